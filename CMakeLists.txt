@@ -1,0 +1,27 @@
+cmake_minimum_required(VERSION 3.25)
+project(hotline VERSION 0.1.0 DESCRIPTION "A sampling profiler for Linux" LANGUAGES CXX)
+
+option(BUILD_TESTING "Build the tests" ON)
+option(HOTLINE_WERROR "Treat compiler warnings as errors" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Designated initialisers leave members at their defaults on purpose.
+add_compile_options(-Wall -Wextra -Wno-missing-field-initializers $<$<BOOL:${HOTLINE_WERROR}>:-Werror>)
+
+include(cmake/dependencies.cmake)
+include(cmake/library.cmake)
+
+foreach(folder base records capture perfdata binary isa process unwind profile sharing ingest
+               analysis text tui export commands)
+  add_subdirectory(src/${folder})
+endforeach()
+add_subdirectory(examples)
+
+if(BUILD_TESTING)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

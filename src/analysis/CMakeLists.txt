@@ -1,0 +1,1 @@
+hotline_library(analysis USES profile sharing isa)

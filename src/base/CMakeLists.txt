@@ -1,0 +1,2 @@
+hotline_library(base LINKS fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(hotline_base PRIVATE HOTLINE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,11 @@
+hotline_library(commands USES capture perfdata ingest text tui export)
+
+# NAME_command.cpp defines make_NAME_command(), and that makes it a subcommand.
+file(GLOB command_list CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_command.cpp)
+list(TRANSFORM command_list REPLACE "(.*)_command.cpp" "HOTLINE_COMMAND(\\1)")
+list(JOIN command_list "\n" command_list)
+file(CONFIGURE OUTPUT command_list.inc CONTENT "${command_list}\n")
+target_include_directories(hotline_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+
+add_executable(hotline main.cpp)
+target_link_libraries(hotline PRIVATE hotline_commands)

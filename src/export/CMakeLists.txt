@@ -1,0 +1,1 @@
+hotline_library(export USES analysis text LINKS nlohmann_json::nlohmann_json PkgConfig::libdeflate)

@@ -1,0 +1,1 @@
+hotline_library(ingest USES profile unwind)

@@ -1,0 +1,1 @@
+hotline_library(isa USES base LINKS ${ZYDIS_LIBRARY})

@@ -1,0 +1,1 @@
+hotline_library(perfdata USES records LINKS PkgConfig::libzstd PkgConfig::libtraceevent)

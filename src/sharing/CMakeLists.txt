@@ -1,0 +1,1 @@
+hotline_library(sharing USES profile isa)
