@@ -1,0 +1,107 @@
+#include "base/file.h"
+
+#include <array>
+#include <cerrno>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <linux/openat2.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+namespace hotline {
+namespace {
+
+// `handle` was opened with O_PATH, which reaches a file without opening it. Going on from the
+// handle rather than from the path leaves no moment in which to swap the file for a device.
+Lookup<Descriptor> open_if_regular(const Descriptor& handle) {
+  struct stat status {};
+  if (!handle || fstat(handle.get(), &status) != 0) return Miss{errno_text(errno)};
+  if (S_ISDIR(status.st_mode)) return Miss{errno_text(EISDIR)};
+  if (!S_ISREG(status.st_mode)) return Miss{"Not a regular file"};
+  const std::string same_file = fmt::format("/proc/self/fd/{}", handle.get());
+  Descriptor file(open(same_file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!file) return Miss{errno_text(errno)};
+  return file;
+}
+
+}  // namespace
+
+Descriptor::~Descriptor() {
+  if (number_ >= 0) close(number_);
+}
+
+Lookup<Descriptor> open_regular_file(const std::string& path) {
+  return open_if_regular(Descriptor(open(path.c_str(), O_PATH | O_CLOEXEC)));
+}
+
+Lookup<Descriptor> open_regular_file_in(const Descriptor& root, const std::string& path) {
+  const open_how how{.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
+  const long handle = syscall(SYS_openat2, root.get(), path.c_str(), &how, sizeof how);
+  return open_if_regular(Descriptor(static_cast<int>(handle)));
+}
+
+Lookup<std::string> read_file(const std::string& path, size_t limit) {
+  const Lookup<Descriptor> file = open_regular_file(path);
+  if (!file) return file.miss();
+  return read_file(*file, limit);
+}
+
+Lookup<std::string> read_file(const Descriptor& file, size_t limit) {
+  const auto too_large = [&] { return Miss{fmt::format("Larger than {} bytes", limit)}; };
+  struct stat status {};
+  if (fstat(file.get(), &status) == 0 && std::cmp_greater(status.st_size, limit)) {
+    return too_large();
+  }
+  std::string content;
+  std::array<char, 65536> block;
+  while (true) {
+    const ssize_t count = TEMP_FAILURE_RETRY(
+        pread(file.get(), block.data(), block.size(), static_cast<off_t>(content.size())));
+    if (count < 0) return Miss{errno_text(errno)};
+    if (count == 0) return content;
+    content.append(block.data(), count);
+    if (content.size() > limit) return too_large();
+  }
+}
+
+size_t read_at(const Descriptor& file, u64 offset, std::span<u8> buffer) {
+  size_t filled = 0;
+  while (filled < buffer.size()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(pread(
+        file.get(), &buffer[filled], buffer.size() - filled, static_cast<off_t>(offset + filled)));
+    if (count <= 0) break;
+    filled += count;
+  }
+  return filled;
+}
+
+int write_all(int descriptor, Bytes bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = TEMP_FAILURE_RETRY(write(descriptor, bytes.data(), bytes.size()));
+    if (count < 0) return errno;
+    bytes = bytes.subspan(count);
+  }
+  return 0;
+}
+
+void replace_file(const std::string& path, std::string_view content) {
+  // Not derived from the file's own name, which may be as long as a name can be.
+  const std::string folder = path.substr(0, path.size() - base_name(path).size());
+  const std::string draft = fmt::format("{}.hotline-{}.tmp", folder, gettid());
+  unlink(draft.c_str());
+  const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
+  int failure = file ? write_all(file.get(), bytes_of(content)) : errno;
+  if (failure == 0 && rename(draft.c_str(), path.c_str()) != 0) failure = errno;
+  if (failure == 0) return;
+  unlink(draft.c_str());
+  throw Error(fmt::format("cannot write {}: {}", path, errno_text(failure)),
+              "choose a folder that you can write to and that has room");
+}
+
+std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }
+
+}  // namespace hotline

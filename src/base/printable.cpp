@@ -1,0 +1,85 @@
+#include "base/printable.h"
+
+#include <algorithm>
+#include <clocale>
+#include <cwchar>
+#include <iterator>
+
+#include <fmt/format.h>
+
+namespace hotline {
+namespace {
+
+struct Character {
+  size_t bytes = 1;
+  int columns = -1;  // Negative when it must not be printed.
+};
+
+bool is_plain(char byte) { return byte >= ' ' && byte <= '~'; }
+
+// They make a terminal show text in another order than it has.
+bool overrides_direction(wchar_t code) {
+  return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+}
+
+// Output is UTF-8 whatever the user's locale, so that a report is the same everywhere.
+Character first_character(std::string_view text) {
+  if (is_plain(text.front())) return {1, 1};
+  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+  auto* const previous = uselocale(utf8);
+  wchar_t code = 0;
+  std::mbstate_t state{};
+  const size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);
+  const bool valid = bytes > 0 && bytes <= text.size() && !overrides_direction(code);
+  const Character character = valid ? Character{bytes, wcwidth(code)} : Character{};
+  uselocale(previous);
+  return character;
+}
+
+}  // namespace
+
+void append_printable(std::string& output, std::string_view text) {
+  while (true) {
+    const size_t plain = std::find_if_not(text.begin(), text.end(), is_plain) - text.begin();
+    output.append(text, 0, plain);
+    text.remove_prefix(plain);
+    if (text.empty()) return;
+    const Character character = first_character(text);
+    if (character.columns >= 0) {
+      output.append(text, 0, character.bytes);
+      text.remove_prefix(character.bytes);
+    } else {
+      fmt::format_to(std::back_inserter(output), "\\x{:02x}", static_cast<u8>(text.front()));
+      text.remove_prefix(1);
+    }
+  }
+}
+
+std::string printable(std::string_view text) {
+  std::string output;
+  append_printable(output, text);
+  return output;
+}
+
+size_t display_width(std::string_view text) {
+  size_t width = 0;
+  while (!text.empty()) {
+    const Character character = first_character(text);
+    width += std::max(character.columns, 0);
+    text.remove_prefix(character.bytes);
+  }
+  return width;
+}
+
+std::string_view clip_to_width(std::string_view text, size_t columns) {
+  size_t end = 0;
+  for (size_t width = 0; end < text.size();) {
+    const Character character = first_character(text.substr(end));
+    width += std::max(character.columns, 0);
+    if (width > columns) break;
+    end += character.bytes;
+  }
+  return text.substr(0, end);
+}
+
+}  // namespace hotline

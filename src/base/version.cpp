@@ -1,0 +1,7 @@
+#include "base/version.h"
+
+namespace hotline {
+
+std::string_view version() { return HOTLINE_VERSION; }
+
+}  // namespace hotline
