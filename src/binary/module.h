@@ -1,0 +1,117 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/address.h"
+#include "base/architecture.h"
+#include "base/build_id.h"
+#include "base/lookup.h"
+
+namespace hotline::binary {
+
+class DebugInfo;
+class ElfFile;
+
+enum class ModuleId : u32 {};
+
+enum class ModuleKind {
+  unknown,  // Addresses that nothing is known to be mapped at.
+  marker,   // Frames that are not code, such as [truncated].
+  file,
+  vdso,
+  jit,
+  kernel,
+  kernel_module,  // Also BPF programs, and other code that the kernel made.
+};
+
+// A byte of a module. Where the module is no file, the offset is the address that it ran at.
+struct Location {
+  ModuleId module{};
+  FileOffset offset;
+
+  bool operator==(const Location&) const = default;
+};
+
+// A function or a variable. It stays where it is for as long as its module lives, so its address
+// is its identity.
+struct Symbol {
+  ElfAddress start;
+  u64 size = 0;
+  std::string_view linkage_name;
+
+  bool contains(ElfAddress address) const { return address - start < size; }
+};
+
+// One level of inlining at an address: a function, and the line reached in it.
+struct SourceFrame {
+  std::string_view function;  // Demangled. Empty if the debug information names none.
+  std::string_view file;      // The full path.
+  u32 line = 0;
+};
+
+// Why something is missing, for the user.
+struct Diagnosis {
+  std::string reason;
+  std::vector<std::string> searched;
+  std::string remedy;
+};
+
+// Code that samples can land in: one build of one file, a kernel, a piece of JIT output.
+//
+// Everything is loaded on first use, so a call may be slow once. Any thread may call. Damage in
+// the module's files never throws: it costs the answer, and the why_no_ functions explain it. Text
+// that is returned lives as long as the module, and is raw: make it printable before showing it.
+class Module {
+ public:
+  virtual ~Module() = default;
+
+  ModuleId id() const { return id_; }
+  ModuleKind kind() const { return kind_; }
+  // As perf's dso column has it: "libc.so.6", "[kernel.kallsyms]", "[ext4]", "[JIT] tid 7".
+  const std::string& name() const { return name_; }
+  // As `perf script` has it: "/usr/lib/libc.so.6", "[kernel.kallsyms]", "/tmp/perf-7.map".
+  const std::string& path() const { return path_; }
+
+  virtual BuildId build_id() const;
+  virtual Architecture architecture() const;
+
+  virtual std::optional<ElfAddress> address_of(FileOffset offset) const;
+  virtual std::optional<FileOffset> offset_of(ElfAddress address) const;
+
+  // The function whose bounds hold the address, or null. Never merely the nearest.
+  virtual const Symbol* function_at(ElfAddress address) const;
+  const Symbol* function_at_offset(FileOffset offset) const;
+  // By address, one of each set of aliases.
+  virtual std::vector<const Symbol*> functions() const;
+  virtual const Symbol* variable_at(ElfAddress address) const;
+  // Demangled as perf does it, without parameters, unless demangling is off.
+  virtual std::string_view name_of(const Symbol& symbol) const;
+
+  // Innermost first; the last is the function that the others were inlined into. Empty without
+  // debug information. The first call may take seconds, so never make it on the screen's thread.
+  virtual std::vector<SourceFrame> source_at(ElfAddress address) const;
+
+  // The instructions there. A miss says where they were sought.
+  virtual Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const;
+
+  // For readers of CFI and of types. Null where there is none.
+  virtual const ElfFile* elf_file() const;
+  virtual const DebugInfo* debug_info() const;
+
+  virtual std::optional<Diagnosis> why_no_names() const;
+  virtual std::optional<Diagnosis> why_no_lines() const;
+
+ protected:
+  Module(ModuleId id, ModuleKind kind, std::string name, std::string path);
+
+ private:
+  ModuleId id_;
+  ModuleKind kind_;
+  std::string name_;
+  std::string path_;
+};
+
+}  // namespace hotline::binary

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/notices.h"
+#include "binary/module.h"
+
+namespace hotline::binary {
+
+// The user's choices about where names come from.
+struct SymbolOptions {
+  std::string symfs;
+  std::string kallsyms;
+  std::string vmlinux;
+  std::string guest_kallsyms;
+  bool demangle = true;
+};
+
+// The machine that was sampled.
+struct SampledMachine {
+  bool live = false;  // It is this one, now.
+  Architecture architecture = Architecture::unknown;
+  std::string os_release;
+};
+
+// What a mapping record says. Fields that were not recorded are zero or empty.
+struct MappedFile {
+  i32 pid = 0;
+  ProcessAddress start;
+  u64 size = 0;
+  FileOffset offset;
+  std::string_view path;  // Also "[vdso]", "//anon", "[kernel.kallsyms]_text", "/lib/…/ext4.ko".
+  BuildId build_id;
+  u32 device_major = 0;
+  u32 device_minor = 0;
+  u64 inode = 0;
+  u64 inode_generation = 0;
+  bool executable = false;
+};
+
+// The module behind a mapping, and the offset in it of the mapping's first byte.
+using Placement = Location;
+
+// Every module of a run. The thread that ingests records adds to it; any thread may read.
+class ModuleTable {
+ public:
+  // "[unknown]". Its offsets are process addresses.
+  static constexpr ModuleId unknown{0};
+  // Has one function, "[truncated]", that covers every offset.
+  static constexpr ModuleId truncated{1};
+
+  // Throws Error if a file that `options` names is unusable.
+  ModuleTable(SymbolOptions options, SampledMachine machine, Notices& notices);
+  ~ModuleTable();
+
+  // Any thread.
+  const Module& operator[](ModuleId id) const;
+  std::vector<const Module*> all() const;
+
+  // The ingesting thread, as records arrive. These are quick: they hold files open, and parse
+  // nothing large. Mappings of one build of a file share a module.
+  Placement add_user_mapping(const MappedFile& file);
+  Placement add_kernel_mapping(const MappedFile& file, bool guest);
+  Placement add_kernel_symbol(ProcessAddress start, u64 size, std::string_view name);
+  // For guest kernel addresses that no mapping covers. Its offsets are those addresses.
+  ModuleId guest_kernel();
+
+  // The ingesting thread, for each address in a module of kind `jit`: the code that a jitdump says
+  // was there at that time, or else `location` unchanged.
+  Location locate_jit_code(Location location, u64 time);
+
+  // The process has exited or called exec: its pid may now come to mean another.
+  void end_process(i32 pid);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace hotline::binary

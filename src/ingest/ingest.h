@@ -1,0 +1,37 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/notices.h"
+#include "binary/module_table.h"
+#include "profile/sample.h"
+#include "records/record_source.h"
+
+namespace hotline::ingest {
+
+struct IngestOptions {
+  // Without it, a stack is only the sampled instruction, and nothing is unwound.
+  bool callers = true;
+};
+
+// The one dispatcher, for live runs and files alike: keeps track of processes, resolves each
+// sample, and hands it to the sinks. A malformed record is counted in a notice and skipped.
+class Ingest {
+ public:
+  // All the arguments must outlive it, and so must the sinks.
+  Ingest(const records::RunDescription& run, binary::ModuleTable& modules, Notices& notices,
+         std::vector<profile::SampleSink*> sinks, IngestOptions options = {});
+  ~Ingest();
+
+  void consume(records::Batch batch);
+
+  // Delivers the samples that still wait for a later record.
+  void finish();
+
+ private:
+  class Dispatcher;
+  std::unique_ptr<Dispatcher> dispatcher_;
+};
+
+}  // namespace hotline::ingest

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <vector>
+
+#include "binary/module.h"
+
+namespace hotline::process {
+
+struct Mapping {
+  ProcessAddress start;
+  ProcessAddress end;
+  binary::Location first_byte;
+  binary::ModuleKind kind = binary::ModuleKind::unknown;
+  bool executable = false;
+  // Nonzero for MAP_SHARED memory, and equal for all mappings of the same memory.
+  u32 shared_memory = 0;
+  // Where `start` is in that memory.
+  FileOffset shared_offset;
+
+  bool contains(ProcessAddress address) const { return address - start < end - start; }
+  binary::Location locate(ProcessAddress address) const {
+    return {first_byte.module, first_byte.offset + (address - start)};
+  }
+  bool operator==(const Mapping&) const = default;
+};
+
+// What is mapped where, at one moment. The kernel never reports an unmapping, so a new mapping
+// replaces whatever it overlaps.
+class AddressSpace {
+ public:
+  void insert(const Mapping& mapping);
+
+  // Null if nothing is mapped there. Valid until the next insertion.
+  const Mapping* find(ProcessAddress address) const;
+
+  // In the [unknown] module if nothing is mapped there.
+  binary::Location locate(ProcessAddress address) const;
+
+  const std::vector<Mapping>& mappings() const { return mappings_; }
+
+ private:
+  std::vector<Mapping> mappings_;  // Sorted and disjoint.
+};
+
+}  // namespace hotline::process

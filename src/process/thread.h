@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "process/address_space.h"
+
+namespace hotline::process {
+
+// One program in one process. Pids are reused and outlast an exec; a serial does neither.
+struct Process {
+  u32 serial = 0;
+  AddressSpace memory;
+};
+
+// What a thread is called. Renaming a thread gives it a new serial, and none is used twice.
+struct ThreadLabel {
+  u32 serial = 0;
+  i32 pid = 0;
+  i32 tid = 0;
+  std::string comm;  // Raw: make it printable before showing it.
+};
+
+struct Thread {
+  ThreadLabel label;
+  std::shared_ptr<Process> process;
+};
+
+}  // namespace hotline::process

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "base/hash.h"
+#include "binary/module.h"
+#include "records/record.h"
+
+namespace hotline::profile {
+
+// A place in a stack, as counted: unnamed, and the same in every process that runs this code.
+struct Frame {
+  FileOffset offset;
+  binary::ModuleId module{};
+  records::CpuMode mode = records::CpuMode::unknown;
+  // The offset is where a call will return to, not where a thread was interrupted.
+  bool is_return = false;
+  // The trampoline that a signal handler returns to.
+  bool is_signal = false;
+
+  // A byte of the instruction that the frame is in. A return address is already in the next one,
+  // which may belong to another line, or after a call that never returns, to another function.
+  FileOffset code_offset() const { return offset - (is_return ? 1 : 0); }
+
+  bool operator==(const Frame&) const = default;
+  friend size_t hash_value(const Frame& frame) { return hash_of(frame.module, frame.offset.value); }
+};
+
+}  // namespace hotline::profile

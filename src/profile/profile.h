@@ -1,0 +1,54 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "profile/snapshot.h"
+
+namespace hotline::profile {
+
+// What a profile tells apart, beside events, threads and sampled addresses.
+struct Detail {
+  bool callers = true;
+  bool cpus = false;
+};
+
+// Counts samples without naming anything. A sample like an earlier one allocates nothing.
+class Profile final : public SampleSink {
+ public:
+  Profile(std::shared_ptr<const records::RunDescription> run,
+          std::shared_ptr<const binary::ModuleTable> modules, Detail detail = {});
+
+  void on_sample(const Sample& sample) override;
+  void on_record(records::Record record) override;
+
+  // Scales every count by `factor`, and forgets those that have faded away. Zero clears them.
+  void fade(double factor);
+
+  Snapshot snapshot() const;
+
+ private:
+  struct Key {
+    records::EventIndex event;
+    u32 thread_serial;
+    StackId stack;
+    i32 cpu;
+
+    bool operator==(const Key&) const = default;
+    friend size_t hash_value(const Key& key) {
+      return hash_of(key.event, key.cpu, key.thread_serial, key.stack);
+    }
+  };
+
+  Count& add_count(const Key& key, const process::ThreadLabel& thread);
+  void drop_faded_counts();
+
+  Detail detail_;
+  Snapshot current_;  // All but its stacks, which are in `stacks_`.
+  StackTree stacks_;
+  FlatMap<Key, u32> count_indexes_;
+  FlatMap<u32, u32> thread_indexes_;  // By serial.
+};
+
+}  // namespace hotline::profile

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <span>
+
+#include "process/thread.h"
+#include "profile/frame.h"
+#include "records/sample_record.h"
+
+namespace hotline::profile {
+
+// A frame together with its address in the sampled process.
+struct SampledFrame {
+  Frame frame;
+  ProcessAddress address;
+};
+
+// A sample with its thread and stack resolved. It is valid only during the call that hands it over.
+struct Sample {
+  // A record that reads a group's counters gives one Sample for each counter that moved, and
+  // `fields.event` and `fields.period` are that counter's.
+  records::Record record;
+  const records::SampleRecord& fields;
+  const process::Thread& thread;
+  const process::AddressSpace& kernel;
+  // Innermost first. The first frame is the sampled instruction, and is always there.
+  std::span<const SampledFrame> stack;
+
+  const Frame& leaf() const { return stack.front().frame; }
+};
+
+// Takes samples from ingest, in time order, on one thread.
+class SampleSink {
+ public:
+  virtual ~SampleSink() = default;
+
+  virtual void on_sample(const Sample& sample) = 0;
+
+  // Every record that is not a sample, once ingest has applied it.
+  virtual void on_record(records::Record /*record*/) {}
+
+  // After each batch. A live run has one at least every tenth of a second, if only an empty one.
+  virtual void on_batch_end() {}
+};
+
+}  // namespace hotline::profile

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include <linux/perf_event.h>
+
+#include "base/integers.h"
+
+namespace hotline::records {
+
+// An event's place in RunDescription::events.
+using EventIndex = u32;
+
+struct Event {
+  std::string name;
+  // Zero past the size that was recorded, which `attr.size` keeps.
+  perf_event_attr attr{};
+  u64 config3 = 0;
+  // The kernel gives each opened descriptor an id, and records carry it.
+  std::vector<u64> ids;
+  // Set on each member of a group, the leader included. Members follow their leader.
+  std::optional<EventIndex> group_leader;
+  std::string group_name;
+
+  bool has(u64 sample_field) const { return (attr.sample_type & sample_field) != 0; }
+
+  // Its periods are nanoseconds.
+  bool is_clock() const {
+    return attr.type == PERF_TYPE_SOFTWARE &&
+           (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
+  }
+
+  // It never samples, and is only there to report mappings and threads.
+  bool is_dummy() const {
+    return attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_DUMMY;
+  }
+};
+
+}  // namespace hotline::records

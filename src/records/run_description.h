@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/architecture.h"
+#include "base/build_id.h"
+#include "records/event.h"
+#include "records/record.h"
+
+namespace hotline::records {
+
+struct NumaNode {
+  u32 number = 0;
+  u64 total_memory_kb = 0;
+  u64 free_memory_kb = 0;
+  std::string cpus;  // "0-3,8"
+};
+
+struct PmuMapping {
+  u32 type = 0;
+  std::string name;
+};
+
+// The build id that a file had when it was sampled.
+struct RecordedBuildId {
+  std::string path;
+  BuildId id;
+  CpuMode mode = CpuMode::user;
+};
+
+// What is known about a run apart from its records. Whatever was not recorded is empty.
+struct RunDescription {
+  std::vector<Event> events;
+
+  // The processes are on this machine now, so /proc and the running kernel describe them.
+  bool live = false;
+
+  std::string machine;  // As uname -m prints it.
+  std::string hostname;
+  std::string os_release;
+  std::string recorder_version;
+  std::string cpu_description;
+  std::string cpu_id;
+  u32 cpus_online = 0;
+  u32 cpus_available = 0;
+  u64 total_memory_kb = 0;
+  std::vector<std::string> command_line;
+  std::vector<NumaNode> numa_nodes;
+  std::vector<PmuMapping> pmus;
+  std::vector<RecordedBuildId> build_ids;
+  // The formats of the tracepoints, as perf stores them.
+  ByteBuffer tracing_data;
+  std::optional<u64> first_sample_time;
+  std::optional<u64> last_sample_time;
+
+  Architecture architecture() const { return architecture_named(machine); }
+};
+
+}  // namespace hotline::records

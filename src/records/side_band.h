@@ -1,0 +1,79 @@
+#pragma once
+
+// The records that say what samples mean: which thread is which, and what is mapped where. Text
+// fields point into the record. Each decode function throws Malformed.
+
+#include <string_view>
+
+#include "base/address.h"
+#include "base/build_id.h"
+#include "records/record.h"
+
+namespace hotline::records {
+
+// MMAP and MMAP2. The kernel and its modules have pid -1.
+struct MmapRecord {
+  CpuMode mode = CpuMode::user;
+  i32 pid = 0;
+  i32 tid = 0;
+  ProcessAddress start;
+  u64 size = 0;
+  FileOffset offset;  // For the kernel: the address of the symbol that ends `path`.
+  // MMAP2 has either the next four or a build id. MMAP has neither.
+  u32 device_major = 0;
+  u32 device_minor = 0;
+  u64 inode = 0;
+  u64 inode_generation = 0;
+  BuildId build_id;
+  u32 protection = 0;  // PROT_*; for MMAP, only PROT_EXEC is known.
+  u32 flags = 0;       // MAP_*
+  std::string_view path;
+};
+
+struct CommRecord {
+  i32 pid = 0;
+  i32 tid = 0;
+  bool exec = false;
+  std::string_view name;
+};
+
+// FORK and EXIT.
+struct TaskRecord {
+  i32 pid = 0;
+  i32 parent_pid = 0;
+  i32 tid = 0;
+  i32 parent_tid = 0;
+  u64 time = 0;
+  // A fork that the recorder made up for a running process, whose mappings follow in full.
+  bool already_running = false;
+};
+
+// Kernel code that came or went while sampling: a BPF program, a trampoline.
+struct KsymbolRecord {
+  ProcessAddress start;
+  u32 size = 0;
+  u16 kind = PERF_RECORD_KSYMBOL_TYPE_UNKNOWN;
+  bool removed = false;
+  std::string_view name;
+};
+
+// LOST (records that found the ring full) and LOST_SAMPLES (which has no id).
+struct LostRecord {
+  u64 id = 0;
+  u64 count = 0;
+};
+
+// The user part of the call chains of a thread's earlier samples with this cookie.
+struct DeferredCallchainRecord {
+  u64 cookie = 0;
+  PackedArray<u64> addresses;
+};
+
+MmapRecord decode_mmap(Record record);
+CommRecord decode_comm(Record record);
+TaskRecord decode_task(Record record);
+KsymbolRecord decode_ksymbol(Record record);
+LostRecord decode_lost(Record record);
+DeferredCallchainRecord decode_deferred_callchain(Record record);
+
+}  // namespace hotline::records

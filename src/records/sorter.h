@@ -1,0 +1,82 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "records/decoder.h"
+#include "records/record_source.h"
+
+namespace hotline::records {
+
+// Puts records in time order without copying them.
+//
+// Each ring is in order, but rings are read one after another. After a pass over all of them (a
+// round), nothing older than the newest record of the round before can still be on its way, so
+// everything up to that time is released:
+//
+//   round 1:  CPU 0: 1 4 6   CPU 1: 2 3 7     releases nothing
+//   round 2:  CPU 0: 8 9     CPU 1: 5 10      releases 1 2 3 4 5 6 7
+//
+// Neighbouring records that are in order form a run, and releasing merges runs. Records of equal
+// time keep their order, and one with no time goes out first.
+class Sorter {
+ public:
+  // Keeps the memory of records alive.
+  using Owner = std::shared_ptr<const void>;
+
+  // With more than `capacity` bytes waiting, the older half goes out before its round has ended.
+  explicit Sorter(const Decoder& decoder, size_t capacity = size_t{256} << 20)
+      : decoder_(decoder), capacity_(capacity) {}
+
+  void add(Record record, const Owner& owner) {
+    const u64 time = decoder_.time_of(record);
+    if (record.bytes().data() != open_run_.end || time < last_time_ || owner != open_run_.owner) {
+      start_run(record, time, owner);
+    }
+    open_run_.end += record.size();
+    waiting_bytes_ += record.size();
+    last_time_ = time;
+  }
+
+  void end_round();
+
+  // Releases all that has been added.
+  void flush();
+
+  // The next released records, valid until the next call. Empty when there are none for now.
+  Batch next_batch();
+
+ private:
+  struct Run {
+    u64 time = 0;  // Of the record at `next`.
+    u64 sequence = 0;
+    const u8* next = nullptr;
+    const u8* end = nullptr;
+    Owner owner;
+  };
+
+  static bool comes_after(const Run& left, const Run& right);
+  void start_run(Record record, u64 time, const Owner& owner);
+  void close_run();
+  bool may_release(u64 time) const;
+  void release_from_oldest_run();
+
+  const Decoder& decoder_;
+  size_t capacity_;
+  size_t waiting_bytes_ = 0;
+  bool over_capacity_ = false;
+
+  Run open_run_;
+  u64 last_time_ = 0;
+  u64 runs_started_ = 0;
+  std::vector<Run> runs_;  // A heap, oldest on top.
+
+  u64 newest_time_ = 0;
+  u64 previous_round_time_ = 0;
+  u64 release_time_ = 0;
+
+  std::vector<Record> batch_;
+  std::vector<Owner> batch_owners_;
+};
+
+}  // namespace hotline::records
