@@ -12,7 +12,7 @@ class Encoder {
   Encoder(const Event& event, ByteBuffer& output) : attr_(event.attr), output_(output) {}
 
   void sample(const SampleRecord& sample);
-  // MMAP for the kernel and its modules, as perf expects; otherwise MMAP2.
+  // MMAP2, except for a part of the kernel with no build id, where perf expects MMAP.
   void mmap(const MmapRecord& mapping, const SampleId& id = {});
   void comm(const CommRecord& comm, const SampleId& id = {});
   void fork(const TaskRecord& task, const SampleId& id = {});
@@ -24,14 +24,18 @@ class Encoder {
   void other(RecordType type, u16 misc, Bytes body, const SampleId& id = {});
 
  private:
+  bool has(u64 sample_field) const { return (attr_.sample_type & sample_field) != 0; }
+
   template <typename... Fields>
   void put(const Fields&... fields) {
     (append(output_, fields), ...);
   }
   template <typename... Fields>
   void put_if(u64 sample_field, const Fields&... fields) {
-    if ((attr_.sample_type & sample_field) != 0) put(fields...);
+    if (has(sample_field)) put(fields...);
   }
+  template <typename Size>
+  void put_sized(Bytes bytes);
 
   void begin();
   void put_text(std::string_view text);

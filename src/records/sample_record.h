@@ -14,6 +14,9 @@ constexpr u64 first_context_marker = static_cast<u64>(PERF_CONTEXT_MAX);
 // The user frames come in a later record, and the next value is the cookie to join them by.
 constexpr u64 deferred_context_marker = static_cast<u64>(-640);
 
+// In branch_sample_type: a word of counters follows for each branch.
+constexpr u64 branch_counters_option = u64{1} << 19;
+
 // Who and when: the fields that samples share with the kernel's other records.
 struct SampleId {
   static constexpr i32 unknown = -1;
@@ -60,7 +63,7 @@ struct SampleRecord : SampleId {
   CpuMode mode = CpuMode::unknown;
   ProcessAddress ip;
   ProcessAddress data_address;
-  u64 period = 1;  // The event's fixed period, where samples carry none.
+  u64 period = 1;        // The event's fixed period, where samples carry none.
   Bytes counter_values;  // See counter_readings().
   PackedArray<u64> callchain;
   Bytes raw;
@@ -68,7 +71,7 @@ struct SampleRecord : SampleId {
   PackedArray<BranchEntry> branches;  // Newest first.
   PackedArray<u64> branch_counters;
   Registers user_registers;
-  Bytes user_stack;  // Only the valid bytes, from the stack pointer up.
+  Bytes user_stack;     // Only the valid bytes, from the stack pointer up.
   u64 weight_bits = 0;  // One weight, or three packed: see weight().
   u64 data_source = 0;
   u64 transaction = 0;

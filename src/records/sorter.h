@@ -59,7 +59,8 @@ class Sorter {
   void start_run(Record record, u64 time, const Owner& owner);
   void close_run();
   bool may_release(u64 time) const;
-  void release_from_oldest_run();
+  void release_oldest_record();
+  void sink_top_run();
 
   const Decoder& decoder_;
   size_t capacity_;

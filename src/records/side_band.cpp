@@ -1,0 +1,85 @@
+#include "records/side_band.h"
+
+#include <algorithm>
+
+#include <sys/mman.h>
+
+#include "base/byte_cursor.h"
+
+namespace hotline::records {
+namespace {
+
+bool has_misc(Record record, u16 flag) { return (record.misc() & flag) != 0; }
+
+void read_file_identity(Record record, ByteCursor& cursor, MmapRecord& mapping) {
+  if (has_misc(record, PERF_RECORD_MISC_MMAP_BUILD_ID)) {
+    const size_t size = cursor.take(4).front();
+    mapping.build_id =
+        BuildId(cursor.take(BuildId::max_size).first(std::min(size, BuildId::max_size)));
+    return;
+  }
+  mapping.device_major = cursor.read<u32>();
+  mapping.device_minor = cursor.read<u32>();
+  mapping.inode = cursor.read<u64>();
+  mapping.inode_generation = cursor.read<u64>();
+}
+
+}  // namespace
+
+MmapRecord decode_mmap(Record record) {
+  ByteCursor cursor(record.body());
+  MmapRecord mapping{.mode = record.cpu_mode(),
+                     .pid = cursor.read<i32>(),
+                     .tid = cursor.read<i32>(),
+                     .start = ProcessAddress(cursor.read<u64>()),
+                     .size = cursor.read<u64>(),
+                     .offset = FileOffset(cursor.read<u64>())};
+  if (record.type() == RecordType::mmap2) {
+    read_file_identity(record, cursor, mapping);
+    mapping.protection = cursor.read<u32>();
+    mapping.flags = cursor.read<u32>();
+  }
+  if (!has_misc(record, PERF_RECORD_MISC_MMAP_DATA)) mapping.protection |= PROT_EXEC;
+  mapping.path = cursor.read_padded_string(cursor.remaining());
+  return mapping;
+}
+
+CommRecord decode_comm(Record record) {
+  ByteCursor cursor(record.body());
+  return {.pid = cursor.read<i32>(),
+          .tid = cursor.read<i32>(),
+          .exec = has_misc(record, PERF_RECORD_MISC_COMM_EXEC),
+          .name = cursor.read_padded_string(cursor.remaining())};
+}
+
+TaskRecord decode_task(Record record) {
+  ByteCursor cursor(record.body());
+  return {.pid = cursor.read<i32>(),
+          .parent_pid = cursor.read<i32>(),
+          .tid = cursor.read<i32>(),
+          .parent_tid = cursor.read<i32>(),
+          .time = cursor.read<u64>(),
+          .already_running = has_misc(record, PERF_RECORD_MISC_FORK_EXEC)};
+}
+
+KsymbolRecord decode_ksymbol(Record record) {
+  ByteCursor cursor(record.body());
+  return {.start = ProcessAddress(cursor.read<u64>()),
+          .size = cursor.read<u32>(),
+          .kind = cursor.read<u16>(),
+          .removed = (cursor.read<u16>() & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER) != 0,
+          .name = cursor.read_padded_string(cursor.remaining())};
+}
+
+LostRecord decode_lost(Record record) {
+  ByteCursor cursor(record.body());
+  return {.id = record.type() == RecordType::lost ? cursor.read<u64>() : 0,
+          .count = cursor.read<u64>()};
+}
+
+DeferredCallchainRecord decode_deferred_callchain(Record record) {
+  ByteCursor cursor(record.body());
+  return {.cookie = cursor.read<u64>(), .addresses = cursor.read_array<u64>(cursor.read<u64>())};
+}
+
+}  // namespace hotline::records
