@@ -43,7 +43,7 @@ class Machine {
  private:
   struct Exited {
     i32 tid;
-    const Thread* thread;
+    u32 serial;
     u64 time;
   };
   using SharedMemoryKey = std::tuple<u32, u32, u64, std::string>;

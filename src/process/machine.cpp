@@ -1,0 +1,192 @@
+#include "process/machine.h"
+
+#include <fmt/format.h>
+#include <sys/mman.h>
+
+#include "records/sample_record.h"
+
+namespace hotline::process {
+namespace {
+
+using records::CpuMode;
+
+constexpr std::string_view kernel_name = "[kernel.kallsyms]";
+
+// A thread is still sampled for a while after its EXIT record, as the kernel tears it down.
+constexpr u64 afterlife_nanoseconds = 2'000'000'000;
+
+std::string placeholder_comm(i32 tid) { return tid == 0 ? "swapper" : fmt::format(":{}", tid); }
+
+// perf lists the kernel's build id under the path of its vmlinux, when it found one.
+bool is_kernel_image(const records::RecordedBuildId& entry) {
+  return entry.mode == CpuMode::kernel && entry.path.starts_with('/') &&
+         entry.path.find(".ko") == std::string::npos;
+}
+
+ProcessAddress end_of(ProcessAddress start, u64 size) {
+  return start + std::min(size, ~start.value);
+}
+
+}  // namespace
+
+Machine::Machine(const records::RunDescription& run, binary::ModuleTable& modules)
+    : modules_(modules) {
+  for (const records::RecordedBuildId& entry : run.build_ids) {
+    const std::string path(is_kernel_image(entry) ? kernel_name : entry.path);
+    // Of two builds at one path, the list does not say which a mapping had.
+    BuildId& id = recorded_build_ids_.try_emplace(path, entry.id).first->second;
+    if (id != entry.id) id = {};
+  }
+}
+
+binary::MappedFile Machine::describe(const records::MmapRecord& mapping) const {
+  const auto listed =
+      recorded_build_ids_.find(mapping.path.starts_with(kernel_name) ? kernel_name : mapping.path);
+  const bool use_listed = mapping.build_id.empty() && listed != recorded_build_ids_.end();
+  return {.pid = mapping.pid,
+          .start = mapping.start,
+          .size = mapping.size,
+          .offset = mapping.offset,
+          .path = mapping.path,
+          .build_id = use_listed ? listed->second : mapping.build_id,
+          .device_major = mapping.device_major,
+          .device_minor = mapping.device_minor,
+          .inode = mapping.inode,
+          .inode_generation = mapping.inode_generation,
+          .executable = (mapping.protection & PROT_EXEC) != 0};
+}
+
+u32 Machine::shared_memory_of(const records::MmapRecord& mapping) {
+  if ((mapping.flags & MAP_SHARED) == 0) return 0;
+  // The inode alone tells files apart, whatever path they were opened by.
+  const std::string path(mapping.inode == 0 ? mapping.path : "");
+  const SharedMemoryKey key{mapping.device_major, mapping.device_minor, mapping.inode, path};
+  return shared_memories_.try_emplace(key, shared_memories_.size() + 1).first->second;
+}
+
+void Machine::apply(const records::MmapRecord& mapping) {
+  if (mapping.mode == CpuMode::guest_user) return;
+  const bool in_guest = mapping.mode == CpuMode::guest_kernel;
+  const bool in_kernel = in_guest || mapping.mode == CpuMode::kernel;
+  AddressSpace& kernel = in_guest ? guest_kernel_ : kernel_;
+  AddressSpace& memory = in_kernel ? kernel : find_or_add(mapping.pid, mapping.tid).process->memory;
+
+  const binary::MappedFile file = describe(mapping);
+  const binary::Placement placement =
+      in_kernel ? modules_.add_kernel_mapping(file, in_guest) : modules_.add_user_mapping(file);
+  memory.insert({.start = mapping.start,
+                 .end = end_of(mapping.start, mapping.size),
+                 .first_byte = placement,
+                 .kind = modules_[placement.module].kind(),
+                 .executable = file.executable,
+                 .shared_memory = shared_memory_of(mapping),
+                 .shared_offset = mapping.offset});
+}
+
+void Machine::apply(const records::KsymbolRecord& symbol) {
+  const binary::Placement placement =
+      symbol.removed
+          ? binary::Placement{binary::ModuleTable::unknown, FileOffset(symbol.start.value)}
+          : modules_.add_kernel_symbol(symbol.start, symbol.size, symbol.name);
+  kernel_.insert({.start = symbol.start,
+                  .end = end_of(symbol.start, symbol.size),
+                  .first_byte = placement,
+                  .kind = modules_[placement.module].kind(),
+                  .executable = true});
+}
+
+void Machine::apply(const records::CommRecord& comm) {
+  Thread& thread = find_or_add(comm.pid, comm.tid);
+  if (comm.exec) thread.process = start_process(comm.pid, {});
+  if (thread.label.comm == comm.name) return;
+  thread.label.comm = comm.name;
+  thread.label.serial = ++last_serial_;
+}
+
+void Machine::apply_fork(const records::TaskRecord& task) {
+  const auto found = threads_.find(task.parent_tid);
+  const bool parent_known = found != threads_.end() && found->second->label.pid == task.parent_pid;
+  const Thread* parent = parent_known ? found->second.get() : nullptr;
+  const bool parent_named = parent_known && !parent->label.comm.starts_with(':');
+  std::string comm = parent_named ? parent->label.comm : placeholder_comm(task.tid);
+
+  if (task.pid != task.tid) {
+    add_thread(task.pid, task.tid, std::move(comm), process_with(task.pid));
+    return;
+  }
+  AddressSpace memory;
+  if (!task.already_running) memory = process_with(task.parent_pid)->memory;
+  add_thread(task.pid, task.tid, std::move(comm), start_process(task.pid, std::move(memory)));
+}
+
+void Machine::apply_exit(const records::TaskRecord& task) {
+  if (const auto found = threads_.find(task.tid); found != threads_.end()) {
+    exited_.push_back({task.tid, found->second->label.serial, task.time});
+  }
+  forget_threads_exited_before(task.time - std::min(task.time, afterlife_nanoseconds));
+}
+
+void Machine::forget_threads_exited_before(u64 time) {
+  for (; !exited_.empty() && exited_.front().time < time; exited_.pop_front()) {
+    const auto found = threads_.find(exited_.front().tid);
+    if (found == threads_.end() || found->second->label.serial != exited_.front().serial) continue;
+    const i32 pid = found->second->label.pid;
+    recent_ = nullptr;
+    threads_.erase(found);
+    // The main thread's exit does not end a process; the last thread's does.
+    if (processes_[pid].expired()) {
+      processes_.erase(pid);
+      modules_.end_process(pid);
+    }
+  }
+}
+
+binary::Location Machine::locate(const Thread& thread, CpuMode mode, ProcessAddress address,
+                                 u64 time) {
+  const FileOffset unplaced(address.value);
+  if (mode == CpuMode::user) {
+    const Mapping* mapping = thread.process->memory.find(address);
+    if (mapping == nullptr) return {binary::ModuleTable::unknown, unplaced};
+    const binary::Location location = mapping->locate(address);
+    const bool is_jit = mapping->kind == binary::ModuleKind::jit;
+    return is_jit ? modules_.locate_jit_code(location, time) : location;
+  }
+  if (mode == CpuMode::kernel) return kernel_.locate(address);
+  if (mode == CpuMode::guest_kernel) {
+    const Mapping* mapping = guest_kernel_.find(address);
+    if (mapping != nullptr) return mapping->locate(address);
+    return {modules_.guest_kernel(), unplaced};
+  }
+  return {binary::ModuleTable::unknown, unplaced};
+}
+
+Thread& Machine::find_or_add(i32 pid, i32 tid) {
+  const auto found = threads_.find(tid);
+  // Another pid means that the tid was reused, and the fork lost.
+  const bool known = found != threads_.end() &&
+                     (found->second->label.pid == pid || pid == records::SampleId::unknown);
+  return known ? *found->second : add_thread(pid, tid, placeholder_comm(tid), process_with(pid));
+}
+
+Thread& Machine::add_thread(i32 pid, i32 tid, std::string comm, std::shared_ptr<Process> process) {
+  recent_ = nullptr;
+  std::unique_ptr<Thread>& slot = threads_[tid];
+  slot = std::make_unique<Thread>(ThreadLabel{++last_serial_, pid, tid, std::move(comm)},
+                                  std::move(process));
+  return *slot;
+}
+
+std::shared_ptr<Process> Machine::process_with(i32 pid) {
+  const auto found = processes_.find(pid);
+  std::shared_ptr<Process> process = found == processes_.end() ? nullptr : found->second.lock();
+  return process ? process : start_process(pid, {});
+}
+
+std::shared_ptr<Process> Machine::start_process(i32 pid, AddressSpace memory) {
+  if (processes_.contains(pid)) modules_.end_process(pid);
+  auto process = std::make_shared<Process>(++last_serial_, std::move(memory));
+  processes_[pid] = process;
+  return process;
+}
+
+}  // namespace hotline::process
