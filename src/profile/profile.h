@@ -49,6 +49,8 @@ class Profile final : public SampleSink {
   StackTree stacks_;
   FlatMap<Key, u32> count_indexes_;
   FlatMap<u32, u32> thread_indexes_;  // By serial.
+  u64 lost_records_ = 0;
+  u64 lost_samples_ = 0;
 };
 
 }  // namespace hotline::profile

@@ -1,0 +1,95 @@
+#include "profile/profile.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "records/side_band.h"
+
+namespace hotline::profile {
+namespace {
+
+using records::CpuMode;
+using records::RecordType;
+
+// A function spread over so many addresses that each has a single sample loses this much of its
+// weight by having faded counts forgotten.
+constexpr double faded_away = 1.0 / 256;
+
+bool has_faded(const Count& count) { return count.weight.samples < faded_away; }
+
+}  // namespace
+
+Profile::Profile(std::shared_ptr<const records::RunDescription> run,
+                 std::shared_ptr<const binary::ModuleTable> modules, Detail detail)
+    : detail_(detail), current_{.run = std::move(run), .modules = std::move(modules)} {}
+
+void Profile::on_sample(const Sample& sample) {
+  const records::SampleRecord& fields = sample.fields;
+  const Key key{.event = fields.event,
+                .thread_serial = sample.thread.label.serial,
+                .stack = stacks_.intern(detail_.callers ? sample.stack : sample.stack.first(1)),
+                .cpu = detail_.cpus ? fields.cpu : records::SampleId::unknown};
+  const auto known = count_indexes_.find(key);
+  Count& count = known != count_indexes_.end() ? current_.counts[known->second]
+                                               : add_count(key, sample.thread.label);
+  count.weight += {1, static_cast<double>(fields.period)};
+
+  Tally& total = current_.total;
+  ++total.samples;
+  total.kernel += fields.mode == CpuMode::kernel ? 1 : 0;
+  total.user += fields.mode == CpuMode::user ? 1 : 0;
+  total.guest_kernel += fields.mode == CpuMode::guest_kernel ? 1 : 0;
+  total.guest_user += fields.mode == CpuMode::guest_user ? 1 : 0;
+  total.exact += fields.exact() ? 1 : 0;
+}
+
+Count& Profile::add_count(const Key& key, const process::ThreadLabel& thread) {
+  const auto [entry, is_new] = thread_indexes_.try_emplace(thread.serial, current_.threads.size());
+  if (is_new) current_.threads.push_back(thread);
+  count_indexes_.emplace(key, current_.counts.size());
+  return current_.counts.emplace_back(Count{key.event, entry->second, key.stack, key.cpu});
+}
+
+void Profile::on_record(records::Record record) {
+  if (record.type() == RecordType::throttle) ++current_.total.throttled;
+  if (record.type() == RecordType::lost) lost_records_ += records::decode_lost(record).count;
+  if (record.type() == RecordType::lost_samples)
+    lost_samples_ += records::decode_lost(record).count;
+  // Since 6.1, perf ends a file by restating its LOST records as LOST_SAMPLES.
+  current_.total.lost = std::max(lost_records_, lost_samples_);
+}
+
+void Profile::fade(double factor) {
+  size_t faded = 0;
+  for (Count& count : current_.counts) {
+    count.weight = {count.weight.samples * factor, count.weight.period * factor};
+    faded += has_faded(count) ? 1 : 0;
+  }
+  // Dropping rebuilds every table, so wait until it is worth it.
+  if (faded * 4 > current_.counts.size()) drop_faded_counts();
+}
+
+void Profile::drop_faded_counts() {
+  std::vector<Count> counts = std::exchange(current_.counts, {});
+  std::erase_if(counts, has_faded);
+  std::vector<bool> used(stacks_.nodes().size());
+  for (const Count& count : counts) used[count.stack] = true;
+  const std::vector<StackId> new_ids = stacks_.keep_only(std::move(used));
+
+  const std::vector<process::ThreadLabel> threads = std::exchange(current_.threads, {});
+  count_indexes_ = {};
+  thread_indexes_ = {};
+  for (const Count& count : counts) {
+    const process::ThreadLabel& thread = threads[count.thread];
+    add_count({count.event, thread.serial, new_ids[count.stack], count.cpu}, thread).weight =
+        count.weight;
+  }
+}
+
+Snapshot Profile::snapshot() const {
+  Snapshot snapshot = current_;
+  snapshot.stacks = stacks_.nodes();
+  return snapshot;
+}
+
+}  // namespace hotline::profile

@@ -1,0 +1,43 @@
+#include "profile/stack_tree.h"
+
+#include <algorithm>
+
+namespace hotline::profile {
+
+StackId StackTree::intern(const StackNode& node) {
+  const auto [entry, is_new] = ids_.try_emplace(node, static_cast<StackId>(nodes_.size()));
+  if (is_new) nodes_.push_back(node);
+  return entry->second;
+}
+
+StackId StackTree::intern(std::span<const SampledFrame> innermost_first) {
+  if (innermost_first.size() == 1) return intern({innermost_first.front().frame, empty_stack});
+  const auto frame_at = [&](size_t depth) -> const Frame& {
+    return innermost_first[innermost_first.size() - 1 - depth].frame;
+  };
+  size_t shared = 0;
+  const size_t most_shared = std::min(recent_.size(), innermost_first.size());
+  while (shared < most_shared && nodes_[recent_[shared]].frame == frame_at(shared)) ++shared;
+
+  recent_.resize(innermost_first.size());
+  StackId stack = shared == 0 ? empty_stack : recent_[shared - 1];
+  for (size_t depth = shared; depth < recent_.size(); ++depth) {
+    recent_[depth] = stack = intern({frame_at(depth), stack});
+  }
+  return stack;
+}
+
+std::vector<StackId> StackTree::keep_only(std::vector<bool> used) {
+  for (size_t id = nodes_.size() - 1; id != empty_stack; --id) {
+    if (used[id]) used[nodes_[id].caller] = true;
+  }
+  StackTree kept;
+  std::vector<StackId> new_ids(nodes_.size(), empty_stack);
+  for (size_t id = 1; id < nodes_.size(); ++id) {
+    if (used[id]) new_ids[id] = kept.intern({nodes_[id].frame, new_ids[nodes_[id].caller]});
+  }
+  *this = std::move(kept);
+  return new_ids;
+}
+
+}  // namespace hotline::profile
