@@ -7,17 +7,23 @@
 
 #include "support/paths.h"
 
+namespace hotline {
+
+// Joins command lines. It is in this namespace so that the tests of every folder see it.
+std::vector<std::string> operator+(std::vector<std::string> first,
+                                   const std::vector<std::string>& second);
+
+}  // namespace hotline
+
 namespace hotline::test {
 
 using Arguments = std::vector<std::string>;
-
-Arguments operator+(Arguments first, const Arguments& second);
 
 struct RunOptions {
   std::string folder;  // The working directory; by default a new, empty one.
   // NAME=VALUE. Beside these there are only PATH, LANG=C.UTF-8 and a new, empty HOME.
   Arguments environment;
-  std::string input;  // A file for standard input.
+  std::string input;          // A file for standard input.
   bool unprivileged = false;  // As nobody, when the tests run as root.
   std::chrono::seconds timeout{120};
 };
@@ -49,6 +55,7 @@ class Subprocess {
   Outcome wait();
 
  private:
+  TempDir home_;
   TempDir scratch_;
   std::chrono::seconds timeout_;
   int pid_ = 0;
@@ -61,7 +68,8 @@ Outcome run_hotline(const Arguments& arguments, const RunOptions& options = {});
 // Returns standard output. Throws, with the command's messages, unless it succeeds.
 std::string output_of(const Arguments& command, const RunOptions& options = {});
 
-// `command` as it must be run to get the user and the environment that `options` ask for.
+// `command` as it must be run to get the user and the environment that `options` ask for. For an
+// unprivileged run, arguments that name built programs are replaced by copies in `home`.
 Arguments confined(const Arguments& command, const RunOptions& options, const TempDir& home);
 
 // Polls until `condition` holds. False if the time runs out first.

@@ -16,7 +16,8 @@ struct TerminalOptions {
 };
 
 // A command in a real terminal: a tmux server of its own, ended with the test. When the command
-// ends, the screen stays, and gains the line "[exit STATUS]".
+// ends, the screen stays, and gains the line "[exit STATUS]". After Ctrl-Z it shows "[stopped]",
+// and Enter continues the command.
 class Terminal {
  public:
   explicit Terminal(const Arguments& command, const TerminalOptions& options = {});
@@ -32,7 +33,8 @@ class Terminal {
   std::string screen() const;
   // With the escape sequences for colours and attributes.
   std::string styled_screen() const;
-  // The first line of the screen with a match for the regular expression; empty if none has.
+  // The first line of the screen with a match for the POSIX extended regular expression; empty if
+  // none has.
   std::string line_with(const std::string& pattern) const;
   // A tmux format, such as "#{alternate_on}".
   std::string query(const std::string& format) const;
@@ -47,6 +49,7 @@ class Terminal {
  private:
   std::string tmux(const Arguments& arguments) const;
 
+  TempDir home_;
   TempDir scratch_;
 };
 
