@@ -1,0 +1,52 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <utility>
+
+namespace hotline::tui {
+
+class Application;
+
+// Computes off the screen's thread, so that no key waits for analysis or DWARF. Make it a member
+// of the view:
+//
+//   work_.run([snapshot, query = query_] { return analyse(*snapshot, query); },
+//             [this](Result result) { result_ = std::move(result); });
+//
+// Nothing ever waits for `compute`, not even quitting, so it must own all that it uses: capture
+// by value, and never `this`. `deliver` runs on the screen's thread, and not at all once this
+// object is gone. If `compute` throws, the status line says why.
+class Background {
+ public:
+  explicit Background(Application& application);
+  Background(const Background&) = delete;
+  Background& operator=(const Background&) = delete;
+  ~Background();
+
+  // For newer data: starts when the running job has delivered, and replaces any that is waiting.
+  template <typename Compute, typename Deliver>
+  void run(Compute compute, Deliver deliver) {
+    submit([compute = std::move(compute), deliver = std::move(deliver)]() mutable -> Delivery {
+      auto result = std::make_shared<decltype(compute())>(compute());
+      return [deliver = std::move(deliver), result] { deliver(std::move(*result)); };
+    });
+  }
+
+  // For a new question: no earlier job will deliver, and the next need not wait for them.
+  void cancel();
+
+  // A result is still to come.
+  bool busy() const;
+
+ private:
+  using Delivery = std::function<void()>;
+  using Job = std::function<Delivery()>;
+  class Queue;
+
+  void submit(Job job);
+
+  std::shared_ptr<Queue> queue_;
+};
+
+}  // namespace hotline::tui

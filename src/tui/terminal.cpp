@@ -1,0 +1,186 @@
+#include "tui/terminal.h"
+
+#include <clocale>
+#include <cstdlib>
+#include <string_view>
+#include <utility>
+
+#include <langinfo.h>
+#include <poll.h>
+#include <sys/ioctl.h>
+
+#include "base/error.h"
+#include "base/printable.h"
+
+// Its macros, such as move() and erase(), would break every C++ header that follows.
+#define NCURSES_NOMACROS
+#define NCURSES_WIDECHAR 1
+#include <curses.h>
+
+namespace hotline::tui {
+namespace {
+
+// Long enough for the rest of an arrow key's sequence, short enough that Esc feels instant.
+constexpr int escape_delay_ms = 25;
+
+std::string environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+std::string capability(const char* name) {
+  const char* sequence = tigetstr(name);
+  return sequence ? sequence : "";
+}
+
+std::optional<Key> function_key(wint_t code) {
+  constexpr std::pair<wint_t, Key> keys[] = {
+      {KEY_UP, key::up},       {KEY_DOWN, key::down},     {KEY_LEFT, key::left},
+      {KEY_RIGHT, key::right}, {KEY_PPAGE, key::page_up}, {KEY_NPAGE, key::page_down},
+      {KEY_HOME, key::home},   {KEY_END, key::end},       {KEY_BTAB, key::back_tab},
+      {KEY_ENTER, key::enter}, {KEY_F(1), key::f1},       {KEY_BACKSPACE, key::backspace},
+  };
+  for (const auto& [known, key] : keys) {
+    if (known == code) return key;
+  }
+  return std::nullopt;
+}
+
+// xterm's palette is 8 colours, their bright forms, a 6x6x6 cube, and 24 greys.
+int nearest_colour(Colour colour) {
+  const int index = static_cast<int>(colour);
+  if (index < COLORS) return index;
+  if (index < 16) return index - 8;
+  if (index >= 232) return index < 244 ? COLOR_BLACK : COLOR_WHITE;
+  const int cube = index - 16;
+  return (cube / 36 >= 3 ? COLOR_RED : 0) | (cube / 6 % 6 >= 3 ? COLOR_GREEN : 0) |
+         (cube % 6 >= 3 ? COLOR_BLUE : 0);
+}
+
+}  // namespace
+
+// The signals are taken before ncurses starts, or it would install handlers of its own, which
+// redraw the screen from whatever thread they interrupt.
+Terminal::Terminal() : device_(std::fopen("/dev/tty", "r+e"), std::fclose) {
+  if (!device_) throw Error("there is no terminal to draw on", "use --stdio");
+  TerminalRescue rescue{.descriptor = fileno(device_.get())};
+  tcgetattr(rescue.descriptor, &rescue.modes);
+  std::setlocale(LC_CTYPE, "");
+  utf8_ = std::string_view(nl_langinfo(CODESET)) == "UTF-8";
+
+  use_env(false);
+  use_tioctl(true);
+  screen_ = newterm(nullptr, device_.get(), device_.get());
+  if (!screen_ || capability("cup").empty()) {
+    if (screen_) endwin();
+    throw Error("cannot draw on a terminal of type '" + environment_value("TERM") + "'",
+                "set TERM, for example to xterm, or use --stdio");
+  }
+  for (const char* name : {"sgr0", "cnorm", "rmkx", "rmcup"}) rescue.sequence += capability(name);
+  signals_.rescue_on_crash(std::move(rescue));
+
+  colours_ = environment_value("NO_COLOR").empty() && has_colors() && start_color() == OK &&
+             use_default_colors() == OK;
+  cbreak();
+  noecho();
+  curs_set(0);
+  keypad(stdscr, true);
+  nodelay(stdscr, true);
+  set_escdelay(escape_delay_ms);
+  typeahead(-1);
+}
+
+Terminal::~Terminal() {
+  endwin();
+  delscreen(screen_);
+}
+
+Grid Terminal::blank_grid() const { return {getmaxx(stdscr), getmaxy(stdscr)}; }
+
+void Terminal::show(const Grid& grid) const {
+  std::optional<Style> current;
+  for (int y = 0; y < grid.height(); ++y) {
+    for (int x = 0; x < grid.width(); ++x) {
+      const Cell& cell = grid.at(x, y);
+      if (cell.text.empty()) continue;
+      if (cell.style != std::exchange(current, cell.style)) apply(cell.style);
+      wmove(stdscr, y, x);
+      draw_cell(cell);
+    }
+  }
+  wrefresh(stdscr);
+}
+
+void Terminal::draw_cell(const Cell& cell) const {
+  if (cell.text.size() == 1) {
+    waddch(stdscr, cell.text.front());
+  } else if (utf8_) {
+    waddstr(stdscr, cell.text.c_str());
+  } else {
+    waddstr(stdscr, std::string(display_width(cell.text), ascii_stand_in(cell.text)).c_str());
+  }
+}
+
+void Terminal::apply(Style style) const {
+  const bool reversed = style.reverse || (!colours_ && style.background != Colour::standard);
+  const attr_t attributes = (style.bold ? A_BOLD : 0) | (style.dim ? A_DIM : 0) |
+                            (reversed ? A_REVERSE : 0) | (style.underline ? A_UNDERLINE : 0);
+  int pair = 0;
+  if (colours_) {
+    pair = alloc_pair(nearest_colour(style.foreground), nearest_colour(style.background));
+  }
+  wattr_set(stdscr, attributes, static_cast<short>(pair < 0 ? 0 : pair), nullptr);
+}
+
+std::optional<Key> Terminal::read_key() {
+  handle_signals(false);
+  while (ending_signal_ == 0) {
+    wint_t code = 0;
+    const int kind = wget_wch(stdscr, &code);
+    if (kind == ERR) break;
+    if (kind == OK) return code == '\b' ? key::backspace : static_cast<Key>(code);
+    if (const std::optional<Key> key = function_key(code)) return key;
+  }
+  return std::nullopt;
+}
+
+void Terminal::wait(int descriptor, std::optional<std::chrono::milliseconds> timeout) {
+  if (ending_signal_ != 0) return;
+  pollfd sources[] = {{.fd = fileno(device_.get()), .events = POLLIN},
+                      {.fd = signals_.descriptor(), .events = POLLIN},
+                      {.fd = descriptor, .events = POLLIN}};
+  poll(sources, std::size(sources), timeout ? static_cast<int>(timeout->count()) : -1);
+  if (sources[0].revents & (POLLHUP | POLLERR | POLLNVAL)) ending_signal_ = SIGHUP;
+  handle_signals(false);
+}
+
+void Terminal::lend(const std::function<void()>& borrower) {
+  endwin();
+  borrower();
+  handle_signals(true);
+  follow_size();
+}
+
+// Ctrl-C while the terminal was lent was meant for the borrower.
+void Terminal::handle_signals(bool was_lent) {
+  while (const std::optional<int> number = signals_.next()) {
+    if (number == SIGTSTP) {
+      if (!isendwin()) endwin();
+      SignalWatch::stop_process();
+    } else if (number == SIGCONT || number == SIGWINCH) {
+      follow_size();
+    } else if (number != SIGINT || !was_lent) {
+      ending_signal_ = *number;
+    }
+  }
+}
+
+void Terminal::follow_size() const {
+  winsize size{};
+  if (ioctl(fileno(device_.get()), TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
+    resize_term(size.ws_row, size.ws_col);
+  }
+  clearok(curscr, true);
+}
+
+}  // namespace hotline::tui

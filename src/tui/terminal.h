@@ -1,0 +1,57 @@
+#pragma once
+
+#include <chrono>
+#include <cstdio>
+#include <functional>
+#include <memory>
+#include <optional>
+
+#include "tui/canvas.h"
+#include "tui/key.h"
+#include "tui/signal_watch.h"
+
+struct screen;
+
+namespace hotline::tui {
+
+// The controlling terminal in full-screen mode, for as long as this lives. It is reached through
+// /dev/tty, because standard input may be a recording.
+class Terminal {
+ public:
+  // Throws Error if there is none, or it cannot move its cursor.
+  Terminal();
+  Terminal(const Terminal&) = delete;
+  Terminal& operator=(const Terminal&) = delete;
+  ~Terminal();
+
+  Grid blank_grid() const;
+  void show(const Grid& grid) const;
+
+  // Never waits.
+  std::optional<Key> read_key();
+
+  // Sleeps until there is a key, a signal, or something to read from `descriptor`. Resizing and
+  // Ctrl-Z are dealt with here, so draw again afterwards.
+  void wait(int descriptor, std::optional<std::chrono::milliseconds> timeout);
+
+  // The signal that asked the program to end, or 0.
+  int ending_signal() const { return ending_signal_; }
+
+  // Puts the terminal back as it was found while `borrower` runs.
+  void lend(const std::function<void()>& borrower);
+
+ private:
+  void handle_signals(bool was_lent);
+  void follow_size() const;
+  void draw_cell(const Cell& cell) const;
+  void apply(Style style) const;
+
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> device_;
+  SignalWatch signals_;
+  screen* screen_ = nullptr;
+  bool colours_ = false;
+  bool utf8_ = false;
+  int ending_signal_ = 0;
+};
+
+}  // namespace hotline::tui
