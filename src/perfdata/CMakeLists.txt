@@ -1,1 +1,1 @@
-hotline_library(perfdata USES records LINKS PkgConfig::libzstd PkgConfig::libtraceevent)
+hotline_library(perfdata USES records LINKS PkgConfig::libzstd)

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <ctime>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "perfdata/format.h"
+
+namespace hotline::perfdata {
+
+// A regular file or a pipe that is being read. Failures throw Error.
+class InputFile {
+ public:
+  // "-" is standard input. Refuses devices, and without `force` the files of other users.
+  InputFile(const std::string& path, bool force);
+
+  const std::string& name() const { return name_; }
+  // Not known for a pipe.
+  std::optional<u64> size() const { return size_; }
+  std::time_t modified() const { return modified_; }
+
+  // Returns how much it read: zero only at the end. A pipe ignores `offset`, and gives what it has.
+  size_t read_some(u64 offset, std::span<u8> buffer) const;
+
+  // Shorter than asked for if the input is.
+  ByteBuffer read(Section section) const;
+
+  // Makes a pipe seekable, by copying `start`, which was read from it, and the rest to a
+  // temporary file.
+  void spool(Bytes start);
+
+ private:
+  void examine(bool force);
+
+  std::string name_;
+  Descriptor file_;
+  std::optional<u64> size_;
+  std::time_t modified_ = 0;
+};
+
+// The files of the recording at `path`. The first has the header; a folder from
+// `perf record --threads` has more, with nothing but records.
+std::vector<InputFile> open_recording_files(const std::string& path, bool force);
+
+}  // namespace hotline::perfdata

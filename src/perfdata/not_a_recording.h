@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "base/bytes.h"
+#include "base/error.h"
+
+namespace hotline::perfdata {
+
+// Says what the input that begins with `start` is instead, and what to do about it.
+Error not_a_recording(const std::string& name, Bytes start);
+
+}  // namespace hotline::perfdata
