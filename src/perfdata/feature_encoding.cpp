@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <numeric>
 
 #include "perfdata/attributes.h"
 #include "perfdata/features.h"
@@ -76,6 +77,28 @@ void add_groups(FeatureBytes& features, const RunDescription& run) {
   });
 }
 
+ByteBuffer encode_memory_ranges(const std::vector<records::MemoryRange>& ranges) {
+  u64 block_size = 0;
+  for (const records::MemoryRange& range : ranges) {
+    block_size = std::gcd(block_size, std::gcd(range.start, range.end));
+  }
+  const u64 blocks = ranges.back().end / block_size;
+  std::map<u64, std::vector<u64>> bitmaps;
+  for (const records::MemoryRange& range : ranges) {
+    std::vector<u64>& bitmap = bitmaps.try_emplace(range.node, (blocks + 63) / 64).first->second;
+    for (u64 block = range.start / block_size; block < range.end / block_size; ++block) {
+      bitmap[block / 64] |= u64{1} << block % 64;
+    }
+  }
+  ByteBuffer output;
+  append(output, std::array<u64, 3>{memory_topology_version, block_size, bitmaps.size()});
+  for (const auto& [node, bitmap] : bitmaps) {
+    append(output, std::array{node, blocks, blocks});
+    for (const u64 word : bitmap) append(output, word);
+  }
+  return output;
+}
+
 void add_machine(FeatureBytes& features, const RunDescription& run) {
   const auto add_text = [&](Feature feature, const std::string& text) {
     if (!text.empty()) append_text(features[feature], text);
@@ -96,6 +119,9 @@ void add_machine(FeatureBytes& features, const RunDescription& run) {
              append(output, std::array{node.total_memory_kb, node.free_memory_kb});
              append_text(output, node.cpus);
            });
+  if (!run.memory_ranges.empty()) {
+    features[Feature::memory_topology] = encode_memory_ranges(run.memory_ranges);
+  }
   add_list(features, Feature::pmu_mappings, run.pmus,
            [](ByteBuffer& output, const records::PmuMapping& pmu) {
              append(output, pmu.type);

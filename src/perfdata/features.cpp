@@ -65,6 +65,29 @@ void read_numa_nodes(FieldReader& fields, RunDescription& run) {
   }
 }
 
+// Memory comes in blocks of one size, and each node has a bitmap of those that are its own.
+void read_memory_ranges(FieldReader& fields, RunDescription& run) {
+  if (fields.number<u64>() != memory_topology_version) return;
+  const auto block_size = fields.number<u64>();
+  std::vector<records::MemoryRange>& ranges = run.memory_ranges;
+  for (auto nodes = fields.number<u64>(); nodes > 0; --nodes) {
+    const u32 node = fields.number<u64>();
+    fields.skip(sizeof(u64));
+    const auto blocks = fields.number<u64>();
+    u64 word = 0;
+    for (u64 block = 0; block < blocks && ranges.size() < limits::list_entries; ++block) {
+      word = block % 64 == 0 ? fields.number<u64>() : word >> 1;
+      if ((word & 1) == 0) continue;
+      const u64 start = block * block_size;
+      if (ranges.empty() || ranges.back().node != node || ranges.back().end != start) {
+        ranges.push_back({start, start, node});
+      }
+      ranges.back().end += block_size;
+    }
+  }
+  std::ranges::sort(ranges, {}, &records::MemoryRange::start);
+}
+
 void read_sample_times(FieldReader& fields, RunDescription& run) {
   const auto first = fields.number<u64>();
   const auto last = fields.number<u64>();
@@ -113,8 +136,8 @@ std::string_view name_of(Feature feature) {
 }
 
 bool is_interpreted(Feature feature) {
-  constexpr std::array skipped{Feature::cpu_topology,    Feature::auxtrace,     Feature::cache,
-                               Feature::memory_topology, Feature::bpf_programs, Feature::bpf_types};
+  constexpr std::array skipped{Feature::cpu_topology, Feature::auxtrace, Feature::cache,
+                               Feature::bpf_programs, Feature::bpf_types};
   return !name_of(feature).empty() && std::ranges::count(skipped, feature) == 0;
 }
 
@@ -175,6 +198,8 @@ void apply_feature(Feature feature, FieldReader fields, RunDescription& run) {
       return;
     case Feature::group_descriptions:
       return read_groups(fields, run);
+    case Feature::memory_topology:
+      return read_memory_ranges(fields, run);
     case Feature::sample_time:
       return read_sample_times(fields, run);
     default:

@@ -18,6 +18,15 @@ struct NumaNode {
   std::string cpus;  // "0-3,8"
 };
 
+// Physical memory that belongs to one NUMA node.
+struct MemoryRange {
+  u64 start = 0;
+  u64 end = 0;
+  u32 node = 0;
+
+  bool operator==(const MemoryRange&) const = default;
+};
+
 struct PmuMapping {
   u32 type = 0;
   std::string name;
@@ -48,6 +57,7 @@ struct RunDescription {
   u64 total_memory_kb = 0;
   std::vector<std::string> command_line;
   std::vector<NumaNode> numa_nodes;
+  std::vector<MemoryRange> memory_ranges;  // Sorted, with neighbours merged.
   std::vector<PmuMapping> pmus;
   std::vector<RecordedBuildId> build_ids;
   // The formats of the tracepoints, as perf stores them.
