@@ -13,6 +13,12 @@ set_property(SOURCE support/paths.cpp PROPERTY COMPILE_DEFINITIONS
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 set_property(SOURCE support/paths.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
+# Property tests get a fixed seed, so that a failure repeats.
+function(discover_tests program filter)
+  gtest_discover_tests(${program} TEST_FILTER ${filter} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 ${ARGN})
+endfunction()
+
 # Each folder with *_test.cpp files is one program, FOLDER_tests. A suite's name says how it runs:
 # one that starts with Slow is left to `scripts/test --full`, and one that starts with Slow or Solo
 # has the machine to itself.
@@ -27,10 +33,7 @@ foreach(folder ${folders})
   add_executable(${program} ${sources})
   target_link_libraries(${program} PRIVATE test_support)
   add_dependencies(${program} hotline)
-  set(discovery DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 NO_PRETTY_VALUES)
-  gtest_discover_tests(${program} ${discovery} TEST_FILTER "-Slow*:Solo*" PROPERTIES TIMEOUT 300)
-  gtest_discover_tests(${program} ${discovery} TEST_FILTER "Solo*"
-                       PROPERTIES TIMEOUT 300 RUN_SERIAL ON)
-  gtest_discover_tests(${program} ${discovery} TEST_FILTER "Slow*"
-                       PROPERTIES TIMEOUT 1800 RUN_SERIAL ON LABELS slow)
+  discover_tests(${program} "-Slow*:Solo*" TIMEOUT 300)
+  discover_tests(${program} "Solo*" TIMEOUT 300 RUN_SERIAL ON)
+  discover_tests(${program} "Slow*" TIMEOUT 1800 RUN_SERIAL ON LABELS slow)
 endforeach()

@@ -5,7 +5,7 @@
 namespace hotline {
 namespace {
 
-constexpr std::size_t most_notices = 300;
+constexpr std::ptrdiff_t most_of_a_severity = 100;
 
 }  // namespace
 
@@ -19,7 +19,10 @@ void Notices::set(std::string_view topic, Severity severity, std::string text) {
   const auto known = std::ranges::find(entries_, topic, &Entry::topic);
   if (known != entries_.end()) {
     known->notice = {severity, std::move(text)};
-  } else if (entries_.size() < most_notices) {
+    return;
+  }
+  const auto severity_of = [](const Entry& entry) { return entry.notice.severity; };
+  if (std::ranges::count(entries_, severity, severity_of) < most_of_a_severity) {
     entries_.push_back({std::string(topic), {severity, std::move(text)}});
   }
 }

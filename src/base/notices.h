@@ -21,7 +21,7 @@ struct Notice {
 // Problems that do not stop the work, collected for every view to show. Any thread may call.
 class Notices {
  public:
-  // Repeats are dropped, and so is everything past the first few hundred.
+  // Repeats are dropped, and so is everything past the first hundred of a severity.
   void add(Severity severity, std::string text);
 
   // For a notice whose figures change: replaces the last one set under `topic`.

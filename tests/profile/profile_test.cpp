@@ -1,0 +1,82 @@
+#include "profile/profile.h"
+
+#include <gtest/gtest.h>
+
+namespace hotline::profile::profile_test {
+
+class ProfileTest : public testing::Test {
+ protected:
+  void add(const std::vector<u64>& innermost_first, u32 thread_serial = 1, u64 period = 10) {
+    std::vector<SampledFrame> stack;
+    stack.reserve(innermost_first.size());
+    for (const u64 offset : innermost_first) stack.push_back({{FileOffset(offset)}});
+    const records::SampleRecord fields{.period = period};
+    const process::Thread thread{{.serial = thread_serial, .comm = std::to_string(thread_serial)}};
+    profile.on_sample({{}, fields, thread, {}, stack});
+  }
+
+  static std::vector<u64> stack_of(const Snapshot& snapshot, const Count& count) {
+    std::vector<u64> offsets;
+    for (StackId id = count.stack; id != empty_stack; id = snapshot.stacks[id].caller) {
+      offsets.push_back(snapshot.stacks[id].frame.offset.value);
+    }
+    return offsets;
+  }
+
+  Profile profile{std::make_shared<records::RunDescription>(), nullptr};
+};
+
+TEST_F(ProfileTest, CountsEachStackOnceAndSharesOuterFrames) {
+  add({3, 2, 1});
+  add({4, 2, 1});
+  add({3, 2, 1}, 1, 5);
+  const Snapshot snapshot = profile.snapshot();
+  ASSERT_EQ(snapshot.counts.size(), 2U);
+  EXPECT_EQ(snapshot.counts[0].weight, (Weight{2, 15}));
+  EXPECT_EQ(stack_of(snapshot, snapshot.counts[1]), (std::vector<u64>{4, 2, 1}));
+  EXPECT_EQ(snapshot.stacks.size(), 5U);
+}
+
+TEST_F(ProfileTest, FadingKeepsTheShareOfAFunctionSpreadThin) {
+  u64 spread_address = 1000;
+  for (int refresh = 0; refresh < 100; ++refresh) {
+    for (int sample = 0; sample < 75; ++sample) add({spread_address++});
+    for (int sample = 0; sample < 25; ++sample) add({1});
+    profile.fade(7.0 / 8);
+  }
+  const Snapshot snapshot = profile.snapshot();
+  double spread = 0;
+  double all = 0;
+  for (const Count& count : snapshot.counts) {
+    all += count.weight.period;
+    if (snapshot.leaf_of(count).offset.value >= 1000) spread += count.weight.period;
+  }
+  EXPECT_NEAR(spread / all, 0.75, 0.002);
+  EXPECT_LT(snapshot.counts.size(), 75U * 60);
+}
+
+TEST_F(ProfileTest, ReclaimsFadedStacksAndThreadsButNotFromASnapshot) {
+  add({9, 8, 1}, 1);
+  const Snapshot before = profile.snapshot();
+  for (int sample = 0; sample < 1000; ++sample) add({3, 2, 1}, 2);
+  profile.fade(0.001);
+  add({3, 2, 1}, 2);
+
+  const Snapshot after = profile.snapshot();
+  ASSERT_EQ(after.counts.size(), 1U);
+  EXPECT_DOUBLE_EQ(after.counts[0].weight.samples, 2);
+  EXPECT_EQ(stack_of(after, after.counts[0]), (std::vector<u64>{3, 2, 1}));
+  EXPECT_EQ(after.stacks.size(), 4U);
+  ASSERT_EQ(after.threads.size(), 1U);
+  EXPECT_EQ(after.threads[after.counts[0].thread].comm, "2");
+  EXPECT_EQ(stack_of(before, before.counts[0]), (std::vector<u64>{9, 8, 1}));
+}
+
+TEST_F(ProfileTest, ClearingLeavesTheTotals) {
+  add({1});
+  profile.fade(0);
+  EXPECT_TRUE(profile.snapshot().counts.empty());
+  EXPECT_EQ(profile.snapshot().total.samples, 1U);
+}
+
+}  // namespace hotline::profile::profile_test
