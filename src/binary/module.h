@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,6 +14,7 @@
 namespace hotline::binary {
 
 class DebugInfo;
+class DisplayNames;
 class ElfFile;
 
 enum class ModuleId : u32 {};
@@ -40,9 +42,15 @@ struct Location {
 struct Symbol {
   ElfAddress start;
   u64 size = 0;
+  // Empty for a function of a stripped file, whose bounds alone are known.
   std::string_view linkage_name;
 
   bool contains(ElfAddress address) const { return address - start < size; }
+};
+
+struct SourceLine {
+  std::string_view file;  // May be relative to a folder that only SourceFrame includes.
+  u32 line = 0;
 };
 
 // One level of inlining at an address: a function, and the line reached in it.
@@ -66,7 +74,7 @@ struct Diagnosis {
 // that is returned lives as long as the module, and is raw: make it printable before showing it.
 class Module {
  public:
-  virtual ~Module() = default;
+  virtual ~Module();
 
   ModuleId id() const { return id_; }
   ModuleKind kind() const { return kind_; }
@@ -87,31 +95,37 @@ class Module {
   // By address, one of each set of aliases.
   virtual std::vector<const Symbol*> functions() const;
   virtual const Symbol* variable_at(ElfAddress address) const;
-  // Demangled as perf does it, without parameters, unless demangling is off.
+  // Demangled as perf does it, without parameters, unless demangling is off. A function with no
+  // name is called by its address, "0x0000000000001a40".
   virtual std::string_view name_of(const Symbol& symbol) const;
 
   // Innermost first; the last is the function that the others were inlined into. Empty without
   // debug information. The first call may take seconds, so never make it on the screen's thread.
   virtual std::vector<SourceFrame> source_at(ElfAddress address) const;
+  // The file and line of source_at()'s first frame, for a small part of the time and memory.
+  virtual std::optional<SourceLine> line_at(ElfAddress address) const;
 
   // The instructions there. A miss says where they were sought.
   virtual Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const;
 
   // For readers of CFI and of types. Null where there is none.
   virtual const ElfFile* elf_file() const;
+  virtual const ElfFile* separate_debug_file() const;
   virtual const DebugInfo* debug_info() const;
 
+  // Why an address that has no name, or no line, lacks it. Empty where nothing could be done.
   virtual std::optional<Diagnosis> why_no_names() const;
   virtual std::optional<Diagnosis> why_no_lines() const;
 
  protected:
-  Module(ModuleId id, ModuleKind kind, std::string name, std::string path);
+  Module(ModuleId id, ModuleKind kind, std::string name, std::string path, bool demangle = true);
 
  private:
   ModuleId id_;
   ModuleKind kind_;
   std::string name_;
   std::string path_;
+  std::unique_ptr<DisplayNames> display_names_;
 };
 
 }  // namespace hotline::binary

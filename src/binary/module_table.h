@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -17,7 +18,13 @@ struct SymbolOptions {
   std::string kallsyms;
   std::string vmlinux;
   std::string guest_kallsyms;
+  std::string cache_folder;  // The build-id cache. Empty means ~/.debug.
   bool demangle = true;
+  // Use a JIT map whoever owns it.
+  bool force = false;
+  // Names are wanted at once, and may improve later: see ModuleTable::names_version(). Otherwise a
+  // stripped file's names wait for debuginfod. A live run never waits.
+  bool interactive = false;
 };
 
 // The machine that was sampled.
@@ -25,6 +32,10 @@ struct SampledMachine {
   bool live = false;  // It is this one, now.
   Architecture architecture = Architecture::unknown;
   std::string os_release;
+  // Samples are timed by CLOCK_MONOTONIC, as jitdump records are.
+  bool monotonic_clock = false;
+  // The recording's table of build ids, by path.
+  std::map<std::string, BuildId, std::less<>> build_ids;
 };
 
 // What a mapping record says. Fields that were not recorded are zero or empty.
@@ -60,6 +71,8 @@ class ModuleTable {
   // Any thread.
   const Module& operator[](ModuleId id) const;
   std::vector<const Module*> all() const;
+  // Grows when a download or a JIT map has changed some answers: forget those remembered.
+  u64 names_version() const;
 
   // The ingesting thread, as records arrive. These are quick: they hold files open, and parse
   // nothing large. Mappings of one build of a file share a module.

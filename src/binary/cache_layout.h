@@ -1,0 +1,33 @@
+#pragma once
+
+// perf's build-id cache keeps the files of one build in a folder under the binary's own path, and
+// links to that folder by build id:
+//
+//   ~/.debug/usr/bin/ls/15dfff32…/elf
+//   ~/.debug/.build-id/15/dfff32… -> ../../usr/bin/ls/15dfff32…
+
+#include <string>
+#include <string_view>
+
+#include "base/build_id.h"
+#include "binary/module_table.h"
+#include "binary/place.h"
+
+namespace hotline::binary {
+
+namespace cache_entry {
+constexpr std::string_view elf = "elf";
+constexpr std::string_view debug = "debug";
+constexpr std::string_view vdso = "vdso";
+constexpr std::string_view kallsyms = "kallsyms";
+constexpr std::string_view jit = "jit";
+}  // namespace cache_entry
+
+std::string cache_folder(const SymbolOptions& options);
+
+// ".build-id/15/dfff32…", which /usr/lib/debug uses as well.
+std::string build_id_link(const BuildId& id);
+
+Place cached_file(const SymbolOptions& options, const BuildId& id, std::string_view entry);
+
+}  // namespace hotline::binary

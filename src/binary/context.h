@@ -1,0 +1,32 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+
+#include "base/notices.h"
+#include "binary/module_table.h"
+#include "binary/place.h"
+
+namespace hotline::binary {
+
+// What all the modules of a run share.
+class Context {
+ public:
+  // Throws Error if --symfs is no folder.
+  Context(SymbolOptions chosen, SampledMachine sampled, Notices& sink);
+
+  const SymbolOptions options;
+  const SampledMachine machine;
+  Notices& notices;
+  mutable std::atomic<u64> names_version = 0;
+
+  // Where the recording's paths are sought: under --symfs, or else under our own root.
+  Root files_root() const;
+  // The samples come from a kernel of this machine's release and architecture.
+  bool has_local_release() const;
+
+ private:
+  SharedDescriptor symfs_;
+};
+
+}  // namespace hotline::binary

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <memory>
+
+#include "binary/elf_object.h"
+#include "binary/module.h"
+
+namespace hotline::binary {
+
+// The end of the search for a module's file.
+struct FoundObject {
+  std::unique_ptr<ElfObject> object;
+  Diagnosis failure;  // Where there is no object.
+};
+
+// A module whose answers come from an ELF file, which is sought when it is first needed.
+class ElfModule : public Module {
+ public:
+  Architecture architecture() const override;
+  const Symbol* function_at(ElfAddress address) const override;
+  std::vector<const Symbol*> functions() const override;
+  const Symbol* variable_at(ElfAddress address) const override;
+  Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const override;
+  const ElfFile* elf_file() const override;
+  const ElfFile* separate_debug_file() const override;
+  std::optional<Diagnosis> why_no_names() const override;
+  std::optional<Diagnosis> why_no_lines() const override;
+
+ protected:
+  ElfModule(ModuleId id, ModuleKind kind, std::string name, std::string path,
+            const Context& context);
+
+  virtual const FoundObject& found() const = 0;
+  const ElfObject* object() const { return found().object.get(); }
+  const Context& context() const { return context_; }
+
+ private:
+  const Context& context_;
+};
+
+}  // namespace hotline::binary

@@ -1,0 +1,100 @@
+#include "binary/kernel/sampled_kernel.h"
+
+#include "binary/cache_layout.h"
+#include "binary/kernel/running_kernel.h"
+
+namespace hotline::binary {
+namespace {
+
+constexpr std::string_view addresses_hidden = "Its addresses are hidden from this user";
+
+}  // namespace
+
+SampledKernel::SampledKernel(KernelIdentity identity, std::shared_ptr<const Kallsyms> chosen,
+                             const Context& context)
+    : identity_(std::move(identity)), chosen_(std::move(chosen)), context_(context) {
+  if (context.machine.live && !identity_.is_guest) identity_.build_id = running_kernel_build_id();
+}
+
+const FoundKallsyms& SampledKernel::kallsyms() const {
+  return kallsyms_.get([this] { return find_kallsyms(); });
+}
+
+FoundKallsyms SampledKernel::find_kallsyms() const {
+  if (chosen_) return {.list = chosen_, .shift = shift_from(*chosen_).value_or(0)};
+  if (identity_.is_guest) {
+    return {.failure = {.reason = "the guest's symbols were not given",
+                        .remedy = "copy /proc/kallsyms from the guest, and name it with "
+                                  "--guestkallsyms"}};
+  }
+  FileSearch search;
+  FoundKallsyms running;
+  if (may_be_running()) {
+    running = try_kallsyms(running_kallsyms, search);
+    running.is_running_kernel = true;
+    // With no build id to compare, only a kernel that has not moved is surely the same.
+    if (running.shift != 0 && identity_.build_id.empty()) running.list = nullptr;
+    if (running.list && running.shift == 0) return running;
+  }
+  if (search.searched().empty()) search.note(running_kallsyms, "Another kernel is running");
+  if (!identity_.build_id.empty()) {
+    const Place copy = cached_file(context_.options, identity_.build_id, cache_entry::kallsyms);
+    FoundKallsyms cached = try_kallsyms(copy.path, search);
+    // The list of the sampled boot also knows where its modules were.
+    if (cached.list && (cached.shift == 0 || !running.list)) return cached;
+  }
+  if (running.list) return running;
+
+  const bool was_hidden = !identity_.anchor.empty() && identity_.anchor_address == 0;
+  if (!was_hidden && !search.searched().front().ends_with(addresses_hidden)) {
+    return {
+        .failure = {"the sampled kernel's symbols are not at hand", search.searched(),
+                    "name its vmlinux with -k, or a copy of its /proc/kallsyms with --kallsyms"}};
+  }
+  const Diagnosis hidden{"the kernel hides its addresses from this user", search.searched(),
+                         "run as root, or set kernel.kptr_restrict to 0 and "
+                         "kernel.perf_event_paranoid to 1 or less"};
+  context_.notices.add(Severity::warning, "kernel functions have no names, because " +
+                                              hidden.reason + "; " + hidden.remedy);
+  return {.failure = hidden};
+}
+
+FoundKallsyms SampledKernel::try_kallsyms(const std::string& path, FileSearch& search) const {
+  const Lookup<std::string> text = read_file(path);
+  if (!text) {
+    search.note(path, text.miss().reason);
+    return {};
+  }
+  auto list = std::make_shared<const Kallsyms>(*text);
+  const std::optional<u64> shift = context_.machine.live ? 0 : shift_from(*list);
+  if (list->is_hidden()) {
+    search.note(path, addresses_hidden);
+  } else if (!shift) {
+    search.note(path, "The recording does not say where the kernel was");
+  } else {
+    return {.list = std::move(list), .shift = *shift};
+  }
+  return {};
+}
+
+std::optional<u64> SampledKernel::shift_from(const Kallsyms& list) const {
+  const std::optional<u64> listed = list.address_of_anchor(identity_.anchor);
+  if (!listed || identity_.anchor_address == 0) return std::nullopt;
+  return identity_.anchor_address - *listed;
+}
+
+bool SampledKernel::may_be_running() const {
+  if (identity_.is_guest) return false;
+  return identity_.build_id.empty() ? context_.has_local_release()
+                                    : identity_.build_id == running_kernel_build_id();
+}
+
+Lookup<ByteBuffer> SampledKernel::read_memory(u64 address, u64 size) const {
+  const bool is_same_boot = kallsyms().is_running_kernel && kallsyms().shift == 0;
+  if (!is_same_boot && !(context_.machine.live && !identity_.is_guest)) {
+    return Miss{"/proc/kcore: Another kernel, or another boot, was sampled"};
+  }
+  return read_running_kernel(address, size);
+}
+
+}  // namespace hotline::binary

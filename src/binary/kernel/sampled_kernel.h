@@ -1,0 +1,56 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "binary/context.h"
+#include "binary/file_search.h"
+#include "binary/kernel/kallsyms.h"
+
+namespace hotline::binary {
+
+// What a recording says about a kernel. A kernel moves at each boot, so it gives the address that
+// one symbol had.
+struct KernelIdentity {
+  bool is_guest = false;
+  BuildId build_id;
+  std::string anchor;      // "_text". Empty if none was recorded.
+  u64 anchor_address = 0;  // Zero if it was hidden from the recorder.
+};
+
+struct FoundKallsyms {
+  std::shared_ptr<const Kallsyms> list;  // Null if none fits.
+  bool is_running_kernel = false;
+  u64 shift = 0;  // A sampled address, less this, is an address of the list.
+  Diagnosis failure;
+};
+
+// The kernel that was sampled, as its image and its modules need to know it. Any thread may call.
+class SampledKernel {
+ public:
+  // `chosen` is the list that the user named, if any.
+  SampledKernel(KernelIdentity identity, std::shared_ptr<const Kallsyms> chosen,
+                const Context& context);
+
+  const KernelIdentity& identity() const { return identity_; }
+  const Context& context() const { return context_; }
+
+  const FoundKallsyms& kallsyms() const;
+
+  // The bytes that were at a sampled address, if the running kernel still has them there.
+  Lookup<ByteBuffer> read_memory(u64 address, u64 size) const;
+
+ private:
+  FoundKallsyms find_kallsyms() const;
+  FoundKallsyms try_kallsyms(const std::string& path, FileSearch& search) const;
+  std::optional<u64> shift_from(const Kallsyms& list) const;
+  bool may_be_running() const;
+
+  KernelIdentity identity_;
+  std::shared_ptr<const Kallsyms> chosen_;
+  const Context& context_;
+  Lazy<FoundKallsyms> kallsyms_;
+};
+
+}  // namespace hotline::binary

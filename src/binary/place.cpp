@@ -1,0 +1,19 @@
+#include "binary/place.h"
+
+#include <fcntl.h>
+
+namespace hotline::binary {
+
+SharedDescriptor open_folder(const std::string& path) {
+  Descriptor folder(open(path.c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC));
+  return folder ? std::make_shared<const Descriptor>(std::move(folder)) : nullptr;
+}
+
+Lookup<Descriptor> Place::open() const {
+  if (root.is_ours()) return open_regular_file(path);
+  const SharedDescriptor folder = root.folder.lock();
+  if (!folder) return Miss{"Its container has ended"};
+  return open_regular_file_in(*folder, path);
+}
+
+}  // namespace hotline::binary

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/file.h"
+
+namespace hotline::binary {
+
+using SharedDescriptor = std::shared_ptr<const Descriptor>;
+
+// A folder that paths resolve inside: a container's root, or --symfs. By default, our own root.
+struct Root {
+  std::string label;  // The folder's path, for messages. Empty for our own root.
+  std::weak_ptr<const Descriptor> folder;  // Expires some time after a container has ended.
+
+  bool is_ours() const { return label.empty(); }
+};
+
+// Null if there is no such folder.
+SharedDescriptor open_folder(const std::string& path);
+
+// Where a file may be.
+struct Place {
+  Root root;
+  std::string path;
+
+  Lookup<Descriptor> open() const;
+  std::string describe() const { return root.label + path; }
+  // The path of the folder that holds the file, with its closing slash.
+  std::string folder() const { return path.substr(0, path.rfind('/') + 1); }
+};
+
+}  // namespace hotline::binary

@@ -1,0 +1,96 @@
+#include "binary/user/file_module.h"
+
+#include <fmt/format.h>
+
+#include "binary/cache_layout.h"
+
+namespace hotline::binary {
+
+FileModule::FileModule(ModuleId id, const MappedFile& mapping, LiveFile live,
+                       const Context& context)
+    : ElfModule(id, ModuleKind::file, std::string(base_name(mapping.path)),
+                std::string(mapping.path), context),
+      identity_(FileIdentity::of(mapping)),
+      build_id_(live.file ? live.file->build_id() : mapping.build_id),
+      pid_(mapping.pid),
+      live_search_(std::move(live.search)) {
+  if (live.file) found_.get([&] { return adopt(std::move(live.file), live.root); });
+}
+
+// Without the file, an offset is all that can be shown for an address.
+std::optional<ElfAddress> FileModule::address_of(FileOffset offset) const {
+  return object() != nullptr ? object()->file().address_of(offset) : std::nullopt;
+}
+
+std::optional<FileOffset> FileModule::offset_of(ElfAddress address) const {
+  return object() != nullptr ? object()->file().offset_of(address) : std::nullopt;
+}
+
+const ElfFile* FileModule::file_at_hand() const {
+  const FoundObject* found = found_.peek();
+  return found != nullptr && found->object ? &found->object->file() : nullptr;
+}
+
+const FoundObject& FileModule::found() const {
+  return found_.get([this] { return search_for_file(); });
+}
+
+FoundObject FileModule::search_for_file() const {
+  FileSearch search = live_search_;
+  std::unique_ptr<ElfFile> file = search.try_each(places(), objection());
+  if (!file) return {.failure = explain(search)};
+  if (identity_.build_id.empty() && (identity_.inode == 0 || !context().options.symfs.empty())) {
+    context().notices.add(Severity::note,
+                          fmt::format("the names in {} are unverified: the recording has no build "
+                                      "id for it",
+                                      name()));
+  }
+  return adopt(std::move(file), context().files_root());
+}
+
+// The cache comes before the file's own path, where a rebuild may replace it at any moment.
+std::vector<Place> FileModule::places() const {
+  std::vector<Place> places;
+  const Root root = context().files_root();
+  if (!root.is_ours()) places.push_back({root, identity_.path});
+  if (!identity_.build_id.empty()) {
+    places.push_back(cached_file(context().options, identity_.build_id, cache_entry::elf));
+  }
+  if (root.is_ours()) places.push_back({root, identity_.path});
+  if (!root.is_ours()) places.push_back({root, "/" + std::string(base_name(identity_.path))});
+  return places;
+}
+
+Objection FileModule::objection() const {
+  if (!identity_.build_id.empty()) return identity_.objection();
+  // The user vouches for --symfs, where every file is a copy with an inode of its own.
+  if (!context().options.symfs.empty()) return FileIdentity().objection();
+  const bool is_foreign = !context().machine.os_release.empty() && !context().has_local_release();
+  if (!identity_.is_unverifiable() || !is_foreign) return identity_.objection();
+  return [](const ElfFile& /*file*/) {
+    return "Recorded on another system, with no build id to check this file by";
+  };
+}
+
+Diagnosis FileModule::explain(const FileSearch& search) const {
+  Diagnosis diagnosis{.searched = search.searched()};
+  if (context().machine.live && path() != identity_.path) {
+    diagnosis.reason = "the file was deleted, and only root can reach a deleted library";
+    diagnosis.remedy = "run hotline as root, or restart the program";
+    return diagnosis;
+  }
+  diagnosis.reason =
+      search.first_refusal().empty()
+          ? "the file was not found"
+          : fmt::format("the file that ran is not at hand ({})", search.first_refusal());
+  diagnosis.remedy =
+      "put the build that ran under a folder, at its own path, and name it with --symfs";
+  return diagnosis;
+}
+
+FoundObject FileModule::adopt(std::unique_ptr<ElfFile> file, const Root& root) const {
+  return {std::make_unique<ElfObject>(std::move(file), Place{root, identity_.path},
+                                      CodeKind::program, context())};
+}
+
+}  // namespace hotline::binary

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "binary/elf_module.h"
+#include "binary/user/file_identity.h"
+
+namespace hotline::binary {
+
+// What became of the attempt to open a file through the process that had just mapped it.
+struct LiveFile {
+  std::unique_ptr<ElfFile> file;
+  SharedDescriptor descriptor;  // The one that `file` borrows.
+  Root root;
+  FileSearch search;
+};
+
+// A program, a library, or any other file that a process mapped.
+class FileModule : public ElfModule {
+ public:
+  // `live` is empty for a recording.
+  FileModule(ModuleId id, const MappedFile& mapping, LiveFile live, const Context& context);
+
+  BuildId build_id() const override { return build_id_; }
+  std::optional<ElfAddress> address_of(FileOffset offset) const override;
+  std::optional<FileOffset> offset_of(ElfAddress address) const override;
+
+  // The file, if it has been found already. Never searches.
+  const ElfFile* file_at_hand() const;
+
+ private:
+  const FoundObject& found() const override;
+  FoundObject search_for_file() const;
+  std::vector<Place> places() const;
+  Objection objection() const;
+  Diagnosis explain(const FileSearch& search) const;
+  FoundObject adopt(std::unique_ptr<ElfFile> file, const Root& root) const;
+
+  FileIdentity identity_;
+  BuildId build_id_;
+  i32 pid_;
+  FileSearch live_search_;
+  Lazy<FoundObject> found_;
+};
+
+}  // namespace hotline::binary

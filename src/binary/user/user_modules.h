@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+
+#include "base/flat_map.h"
+#include "binary/module_list.h"
+#include "binary/user/live_files.h"
+
+namespace hotline::binary {
+
+// Gives each mapping of a process its module. For the ingesting thread alone.
+class UserModules {
+ public:
+  UserModules(ModuleList& modules, const Context& context) : modules_(modules), context_(context) {}
+
+  Placement add(const MappedFile& mapping);
+  void end_process(i32 pid);
+
+ private:
+  ModuleId add_file(const MappedFile& mapping);
+  ModuleId add_live_file(const MappedFile& mapping);
+  ModuleId add_vdso(const MappedFile& mapping);
+  ModuleId add_plain_memory(std::string_view path);
+
+  ModuleList& modules_;
+  const Context& context_;
+  LiveFiles live_files_;
+  FlatMap<FileIdentity, const FileModule*> files_;
+  std::map<bool, ModuleId> vdsos_;  // By whether they are 64-bit.
+  std::map<std::string, ModuleId, std::less<>> plain_memories_;
+};
+
+}  // namespace hotline::binary

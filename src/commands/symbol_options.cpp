@@ -1,0 +1,21 @@
+#include "commands/symbol_options.h"
+
+namespace hotline::commands {
+
+void declare_symbol_options(Options& options, binary::SymbolOptions& symbols,
+                            ShortNames short_names) {
+  options.section("Names");
+  options.text(short_names == ShortNames::yes ? "-k,--vmlinux" : "--vmlinux", "FILE",
+               symbols.vmlinux, "take the kernel's names, lines and code from this vmlinux");
+  options.text("--kallsyms", "FILE", symbols.kallsyms,
+               "take the kernel's names from this copy of /proc/kallsyms");
+  options.text("--guestkallsyms", "FILE", symbols.guest_kallsyms,
+               "name guest kernel samples from this copy of the guest's /proc/kallsyms");
+  options.text("--symfs", "DIR", symbols.symfs, "look for binaries under this folder");
+  options.text("--buildid-dir", "DIR", symbols.cache_folder,
+               "the cache of binaries by build id (default: ~/.debug)");
+  options.flag("--demangle", symbols.demangle,
+               "demangle C++ and Rust names (the default; --no-demangle turns it off)");
+}
+
+}  // namespace hotline::commands
