@@ -1,0 +1,50 @@
+#include <algorithm>
+#include <tuple>
+
+#include "analysis/calls/call_graph.h"
+
+namespace hotline::analysis {
+
+std::vector<CallGraph::Neighbour> CallGraph::callers_of(size_t row) const {
+  std::vector<Call> calls;
+  for (const u32 node : row_nodes_[row].all) {
+    const u32 caller = nodes_[node].caller;
+    if (nodes_[caller].frame != none) calls.push_back({node, caller});
+  }
+  return sum_calls(std::move(calls));
+}
+
+std::vector<CallGraph::Neighbour> CallGraph::callees_of(size_t row) const {
+  std::vector<Call> calls;
+  for (const u32 node : row_nodes_[row].all) {
+    for (u32 next = nodes_[node].first_callee; next != none; next = nodes_[next].next_sibling) {
+      calls.push_back({next, next});
+    }
+  }
+  return sum_calls(std::move(calls));
+}
+
+// In a recursion the same call is under way many times over. Only the outermost counts.
+std::vector<CallGraph::Neighbour> CallGraph::sum_calls(std::vector<Call> calls) const {
+  std::ranges::sort(calls, {}, [&](const Call& call) {
+    return std::tuple(nodes_[call.neighbour].frame, nodes_[call.callee].entered);
+  });
+  std::vector<Neighbour> neighbours;
+  u32 counted_until = 0;
+  for (const Call& call : calls) {
+    const Node& other = nodes_[call.neighbour];
+    if (neighbours.empty() || neighbours.back().frame != &frames_[other.frame]) {
+      neighbours.push_back({&frames_[other.frame]});
+      counted_until = 0;
+    }
+    const Node& callee = nodes_[call.callee];
+    if (callee.entered < counted_until) continue;
+    neighbours.back().weight += callee.total;
+    counted_until = callee.left;
+  }
+  std::ranges::stable_sort(neighbours, std::greater(),
+                           [](const Neighbour& neighbour) { return neighbour.weight.period; });
+  return neighbours;
+}
+
+}  // namespace hotline::analysis

@@ -1,0 +1,101 @@
+#include "analysis/calls/frame_names.h"
+
+#include <algorithm>
+#include <functional>
+#include <tuple>
+
+#include <fmt/format.h>
+
+#include "base/parallel.h"
+
+namespace hotline::analysis {
+namespace {
+
+// Neighbouring frames share a unit of debug information, which one thread should load.
+constexpr size_t frames_named_together = 128;
+
+// A live run keeps the names of so many frames, whether they are in use or not.
+constexpr size_t names_always_kept = 100'000;
+
+}  // namespace
+
+NamedFrame::Function NamedFrame::identity() const {
+  if (inlined) return {frame.module, 0, function};
+  if (frame.is_signal) return {{}, 0, function};
+  // A pointer is no offset that a module could have.
+  return {frame.module, symbol != nullptr ? reinterpret_cast<u64>(symbol) : frame.offset.value};
+}
+
+std::string NamedFrame::label() const {
+  if (function.empty()) return fmt::format("{:#x}", frame.offset.value);
+  return inlined ? fmt::format("{} (inlined)", function) : std::string(function);
+}
+
+size_t hash_value(const NamedFrame::Function& function) {
+  return hash_of(function.module, function.place,
+                 std::hash<std::string_view>()(function.inlined_name));
+}
+
+std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const profile::Frame& frame,
+                                   Naming naming) {
+  const binary::Module& module = modules[frame.module];
+  NamedFrame outermost{frame, &module, module.function_at_offset(frame.code_offset())};
+  if (frame.is_signal) {
+    outermost.function = "[signal frame]";
+    return {outermost};
+  }
+  if (outermost.symbol != nullptr) outermost.function = module.name_of(*outermost.symbol);
+
+  std::vector<binary::SourceFrame> levels;
+  if (naming.inlined || naming.lines) {
+    if (const auto address = module.address_of(frame.code_offset())) {
+      levels = module.source_at(*address);
+    }
+  }
+  if (levels.empty()) return {outermost};
+
+  std::vector<NamedFrame> named;
+  if (naming.inlined) {
+    named.reserve(levels.size());
+    for (const binary::SourceFrame& level : std::span(levels).first(levels.size() - 1)) {
+      if (level.function.empty()) continue;
+      named.push_back(
+          {frame, &module, outermost.symbol, level.function, level.file, level.line, true});
+    }
+  }
+  const binary::SourceFrame& reached = naming.inlined ? levels.back() : levels.front();
+  outermost.file = reached.file;
+  outermost.line = reached.line;
+  named.push_back(outermost);
+  return named;
+}
+
+std::span<const NamedFrame> FrameNames::operator[](const profile::Frame& frame) {
+  std::vector<NamedFrame>& named = names_[frame];
+  if (named.empty()) named = name_frame(modules_, frame, naming_);
+  return named;
+}
+
+void FrameNames::prepare(const profile::Snapshot& snapshot) {
+  if (names_.size() > std::max(names_always_kept, 2 * snapshot.stacks.size())) names_.clear();
+
+  std::vector<profile::Frame> unnamed;
+  for (size_t stack = profile::empty_stack + 1; stack < snapshot.stacks.size(); ++stack) {
+    const profile::Frame& frame = snapshot.stacks[stack].frame;
+    if (names_.try_emplace(frame).second) unnamed.push_back(frame);
+  }
+  std::ranges::sort(unnamed, {}, [](const profile::Frame& frame) {
+    return std::tuple(frame.module, frame.offset);
+  });
+
+  // Nothing is inserted from here on, so threads may share the table.
+  const size_t pieces = (unnamed.size() + frames_named_together - 1) / frames_named_together;
+  parallel_for(pieces, [&](size_t piece, size_t /*worker*/) {
+    const size_t end = std::min(unnamed.size(), (piece + 1) * frames_named_together);
+    for (size_t index = piece * frames_named_together; index < end; ++index) {
+      names_.at(unnamed[index]) = name_frame(modules_, unnamed[index], naming_);
+    }
+  });
+}
+
+}  // namespace hotline::analysis
