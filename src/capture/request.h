@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/integers.h"
+
+namespace hotline::capture {
+
+// What to sample. The first of these that is given counts: pids and tids, user, then whole_system,
+// cpus and cgroup, then the command. With none, it is the whole system where that is allowed, and
+// otherwise the user's own processes.
+struct Target {
+  std::vector<i32> pids;
+  std::vector<i32> tids;
+  std::string user;  // A name or a number.
+  bool whole_system = false;
+  std::vector<u32> cpus;
+  std::string cgroup;
+  // Always launched. Beside another target it only bounds the time.
+  std::vector<std::string> command;
+  bool inherit = true;  // Follow new threads and children.
+};
+
+// Where the launched command's standard streams go: open descriptors, or `nowhere`. A command that
+// does not get hotline's own input is also kept away from its terminal, in a session of its own.
+struct CommandStreams {
+  static constexpr int nowhere = -1;
+
+  int input = 0;
+  int output = 1;
+  int error = 2;
+};
+
+enum class CallGraphMode { none, frame_pointers, dwarf, lbr };
+
+struct CallGraph {
+  CallGraphMode mode = CallGraphMode::none;
+  // These two are for dwarf: the bytes of stack to copy, and whether the kernel walks the user's
+  // frame pointers as well.
+  u32 stack_size = 8192;
+  bool walk_frame_pointers = true;
+};
+
+// What samples carry beside their address, thread, time and period.
+struct SampleFields {
+  bool cpu = false;
+  bool data_address = false;      // With the data source. Implies data_mappings.
+  bool physical_address = false;  // Left out where it is not allowed.
+  bool weight = false;
+  bool data_mappings = false;  // Report mappings that are not executable, too.
+  u64 user_registers = 0;      // A mask: see registers.h.
+  u64 branches = 0;            // PERF_SAMPLE_BRANCH_*
+};
+
+struct Request {
+  static constexpr u64 default_frequency = 4000;
+
+  Target target;
+  CommandStreams streams;
+
+  // Lists in perf's syntax. With none: cycles, or cpu-clock where there is no PMU.
+  std::vector<std::string> events;
+  bool group = false;  // Put all the events in one group.
+  bool only_user = false;
+  bool only_kernel = false;
+
+  std::optional<u64> frequency;
+  std::optional<u64> period;  // Overrides the frequency.
+
+  CallGraph call_graph;
+  SampleFields fields;
+  // Declares one more event, the last, for the hits of LiveSource::watchpoints().
+  bool watchpoints = false;
+
+  std::optional<size_t> ring_bytes;      // For each CPU. By default it suits the rate.
+  std::optional<int> realtime_priority;  // SCHED_FIFO, for the thread that reads the rings.
+};
+
+}  // namespace hotline::capture
