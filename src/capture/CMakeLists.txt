@@ -1,1 +1,1 @@
-hotline_library(capture USES records LINKS ${PFM_LIBRARY})
+hotline_library(capture USES records)

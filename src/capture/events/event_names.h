@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "capture/events/event_spec.h"
+#include "capture/events/pmu.h"
+#include "capture/events/tracepoints.h"
+
+namespace hotline::capture {
+
+// What the names of events mean on a machine.
+struct EventNames {
+  std::vector<Pmu> pmus = find_pmus();
+  Tracepoints tracepoints{};
+
+  const Pmu* pmu_named(std::string_view name) const;
+
+  // An event of `pmu`, from its terms. Throws Error.
+  EventSpec on_pmu(const Pmu& pmu, std::string_view terms) const;
+
+  // A name without terms or modifiers. It stands for several events if it is a pattern, or if the
+  // CPU has several types of core. Throws Error, which suggests the nearest.
+  std::vector<EventSpec> resolve(const std::string& name) const;
+
+ private:
+  std::vector<const Pmu*> core_types() const;
+  std::vector<EventSpec> on_each_core_type(const EventSpec& spec) const;
+  std::vector<EventSpec> find_in_pmus(const std::string& name) const;
+  std::vector<EventSpec> find_tracepoints(const std::string& name) const;
+  std::vector<EventSpec> find_vendor_event(const std::string& name) const;
+  [[noreturn]] void reject(const std::string& name) const;
+};
+
+}  // namespace hotline::capture

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "capture/events/event_names.h"
+
+namespace hotline::capture {
+
+// Reads the arguments of -e, in perf's syntax:
+//
+//   list   = item ("," item)*
+//   item   = event | [NAME] "{" event ("," event)* "}" [":" modifiers]
+//   event  = NAME [":" modifiers]                      cycles:u, sched:sched_switch, r01c2
+//          | (PMU | NAME) "/" terms "/" [modifiers]    cpu/event=0x3c/u, cycles/period=1000/
+//          | "mem:" ADDRESS ["/" LENGTH] [":" ACCESS] [":" modifiers]
+//
+// With `one_group`, all the events form a single group. Throws Error.
+std::vector<EventSpec> parse_events(std::span<const std::string> lists, const EventNames& names,
+                                    bool one_group = false);
+
+// An event's name with more modifiers: "cycles" to "cycles:u", "cpu/x/p" to "cpu/x/pu".
+std::string with_modifiers(const std::string& name, std::string_view modifiers);
+
+}  // namespace hotline::capture

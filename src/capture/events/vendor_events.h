@@ -1,0 +1,38 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/lookup.h"
+#include "base/shared_library.h"
+#include "capture/events/event_spec.h"
+
+namespace hotline::capture {
+
+struct VendorEvent {
+  std::string name;
+  std::string description;
+};
+
+// The events in the CPU maker's manual, by the names in libpfm4. Its tables are large, so it is
+// loaded only when a name is not found elsewhere.
+class VendorEvents {
+ public:
+  static Lookup<VendorEvents> load();
+
+  // "inst_retired.any_p", or libpfm4's own "skl::INST_RETIRED:ANY_P:c=2".
+  std::optional<EventSpec> find(const std::string& name) const;
+
+  // Those of this machine's cores.
+  std::vector<VendorEvent> all() const;
+
+ private:
+  explicit VendorEvents(SharedLibrary library) : library_(library) {}
+
+  void add_event(int index, std::vector<VendorEvent>& events) const;
+
+  SharedLibrary library_;
+};
+
+}  // namespace hotline::capture

@@ -1,0 +1,172 @@
+#include "capture/live_source.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <sys/resource.h>
+
+#include "capture/opening/attributes.h"
+#include "capture/opening/double_count_filter.h"
+#include "capture/opening/event_choice.h"
+#include "capture/opening/kernel_rings.h"
+#include "capture/rings/ring_source.h"
+#include "capture/system/kernel_snapshot.h"
+#include "capture/system/launched_command.h"
+#include "capture/system/process_snapshot.h"
+#include "capture/system/system_files.h"
+#include "capture/system/this_machine.h"
+
+namespace hotline::capture {
+namespace {
+
+// Attaching takes a descriptor for each thread on each CPU.
+void raise_descriptor_limit() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+}  // namespace
+
+// The members are in the order in which they come to be, and each may refer to those above it.
+struct LiveSource::State {
+  Notices& notices;
+  Scope scope;
+  std::optional<LaunchedCommand> command;
+  CpuRings cpu_rings;
+  std::optional<EventSet> events;
+  std::optional<Watchpoints> watchpoints;
+  records::RunDescription run;
+  std::optional<DoubleCountFilter> filter;
+  std::optional<KernelRings> rings;
+  std::optional<RingSource> source;
+
+  void launch(const Request& request);
+  void open(const Request& request, std::vector<EventSpec>& specs);
+  void add_watchpoints();
+  void start_reading(const Request& request);
+  void describe_what_runs(const std::vector<KernelPart>& kernel, const Request& request);
+};
+
+LiveSource::LiveSource(const Request& request, Notices& notices)
+    : state_(new State{.notices = notices}) {
+  State& state = *state_;
+  const EventNames names;
+  const Permissions permissions = Permissions::probe();
+  state.scope = resolve_target(request.target, permissions, notices);
+  std::vector<EventSpec> specs = choose_events(request, names, state.scope, permissions, notices);
+
+  state.run = describe_this_machine();
+  state.run.tracing_data = names.tracepoints.tracing_data(specs);
+  const std::vector<KernelPart> kernel =
+      permissions.kernel ? find_kernel_parts() : std::vector<KernelPart>();
+  for (const KernelPart& part : kernel) {
+    if (!part.file.id.empty()) state.run.build_ids.push_back(part.file);
+  }
+
+  state.launch(request);
+  state.open(request, specs);
+  if (request.watchpoints) state.add_watchpoints();
+  state.start_reading(request);
+  // In this order, a mapping that is made meanwhile is heard of twice rather than never.
+  state.events->enable();
+  state.describe_what_runs(kernel, request);
+}
+
+LiveSource::~LiveSource() = default;
+
+void LiveSource::State::launch(const Request& request) {
+  if (request.target.command.empty()) return;
+  command.emplace(request.target.command, request.streams);
+  if (scope.kind == Scope::Kind::command) scope.pids = {command->pid()};
+}
+
+void LiveSource::State::open(const Request& request, std::vector<EventSpec>& specs) {
+  raise_descriptor_limit();
+  const std::vector<u32> cpus = online_cpus();
+  const size_t ring_size =
+      request.ring_bytes.value_or(suitable_ring_size(bytes_per_second(specs), cpus.size()));
+  cpu_rings = map_cpu_rings(cpus, ring_size,
+                            request.ring_bytes ? Severity::warning : Severity::note, notices);
+  events.emplace(specs, scope, cpu_rings, notices);
+  for (EventSpec& spec : specs) run.events.push_back(std::move(spec.event));
+}
+
+void LiveSource::State::add_watchpoints() {
+  const Lookup<records::Event> event = Watchpoints::event(run.events.front());
+  if (event) {
+    run.events.push_back(*event);
+    watchpoints.emplace(*event, notices);
+  } else {
+    notices.add(Severity::warning,
+                fmt::format("there are no watchpoints here ({}), so writers that never stall may "
+                            "be missed",
+                            event.miss().reason));
+  }
+}
+
+void LiveSource::State::start_reading(const Request& request) {
+  ReaderOptions options{.realtime_priority = request.realtime_priority};
+  std::optional<records::EventIndex> watchpoint_event;
+  if (watchpoints) {
+    options.pause = Watchpoints::burst_interval;
+    watchpoint_event = run.events.size() - 1;
+  }
+  filter.emplace(run.events, events->late_threads(), watchpoint_event);
+  rings.emplace(cpu_rings, *events, command ? command->exit_notifier().get() : -1,
+                watchpoints ? &*watchpoints : nullptr);
+  source.emplace(run, *rings, options);
+}
+
+void LiveSource::State::describe_what_runs(const std::vector<KernelPart>& kernel,
+                                           const Request& request) {
+  const records::Event& tracking = run.events.front();
+  const records::SampleId id{.id = tracking.ids.empty() ? 0 : tracking.ids.front()};
+  ByteBuffer bytes;
+  records::Encoder output(tracking, bytes);
+  for (const KernelPart& part : kernel) describe_kernel_part(part, output, id);
+
+  if (scope.kind == Scope::Kind::command) {
+    const std::string_view name = base_name(request.target.command.front()).substr(0, 15);
+    output.comm({.pid = command->pid(), .tid = command->pid(), .name = name}, id);
+  } else {
+    ProcessSnapshot snapshot(output, id, tracking.attr.mmap_data);
+    const auto hidden =
+        std::ranges::count_if(scope.processes(), [&](i32 pid) { return !snapshot.describe(pid); });
+    if (hidden != 0 && scope.kind != Scope::Kind::user) {
+      notices.add(Severity::note, fmt::format("the mappings of {} processes are hidden, so their "
+                                              "code has no names; run as root to see them",
+                                              hidden));
+    }
+  }
+  source->add_own_records(std::move(bytes));
+}
+
+void LiveSource::start() {
+  if (state_->command) state_->command->release();
+}
+
+const records::RunDescription& LiveSource::description() const { return state_->run; }
+
+std::optional<records::Batch> LiveSource::next_batch() {
+  start();
+  const std::optional<records::Batch> batch = state_->source->next_batch();
+  return batch ? state_->filter->filter(*batch) : batch;
+}
+
+void LiveSource::stop() { state_->rings->stop(); }
+
+const std::string& LiveSource::target_name() const { return state_->scope.name; }
+
+size_t LiveSource::cpu_count() const { return state_->scope.cpus.size(); }
+
+std::optional<int> LiveSource::end_command() {
+  return state_->command ? state_->command->end() : std::nullopt;
+}
+
+Watchpoints* LiveSource::watchpoints() {
+  return state_->watchpoints ? &*state_->watchpoints : nullptr;
+}
+
+}  // namespace hotline::capture

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <vector>
+
+#include "base/notices.h"
+#include "capture/events/event_spec.h"
+#include "capture/opening/scope.h"
+#include "capture/request.h"
+
+namespace hotline::capture {
+
+// Adds to each event how it is to be sampled: rate, fields, call graph, inheritance. The first is
+// also told to report threads and mappings. Throws Error.
+void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope::Kind scope,
+                    const Permissions& permissions, Notices& notices);
+
+// Gives `to` the bits of `from` that ask for records of threads and mappings.
+void copy_tracking(const perf_event_attr& from, perf_event_attr& to);
+
+// Roughly what a busy CPU writes to its ring in a second.
+u64 bytes_per_second(const std::vector<EventSpec>& specs);
+
+}  // namespace hotline::capture

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "base/notices.h"
+#include "capture/rings/mapped_ring.h"
+
+namespace hotline::capture {
+
+// One ring for each CPU, which every event on that CPU writes to.
+//
+// Each belongs to an idle event on hotline's own thread. Were it a sampled thread's, polling it
+// would report a hang-up for ever once that thread had exited.
+using CpuRings = std::map<u32, MappedRing>;
+
+// Enough for a pause of the reader at this rate, within a bound on all the rings together.
+size_t suitable_ring_size(u64 bytes_per_second, size_t cpu_count);
+
+// Where locked memory is short, the rings are smaller, and a notice of `severity` says so.
+// Throws Error.
+CpuRings map_cpu_rings(const std::vector<u32>& cpus, size_t size, Severity severity,
+                       Notices& notices);
+
+}  // namespace hotline::capture

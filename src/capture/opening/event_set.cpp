@@ -1,0 +1,201 @@
+#include "capture/opening/event_set.h"
+
+#include <algorithm>
+#include <cerrno>
+
+#include <fmt/format.h>
+#include <sys/ioctl.h>
+
+#include "capture/opening/attributes.h"
+#include "capture/opening/open_errors.h"
+#include "capture/opening/perf_event.h"
+#include "capture/system/system_files.h"
+
+namespace hotline::capture {
+namespace {
+
+bool counts_on(const EventSpec& spec, u32 cpu) {
+  return spec.cpus.empty() || std::ranges::binary_search(spec.cpus, cpu);
+}
+
+// Nullopt if the first event can do the tracking itself.
+std::optional<records::Event> tracker_for(const EventSpec& first, const Scope& scope,
+                                          const CpuRings& rings) {
+  const perf_event_attr& attr = first.event.attr;
+  const bool on_all_cpus = std::ranges::all_of(rings, [&](const auto& ring) {
+    return counts_on(first, ring.first) && std::ranges::binary_search(scope.cpus, ring.first);
+  });
+  const bool on_cpus = scope.kind == Scope::Kind::cpus;
+  if (on_all_cpus && !scope.cgroup && scope.tids.empty() && (on_cpus || attr.inherit)) return {};
+
+  records::Event tracker = dummy_event();
+  copy_tracking(attr, tracker.attr);
+  tracker.attr.sample_id_all = 1;
+  tracker.attr.sample_type = attr.sample_type & (PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                                                 PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER);
+  tracker.attr.read_format = attr.read_format & ~u64{PERF_FORMAT_GROUP};
+  tracker.attr.inherit = !on_cpus;
+  tracker.attr.enable_on_exec = attr.enable_on_exec;
+  return tracker;
+}
+
+}  // namespace
+
+class EventSet::Opener {
+ public:
+  Opener(EventSet& set, std::vector<EventSpec>& specs, const Scope& scope, const CpuRings& rings)
+      : set_(set),
+        specs_(specs),
+        scope_(scope),
+        rings_(rings),
+        tracker_(tracker_for(specs.front(), scope, rings)) {}
+
+  void open_on_cpus() {
+    open_tracker(Place::any);
+    if (!open_samplers({.cgroup = scope_.cgroup.get()})) {
+      throw Error(fmt::format("cannot sample {}", scope_.name), "run as root");
+    }
+  }
+
+  void open_on_threads(Notices& notices) {
+    // Threads go on being born while the others are opened, so look again until none is new.
+    constexpr int most_looks = 10;
+    for (int look = 0; look < most_looks && open_new_threads(look > 0); ++look) {
+    }
+    for (const i32 pid : scope_.tids.empty() ? std::vector<i32>() : scope_.processes()) {
+      for (const i32 tid : threads_of(pid)) {
+        if (seen_.insert(tid).second) open_tracker(tid);
+      }
+    }
+    if (scope_.attaches() && set_.running_.empty()) throw nothing_to_sample();
+    if (!refused_.empty()) {
+      notices.add(Severity::detail,
+                  fmt::format("{} protected threads are not sampled", refused_.size()));
+    }
+  }
+
+ private:
+  bool open_new_threads(bool late) {
+    std::vector<i32> threads = scope_.threads();
+    std::erase_if(threads, [&](i32 tid) { return !seen_.insert(tid).second; });
+    for (const i32 tid : threads) {
+      new_ids_.clear();
+      if (open_samplers({.tid = tid})) open_tracker(tid);
+      if (late && !new_ids_.empty()) set_.late_threads_[tid] = new_ids_;
+    }
+    return !threads.empty();
+  }
+
+  // False if the thread has gone, or may not be sampled.
+  bool open_samplers(Place place) {
+    const size_t first = set_.events_.size();
+    const Descriptor no_leader;
+    for (const u32 cpu : scope_.cpus) {
+      place.cpu = static_cast<i32>(cpu);
+      size_t leader = 0;
+      for (size_t index = 0; index < specs_.size(); ++index) {
+        if (!counts_on(specs_[index], cpu)) continue;
+        records::Event& event = specs_[index].event;
+        const bool leads = event.group_leader.value_or(index) == index;
+        if (leads) leader = set_.events_.size();
+        records::Event opened{event.name, event.attr, event.config3};
+        if (tracker_) copy_tracking({}, opened.attr);
+        if (!open(opened, place, leads ? no_leader : set_.events_[leader].descriptor, event.ids)) {
+          return false;
+        }
+      }
+    }
+    if (set_.events_.size() == first) {
+      throw Error(fmt::format("{} does not count on {}", specs_.front().event.name, scope_.name),
+                  "choose other CPUs, or another event");
+    }
+    if (scope_.attaches()) set_.running_.push_back(set_.events_[first].descriptor.get());
+    return true;
+  }
+
+  void open_tracker(i32 tid) {
+    if (!tracker_) return;
+    for (const auto& [cpu, ring] : rings_) {
+      open(*tracker_, {.tid = tid, .cpu = static_cast<i32>(cpu)}, {}, specs_.front().event.ids);
+    }
+  }
+
+  bool open(const records::Event& event, Place place, const Descriptor& leader,
+            std::vector<u64>& ids) {
+    Opened opened = open_event(event, place, leader);
+    if (!opened.descriptor) {
+      accept_or_throw(event, place, opened.failure);
+      return false;
+    }
+    if (!rings_.at(place.cpu).receive_from(opened.descriptor)) {
+      throw Error(fmt::format("{} cannot write to a ring: {}", event.name, errno_text(errno)));
+    }
+    ids.push_back(id_of(opened.descriptor));
+    new_ids_.push_back(ids.back());
+    set_.events_.push_back({std::move(opened.descriptor), event.attr.read_format,
+                            event.attr.disabled && !event.attr.enable_on_exec});
+    return true;
+  }
+
+  void accept_or_throw(const records::Event& event, Place place, int failure) {
+    if (failure == ESRCH) return;
+    if (failure == EMFILE) {
+      const size_t each = specs_.size() + (tracker_ ? 1 : 0);
+      const size_t needed = (std::max<size_t>(seen_.size(), 1) * each + 1) * rings_.size();
+      set_.events_.clear();
+      throw too_few_descriptors(needed);
+    }
+    if (place.tid == Place::any || (failure != EACCES && failure != EPERM)) {
+      throw why_event_is_refused(event, place, failure);
+    }
+    if (scope_.kind != Scope::Kind::user) throw why_thread_is_refused(place.tid);
+    refused_.push_back(place.tid);
+  }
+
+  Error nothing_to_sample() const {
+    if (!refused_.empty()) return why_thread_is_refused(refused_.front());
+    return Error(
+        scope_.name + (scope_.kind == Scope::Kind::user ? " has no processes" : " has exited"),
+        "choose a target that is running");
+  }
+
+  EventSet& set_;
+  std::vector<EventSpec>& specs_;
+  const Scope& scope_;
+  const CpuRings& rings_;
+  std::optional<records::Event> tracker_;
+  FlatSet<i32> seen_;
+  std::vector<i32> refused_;
+  std::vector<u64> new_ids_;
+};
+
+EventSet::EventSet(std::vector<EventSpec>& specs, const Scope& scope, const CpuRings& rings,
+                   Notices& notices) {
+  Opener opener(*this, specs, scope, rings);
+  if (scope.kind == Scope::Kind::cpus) {
+    opener.open_on_cpus();
+  } else {
+    opener.open_on_threads(notices);
+  }
+}
+
+void EventSet::enable() const {
+  for (const OpenEvent& event : events_) {
+    if (event.needs_enabling) ioctl(event.descriptor.get(), PERF_EVENT_IOC_ENABLE, 0);
+  }
+}
+
+void EventSet::disable() const {
+  for (const OpenEvent& event : events_) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+}
+
+u64 EventSet::lost_records() const {
+  u64 lost = 0;
+  for (const OpenEvent& event : events_) {
+    if ((event.read_format & PERF_FORMAT_LOST) == 0) continue;
+    lost += lost_records_of(event.descriptor, event.read_format);
+  }
+  return lost;
+}
+
+}  // namespace hotline::capture

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <vector>
+
+#include "base/flat_map.h"
+#include "base/notices.h"
+#include "capture/events/event_spec.h"
+#include "capture/opening/cpu_rings.h"
+#include "capture/opening/scope.h"
+
+namespace hotline::capture {
+
+// The open descriptors of a run: one for each event, thread and CPU, all writing to the CPU's ring.
+//
+// Names depend on hearing of every mapping that a sampled thread can see, including those made on
+// a CPU or by a thread that is not sampled. Where the first event does not cover all that, a dummy
+// event does the tracking instead. Its records go under the first event's name.
+class EventSet {
+ public:
+  // Opens them, disabled, and adds their ids to `specs`. Throws Error.
+  EventSet(std::vector<EventSpec>& specs, const Scope& scope, const CpuRings& rings,
+           Notices& notices);
+
+  // Events on a launched command wait for its exec instead.
+  void enable() const;
+  void disable() const;
+
+  // An event on an attached thread that may still be running, which hangs up once that thread and
+  // its heirs have exited; -1 when none is left.
+  int running_target() const { return running_.empty() ? -1 : running_.back(); }
+  void forget_running_target() { running_.pop_back(); }
+
+  size_t size() const { return events_.size(); }
+  u64 lost_records() const;
+
+  // For DoubleCountFilter.
+  const FlatMap<i32, std::vector<u64>>& late_threads() const { return late_threads_; }
+
+ private:
+  class Opener;
+
+  struct OpenEvent {
+    Descriptor descriptor;
+    u64 read_format = 0;
+    bool needs_enabling = false;
+  };
+
+  std::vector<OpenEvent> events_;
+  std::vector<int> running_;
+  FlatMap<i32, std::vector<u64>> late_threads_;
+};
+
+}  // namespace hotline::capture

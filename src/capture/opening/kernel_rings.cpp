@@ -1,0 +1,54 @@
+#include "capture/opening/kernel_rings.h"
+
+#include <sys/eventfd.h>
+
+#include "capture/opening/open_errors.h"
+
+namespace hotline::capture {
+namespace {
+
+// Places in `polled_`. The rings follow.
+enum PolledSlot { stop_slot, command_slot, target_slot };
+
+}  // namespace
+
+KernelRings::KernelRings(const CpuRings& rings, EventSet& events, int command_exit,
+                         Watchpoints* watchpoints)
+    : events_(events), watchpoints_(watchpoints), stop_request_(eventfd(0, EFD_CLOEXEC)) {
+  if (!stop_request_) throw too_few_descriptors(events.size() + rings.size());
+  for (const int number : {stop_request_.get(), command_exit, events.running_target()}) {
+    polled_.push_back({.fd = number, .events = POLLIN});
+  }
+  for (const auto& [cpu, mapped] : rings) {
+    rings_.push_back(mapped.ring());
+    polled_.push_back({.fd = mapped.event().get(), .events = POLLIN});
+  }
+}
+
+void KernelRings::stop() { eventfd_write(stop_request_.get(), 1); }
+
+bool KernelRings::wait(std::chrono::milliseconds longest) {
+  if (poll(polled_.data(), polled_.size(), static_cast<int>(longest.count())) <= 0) return true;
+  const bool over = polled_[stop_slot].revents != 0 || polled_[command_slot].revents != 0 ||
+                    targets_have_exited();
+  if (over) events_.disable();
+  return !over;
+}
+
+Bytes KernelRings::other_records() {
+  return watchpoints_ != nullptr ? watchpoints_->collect() : Bytes();
+}
+
+// One target is polled at a time, so that ten thousand threads cost no more than one.
+bool KernelRings::targets_have_exited() {
+  pollfd& target = polled_[target_slot];
+  while ((target.revents & POLLHUP) != 0) {
+    events_.forget_running_target();
+    target = {.fd = events_.running_target(), .events = POLLIN};
+    if (target.fd < 0) return true;
+    poll(&target, 1, 0);
+  }
+  return false;
+}
+
+}  // namespace hotline::capture

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include <poll.h>
+
+#include "capture/opening/cpu_rings.h"
+#include "capture/opening/event_set.h"
+#include "capture/watchpoints.h"
+
+namespace hotline::capture {
+
+// The rings of a live run, which ends on stop(), or when the targets or the command have exited.
+class KernelRings : public RingSet {
+ public:
+  // `command_exit` is a descriptor that becomes readable, or -1. `watchpoints` may be null. The
+  // arguments must outlive it.
+  KernelRings(const CpuRings& rings, EventSet& events, int command_exit, Watchpoints* watchpoints);
+
+  void stop() override;
+  std::span<Ring> rings() override { return rings_; }
+  bool wait(std::chrono::milliseconds longest) override;
+  Bytes other_records() override;
+  u64 lost_in_all() const override { return events_.lost_records(); }
+
+ private:
+  bool targets_have_exited();
+
+  EventSet& events_;
+  Watchpoints* watchpoints_;
+  Descriptor stop_request_;
+  std::vector<Ring> rings_;
+  std::vector<pollfd> polled_;
+};
+
+}  // namespace hotline::capture

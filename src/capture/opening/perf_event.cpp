@@ -1,0 +1,66 @@
+#include "capture/opening/perf_event.h"
+
+#include <array>
+#include <cerrno>
+#include <ctime>
+
+#include <sys/ioctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+namespace hotline::capture {
+
+Opened open_event(const records::Event& event, Place place, const Descriptor& group_leader) {
+  // config3 is newer than some headers. An older kernel takes the longer attribute if it is zero.
+  constexpr size_t config3_word = PERF_ATTR_SIZE_VER7 / sizeof(u64);
+  std::array<u64, config3_word + 1> words{};
+  perf_event_attr attr = event.attr;
+  attr.size = sizeof words;
+  std::memcpy(words.data(), &attr, PERF_ATTR_SIZE_VER7);
+  words[config3_word] = event.config3;
+
+  const bool in_cgroup = place.cgroup >= 0;
+  const unsigned long flags = PERF_FLAG_FD_CLOEXEC | (in_cgroup ? PERF_FLAG_PID_CGROUP : 0);
+  const long number =
+      syscall(SYS_perf_event_open, words.data(), in_cgroup ? place.cgroup : place.tid, place.cpu,
+              group_leader.get(), flags);
+  if (number < 0) return {.failure = errno};
+  return {Descriptor(static_cast<int>(number))};
+}
+
+records::Event dummy_event() {
+  records::Event event{.name = "dummy"};
+  event.attr.type = PERF_TYPE_SOFTWARE;
+  event.attr.config = PERF_COUNT_SW_DUMMY;
+  event.attr.disabled = 1;
+  event.attr.exclude_kernel = 1;
+  event.attr.exclude_hv = 1;
+  use_monotonic_clock(event.attr);
+  return event;
+}
+
+void use_monotonic_clock(perf_event_attr& attr) {
+  attr.use_clockid = 1;
+  attr.clockid = CLOCK_MONOTONIC;
+}
+
+u64 id_of(const Descriptor& event) {
+  u64 id = 0;
+  ioctl(event.get(), PERF_EVENT_IOC_ID, &id);
+  return id;
+}
+
+// A reading is (value, id, lost). A group's is a count, and then one of those for each member.
+u64 lost_records_of(const Descriptor& event, u64 read_format) {
+  std::array<u64, 2048> words;  // The kernel allows no group a longer reading.
+  const ssize_t size = read(event.get(), words.data(), sizeof words);
+  const size_t count = size < 0 ? 0 : size / sizeof(u64);
+  if ((read_format & PERF_FORMAT_GROUP) == 0) return count == 3 ? words[2] : 0;
+  const u64 id = id_of(event);
+  for (size_t first = 1; first + 3 <= count; first += 3) {
+    if (words[first + 1] == id) return words[first + 2];
+  }
+  return 0;
+}
+
+}  // namespace hotline::capture

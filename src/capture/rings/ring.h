@@ -1,0 +1,62 @@
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <span>
+
+#include <linux/perf_event.h>
+
+#include "base/bytes.h"
+
+namespace hotline::capture {
+
+// The reading end of one ring buffer. The writer moves the head past whole records, and never
+// overwrites what lies between the tail and the head. Both only grow.
+class Ring {
+ public:
+  // `control` is followed by the data, at the offset and of the size (a power of two) that it says.
+  explicit Ring(perf_event_mmap_page& control)
+      : control_(&control),
+        data_(reinterpret_cast<const u8*>(&control) + control.data_offset, control.data_size) {}
+
+  // How many bytes of whole records there are to take.
+  size_t waiting() const {
+    return std::atomic_ref(control_->data_head).load(std::memory_order_acquire) -
+           control_->data_tail;
+  }
+
+  // Moves as many bytes as waiting() last gave to `output`, where no record wraps.
+  void take(std::span<u8> output) {
+    const u64 tail = control_->data_tail;
+    const size_t start = tail & (data_.size() - 1);
+    const size_t before_wrap = std::min(output.size(), data_.size() - start);
+    std::copy_n(data_.begin() + start, before_wrap, output.begin());
+    std::copy_n(data_.begin(), output.size() - before_wrap, output.begin() + before_wrap);
+    std::atomic_ref(control_->data_tail).store(tail + output.size(), std::memory_order_release);
+  }
+
+ private:
+  perf_event_mmap_page* control_;
+  Bytes data_;
+};
+
+// Rings, and whatever fills them: the kernel, or a benchmark.
+class RingSet {
+ public:
+  virtual ~RingSet() = default;
+
+  // Any thread: makes wait() return false.
+  virtual void stop() = 0;
+
+  // The rest is called by the reader's thread.
+  virtual std::span<Ring> rings() = 0;
+  // Sleeps for `longest`, or until a ring is filling up. False once nothing more will be written.
+  virtual bool wait(std::chrono::milliseconds longest) = 0;
+  // Once a pass: records that come by another way than the rings.
+  virtual Bytes other_records() { return {}; }
+  // After the end: how many records ever found a ring full. Zero if that is not known.
+  virtual u64 lost_in_all() const { return 0; }
+};
+
+}  // namespace hotline::capture

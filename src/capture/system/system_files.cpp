@@ -1,0 +1,95 @@
+#include "capture/system/system_files.h"
+
+#include <algorithm>
+#include <memory>
+
+#include <dirent.h>
+#include <fmt/format.h>
+#include <mntent.h>
+#include <pwd.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/string_tools.h"
+
+namespace hotline::capture {
+namespace {
+
+std::vector<i32> numbers_in(const std::string& folder) {
+  std::vector<i32> numbers;
+  for (const std::string& name : names_in(folder)) {
+    if (const std::optional<i32> number = parse_number<i32>(name)) numbers.push_back(*number);
+  }
+  std::ranges::sort(numbers);
+  return numbers;
+}
+
+}  // namespace
+
+std::string read_value(const std::string& path) {
+  const Lookup<std::string> text = read_file(path);
+  return text ? std::string(trim(*text)) : std::string();
+}
+
+std::string_view field_of(std::string_view text, std::string_view key) {
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    const size_t colon = line.find(':');
+    if (colon != std::string_view::npos && trim(line.substr(0, colon)) == key) {
+      return trim(line.substr(colon + 1));
+    }
+  }
+  return {};
+}
+
+std::vector<std::string> names_in(const std::string& folder) {
+  std::vector<std::string> names;
+  const std::unique_ptr<DIR, int (*)(DIR*)> listing(opendir(folder.c_str()), closedir);
+  while (const dirent* entry = listing ? readdir(listing.get()) : nullptr) {
+    if (entry->d_name[0] != '.') names.emplace_back(entry->d_name);
+  }
+  std::ranges::sort(names);
+  return names;
+}
+
+std::optional<i64> kernel_setting(std::string_view name) {
+  return parse_number<i64>(read_value(fmt::format("/proc/sys/kernel/{}", name)));
+}
+
+std::vector<u32> online_cpus() {
+  const std::string path = "/sys/devices/system/cpu/online";
+  const std::optional<std::vector<u32>> cpus = parse_cpu_list(read_value(path));
+  if (!cpus || cpus->empty()) throw Error("cannot read " + path, "mount sysfs at /sys");
+  return *cpus;
+}
+
+std::string mount_point_of(std::string_view type, std::string_view option) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> mounts(setmntent("/proc/mounts", "re"), endmntent);
+  while (const mntent* mount = mounts ? getmntent(mounts.get()) : nullptr) {
+    const bool has_option = option.empty() || hasmntopt(mount, std::string(option).c_str());
+    if (mount->mnt_type == type && has_option) return mount->mnt_dir;
+  }
+  return {};
+}
+
+std::vector<i32> all_processes() { return numbers_in("/proc"); }
+
+std::vector<i32> threads_of(i32 pid) { return numbers_in(fmt::format("/proc/{}/task", pid)); }
+
+std::string thread_name(i32 pid, i32 tid) {
+  const Lookup<std::string> line = read_file(fmt::format("/proc/{}/task/{}/comm", pid, tid));
+  return line && !line->empty() ? line->substr(0, line->size() - 1) : std::string();
+}
+
+std::optional<u32> status_number(i32 tid, std::string_view key) {
+  const std::string status = read_value(fmt::format("/proc/{}/status", tid));
+  std::string_view numbers = field_of(status, key);
+  return parse_number<u32>(take_word(numbers));
+}
+
+std::string user_name(u32 uid) {
+  const passwd* entry = getpwuid(uid);
+  return entry != nullptr ? entry->pw_name : std::to_string(uid);
+}
+
+}  // namespace hotline::capture

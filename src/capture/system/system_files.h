@@ -1,0 +1,41 @@
+#pragma once
+
+// Small readings from /proc and /sys. What cannot be read is empty, since processes come and go,
+// and every kernel lacks some file.
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "base/integers.h"
+
+namespace hotline::capture {
+
+// A short file's text, without the blanks around it.
+std::string read_value(const std::string& path);
+
+// The value in the first "key: value" line, as /proc/PID/status and /proc/cpuinfo have them.
+std::string_view field_of(std::string_view text, std::string_view key);
+
+// The names in a folder, sorted.
+std::vector<std::string> names_in(const std::string& folder);
+
+// /proc/sys/kernel/NAME.
+std::optional<i64> kernel_setting(std::string_view name);
+
+std::vector<u32> online_cpus();
+
+// Where a file system of this type is mounted, with `option` if that is given.
+std::string mount_point_of(std::string_view type, std::string_view option = {});
+
+std::vector<i32> all_processes();
+std::vector<i32> threads_of(i32 pid);
+std::string thread_name(i32 pid, i32 tid);
+// The first number in a line of /proc/TID/status: "Tgid", "Uid".
+std::optional<u32> status_number(i32 tid, std::string_view key);
+
+// The number itself, for a user with no name.
+std::string user_name(u32 uid);
+
+}  // namespace hotline::capture
