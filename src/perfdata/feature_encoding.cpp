@@ -143,6 +143,10 @@ FeatureBytes encode_features(const RunDescription& run) {
   }
   const auto has_branches = [](const Event& event) { return event.has(PERF_SAMPLE_BRANCH_STACK); };
   if (std::ranges::any_of(run.events, has_branches)) features[Feature::branch_stack] = {};
+  if (const auto& clock = run.clock_reference) {
+    append(features[Feature::clock_data], std::array{clock_data_version, clock->clock_id});
+    append(features[Feature::clock_data], std::array{clock->time_of_day, clock->clock_time});
+  }
   if (run.first_sample_time && run.last_sample_time) {
     append(features[Feature::sample_time],
            std::array{*run.first_sample_time, *run.last_sample_time});

@@ -200,6 +200,10 @@ void apply_feature(Feature feature, FieldReader fields, RunDescription& run) {
       return read_groups(fields, run);
     case Feature::memory_topology:
       return read_memory_ranges(fields, run);
+    case Feature::clock_data:
+      if (fields.number<u32>() != clock_data_version) return;
+      run.clock_reference = {fields.number<u32>(), fields.number<u64>(), fields.number<u64>()};
+      return;
     case Feature::sample_time:
       return read_sample_times(fields, run);
     default:

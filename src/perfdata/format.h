@@ -24,6 +24,7 @@ constexpr size_t build_id_field_size = 24;
 // The kind of EVENT_UPDATE record that carries a name.
 constexpr u64 event_update_name = 2;
 constexpr u64 memory_topology_version = 1;
+constexpr u32 clock_data_version = 1;
 constexpr const char* unnamed_group = "{anon_group}";
 
 struct Section {

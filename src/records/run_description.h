@@ -32,6 +32,13 @@ struct PmuMapping {
   std::string name;
 };
 
+// One moment by two clocks, in nanoseconds: it turns the times of samples into times of day.
+struct ClockReference {
+  u32 clock_id = 0;  // The samples' clock: CLOCK_MONOTONIC, say.
+  u64 time_of_day = 0;
+  u64 clock_time = 0;
+};
+
 // The build id that a file had when it was sampled.
 struct RecordedBuildId {
   std::string path;
@@ -62,6 +69,7 @@ struct RunDescription {
   std::vector<RecordedBuildId> build_ids;
   // The formats of the tracepoints, as perf stores them.
   ByteBuffer tracing_data;
+  std::optional<ClockReference> clock_reference;
   std::optional<u64> first_sample_time;
   std::optional<u64> last_sample_time;
 
