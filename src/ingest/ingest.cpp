@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "ingest/batch_unwinder.h"
 #include "ingest/counter_deltas.h"
 #include "ingest/deferred_samples.h"
 #include "ingest/stack_builder.h"
@@ -25,32 +26,55 @@ class Ingest::Dispatcher {
         options_(options),
         decoder_(events_),
         machine_(run, modules),
-        stacks_(machine_),
-        counters_(events_, decoder_) {}
+        rules_(modules),
+        unwinder_(run, decoder_, machine_, rules_),
+        truncations_(modules),
+        stacks_(run, machine_, rules_, truncations_, options.max_stack),
+        counters_(events_, decoder_) {
+    for (const records::Event& event : events_) {
+      wants_callers_.push_back(options.callers && has_stacks(event));
+      unwinds_ = unwinds_ || (options.callers && event.has(PERF_SAMPLE_STACK_USER));
+    }
+  }
 
   void consume(records::Batch batch) {
-    for (const Record record : batch) {
-      try {
-        record.type() == RecordType::sample ? take_sample(record) : take_other(record);
-      } catch (const Malformed& problem) {
-        notices_.set("malformed records", Severity::warning,
-                     fmt::format("skipped {} malformed records; in the last, {}", ++malformed_,
-                                 problem.what()));
-      }
+    while (!batch.empty()) {
+      const size_t count = unwinds_ ? unwinder_.unwind_start_of(batch) : batch.size();
+      for (size_t index = 0; index < count; ++index) take(batch[index], index);
+      batch = batch.subspan(count);
     }
+    report_truncation();
     for (profile::SampleSink* sink : sinks_) sink->on_batch_end();
   }
 
-  void finish() { deliver_held(deferred_.take_all()); }
+  void finish() {
+    deliver_held(deferred_.take_all());
+    report_truncation();
+  }
 
  private:
-  void take_sample(Record record) {
+  void take(Record record, size_t index) {
+    try {
+      record.type() == RecordType::sample ? take_sample(record, index) : take_other(record);
+    } catch (const Malformed& problem) {
+      notices_.set("malformed records", Severity::warning,
+                   fmt::format("skipped {} malformed records; in the last, {}", ++malformed_,
+                               problem.what()));
+    }
+  }
+
+  void take_sample(Record record, size_t index) {
     decoder_.decode_sample(record, fields_);
-    if (const auto cookie = options_.callers ? DeferredSamples::cookie_of(fields_) : std::nullopt) {
+    const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
+    if (wants_callers_[fields_.event] == 0) {
+      deliver(record, thread, stacks_.leaf(fields_, thread));
+    } else if (const auto unwound = unwinds_ ? unwinder_.result(index) : std::nullopt) {
+      deliver(record, thread, stacks_.unwound(fields_, thread, *unwound));
+    } else if (const auto cookie = DeferredSamples::cookie_of(fields_)) {
       deferred_.hold(record, fields_.tid, *cookie);
       deliver_held(deferred_.take_excess());
     } else {
-      deliver(record, {});
+      deliver(record, thread, stacks_.recorded(fields_, thread, {}));
     }
   }
 
@@ -89,17 +113,14 @@ class Ingest::Dispatcher {
     for (const ByteBuffer& bytes : held) {
       const Record record(bytes.data());
       decoder_.decode_sample(record, fields_);
-      deliver(record, deferred_chain);
+      const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
+      deliver(record, thread, stacks_.recorded(fields_, thread, deferred_chain));
     }
   }
 
   // `fields_` holds the decoded record.
-  void deliver(Record record, PackedArray<u64> deferred_chain) {
-    const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
-    const auto stack = options_.callers && !fields_.callchain.empty()
-                           ? stacks_.whole(fields_, thread, deferred_chain)
-                           : stacks_.leaf(fields_, thread);
-    const profile::Sample sample{record, fields_, thread, machine_.kernel(), stack};
+  void deliver(Record record, const process::Thread& thread, StackBuilder::Stack stack) {
+    profile::Sample sample{record, fields_, thread, machine_.kernel(), stack};
     if (fields_.counter_values.empty()) {
       for (profile::SampleSink* sink : sinks_) sink->on_sample(sample);
       return;
@@ -108,7 +129,12 @@ class Ingest::Dispatcher {
       fields_.event = delta.event;
       fields_.period = delta.period;
       for (profile::SampleSink* sink : sinks_) sink->on_sample(sample);
+      sample.first_of_record = false;
     }
+  }
+
+  void report_truncation() {
+    if (options_.report_truncation) truncations_.report(notices_);
   }
 
   std::span<const records::Event> events_;
@@ -117,10 +143,15 @@ class Ingest::Dispatcher {
   IngestOptions options_;
   records::Decoder decoder_;
   process::Machine machine_;
+  unwind::RuleBook rules_;
+  BatchUnwinder unwinder_;
+  Truncations truncations_;
   StackBuilder stacks_;
   CounterDeltas counters_;
   DeferredSamples deferred_;
   records::SampleRecord fields_;
+  std::vector<u8> wants_callers_;  // By event.
+  bool unwinds_ = false;
   u64 malformed_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "base/notices.h"
@@ -13,7 +14,17 @@ namespace hotline::ingest {
 struct IngestOptions {
   // Without it, a stack is only the sampled instruction, and nothing is unwound.
   bool callers = true;
+  // Keep so many innermost frames, and mark the cut.
+  std::optional<size_t> max_stack;
+  // Say in a notice how many stacks fall short of their roots.
+  bool report_truncation = true;
 };
+
+// Its samples have callers, by whatever means.
+inline bool has_stacks(const records::Event& event) {
+  return event.has(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER) ||
+         (event.attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
+}
 
 // The one dispatcher, for live runs and files alike: keeps track of processes, resolves each
 // sample, and hands it to the sinks. A malformed record is counted in a notice and skipped.

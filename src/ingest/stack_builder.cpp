@@ -1,9 +1,18 @@
 #include "ingest/stack_builder.h"
 
+#include <algorithm>
+
+#include "ingest/chain_marks.h"
+
 namespace hotline::ingest {
 namespace {
 
 using records::CpuMode;
+
+constexpr size_t all_frames = SIZE_MAX;
+// kernel.perf_event_max_stack, unless it was changed. Recordings do not say if it was.
+constexpr size_t default_kernel_limit = 127;
+constexpr size_t most_branch_records = 32;
 
 CpuMode mode_after(u64 context_marker) {
   switch (context_marker) {
@@ -22,41 +31,137 @@ CpuMode mode_after(u64 context_marker) {
   }
 }
 
-}  // namespace
-
-std::span<const profile::SampledFrame> StackBuilder::leaf(const records::SampleRecord& sample,
-                                                          const process::Thread& thread) {
-  const binary::Location location = machine_.locate(thread, sample.mode, sample.ip, sample.time);
-  frames_.assign(1, {{location.offset, location.module, sample.mode}, sample.ip});
-  return frames_;
+std::optional<Truncations::Cause> cause_of(unwind::Ending ending) {
+  using Cause = Truncations::Cause;
+  switch (ending) {
+    case unwind::Ending::root:
+      break;
+    case unwind::Ending::end_of_copy:
+      return Cause::stack_copy;
+    case unwind::Ending::no_unwind_information:
+      return Cause::no_unwind_information;
+    case unwind::Ending::implausible:
+      return Cause::implausible;
+    case unwind::Ending::too_deep:
+      return Cause::depth_limit;
+    case unwind::Ending::unsupported_architecture:
+      return Cause::architecture;
+  }
+  return std::nullopt;
 }
 
-std::span<const profile::SampledFrame> StackBuilder::whole(const records::SampleRecord& sample,
-                                                           const process::Thread& thread,
-                                                           PackedArray<u64> deferred_chain) {
-  leaf(sample, thread);
-  CpuMode mode = sample.mode;
-  bool is_return = false;  // Each context starts with the address at which it was interrupted.
-  const auto add = [&](u64 value) {
+}  // namespace
+
+StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
+                                           const process::Thread& thread,
+                                           PackedArray<u64> deferred_chain) {
+  start(sample, thread);
+  const perf_event_attr& attr = events_[sample.event].attr;
+  if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0 && !sample.branches.empty()) {
+    add_chain(sample.callchain, 1);
+    return finish(add_branch_call_stack());
+  }
+
+  add_chain(sample.callchain, all_frames);
+  if (!deferred_chain.empty()) {
+    chain_ = {.mode = CpuMode::user};
+    add_chain(deferred_chain, all_frames);
+  }
+  if (chain_.truncated) return finish(Cause::when_recorded);
+  const size_t limit = attr.sample_max_stack != 0 ? attr.sample_max_stack : default_kernel_limit;
+  return finish(chain_.addresses == limit ? std::optional(Cause::kernel_limit) : std::nullopt);
+}
+
+StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,
+                                          const process::Thread& thread, const UnwoundStack& user) {
+  start(sample, thread);
+  add_chain(sample.callchain, 0);
+  std::span<const unwind::UnwoundFrame> callers = user.frames;
+  if (sample.mode == CpuMode::user && !callers.empty()) {
+    frames_.front().frame.is_signal = callers.front().is_signal;
+    callers = callers.subspan(1);
+  }
+  for (const unwind::UnwoundFrame& frame : callers) {
+    const binary::Location place =
+        frame.is_jit ? machine_.locate(thread, CpuMode::user, frame.address, sample.time)
+                     : frame.location;
+    frames_.push_back(
+        {{place.offset, place.module, CpuMode::user, frame.is_return, frame.is_signal},
+         frame.address});
+  }
+  return finish(cause_of(user.ending));
+}
+
+void StackBuilder::start(const records::SampleRecord& sample, const process::Thread& thread) {
+  sample_ = &sample;
+  thread_ = &thread;
+  chain_ = {.mode = sample.mode};
+  frames_.assign(1, leaf(sample, thread).front());
+}
+
+void StackBuilder::add_chain(PackedArray<u64> chain, size_t user_frames) {
+  for (const u64 value : chain) {
+    if (value == records::deferred_context_marker) return;
     if (value >= records::first_context_marker) {
-      mode = mode_after(value);
-      is_return = false;
+      const CpuMode mode = mode_after(value);
+      chain_.is_signal = chain_.marked && mode == chain_.mode && mode == CpuMode::user;
+      chain_.mode = mode;
+      chain_.marked = true;
+      chain_.is_return =
+          false;  // Each context starts with the address at which it was interrupted.
+    } else if (value == truncated_address) {
+      chain_.truncated = true;
+      return;
+    } else if (chain_.mode != CpuMode::user || user_frames-- > 0) {
+      add_address(ProcessAddress(value));
+    } else {
       return;
     }
-    const bool repeats_leaf = !is_return && frames_.size() == 1 && mode == sample.mode;
-    if (!repeats_leaf) {
-      const ProcessAddress address(value);
-      const binary::Location location = machine_.locate(thread, mode, address, sample.time);
-      frames_.push_back({{location.offset, location.module, mode, is_return}, address});
-    }
-    is_return = true;
-  };
-  for (const u64 value : sample.callchain) {
-    if (value == records::deferred_context_marker) break;
-    add(value);
   }
-  add(PERF_CONTEXT_USER);
-  for (const u64 value : deferred_chain) add(value);
+}
+
+void StackBuilder::add_address(ProcessAddress address) {
+  const bool repeats_leaf =
+      chain_.addresses++ == 0 && frames_.size() == 1 && chain_.mode == sample_->mode;
+  if (repeats_leaf) {
+    frames_.front().frame.is_signal = chain_.is_signal;
+  } else {
+    const binary::Location place = machine_.locate(*thread_, chain_.mode, address, sample_->time);
+    frames_.push_back(
+        {{place.offset, place.module, chain_.mode, chain_.is_return, chain_.is_signal}, address});
+  }
+  chain_.is_return = !chain_.is_signal;
+  chain_.is_signal = false;
+}
+
+// The CPU keeps the calls that have not returned, newest first, each by its call instruction.
+std::optional<Truncations::Cause> StackBuilder::add_branch_call_stack() {
+  const auto add = [this](u64 address) {
+    chain_ = {.mode = CpuMode::user, .addresses = 1};
+    add_address(ProcessAddress(address));
+  };
+  const PackedArray<records::BranchEntry>& calls = sample_->branches;
+  if (frames_.back().frame.mode != CpuMode::user) add(calls[0].to);
+  for (const records::BranchEntry call : calls) add(call.from);
+
+  const profile::Frame& last = frames_.back().frame;
+  const bool whole =
+      rules_.is_outermost({last.offset, last.module}).value_or(calls.size() < most_branch_records);
+  return whole ? std::nullopt : std::optional(Cause::branch_records);
+}
+
+StackBuilder::Stack StackBuilder::finish(std::optional<Cause> cut) {
+  truncations_.count_stack();
+  const size_t most = std::max<size_t>(max_stack_.value_or(all_frames), 1);
+  if (frames_.size() > most) {
+    frames_.resize(most);
+  } else if (cut) {
+    truncations_.count_cut(*cut, frames_.back().frame.module);
+  } else {
+    return frames_;
+  }
+  frames_.push_back({{FileOffset(truncated_address), binary::ModuleTable::truncated, CpuMode::user},
+                     ProcessAddress(truncated_address)});
   return frames_;
 }
 

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
+#include "ingest/batch_unwinder.h"
+#include "ingest/truncations.h"
 #include "process/machine.h"
 #include "profile/sample.h"
 
@@ -11,18 +14,62 @@ namespace hotline::ingest {
 // Turns a sample's addresses into frames. What it returns is valid until the next call.
 class StackBuilder {
  public:
-  explicit StackBuilder(process::Machine& machine) : machine_(machine) {}
+  using Stack = std::span<const profile::SampledFrame>;
 
-  std::span<const profile::SampledFrame> leaf(const records::SampleRecord& sample,
-                                              const process::Thread& thread);
+  StackBuilder(const records::RunDescription& run, process::Machine& machine,
+               unwind::RuleBook& rules, Truncations& truncations, std::optional<size_t> max_stack)
+      : events_(run.events),
+        machine_(machine),
+        rules_(rules, run.architecture()),
+        truncations_(truncations),
+        max_stack_(max_stack) {}
 
-  // `deferred_chain` is the user part, where the sample's own chain left that for later.
-  std::span<const profile::SampledFrame> whole(const records::SampleRecord& sample,
-                                               const process::Thread& thread,
-                                               PackedArray<u64> deferred_chain);
+  // Only the sampled instruction.
+  Stack leaf(const records::SampleRecord& sample, const process::Thread& thread) {
+    const binary::Location place = machine_.locate(thread, sample.mode, sample.ip, sample.time);
+    leaf_ = {{place.offset, place.module, sample.mode}, sample.ip};
+    return {&leaf_, 1};
+  }
+
+  // From the sample's call chain, or its LBR call stack. `deferred_chain` is the user part, where
+  // the sample's own chain left that for later.
+  Stack recorded(const records::SampleRecord& sample, const process::Thread& thread,
+                 PackedArray<u64> deferred_chain);
+
+  // The kernel's part of the chain, and then `user`.
+  Stack unwound(const records::SampleRecord& sample, const process::Thread& thread,
+                const UnwoundStack& user);
 
  private:
+  using Cause = Truncations::Cause;
+
+  // What the values of a chain mean, which depends on those before them.
+  struct ChainState {
+    records::CpuMode mode;
+    bool marked = false;  // A marker has set the mode.
+    bool is_return = false;
+    bool is_signal = false;
+    size_t addresses = 0;
+    bool truncated = false;
+  };
+
+  void start(const records::SampleRecord& sample, const process::Thread& thread);
+  // `user_frames` is how many of those to take.
+  void add_chain(PackedArray<u64> chain, size_t user_frames);
+  void add_address(ProcessAddress address);
+  std::optional<Cause> add_branch_call_stack();
+  Stack finish(std::optional<Cause> cut);
+
+  std::span<const records::Event> events_;
   process::Machine& machine_;
+  unwind::Unwinder rules_;
+  Truncations& truncations_;
+  std::optional<size_t> max_stack_;
+
+  const records::SampleRecord* sample_ = nullptr;
+  const process::Thread* thread_ = nullptr;
+  ChainState chain_{};
+  profile::SampledFrame leaf_;
   std::vector<profile::SampledFrame> frames_;
 };
 

@@ -24,6 +24,7 @@ struct Sample {
   const process::AddressSpace& kernel;
   // Innermost first. The first frame is the sampled instruction, and is always there.
   std::span<const SampledFrame> stack;
+  bool first_of_record = true;
 
   const Frame& leaf() const { return stack.front().frame; }
 };

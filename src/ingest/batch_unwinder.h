@@ -1,0 +1,63 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "process/machine.h"
+#include "records/decoder.h"
+#include "records/record_source.h"
+#include "unwind/unwinder.h"
+
+namespace hotline::ingest {
+
+// The user part of a stack.
+struct UnwoundStack {
+  std::span<const unwind::UnwoundFrame> frames;
+  unwind::Ending ending = unwind::Ending::root;
+};
+
+// Unwinds samples on all cores, ahead of their turn. That is sound between two records that change
+// what is mapped where, and the result does not depend on the number of threads.
+class BatchUnwinder {
+ public:
+  BatchUnwinder(const records::RunDescription& run, const records::Decoder& decoder,
+                process::Machine& machine, unwind::RuleBook& rules);
+
+  // Unwinds the samples among the first records of `batch`, and returns how many records those
+  // are: at least one. They must all have been applied to the machine before the next call.
+  size_t unwind_start_of(records::Batch batch);
+
+  // For the record at `index` of that batch. Nothing if it has no user state to unwind.
+  std::optional<UnwoundStack> result(size_t index) const;
+
+ private:
+  struct Job {
+    std::shared_ptr<const process::Process> process;  // Null if there is nothing to do.
+    unwind::SampledState state;
+    // The result, among the frames of one worker.
+    u32 worker = 0;
+    u32 first = 0;
+    u32 count = 0;
+    unwind::Ending ending = unwind::Ending::root;
+  };
+
+  // Aligned so that threads do not share cache lines.
+  struct alignas(128) Worker {
+    unwind::Unwinder unwinder;
+    std::vector<unwind::UnwoundFrame> frames;
+  };
+
+  Job job_for(records::Record record);
+  void work(std::span<Job> jobs, size_t worker);
+
+  const records::RunDescription& run_;
+  const records::Decoder& decoder_;
+  process::Machine& machine_;
+  records::SampleRecord fields_;
+  std::vector<Job> jobs_;
+  std::vector<Worker> workers_;
+};
+
+}  // namespace hotline::ingest

@@ -1,0 +1,22 @@
+#pragma once
+
+// What hotline adds to the call chains that it stores, in ways that perf accepts.
+//
+// A chain that stops short of its root ends with `truncated_address`. A signal frame follows a
+// context marker that changes nothing, and the frame after it is no return address:
+//
+//   USER  handler+9  USER  __restore_rt  work+4  main+20  _start+33
+//
+// Both are part of the file format, and can never change.
+
+#include "base/integers.h"
+
+namespace hotline::ingest {
+
+// "truncate" in ASCII. No architecture can map it.
+constexpr u64 truncated_address = 0x7472'756e'6361'7465;
+
+// The `sample_max_stack` of an event whose chains were unwound, not cut at the kernel's limit.
+constexpr u16 unlimited_chain = 0xffff;
+
+}  // namespace hotline::ingest

@@ -1,0 +1,74 @@
+#include "ingest/stored_chains.h"
+
+#include <algorithm>
+
+#include "ingest/chain_marks.h"
+#include "records/encoder.h"
+
+namespace hotline::ingest {
+namespace {
+
+u64 context_marker_of(records::CpuMode mode) {
+  switch (mode) {
+    case records::CpuMode::kernel:
+      return PERF_CONTEXT_KERNEL;
+    case records::CpuMode::hypervisor:
+      return PERF_CONTEXT_HV;
+    case records::CpuMode::guest_kernel:
+      return PERF_CONTEXT_GUEST_KERNEL;
+    case records::CpuMode::guest_user:
+      return PERF_CONTEXT_GUEST_USER;
+    default:
+      return PERF_CONTEXT_USER;
+  }
+}
+
+void encode_chain(std::span<const profile::SampledFrame> stack, std::vector<u64>& chain) {
+  chain.clear();
+  u64 context = 0;
+  for (const auto& [frame, address] : stack) {
+    const u64 marker = context_marker_of(frame.mode);
+    if (marker != context) chain.push_back(context = marker);
+    if (frame.is_signal) chain.push_back(marker);
+    chain.push_back(address.value);
+  }
+}
+
+}  // namespace
+
+records::Event stored_event(const records::Event& sampled, bool keep_registers) {
+  records::Event stored = sampled;
+  if (!sampled.has(PERF_SAMPLE_STACK_USER)) return stored;
+  perf_event_attr& attr = stored.attr;
+  attr.sample_type = (attr.sample_type | PERF_SAMPLE_CALLCHAIN) & ~u64{PERF_SAMPLE_STACK_USER};
+  attr.sample_stack_user = 0;
+  attr.exclude_callchain_user = 0;
+  attr.sample_max_stack = unlimited_chain;
+  attr.size = std::max<u32>(attr.size, PERF_ATTR_SIZE_VER5);
+  if (!keep_registers) {
+    attr.sample_type &= ~u64{PERF_SAMPLE_REGS_USER};
+    attr.sample_regs_user = 0;
+  }
+  return stored;
+}
+
+ChainWriter::ChainWriter(std::span<const records::Event> sampled, bool keep_registers)
+    : sampled_(sampled.begin(), sampled.end()), decoder_(sampled_) {
+  for (const records::Event& event : sampled)
+    stored_.push_back(stored_event(event, keep_registers));
+}
+
+Bytes ChainWriter::record_of(const profile::Sample& sample) {
+  if (!sample.first_of_record) return {};
+  // The sample's own fields may be those of another counter in the group.
+  decoder_.decode_sample(sample.record, fields_);
+  if (!sampled_[fields_.event].has(PERF_SAMPLE_STACK_USER)) return sample.record.bytes();
+
+  encode_chain(sample.stack, chain_);
+  fields_.callchain = PackedArray<u64>(std::span<const u64>(chain_));
+  record_.clear();
+  records::Encoder(stored_[fields_.event], record_).sample(fields_);
+  return record_;
+}
+
+}  // namespace hotline::ingest
