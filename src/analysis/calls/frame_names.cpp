@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <tuple>
+#include <utility>
 
 #include <fmt/format.h>
 
@@ -46,26 +47,27 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
   }
   if (outermost.symbol != nullptr) outermost.function = module.name_of(*outermost.symbol);
 
-  std::vector<binary::SourceFrame> levels;
-  if (naming.inlined || naming.lines) {
-    if (const auto address = module.address_of(frame.code_offset())) {
-      levels = module.source_at(*address);
+  const std::optional<ElfAddress> address = module.address_of(frame.code_offset());
+  if (!address) return {outermost};
+  if (!naming.inlined) {
+    if (const auto source = naming.lines ? module.line_at(*address) : std::nullopt) {
+      outermost.file = source->file;
+      outermost.line = source->line;
     }
+    return {outermost};
   }
+  const std::vector<binary::SourceFrame> levels = module.source_at(*address);
   if (levels.empty()) return {outermost};
 
   std::vector<NamedFrame> named;
-  if (naming.inlined) {
-    named.reserve(levels.size());
-    for (const binary::SourceFrame& level : std::span(levels).first(levels.size() - 1)) {
-      if (level.function.empty()) continue;
-      named.push_back(
-          {frame, &module, outermost.symbol, level.function, level.file, level.line, true});
-    }
+  named.reserve(levels.size());
+  for (const binary::SourceFrame& level : std::span(levels).first(levels.size() - 1)) {
+    if (level.function.empty()) continue;
+    named.push_back(
+        {frame, &module, outermost.symbol, level.function, level.file, level.line, true});
   }
-  const binary::SourceFrame& reached = naming.inlined ? levels.back() : levels.front();
-  outermost.file = reached.file;
-  outermost.line = reached.line;
+  outermost.file = levels.back().file;
+  outermost.line = levels.back().line;
   named.push_back(outermost);
   return named;
 }
@@ -77,7 +79,11 @@ std::span<const NamedFrame> FrameNames::operator[](const profile::Frame& frame) 
 }
 
 void FrameNames::prepare(const profile::Snapshot& snapshot) {
-  if (names_.size() > std::max(names_always_kept, 2 * snapshot.stacks.size())) names_.clear();
+  const u64 version = modules_.names_version();
+  const bool outdated = std::exchange(version_, version) != version;
+  if (outdated || names_.size() > std::max(names_always_kept, 2 * snapshot.stacks.size())) {
+    names_.clear();
+  }
 
   std::vector<profile::Frame> unnamed;
   for (size_t stack = profile::empty_stack + 1; stack < snapshot.stacks.size(); ++stack) {

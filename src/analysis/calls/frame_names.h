@@ -64,6 +64,7 @@ class FrameNames {
  private:
   const binary::ModuleTable& modules_;
   Naming naming_;
+  u64 version_ = 0;  // Of the modules' names.
   FlatMap<profile::Frame, std::vector<NamedFrame>> names_;
 };
 
