@@ -221,8 +221,11 @@ Weight CallGraph::without(const Weight& whole, const Weight& part) {
   return samples > 1e-6 ? Weight{samples, std::max(0.0, whole.period - part.period)} : Weight{};
 }
 
-const NamedFrame& CallGraph::frame_of(size_t row) const {
-  return frames_[nodes_[row_nodes_[row].all.front()].frame];
+std::optional<size_t> CallGraph::row_of(const NamedFrame::Function& function) const {
+  for (const Node& node : nodes_) {
+    if (node.row != none && frames_[node.frame].identity() == function) return node.row;
+  }
+  return std::nullopt;
 }
 
 }  // namespace hotline::analysis

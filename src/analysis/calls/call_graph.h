@@ -54,8 +54,8 @@ class CallGraph {
   std::vector<Neighbour> callers_of(size_t row) const;
   std::vector<Neighbour> callees_of(size_t row) const;
 
-  // One of the frames that belong to a row.
-  const NamedFrame& frame_of(size_t row) const;
+  // The first row that the function is in.
+  std::optional<size_t> row_of(const NamedFrame::Function& function) const;
 
  private:
   class Builder;
