@@ -34,8 +34,22 @@ bool is_in_signal_trampoline(const binary::ElfFile& file, ElfAddress address, co
   return around.find(abi.signal_return_code) != std::string::npos;
 }
 
-bool is_in_entry_code(const binary::ElfFile& file, ElfAddress address) {
-  return file.entry() != ElfAddress() && address - file.entry() < entry_code_size;
+// e_entry, which is at the same place in both classes of file.
+ElfAddress entry_of(const binary::ElfFile& file) {
+  constexpr u64 entry_offset = 24;
+  const auto header = file.address_of(FileOffset(entry_offset));
+  const std::string field = header ? code_at(file, *header, file.is_64_bit() ? 8 : 4) : "";
+  u64 entry = 0;
+  std::memcpy(&entry, field.data(), field.size());
+  return ElfAddress(entry);
+}
+
+bool is_in_entry_code(const binary::ElfFile& file, ElfAddress address,
+                      const binary::Symbol* function) {
+  const ElfAddress entry = entry_of(file);
+  if (entry == ElfAddress() || address - entry >= entry_code_size) return false;
+  return function == nullptr || function->start <= entry ||
+         function->linkage_name == "_dl_start_user";
 }
 
 // How far into the function its frame pointer is set.
@@ -82,9 +96,7 @@ Rule rule_for_bare_code(const binary::Module& module, ElfAddress address, bool i
   if (is_in_plt(file, address)) return entry_rule(abi);
   if (is_in_signal_trampoline(file, address, abi)) return signal_rule(abi);
   const binary::Symbol* function = module.function_at(address);
-  const bool in_later_function = function != nullptr && function->start > file.entry() &&
-                                 !function->linkage_name.starts_with("_dl_start");
-  if (is_in_entry_code(file, address) && !in_later_function) return {.kind = Rule::Kind::outermost};
+  if (is_in_entry_code(file, address, function)) return {.kind = Rule::Kind::outermost};
   if (function == nullptr) return {.kind = Rule::Kind::undescribed};
   return rule_from_prologue(file, *function, address, is_return, abi);
 }
