@@ -1,0 +1,140 @@
+#include "analysis/hot_spots.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "analysis/hot_spots/ranking.h"
+#include "analysis/hot_spots/row_collector.h"
+#include "base/file.h"
+
+namespace hotline::analysis {
+namespace {
+
+// A row's line is the innermost one, which only the chain of inlined functions has.
+Naming naming_for(const HotSpotQuery& query) {
+  if (query.needs_lines()) return {.inlined = true, .lines = true};
+  if (!query.calls) return {.inlined = false};
+  return {.inlined = query.inlined, .lines = query.calls->key != FrameKey::function};
+}
+
+}  // namespace
+
+bool HotSpotQuery::needs_lines() const {
+  return contains(keys, Field::srcline) || contains(keys, Field::srcfile);
+}
+
+std::optional<FunctionRef> Place::function_ref() const {
+  if (!code.symbol || code.module->kind() == binary::ModuleKind::marker) return std::nullopt;
+  return FunctionRef{code.frame.module, code.symbol};
+}
+
+Cost& Cost::operator+=(const Cost& other) {
+  self += other.self;
+  children += other.children;
+  return *this;
+}
+
+double HotSpots::percent(const profile::Weight& weight, size_t event) const {
+  return whole[event].period > 0 ? 100 * weight.period / whole[event].period : 0;
+}
+
+double HotSpots::percent(const HotSpot& row) const {
+  const Cost& cost = row.costs.front();
+  return percent(query.has_children() ? cost.children : cost.self);
+}
+
+CallTree HotSpots::call_tree(const HotSpot& row) const {
+  if (!row.graph_row) return {};
+  return graph->tree_of_row(*row.graph_row, *query.calls, query.has_children(),
+                            whole.front().period);
+}
+
+SharedHotSpots HotSpotFinder::find(profile::SharedSnapshot snapshot, HotSpotQuery query) {
+  const Naming naming = naming_for(query);
+  if (!names_ || naming.inlined != naming_.inlined || naming.lines != naming_.lines) {
+    names_.emplace(*snapshot->modules, naming);
+    naming_ = naming;
+  }
+  if (naming.inlined || naming.lines || query.calls) names_->prepare(*snapshot);
+
+  const auto spots = std::make_shared<HotSpots>();
+  spots->snapshot = std::move(snapshot);
+  spots->query = std::move(query);
+  collect_rows(*spots, *names_);
+  rank_rows(*spots);
+  return spots;
+}
+
+std::string cell_text(const HotSpot& row, Field key) {
+  const Task& task = *row.task;
+  const Place& place = *row.place;
+  switch (key) {
+    case Field::comm:
+      return std::string(task.comm);
+    case Field::pid:
+    case Field::tid:
+      return fmt::format("{}:{}", task.tid, task.thread_name);
+    case Field::tgid:
+      return fmt::format("{}:{}", task.pid, task.process_name);
+    case Field::cpu:
+      return fmt::format("{}{:03}", task.cpu < 0 ? "-" : "", std::abs(i64{task.cpu}));
+    case Field::dso:
+      return place.code.module->name();
+    case Field::symbol:
+      return fmt::format("[{}] {}", mode_letter(place.code.frame.mode), place.function);
+    case Field::srcline:
+      return place.line;
+    case Field::srcfile:
+      return std::string(base_name(place.code.file));
+    default:
+      return {};
+  }
+}
+
+char mode_letter(records::CpuMode mode) {
+  switch (mode) {
+    case records::CpuMode::kernel:
+      return 'k';
+    case records::CpuMode::user:
+      return '.';
+    case records::CpuMode::guest_kernel:
+      return 'g';
+    case records::CpuMode::guest_user:
+      return 'u';
+    default:
+      return 'H';
+  }
+}
+
+Filter filter_for_row(const HotSpotQuery& query, const HotSpot& row) {
+  Filter filter = query.filter;
+  const NamedFrame& code = row.place->code;
+  for (const Field key : std::span(query.keys).first(row.keys)) {
+    if (key == Field::comm) filter.comms = {std::string(row.task->comm)};
+    if (key == Field::pid || key == Field::tid) filter.tids = {row.task->tid};
+    if (key == Field::tgid) filter.pids = {row.task->pid};
+    if (key == Field::cpu) filter.cpus = {row.task->cpu};
+    if (key == Field::dso || key == Field::symbol) filter.dsos = {code.module->name()};
+    if (key == Field::symbol) filter.symbols = {std::string(code.function)};
+  }
+  return filter;
+}
+
+std::vector<std::vector<records::EventIndex>> event_sets(const records::RunDescription& run,
+                                                         bool grouped) {
+  std::vector<std::vector<records::EventIndex>> sets;
+  std::optional<records::EventIndex> leader;
+  for (records::EventIndex index = 0; index < run.events.size(); ++index) {
+    const records::Event& event = run.events[index];
+    if (event.is_dummy()) continue;
+    if (!grouped || !leader || event.group_leader != leader) sets.emplace_back();
+    sets.back().push_back(index);
+    leader = event.group_leader;
+  }
+  if (sets.empty() && !run.events.empty()) sets.push_back({0});
+  return sets;
+}
+
+}  // namespace hotline::analysis

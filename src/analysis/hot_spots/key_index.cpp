@@ -1,0 +1,100 @@
+#include "analysis/hot_spots/key_index.h"
+
+#include <fmt/format.h>
+
+#include "base/file.h"
+
+namespace hotline::analysis {
+namespace {
+
+std::string function_cell(const NamedFrame& code) {
+  if (!code.function.empty()) return code.label();
+  const u64 offset = code.frame.offset.value;
+  return offset == 0 ? std::string(16, '0') : fmt::format("{:#018x}", offset);
+}
+
+// Without a line, perf says where in the function, or failing that, where in the object.
+std::string line_cell(const NamedFrame& code) {
+  if (!code.file.empty()) return fmt::format("{}:{}", base_name(code.file), code.line);
+  const FileOffset offset = code.frame.offset;
+  const std::optional<ElfAddress> address = code.module->address_of(offset);
+  if (code.symbol && address && !code.inlined) {
+    return fmt::format("{}+{}", code.function, *address - code.symbol->start);
+  }
+  return fmt::format("{}[{:x}]", code.module->name(), address ? address->value : offset.value);
+}
+
+}  // namespace
+
+TaskIndex::TaskIndex(const profile::Snapshot& snapshot, const Fields& keys, std::deque<Task>& tasks)
+    : snapshot_(snapshot), keys_(keys), tasks_(tasks) {
+  for (const process::ThreadLabel& thread : snapshot.threads) {
+    const process::ThreadLabel*& last = last_labels_[thread.tid];
+    if (!last || last->serial < thread.serial) last = &thread;
+  }
+}
+
+u32 TaskIndex::index_of(const profile::Count& count) {
+  const u64 thread_and_cpu = u64{count.thread} << 32 | static_cast<u32>(count.cpu);
+  const auto [known, is_new] = by_thread_and_cpu_.try_emplace(thread_and_cpu, 0);
+  if (is_new) {
+    const Task task = task_of(count);
+    known->second = by_key_.try_emplace(key_of(task), tasks_.size()).first->second;
+    if (known->second == tasks_.size()) tasks_.push_back(task);
+  }
+  return known->second;
+}
+
+Task TaskIndex::task_of(const profile::Count& count) const {
+  const process::ThreadLabel& thread = snapshot_.threads[count.thread];
+  const process::ThreadLabel& last = *last_labels_.at(thread.tid);
+  const auto leader = last_labels_.find(thread.pid);
+  return {.comm = thread.comm,
+          .pid = thread.pid,
+          .tid = thread.tid,
+          .cpu = count.cpu,
+          .thread_name = last.comm,
+          .process_name = leader == last_labels_.end() ? last.comm : leader->second->comm};
+}
+
+TaskIndex::Key TaskIndex::key_of(const Task& task) const {
+  return {contains(keys_, Field::comm) ? task.comm : std::string_view(),
+          contains(keys_, Field::tgid) ? task.pid : 0,
+          contains(keys_, Field::pid) || contains(keys_, Field::tid) ? task.tid : 0,
+          contains(keys_, Field::cpu) ? task.cpu : 0};
+}
+
+PlaceIndex::PlaceIndex(const Fields& keys, std::deque<Place>& places)
+    : keys_(keys), places_(places) {}
+
+u32 PlaceIndex::index_of(const NamedFrame& code, double period) {
+  const auto [known, is_new] = by_key_.try_emplace(key_of(code), places_.size());
+  const u32 index = known->second;
+  if (is_new) {
+    places_.push_back({code, contains(keys_, Field::symbol) ? function_cell(code) : "",
+                       contains(keys_, Field::srcline) ? line_cell(code) : ""});
+    heaviest_.push_back(period);
+  } else if (period > heaviest_[index]) {
+    places_[index].code = code;
+    heaviest_[index] = period;
+  }
+  return index;
+}
+
+PlaceIndex::Key PlaceIndex::key_of(const NamedFrame& code) const {
+  Key key;
+  if (contains(keys_, Field::symbol)) {
+    key.function = code.identity();
+    key.mode = code.frame.mode;
+  } else if (contains(keys_, Field::dso)) {
+    key.object = code.module->name();
+  }
+  if (contains(keys_, Field::srcline)) {
+    key.source = line_cell(code);
+  } else if (contains(keys_, Field::srcfile)) {
+    key.source = base_name(code.file);
+  }
+  return key;
+}
+
+}  // namespace hotline::analysis

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <deque>
+#include <string_view>
+#include <tuple>
+#include <vector>
+
+#include "analysis/hot_spots.h"
+#include "base/flat_map.h"
+
+// A row is a task and a place. These two number them, merging whatever the keys do not tell apart.
+namespace hotline::analysis {
+
+class TaskIndex {
+ public:
+  // Appends to `tasks`, whose text belongs to the snapshot.
+  TaskIndex(const profile::Snapshot& snapshot, const Fields& keys, std::deque<Task>& tasks);
+
+  u32 index_of(const profile::Count& count);
+
+ private:
+  using Key = std::tuple<std::string_view, i32, i32, i32>;
+
+  Task task_of(const profile::Count& count) const;
+  Key key_of(const Task& task) const;
+
+  const profile::Snapshot& snapshot_;
+  const Fields& keys_;
+  std::deque<Task>& tasks_;
+  FlatMap<i32, const process::ThreadLabel*> last_labels_;  // By tid.
+  FlatMap<u64, u32> by_thread_and_cpu_;
+  FlatMap<Key, u32> by_key_;
+};
+
+class PlaceIndex {
+ public:
+  PlaceIndex(const Fields& keys, std::deque<Place>& places);
+
+  // `period` is what was sampled at this very frame. The heaviest comes to stand for its place.
+  u32 index_of(const NamedFrame& code, double period);
+
+ private:
+  struct Key {
+    std::string_view object;
+    NamedFrame::Function function;
+    records::CpuMode mode{};
+    std::string source;
+
+    bool operator==(const Key&) const = default;
+    friend size_t hash_value(const Key& key) {
+      const std::hash<std::string_view> hash_text;
+      return hash_of(hash_text(key.object), hash_value(key.function), hash_text(key.source));
+    }
+  };
+
+  Key key_of(const NamedFrame& code) const;
+
+  const Fields& keys_;
+  std::deque<Place>& places_;
+  std::vector<double> heaviest_;
+  FlatMap<Key, u32> by_key_;
+};
+
+}  // namespace hotline::analysis

@@ -1,0 +1,155 @@
+// Counts are many, and the addresses that were sampled are few. So each distinct address is named
+// and judged once, and a count then costs a few look-ups of small integers.
+
+#include "analysis/hot_spots/row_collector.h"
+
+#include <algorithm>
+#include <optional>
+#include <vector>
+
+#include "analysis/hot_spots/key_index.h"
+
+namespace hotline::analysis {
+namespace {
+
+class RowCollector {
+ public:
+  RowCollector(HotSpots& spots, FrameNames& names)
+      : spots_(spots),
+        snapshot_(*spots.snapshot),
+        query_(spots.query),
+        names_(names),
+        tasks_(snapshot_, query_.keys, spots.tasks),
+        places_(query_.keys, spots.places) {}
+
+  void collect() {
+    find_leaves();
+    for (Leaf& leaf : leaves_) judge(leaf);
+    spots_.whole = spots_.admitted = spots_.idle = std::vector<profile::Weight>(events());
+    for (const profile::Count& count : snapshot_.counts) add(count);
+    if (query_.relative) spots_.whole = spots_.admitted;
+    if (query_.calls) add_callers();
+  }
+
+ private:
+  // A frame that was sampled.
+  struct Leaf {
+    profile::Frame frame;
+    double period = 0;
+    bool hidden = false;
+    bool idle = false;
+    std::optional<u32> place;  // Unless the filter leaves it out.
+  };
+
+  size_t events() const { return query_.events.size(); }
+
+  std::optional<size_t> event_position(const profile::Count& count) const {
+    const auto found = std::ranges::find(query_.events, count.event);
+    if (found == query_.events.end()) return std::nullopt;
+    return found - query_.events.begin();
+  }
+
+  const Leaf& leaf_of(const profile::Count& count) const {
+    return leaves_[leaf_by_stack_[count.stack]];
+  }
+
+  bool admits_thread(const profile::Count& count) const {
+    return query_.filter.admits(snapshot_.threads[count.thread], count.cpu);
+  }
+
+  void find_leaves() {
+    FlatMap<profile::Frame, u32> indexes;
+    leaf_by_stack_.resize(snapshot_.stacks.size());
+    for (const profile::Count& count : snapshot_.counts) {
+      if (!event_position(count)) continue;
+      const auto [known, is_new] = indexes.try_emplace(snapshot_.leaf_of(count), leaves_.size());
+      if (is_new) leaves_.push_back({.frame = known->first});
+      leaves_[known->second].period += count.weight.period;
+      leaf_by_stack_[count.stack] = known->second;
+    }
+  }
+
+  // As in perf, a row names the ELF function, and the innermost line.
+  NamedFrame code_at(const profile::Frame& frame) {
+    if (!query_.needs_lines() && !query_.calls) {
+      return name_frame(*snapshot_.modules, frame, {.inlined = false}).back();
+    }
+    const std::span<const NamedFrame> functions = names_[frame];
+    NamedFrame code = functions.back();
+    code.file = functions.front().file;
+    code.line = functions.front().line;
+    return code;
+  }
+
+  void judge(Leaf& leaf) {
+    const NamedFrame code = code_at(leaf.frame);
+    leaf.hidden = query_.filter.hides(code);
+    leaf.idle = query_.filter.hide_idle && is_idle(code);
+    if (query_.filter.admits(code)) leaf.place = places_.index_of(code, leaf.period);
+  }
+
+  void add(const profile::Count& count) {
+    const std::optional<size_t> event = event_position(count);
+    if (!event) return;
+    const Leaf& leaf = leaf_of(count);
+    if (leaf.idle) spots_.idle[*event] += count.weight;
+    if (leaf.hidden) return;
+    spots_.whole[*event] += count.weight;
+    if (!leaf.place || !admits_thread(count)) return;
+    spots_.admitted[*event] += count.weight;
+    row_for(tasks_.index_of(count), *leaf.place).costs[*event].self += count.weight;
+  }
+
+  void add_callers() {
+    const RowKeys keys{.group = [this](const profile::Count& count) { return group_of(count); },
+                       .place = [this](const NamedFrame& code) { return place_of(code); }};
+    const CallGraph& graph = spots_.graph.emplace(snapshot_, names_, keys, query_.calls->key);
+    for (size_t index = 0; index < graph.rows().size(); ++index) {
+      const CallGraph::Row& counted = graph.rows()[index];
+      if (!query_.has_children() && counted.self.samples == 0) continue;
+      HotSpot& row = row_for(counted.group / events(), counted.place);
+      const size_t event = counted.group % events();
+      if (query_.has_children()) row.costs[event].children = counted.children;
+      if (event == 0) row.graph_row = index;
+    }
+  }
+
+  std::optional<u32> group_of(const profile::Count& count) {
+    const std::optional<size_t> event = event_position(count);
+    if (!event || leaf_of(count).hidden || !admits_thread(count)) return std::nullopt;
+    return tasks_.index_of(count) * events() + *event;
+  }
+
+  std::optional<u32> place_of(const NamedFrame& function) {
+    const NamedFrame code = function.inlined ? function : code_at(function.frame);
+    if (!query_.filter.admits(code)) return std::nullopt;
+    return places_.index_of(code, 0);
+  }
+
+  HotSpot& row_for(u32 task, u32 place) {
+    const auto [known, is_new] = rows_.try_emplace(u64{task} << 32 | place, spots_.rows.size());
+    if (is_new) {
+      spots_.rows.push_back({.task = &spots_.tasks[task],
+                             .place = &spots_.places[place],
+                             .keys = query_.keys.size(),
+                             .costs = std::vector<Cost>(events())});
+    }
+    return spots_.rows[known->second];
+  }
+
+  HotSpots& spots_;
+  const profile::Snapshot& snapshot_;
+  const HotSpotQuery& query_;
+  FrameNames& names_;
+  TaskIndex tasks_;
+  PlaceIndex places_;
+  std::vector<Leaf> leaves_;
+  std::vector<u32> leaf_by_stack_;
+  FlatMap<u64, u32> rows_;
+};
+
+}  // namespace
+
+void collect_rows(HotSpots& spots, FrameNames& names) { RowCollector(spots, names).collect(); }
+
+}  // namespace hotline::analysis
