@@ -25,7 +25,7 @@ bool HotSpotQuery::needs_lines() const {
   return contains(keys, Field::srcline) || contains(keys, Field::srcfile);
 }
 
-std::optional<FunctionRef> Place::function_ref() const {
+std::optional<FunctionRef> function_of(const NamedFrame& code) {
   if (!code.symbol || code.module->kind() == binary::ModuleKind::marker) return std::nullopt;
   return FunctionRef{code.frame.module, code.symbol};
 }

@@ -53,8 +53,6 @@ struct Place {
   NamedFrame code;  // The most sampled part of it, with its innermost line.
   std::string function;
   std::string line;
-
-  std::optional<FunctionRef> function_ref() const;
 };
 
 struct Cost {
@@ -112,6 +110,9 @@ class HotSpotFinder {
 
 // A key's cell as perf has it, without padding: "[.] main", "4711:worker", "003". Raw.
 std::string cell_text(const HotSpot& row, Field key);
+
+// The ELF function that holds the code, if there is one.
+std::optional<FunctionRef> function_of(const NamedFrame& code);
 
 // perf's letter for who was running: '.', 'k', 'g', 'u' or 'H'.
 char mode_letter(records::CpuMode mode);

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "tui/application.h"
+#include "tui/browser/browser_setup.h"
+
+namespace hotline::commands {
+
+// Opens the list of hot spots, with the views that lead from it. It shows whichever
+// profile::Snapshot was last published to the application.
+void open_browser(tui::Application& application, tui::BrowserSetup setup);
+
+}  // namespace hotline::commands

@@ -1,0 +1,130 @@
+#include "commands/list_options.h"
+
+#include <algorithm>
+#include <functional>
+#include <iterator>
+#include <string>
+
+#include "base/file.h"
+
+namespace hotline::commands {
+namespace {
+
+using analysis::Field;
+using analysis::Fields;
+
+void append_new_fields(Fields& fields, const Fields& more) {
+  for (const Field field : more) {
+    if (!contains(fields, field)) fields.push_back(field);
+  }
+}
+
+// As in perf, "file://PATH" stands for the names in that file, one a line.
+Options::Handler name_collector(std::vector<std::string>& names) {
+  return [&names](std::string_view list) {
+    constexpr std::string_view scheme = "file://";
+    for (const std::string_view name : split(list, ',')) {
+      if (!name.starts_with(scheme)) {
+        names.emplace_back(name);
+        continue;
+      }
+      const Lookup<std::string> text = read_file(std::string(name.substr(scheme.size())));
+      if (!text) throw Error("cannot read " + std::string(name) + ": " + text.miss().reason);
+      const std::vector<std::string_view> lines = split(without_byte_order_mark(*text), '\n');
+      if (lines.empty()) throw Error(std::string(name) + " has no names in it");
+      names.insert(names.end(), lines.begin(), lines.end());
+    }
+  };
+}
+
+}  // namespace
+
+void ListOptions::declare(Options& options, Dialect dialect) {
+  const bool is_report = dialect == Dialect::report;
+  const auto names = [is_report](const std::string& letter, const std::string& word) {
+    return is_report ? letter + "," + word : word;
+  };
+  default_keys_ = {Field::dso, Field::symbol};
+  if (is_report) default_keys_.insert(default_keys_.begin(), Field::comm);
+
+  // A leading plus adds to the usual ones.
+  const auto set_sort = [this](std::string_view list) {
+    sort_ = list.starts_with('+') ? default_keys_ : Fields();
+    append_new_fields(sort_, analysis::parse_fields(list.substr(list.starts_with('+'))));
+  };
+  const auto set_fields = [this](std::string_view list) {
+    fields_ = list.starts_with('+') ? columns(nullptr) : Fields();
+    append_new_fields(fields_, analysis::parse_fields(list.substr(list.starts_with('+'))));
+  };
+  const auto set_base = [this](std::string_view base) {
+    if (base != "relative" && base != "absolute") throw Error("expected relative or absolute");
+    relative_ = base == "relative";
+  };
+  options.section("The list");
+  options.value("-s,--sort", "KEYS", set_sort,
+                "Group by comm, pid, tid, tgid, cpu, dso, symbol, srcline, srcfile");
+  options.value(names("-F", "--fields"), "FIELDS", set_fields,
+                "The columns: those keys, overhead, overhead_children, sample, period");
+  options.flag("-n,--show-nr-samples", show_samples_, "Add a column of sample counts");
+  options.flag("--show-total-period", show_period_, "Add a column of period sums");
+  options.flag("--hierarchy", hierarchy_, "Show the keys as a tree");
+  options.value(names("-c", "--comms"), "NAMES", name_collector(filter_.comms),
+                "Only these commands");
+  options.value(names("-d", "--dsos"), "NAMES", name_collector(filter_.dsos), "Only these objects");
+  options.value(names("-S", "--symbols"), "NAMES", name_collector(filter_.symbols),
+                "Only these functions");
+  options.text("--symbol-filter", "TEXT", filter_.search,
+               "Only functions whose names contain this");
+  options.number("--percent-limit", "PERCENT", least_percent_, "Hide rows under this share");
+  options.value("--percentage", "BASE", set_base,
+                "Shares of all samples (absolute), or of those filtered (relative)");
+}
+
+// perf ranks by the sort keys and then by the fields. Only without fields is the overhead implied.
+Fields ListOptions::ranking(bool children) const {
+  Fields order = sort_.empty() && fields_.empty() ? default_keys_ : sort_;
+  if (fields_.empty() && !contains(order, Field::overhead)) {
+    order.insert(order.begin(), Field::overhead);
+  }
+  if (fields_.empty() && children && !contains(order, Field::children)) {
+    order.insert(order.begin(), Field::children);
+  }
+  append_new_fields(order, fields_);
+  return order;
+}
+
+analysis::HotSpotQuery ListOptions::query(const CallGraphViewing* calls) const {
+  analysis::HotSpotQuery query{.keys = {},
+                               .order = ranking(calls && calls->children() && !hierarchy_),
+                               .filter = filter_,
+                               .relative = relative_,
+                               .hierarchy = hierarchy_,
+                               .least_percent = least_percent_.value_or(0)};
+  std::ranges::copy_if(query.order, std::back_inserter(query.keys), analysis::is_key);
+  if (hierarchy_ && query.keys.empty()) {
+    throw UsageError("--hierarchy has no keys to show", "name some with --sort");
+  }
+  if (!calls) return query;
+  query.children = contains(query.order, Field::children);
+  query.inlined = calls->naming().inlined;
+  analysis::CallGraphStyle style = calls->style();
+  if (least_percent_) style.threshold_percent = *least_percent_;
+  if (query.children || style.layout != analysis::CallGraphStyle::Layout::none) query.calls = style;
+  return query;
+}
+
+Fields ListOptions::columns(const CallGraphViewing* calls) const {
+  const analysis::HotSpotQuery shown = query(calls);
+  Fields columns = fields_;
+  if (fields_.empty()) {
+    columns = {Field::children, Field::overhead};
+    if (show_samples_) columns.push_back(Field::sample);
+    if (show_period_) columns.push_back(Field::period);
+  }
+  append_new_fields(columns, shown.order);
+  if (!shown.has_children()) std::erase(columns, Field::children);
+  if (hierarchy_) std::ranges::stable_partition(columns, std::not_fn(analysis::is_key));
+  return columns;
+}
+
+}  // namespace hotline::commands

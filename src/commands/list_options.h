@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "analysis/hot_spots.h"
+#include "commands/call_graph_options.h"
+#include "commands/options.h"
+
+namespace hotline::commands {
+
+// The options that shape the list of hot spots, in `top` and `report` alike.
+class ListOptions {
+ public:
+  // `top` has other uses for the short names of --fields, --comms, --dsos and --symbols.
+  enum class Dialect { top, report };
+
+  void declare(Options& options, Dialect dialect);
+
+  // `calls` is null unless the samples have stacks. The query's events are left to the caller.
+  analysis::HotSpotQuery query(const CallGraphViewing* calls) const;
+  analysis::Fields columns(const CallGraphViewing* calls) const;
+
+ private:
+  analysis::Fields ranking(bool children) const;
+
+  analysis::Fields default_keys_;
+  analysis::Fields sort_;
+  analysis::Fields fields_;
+  analysis::Filter filter_;
+  bool show_samples_ = false;
+  bool show_period_ = false;
+  bool hierarchy_ = false;
+  bool relative_ = false;
+  std::optional<double> least_percent_;
+};
+
+}  // namespace hotline::commands

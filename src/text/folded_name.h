@@ -1,0 +1,16 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "base/integers.h"
+
+namespace hotline::text {
+
+// A function's name, printable and in at most `width` columns. What goes first is what says least:
+// template arguments and parameters from the deepest outwards, and then the outer scopes.
+//
+//   std::vector<std::pair<int, int>>::push_back  →  std::vector<…>::push_back  →  …::push_back
+std::string folded_name(std::string_view name, size_t width);
+
+}  // namespace hotline::text

@@ -1,0 +1,45 @@
+#include "text/hot_spot_cells.h"
+
+#include <fmt/format.h>
+
+namespace hotline::text {
+
+using analysis::Field;
+
+std::string_view column_heading(const analysis::HotSpotQuery& query, Field field) {
+  return field == Field::overhead && query.has_children() ? "Self" : heading_of(field);
+}
+
+std::string measure_text(const analysis::HotSpots& spots, const analysis::HotSpot& row,
+                         Field measure, size_t event) {
+  const analysis::Cost& cost = row.costs[event];
+  if (measure == Field::sample) return fmt::format("{:.0f}", cost.self.samples);
+  if (measure == Field::period) return fmt::format("{:.0f}", cost.self.period);
+  return fmt::format("{:.2f}%",
+                     spots.percent(measure == Field::children ? cost.children : cost.self, event));
+}
+
+std::string key_text(const analysis::HotSpot& row, Field key, bool verbose) {
+  const analysis::NamedFrame& code = row.place->code;
+  if (verbose && key == Field::dso) return code.module->path();
+  if (verbose && key == Field::symbol) {
+    const std::optional<ElfAddress> address = code.module->address_of(code.frame.offset);
+    return fmt::format("{:<#18x} {}", address ? address->value : code.frame.offset.value,
+                       cell_text(row, key));
+  }
+  return cell_text(row, key);
+}
+
+std::string events_title(const records::RunDescription& run,
+                         const std::vector<records::EventIndex>& events) {
+  std::vector<std::string_view> names;
+  names.reserve(events.size());
+  for (const records::EventIndex event : events) names.push_back(run.events[event].name);
+  std::string list = fmt::to_string(fmt::join(names, ", "));
+  const records::Event& leader = run.events[events.front()];
+  if (events.size() == 1 || !leader.group_leader) return list;
+  const bool named = !leader.group_name.empty() && leader.group_name != "{anon_group}";
+  return fmt::format("{} {{ {} }}", named ? leader.group_name : "anon group", list);
+}
+
+}  // namespace hotline::text

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/hot_spots.h"
+
+// What the text table and the browser write alike.
+namespace hotline::text {
+
+// "Self" for the overhead beside children; otherwise perf's heading.
+std::string_view column_heading(const analysis::HotSpotQuery& query, analysis::Field field);
+
+// One event's value in a measure's column: "38.09%", "887".
+std::string measure_text(const analysis::HotSpots& spots, const analysis::HotSpot& row,
+                         analysis::Field measure, size_t event);
+
+// A key's cell, raw. `verbose` gives an object's whole path, and a function's most sampled address.
+std::string key_text(const analysis::HotSpot& row, analysis::Field key, bool verbose);
+
+// "cycles", "anon group { cycles, instructions }", or "cycles, page-faults" if they are no group.
+std::string events_title(const records::RunDescription& run,
+                         const std::vector<records::EventIndex>& events);
+
+}  // namespace hotline::text

@@ -1,0 +1,103 @@
+#include "text/hot_spot_json.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include <nlohmann/json.hpp>
+
+#include "text/call_tree_json.h"
+#include "text/json_document.h"
+
+namespace hotline::text {
+namespace {
+
+using analysis::Field;
+using analysis::HotSpot;
+using analysis::HotSpots;
+
+// Periods come from the recording, so their sum can be anything.
+u64 whole_number(double count) { return static_cast<u64>(std::min(std::round(count), 0x1p63)); }
+
+nlohmann::ordered_json share_json(const HotSpots& spots, const profile::Weight& weight,
+                                  size_t event) {
+  return {{"percent", std::round(spots.percent(weight, event) * 1e4) / 1e4},
+          {"samples", whole_number(weight.samples)},
+          {"period", whole_number(weight.period)}};
+}
+
+nlohmann::ordered_json cost_json(const HotSpots& spots, const HotSpot& row, size_t event) {
+  nlohmann::ordered_json cost = share_json(spots, row.costs[event].self, event);
+  if (spots.query.has_children()) {
+    cost["children"] = share_json(spots, row.costs[event].children, event);
+  }
+  return cost;
+}
+
+const char* mode_word(records::CpuMode mode) {
+  constexpr const char* words[] = {"unknown",    "kernel",       "user",
+                                   "hypervisor", "guest_kernel", "guest_user"};
+  return words[static_cast<size_t>(mode)];
+}
+
+void add_key_json(nlohmann::ordered_json& object, const HotSpot& row, Field key) {
+  nlohmann::ordered_json& value = object[std::string(name_of(key))];
+  if (key == Field::pid || key == Field::tid) {
+    value = row.task->tid;
+    object["thread"] = row.task->thread_name;
+  } else if (key == Field::tgid) {
+    value = row.task->pid;
+    object["process"] = row.task->process_name;
+  } else if (key == Field::cpu) {
+    if (row.task->cpu >= 0) value = row.task->cpu;
+  } else if (key == Field::symbol) {
+    value = row.place->function;
+    object["mode"] = mode_word(row.place->code.frame.mode);
+  } else {
+    value = cell_text(row, key);
+  }
+}
+
+nlohmann::ordered_json hot_spot_row_json(const HotSpots& spots, const HotSpot& row) {
+  const analysis::HotSpotQuery& query = spots.query;
+  nlohmann::ordered_json object = cost_json(spots, row, 0);
+  if (query.hierarchy) object["depth"] = row.keys - 1;
+  for (const Field key : std::span(query.keys).first(row.keys)) add_key_json(object, row, key);
+  for (size_t event = 0; query.events.size() > 1 && event < query.events.size(); ++event) {
+    object["events"].push_back(cost_json(spots, row, event));
+  }
+  if (row.graph_row && query.calls->layout != analysis::CallGraphStyle::Layout::none) {
+    object["calls"] = call_tree_json(spots.call_tree(row), query.calls->key);
+  }
+  return object;
+}
+
+nlohmann::ordered_json hot_spot_table_json(const HotSpots& spots) {
+  const auto none = nlohmann::ordered_json::array();
+  nlohmann::ordered_json table = {{"events", none}, {"keys", none}, {"rows", none}};
+  for (size_t event = 0; event < spots.query.events.size(); ++event) {
+    table["events"].push_back(
+        {{"name", spots.snapshot->run->events[spots.query.events[event]].name},
+         {"samples", whole_number(spots.whole[event].samples)},
+         {"period", whole_number(spots.whole[event].period)}});
+  }
+  for (const Field key : spots.query.keys) table["keys"].push_back(name_of(key));
+  for (const HotSpot& row : spots.rows) table["rows"].push_back(hot_spot_row_json(spots, row));
+  return table;
+}
+
+}  // namespace
+
+std::string hot_spots_json(const profile::Snapshot& snapshot,
+                           std::span<const analysis::SharedHotSpots> tables,
+                           const std::vector<Notice>& notices) {
+  nlohmann::ordered_json document = json_document(notices);
+  document["samples"] = snapshot.total.samples;
+  document["lost_samples"] = snapshot.total.lost;
+  document["tables"] = nlohmann::ordered_json::array();
+  for (const analysis::SharedHotSpots& spots : tables) {
+    document["tables"].push_back(hot_spot_table_json(*spots));
+  }
+  return json_text(document);
+}
+
+}  // namespace hotline::text

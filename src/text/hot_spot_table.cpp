@@ -1,0 +1,189 @@
+// Scripts parse this table, so its spacing is perf's, oddities included: with a separator, each
+// number follows one space, and the padding goes to the right of the cell.
+
+#include "text/hot_spot_table.h"
+
+#include <algorithm>
+#include <iterator>
+
+#include <fmt/format.h>
+
+#include "base/parallel.h"
+#include "base/printable.h"
+#include "text/call_tree_text.h"
+#include "text/hot_spot_cells.h"
+
+namespace hotline::text {
+namespace {
+
+using analysis::Field;
+using analysis::HotSpot;
+
+constexpr size_t level_indent = 3;
+
+bool is_share(Field field) { return field == Field::overhead || field == Field::children; }
+
+bool is_numbered(Field key) { return key == Field::pid || key == Field::tid || key == Field::tgid; }
+
+// The colons of "4711:worker" and of "Pid:Command" stand above each other.
+std::string with_aligned_colon(std::string_view text) {
+  constexpr size_t digits = 7;
+  return std::string(digits - std::min(digits, text.find(':')), ' ') + std::string(text);
+}
+
+std::string padding_for(std::string_view text, size_t width) {
+  return std::string(width - std::min(width, display_width(text)), ' ');
+}
+
+std::string rounded_count(double count) {
+  constexpr std::string_view units = " KMG";
+  auto value = static_cast<u64>(count);
+  size_t unit = 0;
+  for (; value > 1000 && unit + 1 < units.size(); ++unit) value /= 1000;
+  return fmt::format("{}{}", value, units[unit]);
+}
+
+class HotSpotTable {
+ public:
+  HotSpotTable(const analysis::HotSpots& spots, const TableStyle& style)
+      : spots_(spots), query_(spots.query), style_(style) {
+    for (const Field field : style.columns) {
+      const size_t position = columns_.size();
+      const size_t chosen = position < style.widths.size() ? style.widths[position] : 0;
+      columns_.push_back({field, chosen > 0 ? chosen : natural_width(field)});
+    }
+  }
+
+  std::string totals() const {
+    profile::Weight sum;
+    for (const profile::Weight& whole : spots_.whole) sum += whole;
+    return fmt::format("# Samples: {} of event{} '{}'\n# Event count (approx.): {:.0f}\n#\n",
+                       rounded_count(sum.samples), query_.events.size() > 1 ? "s" : "",
+                       printable(events_title(*spots_.snapshot->run, query_.events)), sum.period);
+  }
+
+  std::string headings() const {
+    std::vector<std::string> titles;
+    std::vector<std::string_view> levels;
+    for (const Column& column : columns_) {
+      if (query_.hierarchy && is_key(column.field)) {
+        levels.push_back(heading_of(column.field));
+      } else {
+        titles.push_back(heading(column));
+      }
+    }
+    if (!levels.empty()) {
+      if (!separated() && !titles.empty()) titles.front().insert(0, hierarchy_width(), ' ');
+      titles.push_back(fmt::to_string(fmt::join(levels, " / ")));
+    }
+    std::string text = fmt::format("# {}\n", fmt::join(titles, gap()));
+    if (separated()) return text;
+    for (std::string& title : titles) title.assign(title.size(), '.');
+    return text + fmt::format("# {}\n#\n", fmt::join(titles, gap()));
+  }
+
+  std::string row_text(const HotSpot& row) const {
+    std::vector<std::string> cells;
+    for (const Column& column : columns_) {
+      if (!is_key(column.field)) {
+        cells.push_back(measure_cell(row, column));
+      } else if (!query_.hierarchy || column.field == query_.keys[row.keys - 1]) {
+        const bool spaced = query_.hierarchy && !separated();
+        cells.push_back(std::string(spaced ? hierarchy_width() : 0, ' ') + key_cell(row, column));
+      }
+    }
+    const size_t indent = query_.hierarchy ? level_indent * (row.keys - 1) : 0;
+    std::string text =
+        fmt::format("{:{}}{}\n", "", indent + (separated() ? 0 : 2), fmt::join(cells, gap()));
+    if (row.graph_row && query_.calls->layout != analysis::CallGraphStyle::Layout::none) {
+      append_call_tree(text, spots_.call_tree(row), *query_.calls, spots_.whole.front().period,
+                       !query_.keys.empty() && query_.keys.front() == Field::symbol);
+    }
+    return text;
+  }
+
+ private:
+  struct Column {
+    Field field;
+    size_t width;  // For a measure, of each event's value.
+  };
+
+  bool separated() const { return !style_.separator.empty(); }
+  std::string_view gap() const { return separated() ? std::string_view(style_.separator) : "  "; }
+  size_t hierarchy_width() const { return level_indent * (query_.keys.size() - 1); }
+
+  std::string title_of(Field field) const {
+    const std::string_view title = column_heading(query_, field);
+    return is_numbered(field) ? with_aligned_colon(title) : std::string(title);
+  }
+
+  std::string text_of(const HotSpot& row, Field key) const {
+    const std::string text = printable(key_text(row, key, style_.verbose));
+    return is_numbered(key) ? with_aligned_colon(text) : text;
+  }
+
+  size_t natural_width(Field field) const {
+    if (!is_key(field)) return is_share(field) ? 8 : 12;
+    size_t width = title_of(field).size();
+    for (const HotSpot& row : spots_.rows) {
+      width = std::max(width, display_width(text_of(row, field)));
+    }
+    return width;
+  }
+
+  std::string heading(const Column& column) const {
+    if (is_key(column.field))
+      return fmt::format("{0:<{1}.{1}}", title_of(column.field), column.width);
+    return fmt::format("{:>{}}", title_of(column.field), column.width * query_.events.size());
+  }
+
+  std::string measure_cell(const HotSpot& row, const Column& column) const {
+    std::string cell;
+    for (size_t event = 0; event < query_.events.size(); ++event) {
+      const std::string value = measure_text(spots_, row, column.field, event);
+      cell += fmt::format(" {:>{}}", value, separated() ? 0 : column.width - 1);
+    }
+    cell += padding_for(cell, column.width * query_.events.size());
+    if (!style_.colour || !is_share(column.field)) return cell;
+    const analysis::Cost& cost = row.costs.front();
+    const double percent =
+        spots_.percent(column.field == Field::children ? cost.children : cost.self);
+    return percent < 0.5 ? cell : fmt::format("\x1b[{}m{}\x1b[m", percent >= 5 ? 31 : 32, cell);
+  }
+
+  std::string key_cell(const HotSpot& row, const Column& column) const {
+    std::string cell(clip_to_width(text_of(row, column.field), column.width));
+    const std::string& separator = style_.separator;
+    for (size_t at = 0; separated() && (at = cell.find(separator, at)) != std::string::npos; ++at) {
+      cell.replace(at, separator.size(), ".");
+    }
+    // Padding every row to the longest C++ name would multiply the size of the report.
+    const bool ragged = column.field == Field::symbol || column.field == Field::srcline ||
+                        column.field == Field::srcfile;
+    if (ragged && (query_.hierarchy || &column == &columns_.back())) return cell;
+    return cell + padding_for(cell, column.width);
+  }
+
+  const analysis::HotSpots& spots_;
+  const analysis::HotSpotQuery& query_;
+  const TableStyle& style_;
+  std::vector<Column> columns_;
+};
+
+}  // namespace
+
+void write_hot_spot_table(const analysis::HotSpots& spots, const TableStyle& style,
+                          const std::function<void(std::string_view)>& write) {
+  const HotSpotTable table(spots, style);
+  if (style.headings) write(table.totals() + table.headings());
+  constexpr size_t rows_at_once = 2048;
+  for (size_t first = 0; first < spots.rows.size(); first += rows_at_once) {
+    std::vector<std::string> texts(std::min(rows_at_once, spots.rows.size() - first));
+    parallel_for(texts.size(), [&](size_t index, size_t /*worker*/) {
+      texts[index] = table.row_text(spots.rows[first + index]);
+    });
+    write(fmt::to_string(fmt::join(texts, "")));
+  }
+}
+
+}  // namespace hotline::text

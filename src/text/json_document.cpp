@@ -1,0 +1,27 @@
+#include "text/json_document.h"
+
+#include <nlohmann/json.hpp>
+
+namespace hotline::text {
+namespace {
+
+const char* severity_word(Severity severity) {
+  if (severity == Severity::warning) return "warning";
+  return severity == Severity::note ? "note" : "detail";
+}
+
+}  // namespace
+
+nlohmann::ordered_json json_document(const std::vector<Notice>& notices) {
+  nlohmann::ordered_json list = nlohmann::ordered_json::array();
+  for (const Notice& notice : notices) {
+    list.push_back({{"severity", severity_word(notice.severity)}, {"text", notice.text}});
+  }
+  return {{"version", 1}, {"notices", list}};
+}
+
+std::string json_text(const nlohmann::ordered_json& document) {
+  return document.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace hotline::text

@@ -1,0 +1,98 @@
+#include "tui/browser/browser.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "text/hot_spot_cells.h"
+#include "tui/application.h"
+
+namespace hotline::tui {
+
+Browser::Browser(Application& application, BrowserSetup setup)
+    : View(application, "hot spots"),
+      setup_(std::move(setup)),
+      list_(application, setup_.columns, setup_.verbose),
+      errand_(application) {
+  bind_keys();
+  ask();
+}
+
+void Browser::update() { list_.show(application().latest<profile::Snapshot>()); }
+
+// Every key of this view is about rows, so none does anything before there are some.
+bool Browser::handle(Key key) { return list_.outline() && View::handle(key); }
+
+void Browser::ask() {
+  analysis::HotSpotQuery query = setup_.query;
+  query.filter = zoomed(query.filter, zooms_);
+  list_.ask(std::move(query));
+}
+
+void Browser::regroup(analysis::Fields keys) {
+  setup_.query.keys = std::move(keys);
+  setup_.query.order.clear();
+  list_.hold(std::nullopt);
+  ask();
+}
+
+void Browser::draw(const Canvas& canvas) {
+  if (!list_.outline()) {
+    draw_title(canvas, "hotline", "Naming functions…");
+    return;
+  }
+  int y = 0;
+  for (const Line& line : header(canvas.width() - 2)) canvas.put(1, y++, line);
+  if (list_.is_provisional()) {
+    canvas.put_right(canvas.width(), 0, "  working… ", style::accent);
+  }
+  list_.draw(canvas.below(y));
+  const analysis::HotSpots& spots = *list_.outline()->spots;
+  if (spots.rows.empty()) {
+    const bool sampled = spots.whole.front().samples > 0;
+    canvas.put(1, y + 2, sampled ? "No row passes the filters." : "No samples.", style::faint);
+  }
+}
+
+std::vector<Line> Browser::header(int width) const {
+  std::vector<Line> lines;
+  if (setup_.header) lines = setup_.header(*list_.outline()->spots, width);
+  if (setup_.event_sets.size() > 1 || setup_.query.events.size() > 1) lines.push_back(event_tabs());
+  lines.push_back(filter_line());
+  return lines;
+}
+
+// The current events come first, so that they are on screen however many there are.
+Line Browser::event_tabs() const {
+  const analysis::HotSpots& spots = *list_.outline()->spots;
+  const auto& sets = setup_.event_sets;
+  const size_t current = std::ranges::find(sets, spots.query.events) - sets.begin();
+  Line tabs{{"Event: ", style::faint}};
+  for (size_t step = 0; step < sets.size(); ++step) {
+    const std::string title =
+        text::events_title(*spots.snapshot->run, sets[(current + step) % sets.size()]);
+    tabs.push_back({title + "  ", step == 0 ? style::key : style::faint});
+  }
+  return tabs;
+}
+
+// Blank without filters, so that the list does not jump when one is set.
+Line Browser::filter_line() const {
+  const analysis::HotSpots& spots = *list_.outline()->spots;
+  std::vector<std::string> phrases = describe(spots.query.filter);
+  if (spots.query.least_percent > 0) {
+    phrases.push_back(fmt::format("at least {}%", spots.query.least_percent));
+  }
+  if (phrases.empty()) return {};
+  Line line{{"Filter: ", style::faint}, {fmt::to_string(fmt::join(phrases, ", ")), style::key}};
+  if (spots.query.relative) {
+    line.push_back({"  shares are of these samples", style::faint});
+  } else if (spots.admitted != spots.whole) {
+    line.push_back({fmt::format("  {:.1f}% of the total", spots.percent(spots.admitted.front())),
+                    style::faint});
+  }
+  return line;
+}
+
+}  // namespace hotline::tui

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/hot_spots.h"
+#include "tui/key.h"
+#include "tui/style.h"
+
+namespace hotline::tui {
+
+// What the browser shows, and what its cursor is on, for the views that open from it.
+struct Selection {
+  // Never null. Its query has the events, and the filter with all the zooms.
+  analysis::SharedHotSpots spots;
+  // Unless the row stands for a thread, an object or a file, or the list is empty.
+  std::optional<analysis::NamedFrame> code;
+  // The ELF function that holds that code, if it has one.
+  std::optional<analysis::FunctionRef> function;
+  // Where in it, if the row is only a part of it: a line, or an inlined function.
+  std::optional<ElfAddress> address;
+};
+
+struct BrowserAction {
+  std::vector<Key> keys;
+  std::string help;
+  std::function<void(const Selection&)> run;
+  std::string hint;
+};
+
+struct BrowserSetup {
+  analysis::HotSpotQuery query;
+  analysis::Fields columns;
+  // What Tab steps through. The query's events are one of them.
+  std::vector<std::vector<records::EventIndex>> event_sets;
+  bool verbose = false;
+
+  // The lines above the list. It is called at each redraw.
+  std::function<std::vector<Line>(const analysis::HotSpots&, int width)> header;
+  // The selection has a function.
+  std::function<void(const Selection&)> annotate;
+  std::vector<BrowserAction> actions;
+};
+
+}  // namespace hotline::tui

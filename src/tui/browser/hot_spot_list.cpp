@@ -1,0 +1,147 @@
+#include "tui/browser/hot_spot_list.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hotline::tui {
+
+using analysis::Field;
+
+HotSpotList::HotSpotList(Application& application, analysis::Fields columns, bool verbose)
+    : columns_(std::move(columns)),
+      verbose_(verbose),
+      finding_(application),
+      previewing_(application),
+      unfolding_(application) {}
+
+void HotSpotList::show(profile::SharedSnapshot snapshot) {
+  if (snapshot == snapshot_) return;
+  snapshot_ = std::move(snapshot);
+  refresh();
+}
+
+void HotSpotList::ask(analysis::HotSpotQuery query) {
+  // A job that is abandoned goes on using its finder.
+  if (!finder_ || finding_.busy()) finder_ = std::make_shared<analysis::HotSpotFinder>();
+  finding_.cancel();
+  previewing_.cancel();
+  query_ = std::move(query);
+  answered_ = false;
+  refresh();
+}
+
+void HotSpotList::refresh() {
+  if (!snapshot_) return;
+  const auto accept = [this](analysis::SharedHotSpots spots) {
+    spots_ = std::move(spots);
+    unfold();
+  };
+  finding_.run([finder = finder_, snapshot = snapshot_,
+                query = query_] { return finder->find(snapshot, query); },
+               [this, accept](analysis::SharedHotSpots spots) {
+                 answered_ = true;
+                 previewing_.cancel();
+                 accept(std::move(spots));
+               });
+
+  // Debug information can take seconds to load. Until it has, show what symbols alone can tell.
+  const bool shows_symbols_only = !spots_ || spots_->query.inlined != query_.inlined;
+  if (answered_ || !shows_symbols_only || !query_.calls || !query_.inlined ||
+      query_.needs_lines()) {
+    return;
+  }
+  analysis::HotSpotQuery quick = query_;
+  quick.inlined = false;
+  quick.calls->key = analysis::FrameKey::function;
+  previewing_.run(
+      [snapshot = snapshot_, quick] { return analysis::HotSpotFinder().find(snapshot, quick); },
+      accept);
+}
+
+void HotSpotList::unfold() {
+  if (!spots_) return;
+  unfolding_.run(
+      [spots = spots_, expansion = expansion_] { return make_outline(spots, expansion); },
+      [this](SharedOutline outline) { take(std::move(outline)); });
+}
+
+void HotSpotList::take(SharedOutline outline) {
+  if (outline_ && outline_->spots->query.keys != outline->spots->query.keys) needs_.clear();
+  const bool is_newer_data = outline_ && outline_->spots->snapshot != outline->spots->snapshot;
+  outline_ = std::move(outline);
+  const std::vector<OutlineLine>& lines = outline_->lines;
+  cursor_.resize(lines.size());
+  const auto found = held_ ? std::ranges::find(lines, *held_, &OutlineLine::id) : lines.end();
+  if (found != lines.end()) {
+    cursor_.select(found - lines.begin());
+  } else if (!held_ || !is_newer_data) {
+    cursor_.select(0);
+  }
+}
+
+const OutlineLine* HotSpotList::selected_line() const {
+  return cursor_.empty() ? nullptr : &outline_->lines[cursor_.index()];
+}
+
+void HotSpotList::hold_selected_line() {
+  if (const OutlineLine* line = selected_line()) held_ = line->id;
+}
+
+Selection HotSpotList::selection() const {
+  Selection selection{.spots = outline_->spots};
+  const OutlineLine* line = selected_line();
+  if (!line) return selection;
+  const auto keys = std::span(outline_->spots->query.keys).first(line->row->keys);
+  const bool is_line = !line->call && contains(keys, Field::srcline);
+  if (!line->call && !is_line && !contains(keys, Field::symbol)) return selection;
+
+  const analysis::NamedFrame& code = line->call ? *line->call->frame : line->row->place->code;
+  selection.code = code;
+  selection.function = analysis::function_of(code);
+  if (selection.function && (is_line || code.inlined)) {
+    selection.address = code.module->address_of(code.frame.code_offset());
+  }
+  return selection;
+}
+
+void HotSpotList::toggle_selected(Unfolding how) {
+  if (cursor_.empty()) return;
+  // A chain of calls opens and closes as one, from its head.
+  size_t index = cursor_.index();
+  while (outline_->lines[index].call && !outline_->lines[index].fork) --index;
+  const OutlineLine& line = outline_->lines[index];
+  if (!line.can_open) return;
+  expansion_.chosen[line.id] = line.is_open ? Unfolding::closed : how;
+  held_ = line.id;
+  unfold();
+}
+
+void HotSpotList::expand_everything(bool expand) {
+  expansion_ = {.everything = expand};
+  if (!expand && outline_) {
+    for (const OutlineLine& line : outline_->lines) {
+      if (line.depth == 0 && line.is_open) expansion_.chosen[line.id] = Unfolding::closed;
+    }
+    size_t index = cursor_.index();
+    while (index > 0 && outline_->lines[index].depth > 0) --index;
+    cursor_.select(index);
+    hold_selected_line();
+  }
+  unfold();
+}
+
+void HotSpotList::draw(const Canvas& canvas) {
+  const Canvas body = canvas.below(1);
+  const auto [first, end] = cursor_.window(body.height());
+  ListPainter painter(*outline_, columns_, verbose_);
+  painter.fit(std::span(outline_->lines).subspan(first, end - first), canvas.width(), needs_);
+  canvas.put(0, 0, painter.headings());
+  canvas.row(0).restyle(style::heading);
+  for (size_t index = first; index < end; ++index) {
+    const Canvas row = body.row(static_cast<int>(index - first));
+    row.put(0, 0, painter.paint(outline_->lines[index]));
+    if (index == cursor_.index()) row.restyle(style::selected);
+  }
+}
+
+}  // namespace hotline::tui

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "tui/browser/outline.h"
+#include "tui/style.h"
+
+namespace hotline::tui {
+
+// The room that each column's cells have asked for. It only grows, so that columns stay put while
+// rows come and go.
+using ColumnNeeds = std::map<analysis::Field, int>;
+
+// Turns the lines of an outline into styled text of a given width.
+class ListPainter {
+ public:
+  static constexpr int unlimited_width = 1 << 28;
+
+  // `chosen` is for the query that the browser started with, and is adapted to the outline's.
+  ListPainter(const Outline& outline, const analysis::Fields& chosen, bool verbose);
+
+  // Lays the columns out for `lines`. Call it before painting.
+  void fit(std::span<const OutlineLine> lines, int width, ColumnNeeds& needs);
+
+  Line headings() const;
+  Line paint(const OutlineLine& line) const;
+
+ private:
+  struct Column {
+    analysis::Field field;
+    int width = 0;  // For a measure, of each event's value.
+  };
+
+  int need_of(analysis::Field field, std::span<const OutlineLine> lines) const;
+  int total_width() const;
+  void squeeze();
+  void add_measure(Line& text, const analysis::HotSpot& row, const Column& column) const;
+  void add_key(Line& text, const analysis::HotSpot& row, analysis::Field key, int width) const;
+  Line paint_call(const OutlineLine& line) const;
+  Line margin(const OutlineLine& line) const;
+
+  const analysis::HotSpots& spots_;
+  bool verbose_;
+  std::vector<Column> columns_;
+  int width_ = 0;
+  int bar_width_ = 0;
+};
+
+// The whole outline as plain text, with nothing cut short.
+std::string outline_text(const Outline& outline, const analysis::Fields& chosen, bool verbose);
+
+}  // namespace hotline::tui

@@ -1,0 +1,109 @@
+#include "tui/browser/outline.h"
+
+#include <utility>
+
+namespace hotline::tui {
+namespace {
+
+using analysis::CallTree;
+
+class OutlineBuilder {
+ public:
+  OutlineBuilder(Outline& outline, const Expansion& expansion)
+      : outline_(outline), spots_(*outline.spots), expansion_(expansion) {}
+
+  void add_rows() {
+    // The state of each level of a hierarchy down to the current row, below that of the whole.
+    std::vector<Unfolding> above{expansion_.everything ? Unfolding::open_throughout
+                                                       : Unfolding::open};
+    for (size_t index = 0; index < spots_.rows.size(); ++index) {
+      const analysis::HotSpot& row = spots_.rows[index];
+      const size_t depth = spots_.query.hierarchy ? row.keys - 1 : 0;
+      above.resize(depth + 1, Unfolding::closed);
+      if (above.back() == Unfolding::closed) continue;
+      const bool has_rows =
+          index + 1 < spots_.rows.size() && spots_.rows[index + 1].keys > row.keys;
+      const bool has_calls =
+          row.graph_row && spots_.query.calls->layout != analysis::CallGraphStyle::Layout::none;
+      const Unfolding state =
+          add_line({.id = row.id, .row = &row, .depth = depth, .can_open = has_rows || has_calls},
+                   above.back(), spots_.query.hierarchy && has_rows && index == depth);
+      above.push_back(state);
+      if (has_calls && state != Unfolding::closed) add_calls(outline_.lines.back(), state);
+    }
+  }
+
+ private:
+  struct Branch {
+    OutlineLine line;
+    Unfolding above;
+  };
+
+  Unfolding add_line(OutlineLine line, Unfolding above, bool open_by_default) {
+    Unfolding state = open_by_default ? Unfolding::open : Unfolding::closed;
+    if (above == Unfolding::open_throughout) state = above;
+    if (const auto found = expansion_.chosen.find(line.id); found != expansion_.chosen.end()) {
+      state = found->second;
+    }
+    line.is_open = line.can_open && state != Unfolding::closed;
+    outline_.lines.push_back(line);
+    return state;
+  }
+
+  u64 id_under(const OutlineLine& parent, const CallTree& call) const {
+    return analysis::path_to(parent.id, *call.frame, spots_.query.calls->key);
+  }
+
+  // Stacks can be thousands of frames deep, so this does not recurse.
+  void add_calls(OutlineLine line, Unfolding state) {
+    line.call = &outline_.trees.emplace_back(spots_.call_tree(*line.row));
+    std::vector<Branch> pending;
+    queue_branches(line, state, pending);
+    while (!pending.empty()) {
+      const Branch branch = pending.back();
+      pending.pop_back();
+      const bool is_heaviest = branch.line.call == &branch.line.fork->children.front();
+      state = add_line(branch.line, branch.above, is_heaviest);
+      if (state != Unfolding::closed) queue_branches(add_chain(branch.line), state, pending);
+    }
+  }
+
+  // Adds the calls that all of a line's samples go on to, and returns the last.
+  OutlineLine add_chain(OutlineLine line) {
+    while (line.call->children.size() == 1 &&
+           line.call->children.front().total == line.call->total) {
+      const CallTree& next = line.call->children.front();
+      line = {.id = id_under(line, next), .row = line.row, .call = &next, .depth = line.depth};
+      outline_.lines.push_back(line);
+    }
+    return line;
+  }
+
+  void queue_branches(const OutlineLine& parent, Unfolding state, std::vector<Branch>& pending) {
+    const std::vector<CallTree>& calls = parent.call->children;
+    for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
+      pending.push_back({{.id = id_under(parent, *call),
+                          .row = parent.row,
+                          .call = &*call,
+                          .fork = parent.call,
+                          .depth = parent.depth + 1,
+                          .can_open = !call->children.empty()},
+                         state});
+    }
+  }
+
+  Outline& outline_;
+  const analysis::HotSpots& spots_;
+  const Expansion& expansion_;
+};
+
+}  // namespace
+
+SharedOutline make_outline(analysis::SharedHotSpots spots, const Expansion& expansion) {
+  const auto outline = std::make_shared<Outline>();
+  outline->spots = std::move(spots);
+  OutlineBuilder(*outline, expansion).add_rows();
+  return outline;
+}
+
+}  // namespace hotline::tui
