@@ -12,11 +12,9 @@
 namespace hotline::analysis {
 namespace {
 
-// A row's line is the innermost one, which only the chain of inlined functions has.
 Naming naming_for(const HotSpotQuery& query) {
-  if (query.needs_lines()) return {.inlined = true, .lines = true};
-  if (!query.calls) return {.inlined = false};
-  return {.inlined = query.inlined, .lines = query.calls->key != FrameKey::function};
+  return {.inlined = query.calls && query.inlined,
+          .lines = query.needs_lines() || (query.calls && query.calls->key != FrameKey::function)};
 }
 
 }  // namespace
@@ -57,7 +55,7 @@ SharedHotSpots HotSpotFinder::find(profile::SharedSnapshot snapshot, HotSpotQuer
     names_.emplace(*snapshot->modules, naming);
     naming_ = naming;
   }
-  if (naming.inlined || naming.lines || query.calls) names_->prepare(*snapshot);
+  if (naming.lines || query.calls) names_->prepare(*snapshot);
 
   const auto spots = std::make_shared<HotSpots>();
   spots->snapshot = std::move(snapshot);

@@ -78,7 +78,8 @@ nlohmann::ordered_json hot_spot_table_json(const HotSpots& spots) {
     table["events"].push_back(
         {{"name", spots.snapshot->run->events[spots.query.events[event]].name},
          {"samples", whole_number(spots.whole[event].samples)},
-         {"period", whole_number(spots.whole[event].period)}});
+         {"period", whole_number(spots.whole[event].period)},
+         {"matching_samples", whole_number(spots.admitted[event].samples)}});
   }
   for (const Field key : spots.query.keys) table["keys"].push_back(name_of(key));
   for (const HotSpot& row : spots.rows) table["rows"].push_back(hot_spot_row_json(spots, row));
@@ -87,11 +88,12 @@ nlohmann::ordered_json hot_spot_table_json(const HotSpots& spots) {
 
 }  // namespace
 
-std::string hot_spots_json(const profile::Snapshot& snapshot,
+std::string hot_spots_json(const profile::Snapshot& snapshot, u64 skipped,
                            std::span<const analysis::SharedHotSpots> tables,
                            const std::vector<Notice>& notices) {
   nlohmann::ordered_json document = json_document(notices);
   document["samples"] = snapshot.total.samples;
+  document["skipped_samples"] = skipped;
   document["lost_samples"] = snapshot.total.lost;
   document["tables"] = nlohmann::ordered_json::array();
   for (const analysis::SharedHotSpots& spots : tables) {

@@ -9,8 +9,9 @@
 
 namespace hotline::text {
 
-// The document that docs/report.md describes, with a table for each of `tables`.
-std::string hot_spots_json(const profile::Snapshot& snapshot,
+// The document that docs/report.md describes, with a table for each of `tables`. `skipped` samples
+// were read, and kept out of the snapshot.
+std::string hot_spots_json(const profile::Snapshot& snapshot, u64 skipped,
                            std::span<const analysis::SharedHotSpots> tables,
                            const std::vector<Notice>& notices);
 

@@ -34,9 +34,10 @@ auto with_key_value(Field key, const Use& use) {
       return use([](const HotSpot& row) { return base_name(row.place->code.file); });
     default:
       return use([](const HotSpot& row) {
-        const NamedFrame::Function function = row.place->code.identity();
-        return std::tuple(Text(row.place->function), function.module, function.place,
-                          row.place->code.frame.mode);
+        const NamedFrame& code = row.place->code;
+        const u64 start = code.symbol && !code.inlined ? code.symbol->start.value : 0;
+        return std::tuple(Text(row.place->function), code.identity().module, start,
+                          code.frame.mode);
       });
   }
 }

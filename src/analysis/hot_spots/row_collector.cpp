@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "analysis/hot_spots/key_index.h"
+#include "base/parallel.h"
 
 namespace hotline::analysis {
 namespace {
@@ -24,6 +25,7 @@ class RowCollector {
 
   void collect() {
     find_leaves();
+    load_symbols();
     for (Leaf& leaf : leaves_) judge(leaf);
     spots_.whole = spots_.admitted = spots_.idle = std::vector<profile::Weight>(events());
     for (const profile::Count& count : snapshot_.counts) add(count);
@@ -67,6 +69,18 @@ class RowCollector {
       leaves_[known->second].period += count.weight.period;
       leaf_by_stack_[count.stack] = known->second;
     }
+  }
+
+  // The first look-up in a module reads its symbols, so make those side by side.
+  void load_symbols() const {
+    FlatSet<binary::ModuleId> seen;
+    std::vector<profile::Frame> firsts;
+    for (const Leaf& leaf : leaves_) {
+      if (seen.insert(leaf.frame.module).second) firsts.push_back(leaf.frame);
+    }
+    parallel_for(firsts.size(), [&](size_t index, size_t /*worker*/) {
+      snapshot_.module_of(firsts[index]).function_at_offset(firsts[index].offset);
+    });
   }
 
   // As in perf, a row names the ELF function, and the innermost line.

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "binary/module_table.h"
+#include "commands/call_graph_options.h"
+#include "commands/input.h"
+#include "commands/list_options.h"
+#include "commands/sample_filter.h"
+#include "text/hot_spot_table.h"
+
+namespace hotline::commands {
+
+struct ReportOptions {
+  enum class Output { automatic, browser, table, json };
+
+  InputOptions input;
+  binary::SymbolOptions symbols;
+  SampleFilter samples;
+  ListOptions list;
+  CallGraphViewing calls;
+
+  Output output = Output::automatic;
+  text::TableStyle table;  // But for its columns.
+  std::optional<bool> group;
+  bool hide_unresolved = false;
+  bool no_branch_stack = false;
+  bool header = false;
+  bool header_only = false;
+  bool statistics = false;
+  bool quiet = false;
+  bool verbose = false;
+
+  void declare(Options& options);
+
+ private:
+  void declare_output(Options& options);
+};
+
+}  // namespace hotline::commands
