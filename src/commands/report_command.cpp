@@ -83,7 +83,9 @@ class Report {
     });
   }
 
-  bool has_stacks() const { return any_event_has(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER); }
+  bool has_stacks() const {
+    return std::ranges::any_of(input_.description()->events, ingest::has_stacks);
+  }
 
   // The browser can regroup, so it needs every detail.
   void count_samples(bool for_browser) {

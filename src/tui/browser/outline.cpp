@@ -70,8 +70,7 @@ class OutlineBuilder {
 
   // Adds the calls that all of a line's samples go on to, and returns the last.
   OutlineLine add_chain(OutlineLine line) {
-    while (line.call->children.size() == 1 &&
-           line.call->children.front().total == line.call->total) {
+    while (line.call->has_one_way_on()) {
       const CallTree& next = line.call->children.front();
       line = {.id = id_under(line, next), .row = line.row, .call = &next, .depth = line.depth};
       outline_.lines.push_back(line);
