@@ -25,10 +25,12 @@ void tell(std::string_view message) {
   std::ignore = write_all(STDERR_FILENO, bytes_of(line));
 }
 
+void tell(const Notice& notice) {
+  tell(notice.severity == Severity::warning ? "warning: " + notice.text : notice.text);
+}
+
 void tell(const Notices& notices, bool verbose) {
-  for (const Notice& notice : notices.list(verbose)) {
-    tell(notice.severity == Severity::warning ? "warning: " + notice.text : notice.text);
-  }
+  for (const Notice& notice : notices.list(verbose)) tell(notice);
 }
 
 bool is_interactive() { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }

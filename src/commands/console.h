@@ -14,6 +14,7 @@ void print(std::string_view text);
 
 // Writes "hotline: MESSAGE" to standard error, made printable.
 void tell(std::string_view message);
+void tell(const Notice& notice);
 void tell(const Notices& notices, bool verbose);
 
 // Both standard input and standard output are a terminal.

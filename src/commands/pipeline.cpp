@@ -1,14 +1,27 @@
 #include "commands/pipeline.h"
 
+#include <ctime>
+
 namespace hotline::commands {
 namespace {
+
+binary::SampledMachine machine_of(const records::RunDescription& run) {
+  const perf_event_attr& attr = run.events.front().attr;
+  binary::SampledMachine machine{
+      .live = run.live,
+      .architecture = run.architecture(),
+      .os_release = run.os_release,
+      .monotonic_clock = attr.use_clockid != 0 && attr.clockid == CLOCK_MONOTONIC};
+  for (const records::RecordedBuildId& entry : run.build_ids)
+    machine.build_ids[entry.path] = entry.id;
+  return machine;
+}
 
 // The table keeps a reference to the notices, and snapshots keep the table.
 struct ModulesWithNotices {
   ModulesWithNotices(const binary::SymbolOptions& symbols, const records::RunDescription& run,
                      std::shared_ptr<Notices> shared_notices)
-      : notices(std::move(shared_notices)),
-        table(symbols, {run.live, run.architecture(), run.os_release}, *notices) {}
+      : notices(std::move(shared_notices)), table(symbols, machine_of(run), *notices) {}
 
   std::shared_ptr<Notices> notices;
   binary::ModuleTable table;
