@@ -11,7 +11,6 @@ endforeach()
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_library(NCURSES_LIBRARY ncursesw REQUIRED)
 find_library(TINFO_LIBRARY tinfo REQUIRED)
-find_library(PFM_LIBRARY pfm REQUIRED)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
 
 # Headers only: LLVM is loaded when the first function is disassembled.

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "capture/live_source.h"
+#include "commands/live/command_output.h"
+#include "commands/pipeline.h"
+
+namespace hotline::commands {
+
+// Sampling for a live view: the pipeline runs on a thread of its own, and leaves the caller's to
+// the screen.
+class LiveRun {
+ public:
+  // Opens the events. Throws Error.
+  LiveRun(capture::Request request, const binary::SymbolOptions& symbols,
+          std::shared_ptr<Notices> notices);
+
+  capture::LiveSource& source() { return source_; }
+  const Pipeline& pipeline() const { return pipeline_; }
+
+  struct Work {
+    std::vector<profile::SampleSink*> sinks;
+    ingest::IngestOptions options;
+    // On the sinks' thread, after their last record. `why` is for the user: "the target has
+    // exited", or what failed. It is empty if the view closed first.
+    std::function<void(const std::string& why)> on_end;
+  };
+
+  // Starts the command and feeds the sinks for as long as `show` runs; then ends the command, and
+  // passes on its saved output. A failure of the pipeline is thrown only then.
+  void run(const Work& work, const std::function<void()>& show);
+
+ private:
+  capture::Request with_streams(capture::Request request) const;
+  void feed(const Work& work);
+
+  CommandOutput command_output_;
+  std::shared_ptr<Notices> notices_;
+  capture::LiveSource source_;
+  Pipeline pipeline_;
+  std::atomic<bool> view_closed_ = false;
+};
+
+}  // namespace hotline::commands
