@@ -1,0 +1,98 @@
+#include "text/script/frame_text.h"
+
+#include <fmt/format.h>
+
+#include "analysis/calls/frame_names.h"
+#include "base/file.h"
+#include "base/printable.h"
+
+namespace hotline::text {
+namespace {
+
+std::string offset_in_symbol(const binary::Module& module, const binary::Symbol& symbol,
+                             FileOffset offset) {
+  // A return address can be one past the end of its segment, so go by the symbol's own offset.
+  const std::optional<FileOffset> start = module.offset_of(symbol.start);
+  if (module.kind() == binary::ModuleKind::marker || !start) return "";
+  return fmt::format("+{:#x}", offset - *start);
+}
+
+std::string script_source_line(const analysis::NamedFrame& named, FileOffset shown) {
+  const binary::Module& module = *named.module;
+  if (!named.file.empty()) {
+    return fmt::format("\n  {}:{}", printable(base_name(named.file)), named.line);
+  }
+  if (module.kind() == binary::ModuleKind::unknown || module.kind() == binary::ModuleKind::marker) {
+    return "";
+  }
+  const ElfAddress address = module.address_of(shown).value_or(ElfAddress(shown.value));
+  return fmt::format("\n  {}[{:x}]", printable(module.name()), address.value);
+}
+
+}  // namespace
+
+std::string ScriptFrames::symbol_at(binary::Location location, bool with_offset) const {
+  const binary::Module& module = modules_[location.module];
+  const std::optional<ElfAddress> address = module.address_of(location.offset);
+  const binary::Symbol* symbol = address ? module.function_at(*address) : nullptr;
+  if (address && symbol == nullptr) symbol = module.variable_at(*address);
+  if (symbol == nullptr) return "[unknown]";
+  const std::string name = printable(module.name_of(*symbol));
+  return with_offset ? fmt::format("{}+{:#x}", name, *address - symbol->start) : name;
+}
+
+std::string ScriptFrames::object_at(binary::Location location) const {
+  const binary::Module& module = modules_[location.module];
+  const std::string path = printable(module.path());
+  if (!fields_.has(ScriptField::dsoff) || module.kind() != binary::ModuleKind::file) {
+    return "(" + path + ")";
+  }
+  const ElfAddress address =
+      module.address_of(location.offset).value_or(ElfAddress(location.offset.value));
+  return fmt::format("({}+{:#x})", path, address.value);
+}
+
+std::vector<std::string> ScriptFrames::describe(const profile::Frame& frame, FileOffset shown,
+                                                bool inlined) const {
+  const bool lines = fields_.has(ScriptField::srcline);
+  const bool objects = fields_.has(ScriptField::dso) || fields_.has(ScriptField::dsoff);
+  std::vector<std::string> texts;
+  for (const analysis::NamedFrame& named :
+       analysis::name_frame(modules_, frame, {inlined, lines})) {
+    std::string& text = texts.emplace_back();
+    if (fields_.has(ScriptField::sym)) {
+      text += named.function.empty() ? " [unknown]" : " " + printable(named.function);
+      if (fields_.has(ScriptField::symoff) && named.symbol != nullptr) {
+        text += offset_in_symbol(*named.module, *named.symbol, shown);
+      }
+    }
+    if (objects && !named.inlined) text += " " + object_at({frame.module, shown});
+    if (lines) text += script_source_line(named, shown);
+    if (named.inlined) text += " (inlined)";
+  }
+  return texts;
+}
+
+const std::string& ScriptFrames::suffix(const profile::Frame& frame) {
+  const auto [entry, is_new] = suffixes_.try_emplace(frame);
+  if (is_new) entry->second = describe(frame, frame.offset, false).back();
+  return entry->second;
+}
+
+const std::string& ScriptFrames::stack_lines(const profile::SampledFrame& sampled, bool unwound) {
+  const profile::Frame& frame = sampled.frame;
+  const FileOffset shown = unwound ? frame.code_offset() : frame.offset;
+  // As perf has it: an offset in the file for user code, and an address for the kernel's.
+  const bool is_user =
+      frame.mode == records::CpuMode::user || frame.mode == records::CpuMode::guest_user;
+  const u64 address = is_user ? shown.value : sampled.address.value;
+  const auto [entry, is_new] = stack_lines_.try_emplace(Key{frame, address});
+  if (is_new) {
+    for (const std::string& text : describe(frame, shown, inlined_)) {
+      entry->second += fmt::format("\t{:16x}{}\n", address, text);
+    }
+  }
+  return entry->second;
+}
+
+}  // namespace hotline::text

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "binary/module_table.h"
+#include "profile/sample.h"
+#include "text/script/fields.h"
+
+namespace hotline::text {
+
+// What `script` prints for the frames of one event. Each distinct frame is named once.
+class ScriptFrames {
+ public:
+  ScriptFrames(const binary::ModuleTable& modules, ScriptFields fields, bool inlined)
+      : modules_(modules), fields_(fields), inlined_(inlined) {}
+
+  // What follows the address of a sample that is shown without its stack: " main+0x18 (/bin/x)".
+  const std::string& suffix(const profile::Frame& frame);
+
+  // The lines of a frame in a stack. For a frame that was `unwound` from a copy of the stack, perf
+  // gives the address before the return address.
+  const std::string& stack_lines(const profile::SampledFrame& sampled, bool unwound);
+
+  // "main+0x18" or "[unknown]", for code or data that is in no stack.
+  std::string symbol_at(binary::Location location, bool with_offset) const;
+  // "(/bin/x)"
+  std::string object_at(binary::Location location) const;
+
+ private:
+  struct Key {
+    profile::Frame frame;
+    u64 shown_address;
+
+    bool operator==(const Key&) const = default;
+    friend size_t hash_value(const Key& key) { return hash_value(key.frame); }
+  };
+
+  // One text for each function there, innermost first.
+  std::vector<std::string> describe(const profile::Frame& frame, FileOffset shown,
+                                    bool inlined) const;
+
+  const binary::ModuleTable& modules_;
+  ScriptFields fields_;
+  bool inlined_;
+  FlatMap<profile::Frame, std::string> suffixes_;
+  FlatMap<Key, std::string> stack_lines_;
+};
+
+}  // namespace hotline::text

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string_view>
+
+#include "binary/module_table.h"
+#include "profile/sample.h"
+#include "text/script/fields.h"
+
+namespace hotline::text {
+
+enum class ScriptTime { absolute, since_first, since_previous };
+
+struct ScriptStyle {
+  ScriptFieldChoice fields;
+  bool stacks = true;
+  // By default, as in perf, only stacks that were recorded for DWARF have inlined frames.
+  std::optional<bool> inlined;
+  ScriptTime time = ScriptTime::absolute;
+  bool nanoseconds = false;
+};
+
+// Prints samples as `perf script` does.
+class ScriptSink final : public profile::SampleSink {
+ public:
+  // `run` and `modules` must outlive it. `destination` gets whole samples, at the latest at the
+  // end of each batch. Throws Error if the samples lack a field that `style` asks for.
+  ScriptSink(const records::RunDescription& run, const binary::ModuleTable& modules,
+             const ScriptStyle& style, std::function<void(std::string_view)> destination);
+  ~ScriptSink() override;
+
+  // Whether any stack will be printed, and so needs unwinding.
+  bool prints_stacks() const;
+
+  void on_sample(const profile::Sample& sample) override;
+  void on_batch_end() override { flush(); }
+
+  // Call it after the last sample.
+  void flush();
+
+ private:
+  class Printer;
+  std::unique_ptr<Printer> printer_;
+};
+
+}  // namespace hotline::text
