@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/string_tools.h"
+#include "records/event_stacks.h"
 
 namespace hotline::text {
 namespace {
@@ -84,8 +85,7 @@ ScriptFields default_script_fields(const records::Event& event, EventKind kind) 
   const ScriptFields who{Field::comm, Field::tid, Field::cpu, Field::time, Field::event};
   const ScriptFields where{Field::ip, Field::sym, Field::symoff, Field::dso};
   if (kind == tracepoint_kind) {
-    return who | ScriptFields{Field::trace} |
-           (event.has(PERF_SAMPLE_CALLCHAIN) ? where : ScriptFields());
+    return who | ScriptFields{Field::trace} | (records::has_stacks(event) ? where : ScriptFields());
   }
   const ScriptFields memory{Field::addr,          Field::data_src,  Field::weight,
                             Field::ins_lat,       Field::phys_addr, Field::data_page_size,

@@ -9,6 +9,11 @@
 namespace hotline::text {
 namespace {
 
+// A stripped file has the bounds of its functions, but not their names.
+bool has_a_name(const binary::Symbol* symbol) {
+  return symbol != nullptr && !symbol->linkage_name.empty();
+}
+
 std::string offset_in_symbol(const binary::Module& module, const binary::Symbol& symbol,
                              FileOffset offset) {
   // A return address can be one past the end of its segment, so go by the symbol's own offset.
@@ -36,7 +41,7 @@ std::string ScriptFrames::symbol_at(binary::Location location, bool with_offset)
   const std::optional<ElfAddress> address = module.address_of(location.offset);
   const binary::Symbol* symbol = address ? module.function_at(*address) : nullptr;
   if (address && symbol == nullptr) symbol = module.variable_at(*address);
-  if (symbol == nullptr) return "[unknown]";
+  if (!has_a_name(symbol)) return "[unknown]";
   const std::string name = printable(module.name_of(*symbol));
   return with_offset ? fmt::format("{}+{:#x}", name, *address - symbol->start) : name;
 }
@@ -61,8 +66,9 @@ std::vector<std::string> ScriptFrames::describe(const profile::Frame& frame, Fil
        analysis::name_frame(modules_, frame, {inlined, lines})) {
     std::string& text = texts.emplace_back();
     if (fields_.has(ScriptField::sym)) {
-      text += named.function.empty() ? " [unknown]" : " " + printable(named.function);
-      if (fields_.has(ScriptField::symoff) && named.symbol != nullptr) {
+      const bool nameless = !named.inlined && !frame.is_signal && !has_a_name(named.symbol);
+      text += nameless ? " [unknown]" : " " + printable(named.function);
+      if (fields_.has(ScriptField::symoff) && has_a_name(named.symbol)) {
         text += offset_in_symbol(*named.module, *named.symbol, shown);
       }
     }

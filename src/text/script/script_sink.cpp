@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "base/printable.h"
+#include "records/event_stacks.h"
 #include "text/script/frame_text.h"
 #include "text/script/hardware_text.h"
 #include "text/script/line_start.h"
@@ -40,9 +41,8 @@ class ScriptSink::Printer {
     }
     for (const ScriptFields fields : style.fields.resolve(run)) {
       const records::Event& event = run.events[layouts_.size()];
-      const bool stack = style.stacks && fields.has(ScriptField::ip) &&
-                         event.has(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER);
-      const bool inlined = style.inlined.value_or(event.attr.sample_stack_user != 0);
+      const bool stack = style.stacks && fields.has(ScriptField::ip) && records::has_stacks(event);
+      const bool inlined = style.inlined.value_or(records::has_dwarf_stacks(event));
       layouts_.push_back({event, fields, stack,
                           fmt::format("{:>{}}: ", printable(event.name), name_width),
                           ScriptLineStart(fields, !stack, style.nanoseconds, run.clock_reference),
