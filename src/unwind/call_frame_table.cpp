@@ -8,13 +8,12 @@
 
 #include <dwarf.h>
 
+#include "unwind/cfi_limits.h"
+
 namespace hotline::unwind {
 namespace {
 
 using Operations = std::span<const Dwarf_Op>;
-
-constexpr std::string_view eh_frame_sections[] = {".eh_frame_hdr", ".eh_frame"};
-constexpr std::string_view debug_frame_sections[] = {".debug_frame"};
 
 Expression expression_of(Operations operations) {
   Expression expression;
@@ -130,13 +129,19 @@ Rule compile_row(Dwarf_Frame* row, const Abi& abi) {
 
 CallFrameTable::CallFrameTable(const binary::ElfFile& file, Source source, const Abi& abi)
     : abi_(abi) {
+  const std::string_view name = source == Source::eh_frame ? ".eh_frame" : ".debug_frame";
+  const binary::Section* section = file.find_section(name);
+  const auto entries = section != nullptr ? entries_within_limits(file, *section) : std::nullopt;
+  if (!entries) return;
+
+  std::vector<std::string_view> sections{name};
   if (source == Source::eh_frame) {
-    if (file.find_section(".eh_frame") == nullptr) return;
-    table_ = dwarf_getcfi_elf(image_.emplace(file, eh_frame_sections).handle());
+    // Without the index, which static programs lack, libdw reads entries until it finds one.
+    if (has_sound_index(file, *section, *entries))
+      sections.insert(sections.begin(), ".eh_frame_hdr");
+    table_ = dwarf_getcfi_elf(image_.emplace(file, sections).handle());
   } else {
-    if (file.find_section(".debug_frame") == nullptr) return;
-    dwarf_ =
-        dwarf_begin_elf(image_.emplace(file, debug_frame_sections).handle(), DWARF_C_READ, nullptr);
+    dwarf_ = dwarf_begin_elf(image_.emplace(file, sections).handle(), DWARF_C_READ, nullptr);
     table_ = dwarf_getcfi(dwarf_);
   }
 }

@@ -104,6 +104,7 @@ BEGIN(endless_rule)
   .cfi_endproc
 END(endless_rule)
 
+#ifdef GREEDY
 // It saves register 100,000,000, for which libdw would make room.
 BEGIN(greedy_rule)
   .cfi_startproc
@@ -111,6 +112,7 @@ BEGIN(greedy_rule)
   hlt
   .cfi_endproc
 END(greedy_rule)
+#endif
 
 // The rest has no CFI, and is far from the entry.
   .skip 256

@@ -58,7 +58,7 @@ void add_stack_copy(RecordingBuilder& recording, const MadeUpThread& thread) {
   registers[arm64 ? 29 : 6] = thread.frame_pointer;
   registers[arm64 ? 31 : 7] = MadeUpThread::stack_pointer;
   registers[arm64 ? 32 : 8] = thread.ip;
-  for (const auto [number, value] : thread.registers) registers.at(number) = value;
+  for (const auto& [number, value] : thread.registers) registers.at(number) = value;
 
   const bool in_kernel = !thread.kernel_frames.empty();
   std::vector<u64> chain = thread.kernel_frames;

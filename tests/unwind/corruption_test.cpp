@@ -85,7 +85,7 @@ TEST_F(UnwindCorruption, RefusesRulesThatWouldTakeGigabytes) {
     getrusage(RUSAGE_SELF, &usage);
     return usage.ru_maxrss;
   };
-  load("x86_64", frames_program("x86_64"));
+  load("x86_64", frames_program("x86_64", {"-DGREEDY"}));
   const long before = peak_kilobytes();
   EXPECT_EQ(stack_of({at("greedy_rule"), {at("_start.back")}}), "[truncated];greedy_rule");
   EXPECT_LT(peak_kilobytes() - before, 100'000);

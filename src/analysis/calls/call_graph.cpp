@@ -78,7 +78,7 @@ class CallGraph::Builder {
     for (auto id = unmerged_.rbegin(); id != unmerged_.rend(); ++id) {
       for (const Site& site : sites_of(snapshot_.stacks[*id].frame)) {
         if (site.inlined && at.depth >= deepest_inlining) break;
-        at = {callee_of(at.node, site), at.depth + 1};
+        at = {callee_of(at, site), at.depth + 1};
       }
       merged_[*id] = at;
     }
@@ -112,11 +112,12 @@ class CallGraph::Builder {
     return function_places_.try_emplace(frame.identity(), function_places_.size()).first->second;
   }
 
-  u32 callee_of(u32 caller, const Site& site) {
+  u32 callee_of(Merged at, const Site& site) {
+    const u32 caller = at.node;
     const auto [entry, is_new] =
         callees_.try_emplace({u64{caller} << 32 | site.frame, site.place}, nodes_.size());
     if (is_new) {
-      const u32 row = row_at(site.place);
+      const u32 row = row_at(site.place, at.depth);
       const u32 sibling = std::exchange(nodes_[caller].first_callee, entry->second);
       nodes_.push_back({.frame = site.frame,
                         .row = row,
@@ -127,10 +128,12 @@ class CallGraph::Builder {
     return entry->second;
   }
 
-  u32 row_at(u32 place) {
+  u32 row_at(u32 place, u32 depth) {
     if (place == none) return none;
     const auto [entry, is_new] = row_indexes_.try_emplace({group_, place}, graph_.rows_.size());
-    if (is_new) graph_.rows_.push_back({group_, place});
+    if (is_new) graph_.rows_.push_back({.group = group_, .place = place, .depth = depth});
+    Row& row = graph_.rows_[entry->second];
+    row.depth = std::min(row.depth, depth);
     return entry->second;
   }
 

@@ -29,6 +29,8 @@ class CallGraph {
     profile::Weight self;
     // Samples with the row anywhere in their stack, each counted once.
     profile::Weight children;
+    // The fewest frames above it in any stack.
+    u32 depth = 0;
   };
 
   CallGraph(const profile::Snapshot& snapshot, FrameNames& names, const RowKeys& keys = {},

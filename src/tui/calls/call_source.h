@@ -1,0 +1,57 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <string>
+
+#include "analysis/calls/call_graph.h"
+#include "analysis/filter.h"
+#include "tui/key.h"
+
+namespace hotline::tui {
+
+// The call graph of one snapshot, with each function as a row.
+struct FunctionCalls {
+  profile::SharedSnapshot snapshot;
+  analysis::CallGraph graph;
+};
+
+// Makes the call graphs that the flame graph and the callers view show: one event's stacks, in the
+// threads that the browser was zoomed into. Any thread but the screen's may call build().
+class CallSource {
+ public:
+  CallSource(records::EventIndex event, analysis::Filter filter, bool inlined)
+      : event_(event), filter_(std::move(filter)), inlined_(inlined) {}
+
+  // Each snapshot must be of the same run.
+  std::shared_ptr<const FunctionCalls> build(const profile::SharedSnapshot& snapshot);
+
+  // For a title: the event, and any thread that it is limited to.
+  std::string describe(const profile::Snapshot& snapshot) const;
+
+ private:
+  const records::EventIndex event_;
+  const analysis::Filter filter_;
+  const bool inlined_;
+
+  std::mutex mutex_;
+  std::optional<analysis::FrameNames> names_;
+  std::shared_ptr<const FunctionCalls> latest_;
+};
+
+// What the call views share, and pass on when one opens the other.
+struct CallContext {
+  std::shared_ptr<CallSource> source;
+  // Opens the annotation of a frame's function, or says why it cannot.
+  std::function<void(const analysis::NamedFrame&)> annotate;
+};
+
+constexpr Key callers_key = 'c';
+constexpr Key flame_key = 'g';
+
+// A frame's label in at most `width` columns.
+std::string fitted_label(const analysis::NamedFrame& frame, int width);
+
+}  // namespace hotline::tui
