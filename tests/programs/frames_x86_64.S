@@ -109,6 +109,7 @@ END(endless_rule)
 BEGIN(greedy_rule)
   .cfi_startproc
   .cfi_escape 0x05, 0x80, 0xc2, 0xd7, 0x2f, 1
+  nop
   hlt
   .cfi_endproc
 END(greedy_rule)

@@ -87,7 +87,7 @@ TEST_F(UnwindCorruption, RefusesRulesThatWouldTakeGigabytes) {
   };
   load("x86_64", frames_program("x86_64", {"-DGREEDY"}));
   const long before = peak_kilobytes();
-  EXPECT_EQ(stack_of({at("greedy_rule"), {at("_start.back")}}), "[truncated];greedy_rule");
+  EXPECT_EQ(stack_of({at("greedy_rule") + 1, {at("_start.back")}}), "[truncated];greedy_rule");
   EXPECT_LT(peak_kilobytes() - before, 100'000);
 }
 
