@@ -10,6 +10,7 @@
 #include "capture/opening/event_choice.h"
 #include "capture/opening/kernel_rings.h"
 #include "capture/rings/ring_source.h"
+#include "capture/system/bpf_snapshot.h"
 #include "capture/system/kernel_snapshot.h"
 #include "capture/system/launched_command.h"
 #include "capture/system/process_snapshot.h"
@@ -126,6 +127,7 @@ void LiveSource::State::describe_what_runs(const std::vector<KernelPart>& kernel
   ByteBuffer bytes;
   records::Encoder output(tracking, bytes);
   for (const KernelPart& part : kernel) describe_kernel_part(part, output, id);
+  if (!kernel.empty()) describe_bpf_programs(output, id);
 
   if (scope.kind == Scope::Kind::command) {
     const std::string_view name = base_name(request.target.command.front()).substr(0, 15);

@@ -17,6 +17,8 @@ const Pmu* EventNames::pmu_named(std::string_view name) const {
   return pmu == pmus.end() ? nullptr : &*pmu;
 }
 
+bool EventNames::has_core_pmu() const { return std::ranges::any_of(pmus, &Pmu::is_core); }
+
 EventSpec EventNames::on_pmu(const Pmu& pmu, std::string_view terms) const {
   EventSpec spec = event_spec(fmt::format("{}/{}/", pmu.name, terms), pmu.type, 0);
   spec.cpus = pmu.cpus;
@@ -96,12 +98,12 @@ void EventNames::reject(const std::string& name) const {
     if (std::optional<EventSpec> event = find_builtin_event(name.substr(0, colon))) {
       apply_modifiers(name.substr(colon + 1), *event);
     } else if (name.find("::") == std::string::npos) {
-      tracepoints.check_readable();
+      if (const std::optional<Error> error = tracepoints.why_unreadable()) throw Error(*error);
     }
     std::ranges::copy(tracepoints.names(), std::back_inserter(known));
   }
   if (const Lookup<VendorEvents> vendor = VendorEvents::load()) {
-    for (VendorEvent& event : vendor->all()) known.push_back(std::move(event.name));
+    for (ListedEvent& event : vendor->all()) known.push_back(std::move(event.name));
   }
   const std::vector<std::string> nearest = nearest_names(name, known, 1);
   throw Error(fmt::format("unknown event '{}'", name),

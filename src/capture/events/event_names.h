@@ -16,6 +16,7 @@ struct EventNames {
   Tracepoints tracepoints{};
 
   const Pmu* pmu_named(std::string_view name) const;
+  bool has_core_pmu() const;
 
   // An event of `pmu`, from its terms. Throws Error.
   EventSpec on_pmu(const Pmu& pmu, std::string_view terms) const;

@@ -38,15 +38,16 @@ std::string Tracepoints::system_folder() {
   return debugfs.empty() ? debugfs : debugfs + "/tracing";
 }
 
-void Tracepoints::check_readable() const {
+std::optional<Error> Tracepoints::why_unreadable() const {
   if (folder_.empty()) {
-    throw Error("tracepoints need tracefs, which is not mounted",
-                "run `sudo mount -t tracefs nodev /sys/kernel/tracing`");
+    return Error("tracepoints need tracefs, which is not mounted",
+                 "run `sudo mount -t tracefs nodev /sys/kernel/tracing`");
   }
   if (access((folder_ + "/events/header_page").c_str(), R_OK) != 0) {
-    throw Error(fmt::format("cannot read the tracepoints in {}: {}", folder_, errno_text(errno)),
-                "run as root");
+    return Error(fmt::format("cannot read the tracepoints in {}: {}", folder_, errno_text(errno)),
+                 "run as root");
   }
+  return std::nullopt;
 }
 
 std::vector<std::string> Tracepoints::names(const std::string& system,

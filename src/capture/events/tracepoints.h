@@ -1,11 +1,13 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "base/bytes.h"
+#include "base/error.h"
 #include "capture/events/event_spec.h"
 
 namespace hotline::capture {
@@ -18,8 +20,8 @@ class Tracepoints {
 
   explicit Tracepoints(std::string folder = system_folder()) : folder_(std::move(folder)) {}
 
-  // Throws Error, with the remedy, unless this user can read them.
-  void check_readable() const;
+  // Nothing if this user can read them.
+  std::optional<Error> why_unreadable() const;
 
   // "sched:sched_switch", and the others that match both shell patterns.
   std::vector<std::string> names(const std::string& system = "*",

@@ -54,8 +54,8 @@ std::optional<EventSpec> VendorEvents::find(const std::string& name) const {
   return spec;
 }
 
-std::vector<VendorEvent> VendorEvents::all() const {
-  std::vector<VendorEvent> events;
+std::vector<ListedEvent> VendorEvents::all() const {
+  std::vector<ListedEvent> events;
   for (int number = PFM_PMU_NONE; number < PFM_PMU_MAX; ++number) {
     pfm_pmu_info_t pmu{.size = sizeof pmu};
     const bool known = PFM(pfm_get_pmu_info)(static_cast<pfm_pmu_t>(number), &pmu) == PFM_SUCCESS;
@@ -68,7 +68,7 @@ std::vector<VendorEvent> VendorEvents::all() const {
 }
 
 // One for each of its unit masks, if it has any.
-void VendorEvents::add_event(int index, std::vector<VendorEvent>& events) const {
+void VendorEvents::add_event(int index, std::vector<ListedEvent>& events) const {
   pfm_event_info_t event{.size = sizeof event};
   if (PFM(pfm_get_event_info)(index, PFM_OS_NONE, &event) != PFM_SUCCESS) return;
   const size_t before = events.size();

@@ -6,14 +6,10 @@
 
 #include "base/lookup.h"
 #include "base/shared_library.h"
+#include "capture/events/event_catalog.h"
 #include "capture/events/event_spec.h"
 
 namespace hotline::capture {
-
-struct VendorEvent {
-  std::string name;
-  std::string description;
-};
 
 // The events in the CPU maker's manual, by the names in libpfm4. Its tables are large, so it is
 // loaded only when a name is not found elsewhere.
@@ -25,12 +21,12 @@ class VendorEvents {
   std::optional<EventSpec> find(const std::string& name) const;
 
   // Those of this machine's cores.
-  std::vector<VendorEvent> all() const;
+  std::vector<ListedEvent> all() const;
 
  private:
   explicit VendorEvents(SharedLibrary library) : library_(library) {}
 
-  void add_event(int index, std::vector<VendorEvent>& events) const;
+  void add_event(int index, std::vector<ListedEvent>& events) const;
 
   SharedLibrary library_;
 };

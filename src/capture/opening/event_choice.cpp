@@ -89,8 +89,7 @@ std::vector<EventSpec> choose_events(const Request& request, const EventNames& n
   std::optional<Error> refusal = try_events(specs, scope);
 
   if (refusal && request.fields.branches == 0 && request.call_graph.mode != CallGraphMode::lbr &&
-      std::ranges::all_of(specs, is_cycles) &&
-      (by_default || std::ranges::none_of(names.pmus, &Pmu::is_core))) {
+      std::ranges::all_of(specs, is_cycles) && (by_default || !names.has_core_pmu())) {
     notices.add(by_default ? Severity::detail : Severity::warning,
                 fmt::format("sampling cpu-clock instead: {}", refusal->what()));
     specs = {timer_for(specs.front())};

@@ -1,13 +1,12 @@
 #include "capture/opening/open_errors.h"
 
-#include <algorithm>
 #include <cerrno>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "capture/events/pmu.h"
+#include "capture/events/event_names.h"
 #include "capture/opening/permissions.h"
 #include "capture/system/system_files.h"
 
@@ -66,7 +65,7 @@ bool needs_core_pmu(const perf_event_attr& attr) {
 Error why_event_is_refused(const records::Event& event, Place place, int failure) {
   const std::string& name = event.name;
   if (failure == EMFILE) return too_few_descriptors(0);
-  if (needs_core_pmu(event.attr) && std::ranges::none_of(find_pmus(), &Pmu::is_core)) {
+  if (needs_core_pmu(event.attr) && !EventNames().has_core_pmu()) {
     const bool branches = event.has(PERF_SAMPLE_BRANCH_STACK);
     return Error(fmt::format("{} a hardware PMU, and this machine has none",
                              branches ? "branch records need" : name + " needs"),

@@ -56,9 +56,9 @@ void redirect_streams(const CommandStreams& streams) {
   }
 }
 
-// What hotline ignores or blocks for its own sake would otherwise outlast the exec.
+// The command is ended with SIGTERM, so that must not stay ignored or blocked across the exec.
 void restore_signals() {
-  for (const int number : {SIGPIPE, SIGXFSZ, SIGTERM}) signal(number, SIG_DFL);
+  signal(SIGTERM, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
   sigprocmask(SIG_SETMASK, &none, nullptr);

@@ -1,0 +1,52 @@
+#include "commands/record/recorder.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "commands/console.h"
+
+namespace hotline::commands {
+namespace {
+
+capture::Request request_for_recording(const RecorderSetup& setup) {
+  capture::Request request = setup.request;
+  if (setup.recording.path == "-") request.streams.output = STDERR_FILENO;
+  // Other unwinders find a file's headers through the mapping of its start, which is not code.
+  if (setup.recording.keep_stacks) request.fields.data_mappings = true;
+  return request;
+}
+
+}  // namespace
+
+void RecorderSetup::declare_output(Options& options) {
+  recording.declare(options);
+  options.flag("-q,--quiet", quiet, "Say nothing unless something goes wrong");
+  options.flag("-v,--verbose", verbose, "Explain the fallbacks that were taken");
+}
+
+Recorder::Recorder(RecorderSetup setup, std::shared_ptr<Notices> notices)
+    : setup_(std::move(setup)),
+      notices_(std::move(notices)),
+      source_(request_for_recording(setup_), *notices_),
+      interruption_(std::in_place, source_),
+      pipeline_(source_, setup_.symbols, notices_) {
+  if (!setup_.recording.path.empty())
+    file_.emplace(setup_.recording, pipeline_, notices_, setup_.symbols);
+}
+
+int Recorder::run(std::vector<profile::SampleSink*> sinks) {
+  if (!setup_.quiet && setup_.request.target.command.empty() && isatty(STDERR_FILENO) != 0) {
+    tell(fmt::format("sampling {}; press Ctrl-C to stop", source_.target_name()));
+  }
+  if (file_) sinks.push_back(&*file_);
+  source_.start();
+  pipeline_.run(std::move(sinks), setup_.ingest);
+  const std::string summary = file_ ? file_->finish() : "";
+  const int status = source_.end_command().value_or(0);
+  file_.reset();
+  interruption_.reset();
+  if (!summary.empty() && !setup_.quiet) tell(summary);
+  return status;
+}
+
+}  // namespace hotline::commands

@@ -1,0 +1,130 @@
+#include "commands/record/recording_sink.h"
+
+#include <fmt/format.h>
+
+#include "commands/record/sampled_binaries.h"
+#include "ingest/stored_chains.h"
+#include "perfdata/writer.h"
+#include "records/side_band.h"
+
+namespace hotline::commands {
+namespace {
+
+int parse_compression_level(std::optional<std::string_view> text) {
+  const std::optional<int> level = parse_number<int>(text.value_or("1"));
+  if (!level || *level < 0 || *level > 22) {
+    throw Error(fmt::format("'{}' is no level of compression", *text), "give one from 1 to 22");
+  }
+  return *level;
+}
+
+records::RunDescription run_as_stored(records::RunDescription run,
+                                      const RecordingOptions& options) {
+  if (options.keep_stacks) return run;
+  for (records::Event& event : run.events) {
+    event = ingest::stored_event(event, options.keep_registers);
+  }
+  return run;
+}
+
+std::string recording_size_text(u64 bytes) {
+  return bytes < 1'000'000 ? fmt::format("{:.0f} KB", bytes / 1e3)
+                           : fmt::format("{:.1f} MB", bytes / 1e6);
+}
+
+}  // namespace
+
+void RecordingOptions::declare(Options& options) {
+  options.section("Output");
+  options.value(
+      "-o,--output", "FILE",
+      [this](std::string_view name) {
+        if (name.empty()) throw Error("the file's name is empty");
+        path = name;
+      },
+      path.empty() ? "Save the samples as a recording"
+                   : fmt::format("The recording, or - for a pipe (default {})", path));
+  options.optional_value(
+      "-z,--compression-level", "LEVEL",
+      [this](auto level) { compression_level = parse_compression_level(level); },
+      "Compress with zstd, at a level from 1 (the default) to 22");
+  options.flag("-N,--no-buildid-cache", skip_cache,
+               "Keep no copies of the sampled binaries in ~/.debug");
+}
+
+struct RecordingSink::State {
+  RecordingOptions options;
+  std::shared_ptr<Notices> notices;
+  perfdata::Writer writer;
+  ingest::ChainWriter chains;
+  SampledBinaries binaries;
+  u64 samples = 0;
+  u64 lost = 0;
+  u64 throttles = 0;
+
+  void report_gaps() const;
+};
+
+RecordingSink::RecordingSink(const RecordingOptions& options, const Pipeline& pipeline,
+                             std::shared_ptr<Notices> notices, const binary::SymbolOptions& symbols)
+    : state_(new State{
+          .options = options,
+          .notices = notices,
+          .writer = perfdata::Writer(options.path, run_as_stored(*pipeline.description(), options),
+                                     {options.compression_level}),
+          .chains = ingest::ChainWriter(pipeline.description()->events, options.keep_registers),
+          .binaries = SampledBinaries(pipeline.modules(),
+                                      options.skip_cache ? std::nullopt : std::optional(symbols),
+                                      notices)}) {}
+
+RecordingSink::~RecordingSink() = default;
+
+void RecordingSink::on_sample(const profile::Sample& sample) {
+  if (!sample.first_of_record) return;
+  State& state = *state_;
+  ++state.samples;
+  for (const profile::SampledFrame& caller : sample.stack) {
+    state.binaries.add(caller.frame.module);
+  }
+  state.writer.write(state.options.keep_stacks ? sample.record.bytes()
+                                               : state.chains.record_of(sample));
+}
+
+void RecordingSink::on_record(records::Record record) {
+  const records::RecordType type = record.type();
+  if (type == records::RecordType::lost || type == records::RecordType::lost_samples) {
+    state_->lost += records::decode_lost(record).count;
+  }
+  if (type == records::RecordType::throttle) ++state_->throttles;
+  state_->writer.write(record);
+}
+
+void RecordingSink::on_batch_end() {
+  state_->binaries.copy_in_background();
+  state_->writer.end_round();
+}
+
+std::string RecordingSink::finish() {
+  State& state = *state_;
+  state.writer.finish(state.binaries.build_ids());
+  state.report_gaps();
+  return fmt::format("wrote {} sample{} to {} ({})", state.samples, state.samples == 1 ? "" : "s",
+                     state.options.path == "-" ? "standard output" : state.options.path,
+                     recording_size_text(state.writer.bytes_written()));
+}
+
+void RecordingSink::State::report_gaps() const {
+  if (lost != 0) {
+    notices->add(
+        Severity::warning,
+        fmt::format("lost {} records ({:.1f}%); use larger rings (-m) or a lower rate (-F)", lost,
+                    100.0 * lost / (lost + samples)));
+  }
+  if (throttles != 0) {
+    notices->add(
+        Severity::warning,
+        fmt::format("the kernel throttled sampling {} times; use a lower rate (-F)", throttles));
+  }
+}
+
+}  // namespace hotline::commands

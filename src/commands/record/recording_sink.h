@@ -1,0 +1,46 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "commands/options.h"
+#include "commands/pipeline.h"
+#include "profile/sample.h"
+
+namespace hotline::commands {
+
+struct RecordingOptions {
+  std::string path;  // "-" is standard output. Empty is no recording.
+  int compression_level = 0;
+  bool skip_cache = false;  // Keep no copies of the sampled binaries.
+  // What becomes of a stack copy, and of the registers beside it, once it has been unwound.
+  bool keep_stacks = false;
+  bool keep_registers = false;
+
+  // -o, -z and -N, in a section of their own.
+  void declare(Options& options);
+};
+
+// Saves a live run as perf.data, and its sampled binaries in the build-id cache.
+class RecordingSink : public profile::SampleSink {
+ public:
+  // Creates the file, and keeps one that is in its way as PATH.old. Throws Error, here and from
+  // any later call that cannot write. `symbols` says where the cache is.
+  RecordingSink(const RecordingOptions& options, const Pipeline& pipeline,
+                std::shared_ptr<Notices> notices, const binary::SymbolOptions& symbols = {});
+  ~RecordingSink() override;
+
+  void on_sample(const profile::Sample& sample) override;
+  void on_record(records::Record record) override;
+  void on_batch_end() override;
+
+  // Call it once, after the last record. Returns a line for the user on what was written.
+  std::string finish();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace hotline::commands

@@ -1,0 +1,48 @@
+#include "commands/record/sampled_binaries.h"
+
+#include <chrono>
+#include <utility>
+
+#include "binary/build_id_cache.h"
+
+namespace hotline::commands {
+
+SampledBinaries::~SampledBinaries() {
+  if (copying_.valid()) copying_.wait();
+  copy(not_copied_);
+}
+
+void SampledBinaries::add_new(binary::ModuleId module) {
+  const auto index = static_cast<size_t>(module);
+  if (index >= seen_.size()) seen_.resize(index + 1);
+  seen_[index] = true;
+  sampled_.push_back(&(*modules_)[module]);
+  if (cache_) not_copied_.push_back(sampled_.back());
+}
+
+void SampledBinaries::copy_in_background() {
+  if (not_copied_.empty()) return;
+  if (copying_.valid() && copying_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
+    return;
+  }
+  copying_ = std::async(std::launch::async,
+                        [this, modules = std::exchange(not_copied_, {})] { copy(modules); });
+}
+
+void SampledBinaries::copy(const std::vector<const binary::Module*>& modules) const {
+  for (const binary::Module* module : modules) binary::keep_in_cache(*module, *cache_, *notices_);
+}
+
+std::vector<records::RecordedBuildId> SampledBinaries::build_ids() const {
+  std::vector<records::RecordedBuildId> ids;
+  for (const binary::Module* module : sampled_) {
+    const bool in_user_space =
+        module->kind() == binary::ModuleKind::file || module->kind() == binary::ModuleKind::vdso;
+    if (in_user_space && !module->build_id().empty()) {
+      ids.push_back({module->path(), module->build_id()});
+    }
+  }
+  return ids;
+}
+
+}  // namespace hotline::commands

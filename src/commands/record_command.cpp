@@ -1,0 +1,114 @@
+#include "capture/registers.h"
+#include "commands/call_graph_options.h"
+#include "commands/command.h"
+#include "commands/console.h"
+#include "commands/record/branch_filter.h"
+#include "commands/record/recorder.h"
+#include "commands/sampling_options.h"
+
+namespace hotline::commands {
+namespace {
+
+class RecordCommand final : public Command {
+ public:
+  CommandHelp help() const override {
+    return {"record",
+            "Sample a program or the system into a perf.data file",
+            "[-- COMMAND...]",
+            {{"hotline record -- ./program", "Profile a command from start to end"},
+             {"hotline record -g -p 4711 -- sleep 5", "Five seconds of a process, with callers"},
+             {"hotline record -a -z", "The whole system, compressed, until Ctrl-C"},
+             {"hotline record -o - -- make | hotline report -i -", "Report without a file"}}};
+  }
+
+  void declare(Options& options) override {
+    declare_target_options(options, setup_.request);
+    options.action("-i", [this] { setup_.request.target.inherit = false; }, "");
+    declare_event_options(options, setup_.request);
+    options.flag("--all-user", setup_.request.only_user, "Sample user code only");
+    options.flag("--all-kernel", setup_.request.only_kernel, "Sample kernel code only");
+    declare_sample_fields(options);
+    calls_.declare(options);
+    setup_.declare_output(options);
+    options.text("--buildid-dir", "DIR", setup_.symbols.cache_folder,
+                 "Keep the sampled binaries here (default ~/.debug)");
+    declare_perf_leftovers(options);
+  }
+
+  int run(const std::vector<std::string>& operands) override {
+    if (setup_.request.only_user && setup_.request.only_kernel) {
+      throw UsageError("--all-user and --all-kernel exclude each other");
+    }
+    setup_.request.target.command = operands;
+    setup_.request.call_graph = calls_.request();
+    setup_.recording.keep_stacks = calls_.keep_stacks();
+    setup_.recording.keep_registers = setup_.request.fields.user_registers != 0;
+    setup_.ingest.report_truncation = !calls_.keep_stacks();
+
+    const auto notices = std::make_shared<Notices>();
+    const int status = Recorder(setup_, notices).run();
+    for (const Notice& notice : notices->list(setup_.verbose)) {
+      if (!setup_.quiet || notice.severity == Severity::warning) tell(notice.text);
+    }
+    return status;
+  }
+
+ private:
+  void declare_sample_fields(Options& options) {
+    capture::SampleFields& fields = setup_.request.fields;
+    options.section("In each sample");
+    options.flag("--sample-cpu", fields.cpu, "The CPU");
+    options.flag("-d,--data", fields.data_address, "The data's address and source");
+    options.flag("--phys-data", fields.physical_address, "The data's physical address");
+    options.flag("-W,--weight", fields.weight, "The cost, for events that measure one");
+    options.action(
+        "-b,--branch-any", [&] { fields.branches = parse_branch_filter("any"); },
+        "The last branches taken");
+    options.value(
+        "-j,--branch-filter", "KINDS",
+        [&](std::string_view kinds) { fields.branches = parse_branch_filter(kinds); },
+        "The last branches of these kinds: any_call,u");
+    options.optional_value(
+        "--user-regs", "NAMES",
+        [&](std::optional<std::string_view> names) {
+          fields.user_registers =
+              names ? capture::registers_named(*names) : capture::general_registers();
+        },
+        "The user's registers: all, or those named");
+  }
+
+  static void declare_perf_leftovers(Options& options) {
+    // Each of these asks for what hotline does anyway.
+    for (const char* names : {"-T,--timestamp", "-P,--period", "--buildid-mmap", "--strict-freq",
+                              "--timestamp-boundary", "--no-bpf-event"}) {
+      options.action(names, [] {}, "");
+    }
+    options.value(
+        "-k,--clockid", "CLOCK",
+        [](std::string_view clock) {
+          for (const char* same : {"1", "mono", "monotonic", "CLOCK_MONOTONIC"}) {
+            if (clock == same) return;
+          }
+          throw Error("samples are always timed by CLOCK_MONOTONIC", "leave the option out");
+        },
+        "");
+    options.refuse(
+        "-B,--no-buildid,-D,--delay,-I,--intr-regs,-n,--no-samples,-R,--raw-samples,-S,--snapshot,"
+        "-s,--stat,--affinity,--aio,--all-cgroups,--aux-sample,--buildid-all,--code-page-size,"
+        "--control,--data-page-size,--debuginfod,--dry-run,--exclude-perf,--filter,--kcore,"
+        "--kernel-callchains,--max-size,--mmap-flush,--namespaces,--no-buffering,"
+        "--num-thread-synthesize,--off-cpu,--overwrite,--per-thread,--proc-map-timeout,"
+        "--running-time,--sample-identifier,--switch-events,--switch-max-files,--switch-output,"
+        "--switch-output-event,--synth,--tail-synthesize,--threads,--timestamp-filename,"
+        "--transaction,--user-callchains,--vmlinux");
+  }
+
+  RecorderSetup setup_{.recording = {.path = "perf.data"}};
+  CallGraphRecording calls_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_record_command() { return std::make_unique<RecordCommand>(); }
+
+}  // namespace hotline::commands
