@@ -74,7 +74,9 @@ void set_fields(perf_event_attr& attr, const SampleFields& fields, const Permiss
   attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
   if (fields.data_address) attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
   if (fields.physical_address && permissions.kernel) attr.sample_type |= PERF_SAMPLE_PHYS_ADDR;
-  if (fields.weight) attr.sample_type |= PERF_SAMPLE_WEIGHT;
+  if (fields.weight) {
+    attr.sample_type |= permissions.packs_weights ? PERF_SAMPLE_WEIGHT_STRUCT : PERF_SAMPLE_WEIGHT;
+  }
   if (attr.type == PERF_TYPE_TRACEPOINT) attr.sample_type |= PERF_SAMPLE_RAW;
   attr.sample_regs_user = fields.user_registers;
   attr.branch_sample_type = fields.branches;

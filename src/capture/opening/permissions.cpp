@@ -51,7 +51,9 @@ Permissions Permissions::probe() {
       .kernel = accepts_dummy(self, [](auto& attr) { attr.exclude_kernel = 0; }),
       .whole_system = accepts_dummy(cpu, [](auto&) {}),
       .counts_losses = accepts_dummy(self, [](auto& attr) { attr.read_format = PERF_FORMAT_LOST; }),
-      .reports_build_ids = accepts_dummy(self, [](auto& attr) { attr.build_id = 1; })};
+      .reports_build_ids = accepts_dummy(self, [](auto& attr) { attr.build_id = 1; }),
+      .packs_weights =
+          accepts_dummy(self, [](auto& attr) { attr.sample_type = PERF_SAMPLE_WEIGHT_STRUCT; })};
 }
 
 std::string remedy_for_paranoid_level(int level) {
