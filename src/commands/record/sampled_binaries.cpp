@@ -3,8 +3,6 @@
 #include <chrono>
 #include <utility>
 
-#include "binary/build_id_cache.h"
-
 namespace hotline::commands {
 
 SampledBinaries::~SampledBinaries() {
@@ -30,7 +28,7 @@ void SampledBinaries::copy_in_background() {
 }
 
 void SampledBinaries::copy(const std::vector<const binary::Module*>& modules) const {
-  for (const binary::Module* module : modules) binary::keep_in_cache(*module, *cache_, *notices_);
+  if (!modules.empty()) notices_->add(Severity::detail, "the binaries are not cached");
 }
 
 std::vector<records::RecordedBuildId> SampledBinaries::build_ids() const {
