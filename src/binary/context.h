@@ -4,6 +4,7 @@
 #include <string>
 
 #include "base/notices.h"
+#include "binary/downloads.h"
 #include "binary/module_table.h"
 #include "binary/place.h"
 
@@ -19,7 +20,9 @@ class Context {
   const SampledMachine machine;
   Notices& notices;
   mutable std::atomic<u64> names_version = 0;
+  const Downloads downloads{options, notices, names_version};
 
+  bool waits_for_downloads() const { return !machine.live && !options.interactive; }
   // Where the recording's paths are sought: under --symfs, or else under our own root.
   Root files_root() const;
   // The samples come from a kernel of this machine's release and architecture.

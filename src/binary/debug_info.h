@@ -11,7 +11,10 @@
 
 namespace hotline::binary {
 
+namespace dwarf {
 class DwarfFile;
+class Unit;
+}  // namespace dwarf
 
 // A module's DWARF through libdw, for readers of types and variables. Names and lines do not come
 // this way: see dwarf/dwarf_file.h.
@@ -36,12 +39,13 @@ class DebugInfo {
    private:
     friend DebugInfo;
     explicit Session(const DebugInfo& info) : info_(info), lock_(info.mutex_) {}
+    std::optional<Dwarf_Die> root_of(const dwarf::Unit* unit) const;
 
     const DebugInfo& info_;
     std::unique_lock<std::mutex> lock_;
   };
 
-  explicit DebugInfo(const DwarfFile& file);
+  explicit DebugInfo(const dwarf::DwarfFile& file);
   ~DebugInfo();
 
   Session session() const { return Session(*this); }
@@ -49,7 +53,7 @@ class DebugInfo {
  private:
   struct Handles;
 
-  const DwarfFile& file_;
+  const dwarf::DwarfFile& file_;
   std::unique_ptr<Handles> handles_;
   mutable std::mutex mutex_;
 };

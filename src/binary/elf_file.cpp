@@ -39,6 +39,7 @@ void ElfFile::read_headers() {
   using FileHeader = typename Class::FileHeader;
   const auto header = load<FileHeader>(input_->read(0, sizeof(FileHeader)).bytes().data());
   machine_ = header.e_machine;
+  entry_ = ElfAddress(header.e_entry);
   is_relocatable_ = header.e_type == ET_REL;
   // A program runs without sections, so losing them leaves the rest of use.
   try {

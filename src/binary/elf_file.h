@@ -52,6 +52,7 @@ class ElfFile {
   bool is_64_bit() const { return is_64_bit_; }
   // A kernel module. Its code has been given the addresses that it has when loaded at zero.
   bool is_relocatable() const { return is_relocatable_; }
+  ElfAddress entry() const { return entry_; }
   const BuildId& build_id() const { return build_id_; }
 
   const std::vector<Segment>& segments() const { return segments_; }
@@ -89,6 +90,7 @@ class ElfFile {
   u16 machine_ = 0;
   bool is_64_bit_ = false;
   bool is_relocatable_ = false;
+  ElfAddress entry_;
   BuildId build_id_;
   std::vector<Segment> segments_;
   std::vector<Section> sections_;

@@ -14,15 +14,25 @@ Architecture ElfModule::architecture() const {
 }
 
 const Symbol* ElfModule::function_at(ElfAddress address) const {
-  return object() != nullptr ? object()->symbols().function_at(address) : nullptr;
+  return object() != nullptr ? object()->function_at(address) : nullptr;
 }
 
 std::vector<const Symbol*> ElfModule::functions() const {
-  return object() != nullptr ? object()->symbols().functions() : std::vector<const Symbol*>();
+  return object() != nullptr ? object()->functions() : std::vector<const Symbol*>();
 }
 
 const Symbol* ElfModule::variable_at(ElfAddress address) const {
-  return object() != nullptr ? object()->symbols().variable_at(address) : nullptr;
+  return object() != nullptr ? object()->variable_at(address) : nullptr;
+}
+
+std::vector<SourceFrame> ElfModule::source_at(ElfAddress address) const {
+  const dwarf::DwarfFile* dwarf = object() != nullptr ? object()->dwarf() : nullptr;
+  return dwarf != nullptr ? dwarf->source_at(address) : std::vector<SourceFrame>();
+}
+
+std::optional<SourceLine> ElfModule::line_at(ElfAddress address) const {
+  const dwarf::DwarfFile* dwarf = object() != nullptr ? object()->dwarf() : nullptr;
+  return dwarf != nullptr ? dwarf->line_at(address) : std::nullopt;
 }
 
 Lookup<ByteBuffer> ElfModule::read_code(ElfAddress start, u64 size) const {
@@ -39,12 +49,16 @@ const ElfFile* ElfModule::separate_debug_file() const {
   return object() != nullptr ? object()->debug_file() : nullptr;
 }
 
+const DebugInfo* ElfModule::debug_info() const {
+  return object() != nullptr ? object()->debug_info() : nullptr;
+}
+
 std::optional<Diagnosis> ElfModule::why_no_names() const {
   return object() != nullptr ? object()->why_no_names() : found().failure;
 }
 
 std::optional<Diagnosis> ElfModule::why_no_lines() const {
-  return object() != nullptr ? object()->why_no_names() : found().failure;
+  return object() != nullptr ? object()->why_no_lines() : found().failure;
 }
 
 }  // namespace hotline::binary

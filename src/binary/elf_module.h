@@ -20,9 +20,12 @@ class ElfModule : public Module {
   const Symbol* function_at(ElfAddress address) const override;
   std::vector<const Symbol*> functions() const override;
   const Symbol* variable_at(ElfAddress address) const override;
+  std::vector<SourceFrame> source_at(ElfAddress address) const override;
+  std::optional<SourceLine> line_at(ElfAddress address) const override;
   Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const override;
   const ElfFile* elf_file() const override;
   const ElfFile* separate_debug_file() const override;
+  const DebugInfo* debug_info() const override;
   std::optional<Diagnosis> why_no_names() const override;
   std::optional<Diagnosis> why_no_lines() const override;
 

@@ -58,6 +58,7 @@ struct SourceFrame {
   std::string_view function;  // Demangled. Empty if the debug information names none.
   std::string_view file;      // The full path.
   u32 line = 0;
+  Bytes file_md5;  // Of the file as it was compiled. Empty if the compiler recorded none.
 };
 
 // Why something is missing, for the user.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -25,6 +26,8 @@ struct SymbolOptions {
   // Names are wanted at once, and may improve later: see ModuleTable::names_version(). Otherwise a
   // stripped file's names wait for debuginfod. A live run never waits.
   bool interactive = false;
+  // Called at the start of such a wait. It shows `status` for as long as its result lives.
+  std::function<std::shared_ptr<void>(std::function<std::string()> status)> show_progress;
 };
 
 // The machine that was sampled.

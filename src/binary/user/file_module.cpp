@@ -1,5 +1,7 @@
 #include "binary/user/file_module.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "binary/cache_layout.h"
@@ -17,7 +19,6 @@ FileModule::FileModule(ModuleId id, const MappedFile& mapping, LiveFile live,
   if (live.file) found_.get([&] { return adopt(std::move(live.file), live.root); });
 }
 
-// Without the file, an offset is all that can be shown for an address.
 std::optional<ElfAddress> FileModule::address_of(FileOffset offset) const {
   return object() != nullptr ? object()->file().address_of(offset) : std::nullopt;
 }
@@ -32,7 +33,21 @@ const ElfFile* FileModule::file_at_hand() const {
 }
 
 const FoundObject& FileModule::found() const {
-  return found_.get([this] { return search_for_file(); });
+  const FoundObject& local = found_.get([this] { return search_for_file(); });
+  if (local.object) return local;
+  const bool may_fetch = downloaded_.peek() != nullptr || context().waits_for_downloads() ||
+                         context().downloads.has_ended(Wanted::executable, build_id_, name());
+  return may_fetch ? downloaded_.get([&] { return download(local.failure); }) : local;
+}
+
+FoundObject FileModule::download(const Diagnosis& local_failure) const {
+  FileSearch search;
+  std::unique_ptr<ElfFile> file = context().downloads.fetch(Wanted::executable, build_id_, name(),
+                                                            unless_build_id_is(build_id_), search);
+  if (file) return adopt(std::move(file), context().files_root());
+  FoundObject missing{.failure = local_failure};
+  std::ranges::copy(search.searched(), std::back_inserter(missing.failure.searched));
+  return missing;
 }
 
 FoundObject FileModule::search_for_file() const {

@@ -29,6 +29,7 @@ class FileModule : public ElfModule {
  private:
   const FoundObject& found() const override;
   FoundObject search_for_file() const;
+  FoundObject download(const Diagnosis& local_failure) const;
   std::vector<Place> places() const;
   Objection objection() const;
   Diagnosis explain(const FileSearch& search) const;
@@ -39,6 +40,7 @@ class FileModule : public ElfModule {
   i32 pid_;
   FileSearch live_search_;
   Lazy<FoundObject> found_;
+  Lazy<FoundObject> downloaded_;
 };
 
 }  // namespace hotline::binary

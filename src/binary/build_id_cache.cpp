@@ -1,0 +1,131 @@
+#include "binary/build_id_cache.h"
+
+#include <cerrno>
+#include <filesystem>
+#include <functional>
+#include <random>
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/string_tools.h"
+#include "binary/cache_layout.h"
+#include "binary/file_search.h"
+#include "binary/kernel/kallsyms.h"
+#include "binary/kernel/running_kernel.h"
+
+namespace hotline::binary {
+namespace {
+
+namespace fs = std::filesystem;
+
+// The entries of one build. Everything throws Error or fs::filesystem_error.
+class CachedBuild {
+ public:
+  CachedBuild(const SymbolOptions& options, std::string_view path, const BuildId& id)
+      : options_(options), path_(path), id_(id) {}
+
+  // A stripped copy gives way to a whole one.
+  void keep(std::string_view entry, const ElfFile& file) const {
+    const auto cached =
+        FileSearch().try_place(cached_file(options_, id_, entry), unless_build_id_is(id_));
+    if (cached && !cached->damage() && cached->input().size() >= file.input().size()) return;
+    write(entry, file.input());
+  }
+
+  void keep(std::string_view entry, std::string_view text) const {
+    const Lookup<std::string> cached = read_file(cached_file(options_, id_, entry).path);
+    if (!cached || *cached != text) write(entry, InputFile("", Blob::copy_of(bytes_of(text))));
+  }
+
+ private:
+  // A copy rather than perf's hard link, which `cp new old` would rewrite along with the original.
+  // It is private, because the original may be.
+  void write(std::string_view entry, const InputFile& source) const {
+    constexpr u64 block_size = 1 << 18;
+    publish(folder() / entry, [&](const fs::path& draft) {
+      const Descriptor copy(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
+      if (!copy) throw Error(errno_text(errno));
+      for (u64 offset = 0; offset < source.size(); offset += block_size) {
+        const Blob block = source.read(offset, std::min(block_size, source.size() - offset));
+        if (const int failure = write_all(copy.get(), block.bytes()))
+          throw Error(errno_text(failure));
+      }
+    });
+  }
+
+  fs::path folder() const {
+    const fs::path root = cache_folder(options_);
+    fs::path link = root / build_id_link(id_);
+    if (fs::is_directory(link)) return link;
+    // The path is the profiled process's to choose, and must not lead out of the cache.
+    fs::path relative;
+    for (const std::string_view part : split(path_, '/')) {
+      if (part != ".." && part != "." && part != ".build-id") relative /= part;
+    }
+    relative /= id_.hex();
+    fs::create_directories(root / relative);
+    fs::create_directories(link.parent_path());
+    publish(link, [&](const fs::path& draft) { fs::create_symlink("../.." / relative, draft); });
+    return link;
+  }
+
+  // Other recorders see all of it or none. Their pids may equal ours, in another container.
+  static void publish(const fs::path& path, const std::function<void(const fs::path&)>& make) {
+    const fs::path draft = fmt::format("{}.{:x}.tmp", path.string(), std::random_device()());
+    try {
+      make(draft);
+      fs::rename(draft, path);
+    } catch (...) {
+      unlink(draft.c_str());
+      throw;
+    }
+  }
+
+  const SymbolOptions& options_;
+  std::string_view path_;
+  BuildId id_;
+};
+
+void keep_kallsyms(const SymbolOptions& options) {
+  const BuildId id = running_kernel_build_id();
+  const Lookup<std::string> text = read_file(running_kallsyms);
+  constexpr size_t telling_part = 1 << 16;
+  if (id.empty() || !text || Kallsyms(text->substr(0, telling_part)).is_hidden()) return;
+  CachedBuild(options, "[kernel.kallsyms]", id).keep(cache_entry::kallsyms, *text);
+}
+
+void keep_module(const Module& module, const SymbolOptions& options) {
+  if (module.kind() == ModuleKind::kernel) return keep_kallsyms(options);
+  const ElfFile* file = module.elf_file();
+  if (file == nullptr || file->build_id().empty()) return;
+  const CachedBuild build(options, module.path(), file->build_id());
+  build.keep(module.kind() == ModuleKind::vdso ? cache_entry::vdso : cache_entry::elf, *file);
+  // One from a package can be installed again; one from a build is overwritten by the next.
+  const ElfFile* debug_file = module.separate_debug_file();
+  if (debug_file != nullptr &&
+      !debug_file->input().place().describe().starts_with("/usr/lib/debug/")) {
+    build.keep(cache_entry::debug, *debug_file);
+  }
+}
+
+}  // namespace
+
+void keep_in_cache(const Module& module, const SymbolOptions& options, Notices& notices) {
+  const auto report = [&](const std::string& cause) {
+    notices.add(Severity::warning,
+                fmt::format("cannot keep {} in {}: {}; it will have no names once it is replaced",
+                            module.name(), cache_folder(options), cause));
+  };
+  try {
+    keep_module(module, options);
+  } catch (const fs::filesystem_error& error) {
+    report(error.code().message());
+  } catch (const Error& error) {
+    report(error.what());
+  }
+}
+
+}  // namespace hotline::binary

@@ -1,0 +1,136 @@
+#include "binary/dwarf/scopes.h"
+
+#include <algorithm>
+#include <queue>
+
+#include <dwarf.h>
+
+#include "base/error.h"
+
+namespace hotline::binary::dwarf {
+namespace {
+
+constexpr size_t deepest_nesting = 1024;
+constexpr int longest_chain_of_origins = 16;
+// Entries may share a list of ranges, so a small file could otherwise claim any number.
+constexpr u64 most_ranges_per_byte = 16;
+
+struct EntryPosition {
+  const Unit* unit = nullptr;
+  u64 offset = 0;
+};
+
+EntryPosition follow_reference(const Unit& unit, const Value& reference) {
+  switch (reference.form) {
+    case DW_FORM_ref1:
+    case DW_FORM_ref2:
+    case DW_FORM_ref4:
+    case DW_FORM_ref8:
+    case DW_FORM_ref_udata:
+      return {&unit, unit.offset() + reference.number};
+    case DW_FORM_ref_addr:
+      return {&unit.set().unit_holding(reference.number), reference.number};
+    case DW_FORM_ref_sup4:
+    case DW_FORM_ref_sup8:
+    case DW_FORM_GNU_ref_alt:
+      if (const UnitSet* common = unit.set().sections().common) {
+        return {&common->unit_holding(reference.number), reference.number};
+      }
+      return {};
+    default:
+      return {};
+  }
+}
+
+}  // namespace
+
+ScopeIndex::ScopeIndex(const Unit& unit, const CodeRegions& code) {
+  flatten(collect(unit, code));
+  scopes_.shrink_to_fit();
+  boundaries_.shrink_to_fit();
+}
+
+std::vector<ScopeIndex::ScopeRange> ScopeIndex::collect(const Unit& unit, const CodeRegions& code) {
+  const AbbreviationTable& abbreviations = unit.abbreviations();
+  std::vector<ScopeRange> collected;
+  std::vector<Range> ranges;
+  u64 ranges_read = 0;
+  std::vector<u32> around{Scope::none};  // For each open entry, the scope that it is in.
+  for (ByteCursor cursor = unit.cursor_at(unit.first_entry()); !cursor.at_end();) {
+    const auto entry = static_cast<u32>(cursor.position());
+    const u64 abbreviation_code = cursor.read_uleb128();
+    if (abbreviation_code == 0) {
+      if (around.size() > 1) around.pop_back();
+      continue;
+    }
+    const Abbreviation& abbreviation = abbreviations[abbreviation_code];
+    u32 scope = around.back();
+    const bool is_inlined = abbreviation.tag == DW_TAG_inlined_subroutine && scope != Scope::none;
+    if (is_inlined || abbreviation.tag == DW_TAG_subprogram) {
+      const Attributes attributes = unit.read_attributes(cursor, abbreviation);
+      read_ranges(unit, attributes, ranges);
+      ranges_read += ranges.size();
+      std::erase_if(ranges,
+                    [&](Range one) { return one.start >= one.end || !code.contains(one.start); });
+      // What was inlined into a function that the linker dropped goes with it.
+      const bool is_kept = is_inlined || !ranges.empty();
+      if (is_kept) {
+        scopes_.push_back({entry, is_inlined ? scope : Scope::none,
+                           static_cast<u32>(attributes.call_file.number),
+                           static_cast<u32>(attributes.call_line.number)});
+      }
+      scope = is_kept ? scopes_.size() - 1 : Scope::none;
+      for (const Range& range : ranges) collected.push_back({range, scope});
+      if (ranges_read > most_ranges_per_byte * (unit.end() - unit.offset())) {
+        throw Malformed("A unit has too many ranges");
+      }
+    } else {
+      unit.skip_attributes(cursor, abbreviation);
+    }
+    if (abbreviation.has_children) around.push_back(scope);
+    if (around.size() > deepest_nesting) throw Malformed("Entries nest more than 1024 deep");
+  }
+  return collected;
+}
+
+// Sweeps over the addresses. Of the ranges that are open, the latest scope's is the innermost.
+void ScopeIndex::flatten(std::vector<ScopeRange> ranges) {
+  std::ranges::sort(ranges, {}, [](const ScopeRange& one) { return one.range.start; });
+  std::priority_queue<std::pair<u32, u64>> open;  // Scope and end.
+  for (auto next = ranges.begin(); next != ranges.end() || !open.empty();) {
+    const bool opens =
+        next != ranges.end() && (open.empty() || next->range.start < open.top().second);
+    const u64 address = opens ? next->range.start : open.top().second;
+    for (; next != ranges.end() && next->range.start == address; ++next) {
+      open.emplace(next->scope, next->range.end);
+    }
+    while (!open.empty() && open.top().second <= address) open.pop();
+    const u32 scope = open.empty() ? Scope::none : open.top().first;
+    if (boundaries_.empty() || boundaries_.back().scope != scope) {
+      boundaries_.push_back({address, scope});
+    }
+  }
+}
+
+const Scope* ScopeIndex::innermost_at(u64 address) const {
+  const auto next = std::ranges::upper_bound(boundaries_, address, {}, &Boundary::address);
+  return next == boundaries_.begin() ? nullptr : scope_numbered(next[-1].scope);
+}
+
+std::string_view function_name(const Unit& unit, u64 entry) {
+  std::string_view plain_name;
+  EntryPosition position{&unit, entry};
+  for (int step = 0; step < longest_chain_of_origins && position.unit != nullptr; ++step) {
+    const Unit& owner = *position.unit;
+    ByteCursor cursor = owner.cursor_at(position.offset);
+    const Abbreviation& abbreviation = owner.abbreviations()[cursor.read_uleb128()];
+    const Attributes attributes = owner.read_attributes(cursor, abbreviation);
+    const std::string_view linkage_name = owner.text_of(attributes.linkage_name);
+    if (!linkage_name.empty()) return linkage_name;
+    if (plain_name.empty()) plain_name = owner.text_of(attributes.name);
+    position = follow_reference(owner, attributes.origin);
+  }
+  return plain_name;
+}
+
+}  // namespace hotline::binary::dwarf
