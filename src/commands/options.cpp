@@ -72,6 +72,13 @@ void Options::optional_value(std::string_view names, std::string value_name,
                                       std::move(value_name), std::move(help), std::move(handler)});
 }
 
+void Options::attached_value(std::string_view names, std::string value_name,
+                             std::function<void(std::optional<std::string_view>)> handler,
+                             std::string help) {
+  sections_.back().options.push_back({names_in(names), Option::Value::attached,
+                                      std::move(value_name), std::move(help), std::move(handler)});
+}
+
 void Options::refuse(std::string_view names) {
   for (const std::string_view name : split(names, ',')) refused_.emplace_back(name);
 }

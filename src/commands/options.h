@@ -19,7 +19,7 @@ class UsageError : public Error {
 };
 
 struct Option {
-  enum class Value { none, required, optional };
+  enum class Value { none, required, optional, attached };
 
   std::vector<std::string> names;  // "-F", "--freq"
   Value value = Value::none;
@@ -63,6 +63,11 @@ class Options {
 
   // As in perf, the next word is its value unless that starts with a dash.
   void optional_value(std::string_view names, std::string value_name,
+                      std::function<void(std::optional<std::string_view>)> handler,
+                      std::string help);
+
+  // Has a value only if that is in the same word: -z3, --user-regs=ip.
+  void attached_value(std::string_view names, std::string value_name,
                       std::function<void(std::optional<std::string_view>)> handler,
                       std::string help);
 

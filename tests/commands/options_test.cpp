@@ -61,6 +61,15 @@ TEST_F(OptionsTest, TakesAnOptionalValueUnlessItLooksLikeAnOption) {
   EXPECT_EQ(graph, "default");
 }
 
+TEST_F(OptionsTest, TakesAnAttachedValueOnlyFromTheSameWord) {
+  options.attached_value(
+      "-x", "MODE", [this](auto value) { graph = value.value_or("default"); }, "");
+  EXPECT_THAT(parse({"-x", "./program"}), ElementsAre("./program"));
+  EXPECT_EQ(graph, "default");
+  parse({"-x3"});
+  EXPECT_EQ(graph, "3");
+}
+
 TEST_F(OptionsTest, LeavesACommandItsOwnOptions) {
   EXPECT_THAT(parse({"symbol", "-z", "--", "-F"}), ElementsAre("symbol", "-F"));
   options.operands_are_a_command();
