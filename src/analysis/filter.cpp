@@ -26,6 +26,11 @@ bool runs_in_kernel(const NamedFrame& code) {
   return code.frame.mode == CpuMode::kernel || code.frame.mode == CpuMode::guest_kernel;
 }
 
+// A stripped file has functions too, which are called by their addresses.
+bool is_unnamed(const NamedFrame& code) {
+  return code.function.empty() || (code.symbol && code.symbol->linkage_name.empty());
+}
+
 bool runs_in_user_space(const NamedFrame& code) {
   return code.frame.mode == CpuMode::user || code.frame.mode == CpuMode::guest_user;
 }
@@ -46,7 +51,7 @@ bool Filter::admits(const NamedFrame& code) const {
 
 bool Filter::hides(const NamedFrame& code) const {
   return (hide_kernel && runs_in_kernel(code)) || (hide_user && runs_in_user_space(code)) ||
-         (hide_idle && is_idle(code)) || (hide_unresolved && code.function.empty());
+         (hide_idle && is_idle(code)) || (hide_unresolved && is_unnamed(code));
 }
 
 bool is_idle(const NamedFrame& code) {

@@ -78,7 +78,7 @@ int Application::run() {
     draw(grid);
     terminal.show(grid);
     terminal.wait(mailbox_->descriptor(),
-                  awaited_jobs_ > 0 ? std::optional(progress_interval) : std::nullopt);
+                  is_working() ? std::optional(progress_interval) : std::nullopt);
   }
   return terminal.ending_signal();
 }
@@ -96,7 +96,7 @@ void Application::catch_up() {
   while (true) {
     run_posted_tasks();
     const auto left = std::chrono::ceil<milliseconds>(deadline - std::chrono::steady_clock::now());
-    if (!job_started_ || awaited_jobs_ == 0 || left.count() <= 0) break;
+    if (!job_started_ || !is_working() || left.count() <= 0) break;
     pollfd mail{.fd = mailbox_->descriptor(), .events = POLLIN};
     poll(&mail, 1, static_cast<int>(left.count()));
   }

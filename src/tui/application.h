@@ -78,6 +78,8 @@ class Application {
   // quick result is drawn once and not twice.
   void catch_up();
   void draw(Grid& grid);
+  // Some Background has yet to deliver.
+  bool is_working() const { return awaited_jobs_ > 0; }
 
  private:
   friend class Background;

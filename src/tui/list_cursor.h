@@ -18,6 +18,8 @@ class ListCursor {
   size_t size() const { return size_; }
   bool empty() const { return size_ == 0; }
   size_t index() const { return index_; }
+  // The height of the last window.
+  size_t page_size() const { return height_; }
 
   void resize(size_t size);
 

@@ -167,7 +167,11 @@ void Terminal::handle_signals(bool was_lent) {
     if (number == SIGTSTP) {
       if (!isendwin()) endwin();
       SignalWatch::stop_process();
-    } else if (number == SIGCONT || number == SIGWINCH) {
+    } else if (number == SIGCONT) {
+      // SIGSTOP gives no warning, and the shell has since put back its own modes.
+      if (!isendwin()) reset_prog_mode();
+      follow_size();
+    } else if (number == SIGWINCH) {
       follow_size();
     } else if (number != SIGINT || !was_lent) {
       ending_signal_ = *number;

@@ -66,17 +66,44 @@ void HotSpotList::unfold() {
 }
 
 void HotSpotList::take(SharedOutline outline) {
-  if (outline_ && outline_->spots->query.keys != outline->spots->query.keys) needs_.clear();
-  const bool is_newer_data = outline_ && outline_->spots->snapshot != outline->spots->snapshot;
-  outline_ = std::move(outline);
-  const std::vector<OutlineLine>& lines = outline_->lines;
-  cursor_.resize(lines.size());
-  const auto found = held_ ? std::ranges::find(lines, *held_, &OutlineLine::id) : lines.end();
-  if (found != lines.end()) {
-    cursor_.select(found - lines.begin());
-  } else if (!held_ || !is_newer_data) {
+  const SharedOutline before = std::exchange(outline_, std::move(outline));
+  if (before && before->spots->query.keys != outline_->spots->query.keys) needs_.clear();
+  cursor_.resize(outline_->lines.size());
+  if (cursor_.empty()) return;
+  if (before && before->spots->snapshot != outline_->spots->snapshot) {
+    follow_ranks(*before);
+  } else {
+    cursor_.select(index_of_held_line().value_or(0));
+  }
+}
+
+// A row that the user chose is followed wherever it goes. Before that, the cursor settles on the
+// first row to stay at the top, but does not follow it so far that an unwatched list scrolls away.
+void HotSpotList::follow_ranks(const Outline& before) {
+  const std::optional<size_t> index = index_of_held_line();
+  if (chosen_) {
+    cursor_.select(index.value_or(cursor_.index()));
+    hold_selected_line();
+  } else if (index && *index < cursor_.page_size()) {
+    cursor_.select(*index);
+  } else {
+    const u64 first = outline_->lines.front().id;
+    const bool has_stayed = !before.lines.empty() && before.lines.front().id == first;
+    held_ = has_stayed ? std::optional(first) : std::nullopt;
     cursor_.select(0);
   }
+}
+
+std::optional<size_t> HotSpotList::index_of_held_line() const {
+  const std::vector<OutlineLine>& lines = outline_->lines;
+  const auto found = held_ ? std::ranges::find(lines, *held_, &OutlineLine::id) : lines.end();
+  if (found == lines.end()) return std::nullopt;
+  return found - lines.begin();
+}
+
+void HotSpotList::hold(std::optional<u64> id) {
+  held_ = id;
+  chosen_ = id.has_value();
 }
 
 const OutlineLine* HotSpotList::selected_line() const {
@@ -84,7 +111,7 @@ const OutlineLine* HotSpotList::selected_line() const {
 }
 
 void HotSpotList::hold_selected_line() {
-  if (const OutlineLine* line = selected_line()) held_ = line->id;
+  if (const OutlineLine* line = selected_line()) hold(line->id);
 }
 
 Selection HotSpotList::selection() const {
@@ -111,8 +138,8 @@ void HotSpotList::toggle_selected(Unfolding how) {
   while (outline_->lines[index].call && !outline_->lines[index].fork) --index;
   const OutlineLine& line = outline_->lines[index];
   if (!line.can_open) return;
-  expansion_.chosen[line.id] = line.is_open ? Unfolding::closed : how;
-  held_ = line.id;
+  expansion_.choose(line.id, line.is_open ? Unfolding::closed : how);
+  hold(line.id);
   unfold();
 }
 
@@ -120,7 +147,7 @@ void HotSpotList::expand_everything(bool expand) {
   expansion_ = {.everything = expand};
   if (!expand && outline_) {
     for (const OutlineLine& line : outline_->lines) {
-      if (line.depth == 0 && line.is_open) expansion_.chosen[line.id] = Unfolding::closed;
+      if (line.depth == 0 && line.is_open) expansion_.choose(line.id, Unfolding::closed);
     }
     size_t index = cursor_.index();
     while (index > 0 && outline_->lines[index].depth > 0) --index;

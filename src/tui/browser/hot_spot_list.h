@@ -31,9 +31,9 @@ class HotSpotList {
   Selection selection() const;
 
   ListCursor& cursor() { return cursor_; }
-  // Until this is called the cursor stays on the first row, whichever that is.
+  // Keeps the cursor on a line from now on. Nullopt sends it back to the top.
+  void hold(std::optional<u64> id);
   void hold_selected_line();
-  void hold(std::optional<u64> id) { held_ = id; }
 
   void toggle_selected(Unfolding how);
   void expand_everything(bool expand);
@@ -44,6 +44,8 @@ class HotSpotList {
   void refresh();
   void unfold();
   void take(SharedOutline outline);
+  void follow_ranks(const Outline& before);
+  std::optional<size_t> index_of_held_line() const;
 
   analysis::Fields columns_;
   bool verbose_;
@@ -56,6 +58,7 @@ class HotSpotList {
   SharedOutline outline_;
   ListCursor cursor_;
   std::optional<u64> held_;
+  bool chosen_ = false;  // The user put the cursor on the line that is held.
   ColumnNeeds needs_;
   Background finding_;
   Background previewing_;

@@ -6,6 +6,7 @@ namespace hotline::tui {
 namespace {
 
 using analysis::CallTree;
+using Choice = Expansion::Choice;
 
 class OutlineBuilder {
  public:
@@ -14,40 +15,39 @@ class OutlineBuilder {
 
   void add_rows() {
     // The state of each level of a hierarchy down to the current row, below that of the whole.
-    std::vector<Unfolding> above{expansion_.everything ? Unfolding::open_throughout
-                                                       : Unfolding::open};
+    std::vector<Choice> above{
+        {expansion_.everything ? Unfolding::open_throughout : Unfolding::open}};
     for (size_t index = 0; index < spots_.rows.size(); ++index) {
       const analysis::HotSpot& row = spots_.rows[index];
       const size_t depth = spots_.query.hierarchy ? row.keys - 1 : 0;
-      above.resize(depth + 1, Unfolding::closed);
-      if (above.back() == Unfolding::closed) continue;
+      above.resize(depth + 1);
+      if (above.back().state == Unfolding::closed) continue;
       const bool has_rows =
           index + 1 < spots_.rows.size() && spots_.rows[index + 1].keys > row.keys;
       const bool has_calls =
           row.graph_row && spots_.query.calls->layout != analysis::CallGraphStyle::Layout::none;
-      const Unfolding state =
+      const Choice choice =
           add_line({.id = row.id, .row = &row, .depth = depth, .can_open = has_rows || has_calls},
                    above.back(), spots_.query.hierarchy && has_rows && index == depth);
-      above.push_back(state);
-      if (has_calls && state != Unfolding::closed) add_calls(outline_.lines.back(), state);
+      above.push_back(choice);
+      if (has_calls && outline_.lines.back().is_open) add_calls(outline_.lines.back(), choice);
     }
   }
 
  private:
   struct Branch {
     OutlineLine line;
-    Unfolding above;
+    Choice above;
   };
 
-  Unfolding add_line(OutlineLine line, Unfolding above, bool open_by_default) {
-    Unfolding state = open_by_default ? Unfolding::open : Unfolding::closed;
-    if (above == Unfolding::open_throughout) state = above;
-    if (const auto found = expansion_.chosen.find(line.id); found != expansion_.chosen.end()) {
-      state = found->second;
-    }
-    line.is_open = line.can_open && state != Unfolding::closed;
+  Choice add_line(OutlineLine line, Choice above, bool open_by_default) {
+    Choice choice{open_by_default ? Unfolding::open : Unfolding::closed};
+    if (above.state == Unfolding::open_throughout) choice = above;
+    const auto own = expansion_.chosen.find(line.id);
+    if (own != expansion_.chosen.end() && own->second.time > choice.time) choice = own->second;
+    line.is_open = line.can_open && choice.state != Unfolding::closed;
     outline_.lines.push_back(line);
-    return state;
+    return choice;
   }
 
   u64 id_under(const OutlineLine& parent, const CallTree& call) const {
@@ -55,16 +55,16 @@ class OutlineBuilder {
   }
 
   // Stacks can be thousands of frames deep, so this does not recurse.
-  void add_calls(OutlineLine line, Unfolding state) {
+  void add_calls(OutlineLine line, Choice choice) {
     line.call = &outline_.trees.emplace_back(spots_.call_tree(*line.row));
     std::vector<Branch> pending;
-    queue_branches(line, state, pending);
+    queue_branches(line, choice, pending);
     while (!pending.empty()) {
       const Branch branch = pending.back();
       pending.pop_back();
       const bool is_heaviest = branch.line.call == &branch.line.fork->children.front();
-      state = add_line(branch.line, branch.above, is_heaviest);
-      if (state != Unfolding::closed) queue_branches(add_chain(branch.line), state, pending);
+      choice = add_line(branch.line, branch.above, is_heaviest);
+      if (outline_.lines.back().is_open) queue_branches(add_chain(branch.line), choice, pending);
     }
   }
 
@@ -78,7 +78,7 @@ class OutlineBuilder {
     return line;
   }
 
-  void queue_branches(const OutlineLine& parent, Unfolding state, std::vector<Branch>& pending) {
+  void queue_branches(const OutlineLine& parent, Choice choice, std::vector<Branch>& pending) {
     const std::vector<CallTree>& calls = parent.call->children;
     for (auto call = calls.rbegin(); call != calls.rend(); ++call) {
       pending.push_back({{.id = id_under(parent, *call),
@@ -87,7 +87,7 @@ class OutlineBuilder {
                           .fork = parent.call,
                           .depth = parent.depth + 1,
                           .can_open = !call->children.empty()},
-                         state});
+                         choice});
     }
   }
 

@@ -13,8 +13,16 @@ enum class Unfolding { closed, open, open_throughout };
 
 // What the user has opened, by the lines' ids, so that it outlasts a refresh.
 struct Expansion {
+  struct Choice {
+    Unfolding state = Unfolding::closed;
+    u32 time = 0;  // Opening a line throughout overrules the earlier choices beneath it.
+  };
+
+  void choose(u64 id, Unfolding state) { chosen[id] = {state, ++clock}; }
+
   bool everything = false;
-  FlatMap<u64, Unfolding> chosen;
+  FlatMap<u64, Choice> chosen;
+  u32 clock = 0;
 };
 
 // A row, or a function in a row's call tree.
