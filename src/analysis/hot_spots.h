@@ -70,6 +70,7 @@ struct HotSpot {
   size_t keys = 0;
   std::vector<Cost> costs;  // For each of the query's events.
   std::optional<size_t> graph_row;
+  u32 call_depth = 0;  // Where children tie, callers come before their callees.
 };
 
 // The answer to a query. Its rows point into it, so it stays where it was made.

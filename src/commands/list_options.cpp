@@ -19,7 +19,8 @@ void append_new_fields(Fields& fields, const Fields& more) {
   }
 }
 
-// As in perf, "file://PATH" stands for the names in that file, one a line.
+}  // namespace
+
 Options::Handler name_collector(std::vector<std::string>& names) {
   return [&names](std::string_view list) {
     constexpr std::string_view scheme = "file://";
@@ -36,8 +37,6 @@ Options::Handler name_collector(std::vector<std::string>& names) {
     }
   };
 }
-
-}  // namespace
 
 void ListOptions::declare(Options& options, Dialect dialect) {
   const bool is_report = dialect == Dialect::report;

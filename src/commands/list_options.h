@@ -1,12 +1,18 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "analysis/hot_spots.h"
 #include "commands/call_graph_options.h"
 #include "commands/options.h"
 
 namespace hotline::commands {
+
+// Adds a comma-separated list to `names`. As in perf, "file://PATH" stands for the names in that
+// file, one a line.
+Options::Handler name_collector(std::vector<std::string>& names);
 
 // The options that shape the list of hot spots, in `top` and `report` alike.
 class ListOptions {

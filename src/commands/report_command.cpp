@@ -13,6 +13,7 @@
 #include "commands/progress.h"
 #include "commands/report_options.h"
 #include "profile/profile.h"
+#include "records/event_stacks.h"
 #include "text/hot_spot_json.h"
 #include "tui/browser/recording_header.h"
 #include "tui/pager.h"
@@ -84,7 +85,7 @@ class Report {
   }
 
   bool has_stacks() const {
-    return std::ranges::any_of(input_.description()->events, ingest::has_stacks);
+    return std::ranges::any_of(input_.description()->events, records::has_stacks);
   }
 
   // The browser can regroup, so it needs every detail.

@@ -1,10 +1,13 @@
 // The terminal is left as it was found, and the interface copes with whatever terminal it gets.
 
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "support/known_profile.h"
@@ -73,11 +76,18 @@ TEST_F(TerminalCare, IsGivenBackOnCtrlZAndTakenAgain) {
 }
 
 TEST_F(TerminalCare, AHangUpEndsItEvenIfTheSignalIsIgnored) {
-  const Terminal terminal({"sh", "-c", "trap '' HUP; " + browse_line() + "; true"});
-  ASSERT_TRUE(terminal.shows("heavy"));
-  const std::string server = terminal.query("#{pid}");
-  kill(std::stoi(server), SIGTERM);
-  EXPECT_TRUE(eventually([&] { return process_file("cmdline").empty(); }));
+  Descriptor emulator(posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC | O_NONBLOCK));
+  ASSERT_EQ(unlockpt(emulator.get()), 0);
+  const std::string line =
+      fmt::format("trap '' HUP; exec {} <>{} >&0", browse_line(), ptsname(emulator.get()));
+  Subprocess browser({"setsid", "--wait", "sh", "-c", line}, {.environment = {"TERM=xterm"}});
+  std::string drawn;
+  ASSERT_TRUE(eventually([&] {
+    for (char byte = 0; read(emulator.get(), &byte, 1) == 1;) drawn += byte;
+    return drawn.find("heavy") != std::string::npos;
+  }));
+  emulator = {};
+  EXPECT_EQ(browser.wait().status, 128 + SIGHUP);
 }
 
 TEST_F(TerminalCare, SleepsWhileNothingChanges) {

@@ -57,6 +57,7 @@ std::partial_ordering compare_rows(const HotSpot& left, const HotSpot& right, Fi
         measure_of(right.costs[event], field) <=> measure_of(left.costs[event], field);
     if (order != 0) return order;
   }
+  if (field == Field::children) return left.call_depth <=> right.call_depth;
   return std::partial_ordering::equivalent;
 }
 

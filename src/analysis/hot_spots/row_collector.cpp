@@ -124,7 +124,9 @@ class RowCollector {
       HotSpot& row = row_for(counted.group / events(), counted.place);
       const size_t event = counted.group % events();
       if (query_.has_children()) row.costs[event].children = counted.children;
-      if (event == 0) row.graph_row = index;
+      if (event != 0) continue;
+      row.graph_row = index;
+      if (query_.has_children()) row.call_depth = counted.depth;
     }
   }
 
