@@ -1,0 +1,95 @@
+#include "analysis/annotation/annotator.h"
+
+#include <algorithm>
+
+#include "base/lazy.h"
+
+namespace hotline::analysis {
+
+struct Annotator::Remembered {
+  FunctionRef function;
+  Lazy<Listing> listing;
+  Lazy<SourceMap> source;
+};
+
+Annotation Annotator::annotate(const profile::Snapshot& snapshot, const AnnotationRequest& request,
+                               WithSource with_source) {
+  const binary::Module& module = (*snapshot.modules)[request.function.module];
+  const std::shared_ptr<Remembered> known = recall(request.function);
+  const Listing& listing = known->listing.get(
+      [&] { return list_function(*snapshot.modules, request.function, options_.syntax); });
+  if (with_source == WithSource::yes) {
+    const auto find_source = [&](std::string_view path, ElfAddress address) {
+      return source_file(module, path, address);
+    };
+    known->source.get([&] { return map_source(listing, module, find_source); });
+  }
+
+  Annotation annotation{
+      .run = snapshot.run,
+      .modules = snapshot.modules,
+      .listing = {known, &listing},
+      .columns = count_instructions(snapshot, listing, shown_with(*snapshot.run, request.event),
+                                    request.keep),
+      .timing = time_blocks(snapshot, listing)};
+  if (const SourceMap* source = known->source.peek()) {
+    annotation.source = {known, source};
+    for (EventCosts& column : annotation.columns) charge_source(column, *source);
+  }
+  return annotation;
+}
+
+std::vector<records::EventIndex> Annotator::leading_events(
+    const records::RunDescription& run) const {
+  std::vector<records::EventIndex> leaders;
+  for (records::EventIndex event = 0; event < run.events.size(); ++event) {
+    if (!run.events[event].is_dummy() && shown_with(run, event).front() == event) {
+      leaders.push_back(event);
+    }
+  }
+  return leaders;
+}
+
+std::vector<records::EventIndex> Annotator::shown_with(const records::RunDescription& run,
+                                                       records::EventIndex event) const {
+  const std::optional<records::EventIndex> leader = run.events[event].group_leader;
+  std::vector<records::EventIndex> events;
+  for (records::EventIndex other = 0; other < run.events.size(); ++other) {
+    const bool grouped =
+        options_.group_all_events || (leader && run.events[other].group_leader == leader);
+    if (other == event || (grouped && !run.events[other].is_dummy())) events.push_back(other);
+  }
+  return events;
+}
+
+std::shared_ptr<Annotator::Remembered> Annotator::recall(FunctionRef function) {
+  constexpr size_t most_remembered = 32;
+  const std::lock_guard lock(mutex_);
+  const auto found =
+      std::ranges::find_if(recent_, [&](const auto& known) { return known->function == function; });
+  if (found != recent_.end()) {
+    recent_.splice(recent_.begin(), recent_, found);
+  } else {
+    recent_.push_front(std::make_shared<Remembered>());
+    recent_.front()->function = function;
+    if (recent_.size() > most_remembered) recent_.pop_back();
+  }
+  return recent_.front();
+}
+
+// The lock is not held while reading, or a slow disk would hold up every other function.
+std::shared_ptr<const SourceFile> Annotator::source_file(const binary::Module& module,
+                                                         std::string_view path,
+                                                         ElfAddress address) {
+  const std::pair key{module.id(), std::string(path)};
+  std::unique_lock lock(mutex_);
+  if (auto file = files_[key].lock()) return file;
+  lock.unlock();
+  auto file = std::make_shared<const SourceFile>(path, options_.sources,
+                                                 module.source_stamp(address, path));
+  lock.lock();
+  files_[key] = file;
+  return file;
+}
+
+}  // namespace hotline::analysis

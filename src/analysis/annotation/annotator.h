@@ -1,0 +1,60 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+#include <utility>
+
+#include "analysis/annotation/annotation.h"
+
+namespace hotline::analysis {
+
+struct AnnotatorOptions {
+  isa::Syntax syntax = isa::Syntax::att;
+  SourcePaths sources;
+  bool group_all_events = false;  // Side by side, though they were not opened as a group.
+};
+
+struct AnnotationRequest {
+  FunctionRef function;
+  records::EventIndex event = 0;  // The rest of its group comes with it.
+  CountFilter keep;
+};
+
+enum class WithSource {
+  if_loaded,
+  yes,  // May wait seconds for DWARF.
+};
+
+// Annotates the functions of one run. It remembers their code and source, so that doing one again
+// only recounts. Any thread may call.
+class Annotator {
+ public:
+  explicit Annotator(AnnotatorOptions options) : options_(std::move(options)) {}
+
+  // Throws Error if the function's code cannot be read or decoded.
+  Annotation annotate(const profile::Snapshot& snapshot, const AnnotationRequest& request,
+                      WithSource with_source);
+
+  // The first event of each set of columns that the run can show.
+  std::vector<records::EventIndex> leading_events(const records::RunDescription& run) const;
+  // The events that are shown together with `event`, itself among them.
+  std::vector<records::EventIndex> shown_with(const records::RunDescription& run,
+                                              records::EventIndex event) const;
+
+ private:
+  struct Remembered;
+
+  std::shared_ptr<Remembered> recall(FunctionRef function);
+  std::shared_ptr<const SourceFile> source_file(const binary::Module& module, std::string_view path,
+                                                ElfAddress address);
+
+  AnnotatorOptions options_;
+  std::mutex mutex_;
+  std::list<std::shared_ptr<Remembered>> recent_;  // The last used first.
+  std::map<std::pair<binary::ModuleId, std::string>, std::weak_ptr<const SourceFile>> files_;
+};
+
+}  // namespace hotline::analysis

@@ -1,0 +1,88 @@
+#include "analysis/annotation/costs.h"
+
+#include <algorithm>
+
+namespace hotline::analysis {
+namespace {
+
+// How a stack passes through the function.
+struct Passage {
+  static constexpr InstructionIndex none = UINT32_MAX;
+
+  InstructionIndex instruction = none;
+  bool is_leaf = false;
+};
+
+// By StackId. Callers come before their callees, so one pass does it.
+std::vector<Passage> passages_through(const profile::Snapshot& snapshot, const Listing& listing) {
+  const binary::Module& module = (*snapshot.modules)[listing.function.module];
+  const std::optional<FileOffset> first_byte = module.offset_of(listing.start());
+  std::vector<Passage> passages(snapshot.stacks.size());
+  if (!first_byte) return passages;
+
+  for (profile::StackId id = profile::empty_stack + 1; id < snapshot.stacks.size(); ++id) {
+    const auto& [frame, caller] = snapshot.stacks[id];
+    std::optional<InstructionIndex> here;
+    if (frame.module == listing.function.module) {
+      here = listing.index_of(listing.start() + (frame.code_offset() - *first_byte));
+    }
+    passages[id] = here ? Passage{*here, true} : Passage{passages[caller].instruction, false};
+  }
+  return passages;
+}
+
+double percentage(double part, double whole) { return whole > 0 ? 100 * part / whole : 0; }
+
+}  // namespace
+
+std::string_view PercentType::name() const {
+  if (global) return hits ? "global hits" : "global period";
+  return hits ? "local hits" : "local period";
+}
+
+double EventCosts::percent(const profile::Weight& part, PercentType type) const {
+  return percentage(type.measure(part), type.measure(type.global ? run : function.self));
+}
+
+double EventCosts::percent_of_total(const profile::Weight& part, PercentType type) const {
+  return percentage(type.measure(part), type.measure(type.global ? run : function.total));
+}
+
+std::vector<EventCosts> count_instructions(const profile::Snapshot& snapshot,
+                                           const Listing& listing,
+                                           const std::vector<records::EventIndex>& events,
+                                           const CountFilter& keep) {
+  std::vector<EventCosts> columns;
+  columns.reserve(events.size());
+  for (const records::EventIndex event : events) {
+    columns.push_back(
+        {.event = event, .instructions = std::vector<Cost>(listing.instructions.size())});
+  }
+  const std::vector<Passage> passages = passages_through(snapshot, listing);
+  for (const profile::Count& count : snapshot.counts) {
+    const auto column = std::ranges::find(columns, count.event, &EventCosts::event);
+    if (column == columns.end() || (keep && !keep(snapshot, count))) continue;
+    column->run += count.weight;
+    const Passage passage = passages[count.stack];
+    if (passage.instruction == Passage::none) continue;
+    const Cost cost{passage.is_leaf ? count.weight : profile::Weight{}, count.weight};
+    column->instructions[passage.instruction] += cost;
+    column->function += cost;
+  }
+  return columns;
+}
+
+void charge_source(EventCosts& costs, const SourceMap& source) {
+  costs.places.resize(source.places.size());
+  costs.written_lines.resize(source.written_lines.size());
+  for (size_t index = 0; index < source.origins.size(); ++index) {
+    costs.places[source.origins[index].innermost] += costs.instructions[index];
+    costs.written_lines[source.origins[index].written_line] += costs.instructions[index];
+  }
+  for (size_t index = source.places.size(); index-- > 0;) {
+    const PlaceIndex parent = source.places[index].scope.parent;
+    if (parent != no_place) costs.places[parent].total += costs.places[index].total;
+  }
+}
+
+}  // namespace hotline::analysis

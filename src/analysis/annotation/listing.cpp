@@ -1,0 +1,85 @@
+#include "analysis/annotation/listing.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+
+namespace hotline::analysis {
+namespace {
+
+// The largest functions that compilers make have a few megabytes.
+constexpr u64 largest_listed_function = u64{16} << 20;
+
+ByteBuffer code_of_function(const binary::Module& module, const binary::Symbol& symbol) {
+  const std::string subject = fmt::format("cannot annotate {}", module.name_of(symbol));
+  if (module.kind() == binary::ModuleKind::marker) throw Error(subject + ": it is not code");
+  if (symbol.size > largest_listed_function) {
+    throw Error(fmt::format("{}: its {} bytes are past the limit of {} MiB", subject, symbol.size,
+                            largest_listed_function >> 20));
+  }
+  Lookup<ByteBuffer> code = module.read_code(symbol.start, symbol.size);
+  if (!code) throw Error(fmt::format("{}: {}", subject, code.miss().reason));
+  if (code->empty()) throw Error(subject + ": its symbol has no size");
+  return std::move(*code);
+}
+
+std::string name_within(const binary::Module& module, const binary::Symbol& symbol,
+                        ElfAddress address) {
+  if (address == symbol.start) return std::string(module.name_of(symbol));
+  return fmt::format("{}+{:#x}", module.name_of(symbol), address - symbol.start);
+}
+
+void link_target(Listing& listing, ListedInstruction& instruction, const binary::Module& module) {
+  const ElfAddress target = *instruction.target;
+  if (instruction.is_jump()) instruction.local_target = listing.index_of(target);
+  if (instruction.local_target) {
+    const u32 jumps_in = ++listing.instructions[*instruction.local_target].jumps_in;
+    listing.most_jumps_in = std::max(listing.most_jumps_in, jumps_in);
+    ++listing.local_jumps;
+  } else if (const binary::Symbol* callee = module.function_at(target)) {
+    instruction.callee = FunctionRef{module.id(), callee};
+    instruction.target_name = name_within(module, *callee, target);
+  }
+}
+
+void name_data(ListedInstruction& instruction, const binary::Module& module) {
+  const binary::Symbol* symbol = module.variable_at(*instruction.data);
+  if (symbol == nullptr) symbol = module.function_at(*instruction.data);
+  if (symbol != nullptr) instruction.data_name = name_within(module, *symbol, *instruction.data);
+}
+
+}  // namespace
+
+std::optional<InstructionIndex> Listing::index_of(ElfAddress address) const {
+  if (address - start() >= code.size()) return std::nullopt;
+  const auto after =
+      std::ranges::upper_bound(instructions, address, {}, &ListedInstruction::address);
+  return static_cast<InstructionIndex>(after - instructions.begin() - 1);
+}
+
+Listing list_function(const binary::ModuleTable& modules, FunctionRef function,
+                      isa::Syntax syntax) {
+  const binary::Module& module = modules[function.module];
+  Listing listing{.function = function,
+                  .name = std::string(module.name_of(*function.symbol)),
+                  .object_name = module.name(),
+                  .object_path = module.path(),
+                  .architecture = module.architecture(),
+                  .code = code_of_function(module, *function.symbol)};
+
+  std::vector<isa::Instruction> decoded =
+      isa::disassemble(listing.architecture, listing.code, function.symbol->start, syntax);
+  listing.instructions.reserve(decoded.size());
+  for (isa::Instruction& instruction : decoded) {
+    listing.instructions.push_back({std::move(instruction)});
+  }
+  for (ListedInstruction& instruction : listing.instructions) {
+    if (instruction.target) link_target(listing, instruction, module);
+    if (instruction.data) name_data(instruction, module);
+  }
+  return listing;
+}
+
+}  // namespace hotline::analysis

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <vector>
+
+#include "analysis/annotation/costs.h"
+
+namespace hotline::analysis {
+
+struct SampledFunction {
+  FunctionRef function;
+  double percent = 0;  // Its largest share of any of the events.
+};
+
+// The functions with samples of their own for any of `events`, hottest first.
+std::vector<SampledFunction> functions_by_heat(const profile::Snapshot& snapshot,
+                                               const std::vector<records::EventIndex>& events,
+                                               const CountFilter& keep = {});
+
+}  // namespace hotline::analysis

@@ -1,0 +1,125 @@
+#include "analysis/annotation/source_file.h"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include <fmt/format.h>
+#include <md5.h>
+#include <sys/stat.h>
+
+#include "base/file.h"
+#include "base/printable.h"
+#include "base/string_tools.h"
+
+namespace hotline::analysis {
+namespace {
+
+constexpr size_t largest_source_file = size_t{64} << 20;
+
+std::array<u8, MD5_DIGEST_LENGTH> md5_of(std::string_view content) {
+  MD5_CTX context;
+  MD5Init(&context);
+  MD5Update(&context, bytes_of(content).data(), content.size());
+  std::array<u8, MD5_DIGEST_LENGTH> digest{};
+  MD5Final(digest.data(), &context);
+  return digest;
+}
+
+// A checksum that matches settles the question, whatever the dates say.
+std::string_view why_stale(const Descriptor& file, std::string_view content,
+                           const binary::SourceStamp& stamp) {
+  if (stamp.md5) return md5_of(content) == *stamp.md5 ? "" : "fails its DWARF checksum";
+  struct stat status{};
+  const bool newer =
+      stamp.built && fstat(file.get(), &status) == 0 && status.st_mtime > *stamp.built;
+  return newer ? "is newer than the binary" : "";
+}
+
+// As append_printable(), but what that would write as \xNN takes one column.
+void append_in_columns(std::string& output, std::string_view text) {
+  const std::string escaped = printable(text);
+  size_t position = 0;
+  for (const char byte : text) {
+    const bool kept = escaped[position] == byte;
+    output += kept ? std::string_view(&byte, 1) : "\uFFFD";
+    position += kept ? 1 : std::string_view("\\xNN").size();
+  }
+}
+
+}  // namespace
+
+std::string SourcePaths::locate(std::string_view compiled_path) const {
+  namespace fs = std::filesystem;
+  const fs::path path = fs::path(compiled_path).lexically_normal();
+  for (const auto& [old_folder, new_folder] : moved) {
+    const fs::path inside = path.lexically_relative(fs::path(old_folder).lexically_normal());
+    if (inside == ".") return new_folder;
+    if (!inside.empty() && *inside.begin() != "..") return fs::path(new_folder) / inside;
+  }
+  if (prefix.empty() && prefix_strip == 0) return std::string(compiled_path);
+
+  fs::path located = prefix;
+  u32 depth = 0;
+  for (const fs::path& folder : path.relative_path().parent_path()) {
+    if (++depth > prefix_strip) located /= folder;
+  }
+  return located / path.filename();
+}
+
+SourceFile::SourceFile(std::string_view compiled_path, const SourcePaths& paths,
+                       const binary::SourceStamp& stamp)
+    : path_(compiled_path) {
+  const std::string located = paths.locate(compiled_path);
+  const Lookup<Descriptor> file = open_regular_file(located);
+  Lookup<std::string> content = file ? read_file(*file, largest_source_file) : file.miss();
+  if (!content) {
+    problem_ = fmt::format(
+        "no source for {}: {}; say where it is with --source-map OLD=NEW, or "
+        "--prefix and --prefix-strip",
+        located, content.miss().reason);
+    return;
+  }
+  found_ = true;
+  content_ = std::move(*content);
+  if (const std::string_view why = why_stale(*file, content_, stamp); !why.empty()) {
+    problem_ = fmt::format("{} {}, so its lines may not match; rebuild, or restore the file",
+                           located, why);
+  }
+  for (std::string_view rest = without_byte_order_mark(content_); !rest.empty();) {
+    const std::string_view text = take_line(rest);
+    lines_.push_back(
+        {static_cast<u32>(text.data() - content_.data()), static_cast<u32>(text.size())});
+  }
+}
+
+std::string SourceFile::line(u32 number) const {
+  constexpr size_t tab_width = 8;
+  constexpr size_t longest_shown = 4096;
+  if (number == 0 || number > lines_.size()) return {};
+  const Extent extent = lines_[number - 1];
+  std::string_view rest = std::string_view(content_).substr(extent.start, extent.size);
+  rest = rest.substr(0, longest_shown);
+
+  std::string text;
+  for (size_t tab = 0; (tab = rest.find('\t')) != std::string_view::npos;) {
+    append_in_columns(text, rest.substr(0, tab));
+    text.append(tab_width - display_width(text) % tab_width, ' ');
+    rest.remove_prefix(tab + 1);
+  }
+  append_in_columns(text, rest);
+  return text;
+}
+
+bool is_library_source(std::string_view path) {
+  constexpr auto roots = std::to_array<std::string_view>(
+      {"/usr/include/", "/usr/lib/", "/usr/lib64/", "/usr/local/include/", "/usr/local/lib/",
+       "/usr/local/go/", "/usr/src/rustc-", "/usr/bin/../", "/rustc/"});
+  constexpr auto folders = std::to_array<std::string_view>(
+      {"/include/c++/", "/lib/gcc", "/lib/clang/", "/.cargo/registry/", "/lib/rustlib/",
+       "/library/core/", "/library/alloc/", "/library/std/", "/pkg/mod/"});
+  return std::ranges::any_of(roots, [&](auto root) { return path.starts_with(root); }) ||
+         std::ranges::any_of(folders, [&](auto folder) { return path.find(folder) != path.npos; });
+}
+
+}  // namespace hotline::analysis

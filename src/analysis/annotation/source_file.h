@@ -1,0 +1,54 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "binary/module.h"
+
+namespace hotline::analysis {
+
+// Where sources are now, if not where they were compiled.
+struct SourcePaths {
+  // Each replaces a leading folder. The first that matches is used, and then `prefix` is not.
+  std::vector<std::pair<std::string, std::string>> moved;
+  std::string prefix;
+  u32 prefix_strip = 0;  // Leading folders to drop before `prefix` is added.
+
+  std::string locate(std::string_view compiled_path) const;
+};
+
+// A source file that debug information names, whether or not it could be read.
+class SourceFile {
+ public:
+  SourceFile(std::string_view compiled_path, const SourcePaths& paths,
+             const binary::SourceStamp& stamp);
+
+  const std::string& path() const { return path_; }  // As compiled.
+  bool found() const { return found_; }
+  // Why it is missing, or may not be what was compiled. Empty if all is well.
+  const std::string& problem() const { return problem_; }
+
+  u32 line_count() const { return static_cast<u32>(lines_.size()); }
+  // Printable, with everything in the column that an editor gives it. Lines count from 1, and one
+  // that the file lacks is empty.
+  std::string line(u32 number) const;
+
+ private:
+  struct Extent {
+    u32 start;
+    u32 size;
+  };
+
+  std::string path_;
+  bool found_ = false;
+  std::string problem_;
+  std::string content_;
+  std::vector<Extent> lines_;
+};
+
+// The file came with the compiler, the system or a package manager, so the user did not write it.
+bool is_library_source(std::string_view path);
+
+}  // namespace hotline::analysis

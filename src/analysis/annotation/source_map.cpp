@@ -1,0 +1,133 @@
+#include "analysis/annotation/source_map.h"
+
+#include <algorithm>
+#include <ranges>
+#include <tuple>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/file.h"
+#include "base/flat_map.h"
+
+namespace hotline::analysis {
+namespace {
+
+class SourceMapBuilder {
+ public:
+  SourceMapBuilder(std::string_view function, const SourceFinder& find_source)
+      : function_(function), find_source_(find_source) {}
+
+  void add(ElfAddress address, std::vector<binary::SourceFrame> frames) {
+    if (frames.empty()) frames.emplace_back();
+    // DWARF and the symbol table may spell the function differently, as for its clones.
+    frames.back().function = function_;
+    PlaceIndex place = no_place;
+    for (const binary::SourceFrame& frame : std::views::reverse(frames)) {
+      place = intern({place, frame.function}, line_of(frame, address));
+    }
+    const PlaceIndex written = written_[place];
+    map_.origins.push_back({place, written, intern_written(map_.places[written].line)});
+  }
+
+  SourceMap finish() && { return std::move(map_); }
+
+ private:
+  SourceLine line_of(const binary::SourceFrame& frame, ElfAddress address) {
+    if (frame.file.empty() || frame.line == 0) return {};
+    const SourceFile*& file = files_[frame.file];
+    if (file == nullptr) file = map_.files.emplace_back(find_source_(frame.file, address)).get();
+    return {file, frame.line};
+  }
+
+  PlaceIndex intern(Scope scope, SourceLine line) {
+    const auto [entry, is_new] = places_.try_emplace(
+        {scope.parent, line.number, line.file, scope.function}, map_.places.size());
+    if (is_new) {
+      const bool by_user = line.file != nullptr && !is_library_source(line.file->path());
+      written_.push_back(by_user || scope.parent == no_place ? entry->second
+                                                             : written_[scope.parent]);
+      map_.places.push_back({scope, line});
+    }
+    return entry->second;
+  }
+
+  u32 intern_written(SourceLine line) {
+    const auto [entry, is_new] = lines_.try_emplace({line.file, line.number}, lines_.size());
+    if (is_new) map_.written_lines.push_back(line);
+    return entry->second;
+  }
+
+  std::string_view function_;
+  const SourceFinder& find_source_;
+  SourceMap map_;
+  std::vector<PlaceIndex> written_;  // By place.
+  FlatMap<std::string_view, const SourceFile*> files_;
+  FlatMap<std::tuple<PlaceIndex, u32, const SourceFile*, std::string_view>, PlaceIndex> places_;
+  FlatMap<std::pair<const SourceFile*, u32>, u32> lines_;
+};
+
+Notice lack_of_lines(const Listing& listing, const binary::Module& module) {
+  const binary::Diagnosis diagnosis = module.why_no_lines().value_or(binary::Diagnosis{
+      "its debug information does not cover this function", {}, "build it with -g"});
+  std::string text =
+      fmt::format("no source lines in {}: {}", listing.object_name, diagnosis.reason);
+  if (!diagnosis.remedy.empty()) text += "; " + diagnosis.remedy;
+  return {Severity::note, text};
+}
+
+// A program's sources mostly go missing together, so the first stands for them all.
+std::vector<Notice> problems_with_written_files(const SourceMap& map) {
+  std::vector<Notice> notices;
+  FlatSet<const SourceFile*> seen;
+  bool named_missing = false;
+  for (const SourceLine& line : map.written_lines) {
+    if (line.file == nullptr || line.file->problem().empty()) continue;
+    if (!seen.insert(line.file).second) continue;
+    if (line.file->found()) {
+      notices.push_back({Severity::warning, line.file->problem()});
+    } else if (!std::exchange(named_missing, true)) {
+      notices.push_back({Severity::note, line.file->problem()});
+    }
+  }
+  return notices;
+}
+
+}  // namespace
+
+std::string SourceLine::location(bool full_path) const {
+  if (file == nullptr) return "(no line)";
+  return fmt::format("{}:{}", full_path ? file->path() : base_name(file->path()), number);
+}
+
+std::vector<PlaceIndex> SourceMap::chain_of(InstructionIndex instruction) const {
+  std::vector<PlaceIndex> chain;
+  for (PlaceIndex place = origins[instruction].innermost; place != no_place;
+       place = places[place].scope.parent) {
+    chain.push_back(place);
+  }
+  return chain;
+}
+
+Scope SourceMap::home_of(InstructionIndex instruction) const {
+  const std::vector<PlaceIndex> chain = chain_of(instruction);
+  for (const PlaceIndex index : std::views::reverse(chain)) {
+    const SourceFile* file = places[index].line.file;
+    if (file == nullptr || !is_library_source(file->path())) return places[index].scope;
+  }
+  return places[chain.back()].scope;
+}
+
+SourceMap map_source(const Listing& listing, const binary::Module& module,
+                     const SourceFinder& find_source) {
+  SourceMapBuilder builder(module.name_of(*listing.function.symbol), find_source);
+  for (const ListedInstruction& instruction : listing.instructions) {
+    builder.add(instruction.address, module.source_at(instruction.address));
+  }
+  SourceMap map = std::move(builder).finish();
+  if (map.files.empty()) return {.notices = {lack_of_lines(listing, module)}};
+  map.notices = problems_with_written_files(map);
+  return map;
+}
+
+}  // namespace hotline::analysis
