@@ -15,7 +15,7 @@ bool samples_skid(const records::Event& event) {
 
 // The indexes into one of the columns' tables that have any cost: by self, and then by total.
 std::vector<u32> rank_costs(const std::vector<EventCosts>& columns,
-                            std::vector<Cost> EventCosts::* table, PercentType type) {
+                            std::vector<CodeCost> EventCosts::* table, PercentType type) {
   std::vector<std::pair<double, double>> heats((columns.front().*table).size());
   std::vector<u32> order;
   for (u32 index = 0; index < heats.size(); ++index) {

@@ -20,7 +20,7 @@ constexpr double hot_percent = 5;
 struct Annotation {
   std::shared_ptr<const records::RunDescription> run;
   std::shared_ptr<const binary::ModuleTable> modules;  // Owns the symbols and names referred to.
-  std::shared_ptr<const Listing> listing;
+  std::shared_ptr<const CodeListing> listing;
   std::shared_ptr<const SourceMap> source;  // Null unless it has been loaded.
   std::vector<EventCosts> columns;          // One event, or each of a group.
   std::optional<BlockTiming> timing;

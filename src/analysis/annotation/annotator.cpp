@@ -2,13 +2,14 @@
 
 #include <algorithm>
 
+#include "analysis/hot_spots.h"
 #include "base/lazy.h"
 
 namespace hotline::analysis {
 
 struct Annotator::Remembered {
   FunctionRef function;
-  Lazy<Listing> listing;
+  Lazy<CodeListing> listing;
   Lazy<SourceMap> source;
 };
 
@@ -16,7 +17,7 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
                                WithSource with_source) {
   const binary::Module& module = (*snapshot.modules)[request.function.module];
   const std::shared_ptr<Remembered> known = recall(request.function);
-  const Listing& listing = known->listing.get(
+  const CodeListing& listing = known->listing.get(
       [&] { return list_function(*snapshot.modules, request.function, options_.syntax); });
   if (with_source == WithSource::yes) {
     const auto find_source = [&](std::string_view path, ElfAddress address) {
@@ -30,7 +31,7 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
       .modules = snapshot.modules,
       .listing = {known, &listing},
       .columns = count_instructions(snapshot, listing, shown_with(*snapshot.run, request.event),
-                                    request.keep),
+                                    request.filter),
       .timing = time_blocks(snapshot, listing)};
   if (const SourceMap* source = known->source.peek()) {
     annotation.source = {known, source};
@@ -39,27 +40,20 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
   return annotation;
 }
 
-std::vector<records::EventIndex> Annotator::leading_events(
+std::vector<std::vector<records::EventIndex>> Annotator::column_sets(
     const records::RunDescription& run) const {
-  std::vector<records::EventIndex> leaders;
-  for (records::EventIndex event = 0; event < run.events.size(); ++event) {
-    if (!run.events[event].is_dummy() && shown_with(run, event).front() == event) {
-      leaders.push_back(event);
-    }
-  }
-  return leaders;
+  if (!options_.group_all_events) return event_sets(run, true);
+  std::vector<records::EventIndex> all;
+  for (const auto& single : event_sets(run, false)) all.push_back(single.front());
+  return {all};
 }
 
 std::vector<records::EventIndex> Annotator::shown_with(const records::RunDescription& run,
                                                        records::EventIndex event) const {
-  const std::optional<records::EventIndex> leader = run.events[event].group_leader;
-  std::vector<records::EventIndex> events;
-  for (records::EventIndex other = 0; other < run.events.size(); ++other) {
-    const bool grouped =
-        options_.group_all_events || (leader && run.events[other].group_leader == leader);
-    if (other == event || (grouped && !run.events[other].is_dummy())) events.push_back(other);
+  for (const std::vector<records::EventIndex>& set : column_sets(run)) {
+    if (std::ranges::count(set, event) > 0) return set;
   }
-  return events;
+  return {event};
 }
 
 std::shared_ptr<Annotator::Remembered> Annotator::recall(FunctionRef function) {

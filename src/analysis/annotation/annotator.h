@@ -20,7 +20,7 @@ struct AnnotatorOptions {
 struct AnnotationRequest {
   FunctionRef function;
   records::EventIndex event = 0;  // The rest of its group comes with it.
-  CountFilter keep;
+  Filter filter;
 };
 
 enum class WithSource {
@@ -38,8 +38,9 @@ class Annotator {
   Annotation annotate(const profile::Snapshot& snapshot, const AnnotationRequest& request,
                       WithSource with_source);
 
-  // The first event of each set of columns that the run can show.
-  std::vector<records::EventIndex> leading_events(const records::RunDescription& run) const;
+  // The run's events, in the sets that are shown side by side.
+  std::vector<std::vector<records::EventIndex>> column_sets(
+      const records::RunDescription& run) const;
   // The events that are shown together with `event`, itself among them.
   std::vector<records::EventIndex> shown_with(const records::RunDescription& run,
                                               records::EventIndex event) const;

@@ -30,7 +30,7 @@ struct RunsToBranch {
 };
 
 std::map<InstructionIndex, RunsToBranch> runs_by_branch(const profile::Snapshot& snapshot,
-                                                        const Listing& listing) {
+                                                        const CodeListing& listing) {
   const binary::Module& module = (*snapshot.modules)[listing.function.module];
   const std::optional<FileOffset> first_byte = module.offset_of(listing.start());
   if (!first_byte) return {};
@@ -50,7 +50,8 @@ std::map<InstructionIndex, RunsToBranch> runs_by_branch(const profile::Snapshot&
 
 }  // namespace
 
-std::optional<BlockTiming> time_blocks(const profile::Snapshot& snapshot, const Listing& listing) {
+std::optional<BlockTiming> time_blocks(const profile::Snapshot& snapshot,
+                                       const CodeListing& listing) {
   const std::map<InstructionIndex, RunsToBranch> branches = runs_by_branch(snapshot, listing);
   if (branches.empty()) return std::nullopt;
 

@@ -24,6 +24,7 @@ struct BlockTiming {
 };
 
 // Nothing unless some branch of the function was recorded with its cycles.
-std::optional<BlockTiming> time_blocks(const profile::Snapshot& snapshot, const Listing& listing);
+std::optional<BlockTiming> time_blocks(const profile::Snapshot& snapshot,
+                                       const CodeListing& listing);
 
 }  // namespace hotline::analysis

@@ -6,7 +6,7 @@ namespace hotline::analysis {
 namespace {
 
 // How a stack passes through the function.
-struct Passage {
+struct StackPassage {
   static constexpr InstructionIndex none = UINT32_MAX;
 
   InstructionIndex instruction = none;
@@ -14,10 +14,11 @@ struct Passage {
 };
 
 // By StackId. Callers come before their callees, so one pass does it.
-std::vector<Passage> passages_through(const profile::Snapshot& snapshot, const Listing& listing) {
+std::vector<StackPassage> passages_through(const profile::Snapshot& snapshot,
+                                           const CodeListing& listing) {
   const binary::Module& module = (*snapshot.modules)[listing.function.module];
   const std::optional<FileOffset> first_byte = module.offset_of(listing.start());
-  std::vector<Passage> passages(snapshot.stacks.size());
+  std::vector<StackPassage> passages(snapshot.stacks.size());
   if (!first_byte) return passages;
 
   for (profile::StackId id = profile::empty_stack + 1; id < snapshot.stacks.size(); ++id) {
@@ -26,7 +27,8 @@ std::vector<Passage> passages_through(const profile::Snapshot& snapshot, const L
     if (frame.module == listing.function.module) {
       here = listing.index_of(listing.start() + (frame.code_offset() - *first_byte));
     }
-    passages[id] = here ? Passage{*here, true} : Passage{passages[caller].instruction, false};
+    passages[id] =
+        here ? StackPassage{*here, true} : StackPassage{passages[caller].instruction, false};
   }
   return passages;
 }
@@ -49,23 +51,24 @@ double EventCosts::percent_of_total(const profile::Weight& part, PercentType typ
 }
 
 std::vector<EventCosts> count_instructions(const profile::Snapshot& snapshot,
-                                           const Listing& listing,
+                                           const CodeListing& listing,
                                            const std::vector<records::EventIndex>& events,
-                                           const CountFilter& keep) {
+                                           const Filter& filter) {
   std::vector<EventCosts> columns;
   columns.reserve(events.size());
   for (const records::EventIndex event : events) {
     columns.push_back(
-        {.event = event, .instructions = std::vector<Cost>(listing.instructions.size())});
+        {.event = event, .instructions = std::vector<CodeCost>(listing.instructions.size())});
   }
-  const std::vector<Passage> passages = passages_through(snapshot, listing);
+  const std::vector<StackPassage> passages = passages_through(snapshot, listing);
+  CountFilter wanted(snapshot, filter);
   for (const profile::Count& count : snapshot.counts) {
     const auto column = std::ranges::find(columns, count.event, &EventCosts::event);
-    if (column == columns.end() || (keep && !keep(snapshot, count))) continue;
+    if (column == columns.end() || !wanted.in_scope(count)) continue;
     column->run += count.weight;
-    const Passage passage = passages[count.stack];
-    if (passage.instruction == Passage::none) continue;
-    const Cost cost{passage.is_leaf ? count.weight : profile::Weight{}, count.weight};
+    const StackPassage passage = passages[count.stack];
+    if (passage.instruction == StackPassage::none) continue;
+    const CodeCost cost{passage.is_leaf ? count.weight : profile::Weight{}, count.weight};
     column->instructions[passage.instruction] += cost;
     column->function += cost;
   }

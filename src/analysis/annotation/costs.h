@@ -1,11 +1,11 @@
 #pragma once
 
-#include <functional>
 #include <string_view>
 #include <vector>
 
 #include "analysis/annotation/listing.h"
 #include "analysis/annotation/source_map.h"
+#include "analysis/filter.h"
 #include "profile/snapshot.h"
 
 namespace hotline::analysis {
@@ -22,12 +22,12 @@ struct PercentType {
   }
 };
 
-struct Cost {
+struct CodeCost {
   profile::Weight self;
   // With callees and, for a place, the code that it inlines.
   profile::Weight total;
 
-  Cost& operator+=(const Cost& other) {
+  CodeCost& operator+=(const CodeCost& other) {
     self += other.self;
     total += other.total;
     return *this;
@@ -39,11 +39,11 @@ struct Cost {
 struct EventCosts {
   records::EventIndex event = 0;
   profile::Weight run;
-  Cost function;
-  std::vector<Cost> instructions;
+  CodeCost function;
+  std::vector<CodeCost> instructions;
   // Both are empty without source.
-  std::vector<Cost> places;
-  std::vector<Cost> written_lines;
+  std::vector<CodeCost> places;
+  std::vector<CodeCost> written_lines;
 
   bool has_callees() const { return function.total.samples > function.self.samples; }
 
@@ -53,13 +53,11 @@ struct EventCosts {
   double percent_of_total(const profile::Weight& part, PercentType type) const;
 };
 
-// Says which counts matter, such as those of one thread. An empty one keeps all.
-using CountFilter = std::function<bool(const profile::Snapshot&, const profile::Count&)>;
-
+// Of `filter`, only the choice of threads and what it hides apply.
 std::vector<EventCosts> count_instructions(const profile::Snapshot& snapshot,
-                                           const Listing& listing,
+                                           const CodeListing& listing,
                                            const std::vector<records::EventIndex>& events,
-                                           const CountFilter& keep);
+                                           const Filter& filter);
 
 // Fills in `places` and `written_lines` from `instructions`.
 void charge_source(EventCosts& costs, const SourceMap& source);

@@ -31,7 +31,8 @@ std::string name_within(const binary::Module& module, const binary::Symbol& symb
   return fmt::format("{}+{:#x}", module.name_of(symbol), address - symbol.start);
 }
 
-void link_target(Listing& listing, ListedInstruction& instruction, const binary::Module& module) {
+void link_target(CodeListing& listing, ListedInstruction& instruction,
+                 const binary::Module& module) {
   const ElfAddress target = *instruction.target;
   if (instruction.is_jump()) instruction.local_target = listing.index_of(target);
   if (instruction.local_target) {
@@ -52,22 +53,22 @@ void name_data(ListedInstruction& instruction, const binary::Module& module) {
 
 }  // namespace
 
-std::optional<InstructionIndex> Listing::index_of(ElfAddress address) const {
+std::optional<InstructionIndex> CodeListing::index_of(ElfAddress address) const {
   if (address - start() >= code.size()) return std::nullopt;
   const auto after =
       std::ranges::upper_bound(instructions, address, {}, &ListedInstruction::address);
   return static_cast<InstructionIndex>(after - instructions.begin() - 1);
 }
 
-Listing list_function(const binary::ModuleTable& modules, FunctionRef function,
-                      isa::Syntax syntax) {
+CodeListing list_function(const binary::ModuleTable& modules, FunctionRef function,
+                          isa::Syntax syntax) {
   const binary::Module& module = modules[function.module];
-  Listing listing{.function = function,
-                  .name = std::string(module.name_of(*function.symbol)),
-                  .object_name = module.name(),
-                  .object_path = module.path(),
-                  .architecture = module.architecture(),
-                  .code = code_of_function(module, *function.symbol)};
+  CodeListing listing{.function = function,
+                      .name = std::string(module.name_of(*function.symbol)),
+                      .object_name = module.name(),
+                      .object_path = module.path(),
+                      .architecture = module.architecture(),
+                      .code = code_of_function(module, *function.symbol)};
 
   std::vector<isa::Instruction> decoded =
       isa::disassemble(listing.architecture, listing.code, function.symbol->start, syntax);

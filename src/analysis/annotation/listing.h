@@ -4,20 +4,13 @@
 #include <string>
 #include <vector>
 
+#include "analysis/function_ref.h"
 #include "binary/module_table.h"
 #include "isa/disassembler.h"
 
 namespace hotline::analysis {
 
-// A function of a run. It is valid for as long as the run's ModuleTable lives.
-struct FunctionRef {
-  binary::ModuleId module{};
-  const binary::Symbol* symbol = nullptr;
-
-  bool operator==(const FunctionRef&) const = default;
-};
-
-// A place in Listing::instructions.
+// A place in CodeListing::instructions.
 using InstructionIndex = u32;
 
 struct ListedInstruction : isa::Instruction {
@@ -32,7 +25,7 @@ struct ListedInstruction : isa::Instruction {
 };
 
 // A function's code: the part of an annotation that never changes. Names are raw.
-struct Listing {
+struct CodeListing {
   FunctionRef function;
   std::string name;
   std::string object_name;
@@ -52,6 +45,7 @@ struct Listing {
 };
 
 // Throws Error, which says where the code was sought if there is none.
-Listing list_function(const binary::ModuleTable& modules, FunctionRef function, isa::Syntax syntax);
+CodeListing list_function(const binary::ModuleTable& modules, FunctionRef function,
+                          isa::Syntax syntax);
 
 }  // namespace hotline::analysis

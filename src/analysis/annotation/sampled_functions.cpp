@@ -9,14 +9,16 @@ namespace hotline::analysis {
 
 std::vector<SampledFunction> functions_by_heat(const profile::Snapshot& snapshot,
                                                const std::vector<records::EventIndex>& events,
-                                               const CountFilter& keep) {
+                                               const Filter& filter) {
   FlatMap<const binary::Symbol*, SampledFunction> found;
+  CountFilter wanted(snapshot, filter);
   for (const records::EventIndex event : events) {
     double whole = 0;
     FlatMap<const binary::Symbol*, double> periods;
     for (const profile::Count& count : snapshot.counts) {
-      if (count.event != event || (keep && !keep(snapshot, count))) continue;
+      if (count.event != event || !wanted.in_scope(count)) continue;
       whole += count.weight.period;
+      if (!wanted.admits(count)) continue;
       const profile::Frame& leaf = snapshot.leaf_of(count);
       if (const auto* symbol = snapshot.module_of(leaf).function_at_offset(leaf.code_offset())) {
         found[symbol].function = {leaf.module, symbol};

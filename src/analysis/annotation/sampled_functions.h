@@ -11,9 +11,9 @@ struct SampledFunction {
   double percent = 0;  // Its largest share of any of the events.
 };
 
-// The functions with samples of their own for any of `events`, hottest first.
+// The functions with samples of `events` that `filter` admits, hottest first.
 std::vector<SampledFunction> functions_by_heat(const profile::Snapshot& snapshot,
                                                const std::vector<records::EventIndex>& events,
-                                               const CountFilter& keep = {});
+                                               const Filter& filter);
 
 }  // namespace hotline::analysis

@@ -40,7 +40,7 @@ class SourceMapBuilder {
     return {file, frame.line};
   }
 
-  PlaceIndex intern(Scope scope, SourceLine line) {
+  PlaceIndex intern(InlineScope scope, SourceLine line) {
     const auto [entry, is_new] = places_.try_emplace(
         {scope.parent, line.number, line.file, scope.function}, map_.places.size());
     if (is_new) {
@@ -67,7 +67,7 @@ class SourceMapBuilder {
   FlatMap<std::pair<const SourceFile*, u32>, u32> lines_;
 };
 
-Notice lack_of_lines(const Listing& listing, const binary::Module& module) {
+Notice lack_of_lines(const CodeListing& listing, const binary::Module& module) {
   const binary::Diagnosis diagnosis = module.why_no_lines().value_or(binary::Diagnosis{
       "its debug information does not cover this function", {}, "build it with -g"});
   std::string text =
@@ -109,7 +109,7 @@ std::vector<PlaceIndex> SourceMap::chain_of(InstructionIndex instruction) const 
   return chain;
 }
 
-Scope SourceMap::home_of(InstructionIndex instruction) const {
+InlineScope SourceMap::home_of(InstructionIndex instruction) const {
   const std::vector<PlaceIndex> chain = chain_of(instruction);
   for (const PlaceIndex index : std::views::reverse(chain)) {
     const SourceFile* file = places[index].line.file;
@@ -118,7 +118,7 @@ Scope SourceMap::home_of(InstructionIndex instruction) const {
   return places[chain.back()].scope;
 }
 
-SourceMap map_source(const Listing& listing, const binary::Module& module,
+SourceMap map_source(const CodeListing& listing, const binary::Module& module,
                      const SourceFinder& find_source) {
   SourceMapBuilder builder(module.name_of(*listing.function.symbol), find_source);
   for (const ListedInstruction& instruction : listing.instructions) {

@@ -24,11 +24,11 @@ namespace hotline::analysis {
 using PlaceIndex = u32;
 constexpr PlaceIndex no_place = UINT32_MAX;
 
-struct Scope {
+struct InlineScope {
   PlaceIndex parent = no_place;  // None for the annotated function itself.
   std::string_view function;
 
-  bool operator==(const Scope&) const = default;
+  bool operator==(const InlineScope&) const = default;
 };
 
 struct SourceLine {
@@ -41,13 +41,13 @@ struct SourceLine {
   std::string location(bool full_path) const;
 };
 
-struct Place {
-  Scope scope;
+struct SourcePlace {
+  InlineScope scope;
   SourceLine line;
 };
 
 // Where an instruction comes from.
-struct Origin {
+struct CodeOrigin {
   PlaceIndex innermost = 0;
   // The innermost place on its chain that the user wrote; failing that, the outermost.
   PlaceIndex written = 0;
@@ -55,8 +55,8 @@ struct Origin {
 };
 
 struct SourceMap {
-  std::vector<Place> places;    // A parent comes before its children.
-  std::vector<Origin> origins;  // By instruction. Empty if the function has no lines at all.
+  std::vector<SourcePlace> places;  // A parent comes before its children.
+  std::vector<CodeOrigin> origins;  // By instruction. Empty if the function has no lines at all.
   std::vector<SourceLine> written_lines;
   std::vector<std::shared_ptr<const SourceFile>> files;
   std::vector<Notice> notices;
@@ -64,7 +64,7 @@ struct SourceMap {
   // The instruction's places, innermost first.
   std::vector<PlaceIndex> chain_of(InstructionIndex instruction) const;
   // The outermost scope on that chain that the user wrote; failing that, the function itself.
-  Scope home_of(InstructionIndex instruction) const;
+  InlineScope home_of(InstructionIndex instruction) const;
 };
 
 // Gives the file that debug information calls `path` at `address`.
@@ -72,7 +72,7 @@ using SourceFinder =
     std::function<std::shared_ptr<const SourceFile>(std::string_view path, ElfAddress address)>;
 
 // May wait seconds for DWARF.
-SourceMap map_source(const Listing& listing, const binary::Module& module,
+SourceMap map_source(const CodeListing& listing, const binary::Module& module,
                      const SourceFinder& find_source);
 
 }  // namespace hotline::analysis

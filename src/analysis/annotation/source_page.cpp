@@ -14,10 +14,10 @@ struct CodedLines {
   std::map<u32, PlaceIndex> places;
 };
 
-std::vector<CodedLines> coded_lines_of(const SourceMap& source, Scope scope) {
+std::vector<CodedLines> coded_lines_of(const SourceMap& source, InlineScope scope) {
   std::vector<CodedLines> files;
   for (PlaceIndex index = 0; index < source.places.size(); ++index) {
-    const Place& place = source.places[index];
+    const SourcePlace& place = source.places[index];
     if (place.scope != scope) continue;
     auto coded = std::ranges::find(files, place.line.file, &CodedLines::file);
     if (coded == files.end()) coded = files.insert(coded, {place.line.file, {}});
@@ -39,7 +39,7 @@ u32 reach_from(const SourceFile& file, u32 number, int direction) {
   return number;
 }
 
-void append_passages(std::vector<PageRow>& rows, const CodedLines& coded) {
+void append_passages(std::vector<SourcePageRow>& rows, const CodedLines& coded) {
   constexpr u32 longest_gap = 80;
   const u32 line_count = coded.file != nullptr ? coded.file->line_count() : 0;
   u32 shown_to = 0;
@@ -67,16 +67,27 @@ void append_passages(std::vector<PageRow>& rows, const CodedLines& coded) {
   end_passage();
 }
 
-bool is_under(const SourceMap& source, PlaceIndex place, PlaceIndex ancestor) {
-  while (place != no_place && place > ancestor) place = source.places[place].scope.parent;
-  return place == ancestor;
+std::vector<bool> places_that_lead_on(const Annotation& annotation) {
+  const SourceMap& source = *annotation.source;
+  std::vector<bool> leading(source.places.size());
+  for (const SourcePlace& place : source.places) {
+    if (place.scope.parent != no_place) leading[place.scope.parent] = true;
+  }
+  for (InstructionIndex index = 0; index < source.origins.size(); ++index) {
+    if (annotation.listing->instructions[index].callee)
+      leading[source.origins[index].innermost] = true;
+  }
+  return leading;
 }
 
 }  // namespace
 
-std::vector<PageRow> source_page(const SourceMap& source, Scope scope) {
-  std::vector<PageRow> rows;
-  for (const CodedLines& coded : coded_lines_of(source, scope)) append_passages(rows, coded);
+std::vector<SourcePageRow> source_page(const Annotation& annotation, InlineScope scope) {
+  std::vector<SourcePageRow> rows;
+  for (const CodedLines& coded : coded_lines_of(*annotation.source, scope))
+    append_passages(rows, coded);
+  const std::vector<bool> leading = places_that_lead_on(annotation);
+  for (SourcePageRow& row : rows) row.leads_on = row.place && leading[*row.place];
   return rows;
 }
 
@@ -96,7 +107,7 @@ std::vector<Descent> descents_from(const Annotation& annotation, PlaceIndex plac
   };
 
   for (PlaceIndex index = place + 1; index < source.places.size(); ++index) {
-    const Scope scope = source.places[index].scope;
+    const InlineScope scope = source.places[index].scope;
     if (scope.parent != place) continue;
     add({.inlined = scope,
          .name = std::string(scope.function),
@@ -116,7 +127,7 @@ std::vector<Descent> descents_from(const Annotation& annotation, PlaceIndex plac
 
 InstructionIndex hottest_under(const Annotation& annotation, PlaceIndex place, PercentType type) {
   const SourceMap& source = *annotation.source;
-  const auto belongs = [&](const Origin& origin) {
+  const auto belongs = [&](const CodeOrigin& origin) {
     return is_under(source, origin.innermost, place);
   };
   for (const InstructionIndex index : annotation.by_heat(type)) {

@@ -1,0 +1,127 @@
+#include "tui/annotation/annotation_view.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "text/fold_name.h"
+#include "tui/annotation/annotation_captions.h"
+#include "tui/application.h"
+
+namespace hotline::tui {
+
+AnnotationView::AnnotationView(Application& application, std::shared_ptr<AnnotationSession> session,
+                               analysis::AnnotationRequest request, std::optional<ElfAddress> at)
+    : View(application, "annotation"),
+      session_(std::move(session)),
+      request_(std::move(request)),
+      opening_address_(at),
+      panes_(*session_),
+      counting_(application),
+      source_loading_(application),
+      errand_(application) {
+  bind_navigation();
+  bind_listing_style();
+  bind_actions();
+}
+
+void AnnotationView::update() {
+  profile::SharedSnapshot latest = application().latest<profile::Snapshot>();
+  if (latest == snapshot_) return;
+  snapshot_ = std::move(latest);
+  if (failure_.empty()) recount();
+}
+
+void AnnotationView::recount() {
+  const auto count = [session = session_, snapshot = snapshot_,
+                      request = request_]() -> Lookup<analysis::Annotation> {
+    try {
+      return session->annotator.annotate(*snapshot, request, analysis::WithSource::if_loaded);
+    } catch (const Error& error) {
+      return Miss{error.message()};
+    }
+  };
+  counting_.run(count, [this](Lookup<analysis::Annotation> annotation) {
+    if (annotation) {
+      receive(std::move(*annotation));
+    } else {
+      annotation_ = nullptr;
+      failure_ = annotation.miss().reason;
+    }
+    for (const Key key : std::exchange(typed_ahead_, {})) {
+      application().post([&application = application(), key] { application.press(key); });
+    }
+  });
+}
+
+void AnnotationView::receive(analysis::Annotation annotation) {
+  const bool is_first = !annotation_;
+  annotation_ = std::make_shared<const analysis::Annotation>(std::move(annotation));
+  if (is_first) {
+    panes_.open(annotation_, std::exchange(opening_address_, std::nullopt));
+  } else {
+    panes_.refresh(annotation_);
+  }
+  if (!annotation_->source) {
+    load_source();
+  } else if (std::exchange(wants_source_pane_, false)) {
+    switch_pane();
+  }
+}
+
+void AnnotationView::load_source() {
+  if (source_loading_.busy()) return;
+  source_loading_.run(
+      [session = session_, snapshot = snapshot_, request = request_] {
+        return session->annotator.annotate(*snapshot, request, analysis::WithSource::yes);
+      },
+      [this](const analysis::Annotation& /*of an older snapshot*/) { recount(); });
+}
+
+void AnnotationView::change_function(analysis::FunctionRef function) {
+  wants_source_pane_ = annotation_ && panes_.is_in_source();
+  request_.function = function;
+  annotation_ = nullptr;
+  failure_.clear();
+  counting_.cancel();
+  source_loading_.cancel();
+  recount();
+}
+
+bool AnnotationView::handle(Key key) {
+  const bool goes_back = key == 'q' || key == key::escape || key == key::left;
+  if (goes_back) return annotation_ && panes_.retrace();
+  if (key == 'Q' || key == key::control('c')) return false;
+  if (!failure_.empty()) return (key == '<' || key == '>') && View::handle(key);
+  if (annotation_) return View::handle(key);
+  typed_ahead_.push_back(key);
+  return true;
+}
+
+void AnnotationView::draw(const Canvas& canvas) {
+  const Canvas inset = canvas.part(1, 0, canvas.width() - 2, canvas.height());
+  const auto put_lines = [&](int y, const std::vector<Line>& lines) {
+    for (const Line& line : lines) inset.put(0, y++, line);
+    return y;
+  };
+  if (!annotation_) {
+    draw_title(canvas, failure_.empty() ? "Disassembling…" : "No code to show");
+    int y = 2;
+    for (const std::string& line : wrap(failure_, inset.width()))
+      inset.put(0, y++, line, style::warning);
+    return;
+  }
+  const analysis::CodeListing& listing = *annotation_->listing;
+  draw_title(canvas, text::fold_name(listing.name), listing.object_path,
+             fmt::format("[Percent: {}]", session_->style.percent_type.name()));
+  const int top = put_lines(1, statistics_lines(*annotation_, inset.width()));
+  const std::vector<Line> origin =
+      origin_lines(*annotation_, panes_.instruction(), session_->style, inset.width());
+  const int bottom = std::max(top, canvas.height() - static_cast<int>(origin.size()));
+  panes_.draw(canvas.part(0, top, canvas.width(), bottom - top));
+  put_lines(bottom, origin);
+}
+
+}  // namespace hotline::tui
