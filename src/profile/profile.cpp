@@ -33,6 +33,7 @@ void Profile::on_sample(const Sample& sample) {
   Count& count = known != count_indexes_.end() ? current_.counts[known->second]
                                                : add_count(key, sample.thread.label);
   count.weight += {1, static_cast<double>(fields.period)};
+  if (!fields.branches.empty()) branches_.add(sample, current_.run->events[fields.event]);
 
   Tally& total = current_.total;
   ++total.samples;
@@ -60,6 +61,7 @@ void Profile::on_record(records::Record record) {
 }
 
 void Profile::fade(double factor) {
+  branches_.fade(factor);
   size_t faded = 0;
   for (Count& count : current_.counts) {
     count.weight = {count.weight.samples * factor, count.weight.period * factor};
@@ -89,6 +91,7 @@ void Profile::drop_faded_counts() {
 Snapshot Profile::snapshot() const {
   Snapshot snapshot = current_;
   snapshot.stacks = stacks_.nodes();
+  snapshot.branch_blocks = branches_.blocks();
   return snapshot;
 }
 

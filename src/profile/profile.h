@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/flat_map.h"
+#include "profile/branch_counter.h"
 #include "profile/snapshot.h"
 
 namespace hotline::profile {
@@ -45,8 +46,9 @@ class Profile final : public SampleSink {
   void drop_faded_counts();
 
   Detail detail_;
-  Snapshot current_;  // All but its stacks, which are in `stacks_`.
+  Snapshot current_;  // All but its stacks and branch blocks.
   StackTree stacks_;
+  BranchCounter branches_;
   FlatMap<Key, u32> count_indexes_;
   FlatMap<u32, u32> thread_indexes_;  // By serial.
   u64 lost_records_ = 0;

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "binary/module_table.h"
+#include "profile/branch_block.h"
 #include "profile/stack_tree.h"
 #include "records/run_description.h"
 
@@ -47,9 +48,10 @@ struct Snapshot {
   std::shared_ptr<const records::RunDescription> run;
   std::shared_ptr<const binary::ModuleTable> modules;
 
-  std::vector<Count> counts;  // In the order in which they were first sampled.
+  std::vector<Count> counts;      // In the order in which they were first sampled.
   std::vector<StackNode> stacks;  // Indexed by StackId.
   std::vector<process::ThreadLabel> threads;
+  std::vector<BranchBlock> branch_blocks;  // Empty unless branch records carry cycles.
 
   Tally total;
   // Live only: since the last refresh, and how long ago that was.

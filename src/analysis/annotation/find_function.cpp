@@ -48,8 +48,8 @@ bool ends_with_parts(std::string_view name, std::string_view parts) {
 class FunctionSearch {
  public:
   FunctionSearch(const profile::Snapshot& snapshot, SoughtFunction sought,
-                 const ModuleFilter& accepts)
-      : snapshot_(snapshot), sought_(sought), accepts_(accepts) {}
+                 const std::vector<std::string>& objects)
+      : snapshot_(snapshot), sought_(sought), objects_(objects) {}
 
   std::vector<FunctionRef> run() {
     for (const profile::Count& count : snapshot_.counts) consider(snapshot_.leaf_of(count));
@@ -74,7 +74,10 @@ class FunctionSearch {
  private:
   void consider(const profile::Frame& frame) {
     const binary::Module& module = snapshot_.module_of(frame);
-    if (accepts_ && !accepts_(module)) return;
+    const auto is_it = [&](const std::string& object) {
+      return object == module.name() || object == module.path();
+    };
+    if (!objects_.empty() && std::ranges::none_of(objects_, is_it)) return;
     sampled_modules_.insert(frame.module);
     if (const auto* symbol = module.function_at_offset(frame.code_offset()))
       consider(module, *symbol);
@@ -94,7 +97,7 @@ class FunctionSearch {
 
   const profile::Snapshot& snapshot_;
   SoughtFunction sought_;
-  const ModuleFilter& accepts_;
+  const std::vector<std::string>& objects_;
   std::set<binary::ModuleId> sampled_modules_;
   FlatSet<const binary::Symbol*> seen_;
   std::vector<std::string> names_;
@@ -121,9 +124,9 @@ Error ambiguous_function(const binary::ModuleTable& modules, std::string_view na
 }  // namespace
 
 FunctionRef find_function(const profile::Snapshot& snapshot, std::string_view name,
-                          const ModuleFilter& accepts) {
+                          const std::vector<std::string>& objects) {
   const SoughtFunction sought = parse_sought_function(name);
-  FunctionSearch search(snapshot, sought, accepts);
+  FunctionSearch search(snapshot, sought, objects);
   const std::vector<FunctionRef> matches = search.run();
   if (matches.size() == 1) return matches.front();
   if (!matches.empty()) throw ambiguous_function(*snapshot.modules, name, matches);

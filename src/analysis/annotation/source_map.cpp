@@ -109,13 +109,19 @@ std::vector<PlaceIndex> SourceMap::chain_of(InstructionIndex instruction) const 
   return chain;
 }
 
-InlineScope SourceMap::home_of(InstructionIndex instruction) const {
+bool SourceMap::is_under(InstructionIndex instruction, PlaceIndex place) const {
+  PlaceIndex reached = origins[instruction].innermost;
+  while (reached != no_place && reached > place) reached = places[reached].scope.parent;
+  return reached == place;
+}
+
+PlaceIndex SourceMap::home_of(InstructionIndex instruction) const {
   const std::vector<PlaceIndex> chain = chain_of(instruction);
   for (const PlaceIndex index : std::views::reverse(chain)) {
     const SourceFile* file = places[index].line.file;
-    if (file == nullptr || !is_library_source(file->path())) return places[index].scope;
+    if (file == nullptr || !is_library_source(file->path())) return index;
   }
-  return places[chain.back()].scope;
+  return chain.back();
 }
 
 SourceMap map_source(const CodeListing& listing, const binary::Module& module,

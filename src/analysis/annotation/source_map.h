@@ -63,8 +63,9 @@ struct SourceMap {
 
   // The instruction's places, innermost first.
   std::vector<PlaceIndex> chain_of(InstructionIndex instruction) const;
-  // The outermost scope on that chain that the user wrote; failing that, the function itself.
-  InlineScope home_of(InstructionIndex instruction) const;
+  bool is_under(InstructionIndex instruction, PlaceIndex place) const;
+  // The outermost place on its chain that the user wrote; failing that, the outermost.
+  PlaceIndex home_of(InstructionIndex instruction) const;
 };
 
 // Gives the file that debug information calls `path` at `address`.

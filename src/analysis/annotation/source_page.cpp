@@ -126,15 +126,12 @@ std::vector<Descent> descents_from(const Annotation& annotation, PlaceIndex plac
 }
 
 InstructionIndex hottest_under(const Annotation& annotation, PlaceIndex place, PercentType type) {
-  const SourceMap& source = *annotation.source;
-  const auto belongs = [&](const CodeOrigin& origin) {
-    return is_under(source, origin.innermost, place);
-  };
   for (const InstructionIndex index : annotation.by_heat(type)) {
-    if (belongs(source.origins[index])) return index;
+    if (annotation.source->is_under(index, place)) return index;
   }
-  return static_cast<InstructionIndex>(std::ranges::find_if(source.origins, belongs) -
-                                       source.origins.begin());
+  InstructionIndex first = 0;
+  while (!annotation.source->is_under(first, place)) ++first;  // Each place was made for one.
+  return first;
 }
 
 }  // namespace hotline::analysis

@@ -1,0 +1,199 @@
+#include <algorithm>
+#include <optional>
+
+#include <fmt/format.h>
+
+#include "analysis/annotation/find_function.h"
+#include "analysis/annotation/sampled_functions.h"
+#include "commands/annotation/annotation_options.h"
+#include "commands/annotation/annotation_printer.h"
+#include "commands/annotation/sample_history.h"
+#include "commands/command.h"
+#include "commands/console.h"
+#include "commands/symbol_options.h"
+#include "profile/profile.h"
+#include "tui/annotation/annotation_view.h"
+#include "tui/application.h"
+
+namespace hotline::commands {
+namespace {
+
+class AnnotateCommand final : public Command {
+ public:
+  CommandHelp help() const override {
+    return {"annotate",
+            "Show the cost of each instruction and source line of a recording's functions",
+            "[SYMBOL]",
+            {{"hotline annotate", "Browse the functions, hottest first, with < and >"},
+             {"hotline annotate --stdio2 parse_line", "Print one function"},
+             {"hotline annotate -l --percent-limit 5",
+              "The hot lines of each function with 5% or more"},
+             {"hotline annotate --source-map /build=$HOME/src", "When the sources have moved"}}};
+  }
+
+  void declare(Options& options) override {
+    input_.declare(options);
+    declare_choice(options);
+    declare_output(options);
+    annotation_.declare(options);
+    declare_symbol_options(options, symbols_);
+    options.refuse(
+        "-D,--dump-raw-trace,--itrace,--objdump,--addr2line,--gtk,--data-type,--type-stat,--insn-"
+        "stat");
+  }
+
+  int run(const std::vector<std::string>& operands) override {
+    take_symbol(operands);
+    symbols_.force = input_.force;
+    const auto notices = std::make_shared<Notices>();
+    const auto input = std::make_shared<Input>(input_, symbols_, notices);
+    const auto history = std::make_shared<SampleHistory>(input, sample_filter_);
+    const bool browsing = !layout_ && (wants_tui_ || (is_interactive() && !line_summary_));
+
+    // Only the text listings have no use for callers, and unwinding is most of the work.
+    const bool callers = browsing || layout_ == ListingLayout::json;
+    profile::Profile profile(input->description(), input->modules(), {.callers = callers});
+    FilteredSink filtered(sample_filter_, *input, profile);
+    input->run(history->added_to({filtered.entry()}), {.callers = callers});
+    const auto snapshot = std::make_shared<const profile::Snapshot>(profile.snapshot());
+
+    const auto session = annotation_.session(history);
+    try {
+      const std::vector<analysis::AnnotationRequest> requests =
+          choose(*snapshot, session->annotator, input->name());
+      if (browsing) return browse_from(requests.front(), snapshot, session, notices);
+      print_annotations(*snapshot, session->annotator, requests, print_settings(), *notices);
+    } catch (const Error&) {
+      if (!quiet_) tell(*notices, verbose_);
+      throw;
+    }
+    if (!quiet_ && layout_ != ListingLayout::json) tell(*notices, verbose_);
+    return 0;
+  }
+
+ private:
+  void declare_choice(Options& options) {
+    options.text("-s,--symbol", "SYMBOL", symbol_,
+                 "The function, as NAME or NAME@ADDRESS (default: each, by heat)");
+    options.list("-d,--dsos", "OBJECT,...", filter_.dsos, "Only functions in these objects");
+    options.number("--percent-limit", "PERCENT", percent_limit_,
+                   "Only functions with so much of the run");
+    options.flag("--group", annotation_.annotator.group_all_events,
+                 "All events side by side, as a group's are");
+    sample_filter_.declare(options);
+    // What they ask for always holds.
+    options.action("--skip-missing", [] {}, "");
+    options.action("-m,--modules", [] {}, "");
+  }
+
+  void declare_output(Options& options) {
+    text::ListingStyle& style = annotation_.style;
+    options.section("Output");
+    options.flag("--tui", wants_tui_, "Browse (the default in a terminal)");
+    options.action(
+        "--stdio", [this] { layout_ = ListingLayout::stdio; },
+        "Print each instruction with its address (the default elsewhere)");
+    options.action(
+        "--stdio2", [this] { layout_ = ListingLayout::stdio2; }, "Print what the browser shows");
+    options.value(
+        "--format", "FORMAT", [this](std::string_view name) { set_format(name); }, "text or json");
+    options.flag("-l,--print-line", line_summary_, "Print the source lines by share first");
+    options.flag("-P,--full-paths", style.full_paths, "Give source lines their whole paths");
+    options.action(
+        "-n,--show-nr-samples", [&style] { style.unit = text::CostUnit::samples; },
+        "Samples in place of percentages");
+    options.action(
+        "--show-total-period", [&style] { style.unit = text::CostUnit::period; },
+        "Periods in place of percentages");
+    options.optional_value(
+        "--stdio-color", "WHEN",
+        [this](std::optional<std::string_view> when) { set_colour(when.value_or("always")); },
+        "always, never or auto");
+    options.flag("-v,--verbose", verbose_, "Explain fallbacks, and each function that is skipped");
+    options.flag("-q,--quiet", quiet_, "Print no notices");
+  }
+
+  void set_format(std::string_view name) {
+    if (name != "json" && name != "text")
+      throw Error(fmt::format("unknown format '{}'", name), "use text or json");
+    layout_ = name == "json" ? ListingLayout::json : layout_.value_or(ListingLayout::stdio);
+  }
+
+  void set_colour(std::string_view when) {
+    if (when != "always" && when != "never" && when != "auto") {
+      throw Error(fmt::format("unknown choice '{}'", when), "use always, never or auto");
+    }
+    colour_ = when == "auto" ? std::nullopt : std::optional(when == "always");
+  }
+
+  void take_symbol(const std::vector<std::string>& operands) {
+    if (operands.size() + (symbol_.empty() ? 0 : 1) > 1) {
+      throw UsageError("more than one symbol was given", "give one, or none for all");
+    }
+    if (!operands.empty()) symbol_ = operands.front();
+  }
+
+  // Never empty.
+  std::vector<analysis::AnnotationRequest> choose(const profile::Snapshot& snapshot,
+                                                  const analysis::Annotator& annotator,
+                                                  const std::string& input_name) const {
+    if (snapshot.counts.empty())
+      throw Error(fmt::format("{} has no samples to annotate", input_name),
+                  "record for longer, or filter less");
+    std::optional<analysis::FunctionRef> named;
+    if (!symbol_.empty()) named = analysis::find_function(snapshot, symbol_, filter_.dsos);
+
+    std::vector<analysis::AnnotationRequest> requests;
+    const auto sets = annotator.column_sets(*snapshot.run);
+    for (const std::vector<records::EventIndex>& events : sets) {
+      for (const auto& [function, percent] :
+           analysis::functions_by_heat(snapshot, events, filter_)) {
+        if (named ? function == *named : percent >= percent_limit_)
+          requests.push_back({function, events.front(), filter_});
+      }
+    }
+    if (!requests.empty()) return requests;
+    if (named) return {{*named, sets.front().front(), filter_}};
+    const bool limited = percent_limit_ > 0 || !filter_.dsos.empty();
+    throw Error(limited ? "no sampled function passes --percent-limit and --dsos"
+                        : "no sample is in a known function",
+                "`hotline report` shows where the samples are");
+  }
+
+  int browse_from(const analysis::AnnotationRequest& first, const profile::SharedSnapshot& snapshot,
+                  const std::shared_ptr<tui::AnnotationSession>& session,
+                  const std::shared_ptr<Notices>& notices) const {
+    tui::Application application(notices, verbose_);
+    application.publish(snapshot);
+    application.open<tui::AnnotationView>(session, first);
+    const int signal = application.run();
+    return signal == 0 ? 0 : 128 + signal;
+  }
+
+  PrintSettings print_settings() const {
+    PrintSettings settings{layout_.value_or(ListingLayout::stdio), annotation_.style, line_summary_,
+                           verbose_};
+    settings.style.colour = colour_.value_or(wants_colour());
+    return settings;
+  }
+
+  InputOptions input_;
+  SampleFilter sample_filter_;
+  binary::SymbolOptions symbols_;
+  AnnotationOptions annotation_;
+  analysis::Filter filter_;
+  std::string symbol_;
+  double percent_limit_ = 0;
+  std::optional<ListingLayout> layout_;
+  std::optional<bool> colour_;
+  bool wants_tui_ = false;
+  bool line_summary_ = false;
+  bool verbose_ = false;
+  bool quiet_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_annotate_command() { return std::make_unique<AnnotateCommand>(); }
+
+}  // namespace hotline::commands

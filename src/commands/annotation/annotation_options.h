@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+
+#include "commands/options.h"
+#include "tui/annotation/session.h"
+
+namespace hotline::commands {
+
+class SampleHistory;
+
+// The options of every command that can annotate.
+struct AnnotationOptions {
+  analysis::AnnotatorOptions annotator;
+  text::ListingStyle style;
+
+  // --source, --asm-raw, -M, --percent-type, --prefix, --prefix-strip and --source-map, in a
+  // section of their own.
+  void declare(Options& options);
+
+  // For tui::AnnotationView. Without a history, the `r` key has no samples to offer.
+  std::shared_ptr<tui::AnnotationSession> session(
+      std::shared_ptr<SampleHistory> history = {}) const;
+};
+
+}  // namespace hotline::commands

@@ -1,0 +1,39 @@
+#include "commands/annotation/sample_history.h"
+
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/file.h"
+
+namespace hotline::commands {
+
+SampleHistory::SampleHistory(std::shared_ptr<const records::RunDescription> run,
+                             std::shared_ptr<const binary::ModuleTable> modules)
+    : run_(std::move(run)), modules_(std::move(modules)) {}
+
+SampleHistory::SampleHistory(std::shared_ptr<Input> input, SampleFilter filter)
+    : run_(input->description()),
+      modules_(input->modules()),
+      input_(std::move(input)),
+      filter_(std::move(filter)) {}
+
+std::vector<profile::SampleSink*> SampleHistory::added_to(std::vector<profile::SampleSink*> sinks) {
+  if (!rereads()) sinks.push_back(&recent_);
+  return sinks;
+}
+
+std::string SampleHistory::extent() const {
+  if (rereads()) return fmt::format("all of {}", base_name(input_->name()));
+  return fmt::format("only the last {} samples", most_kept);
+}
+
+void SampleHistory::replay(profile::SampleSink& sink) {
+  const std::lock_guard lock(replaying_);
+  if (!input_) return recent_.replay(sink);
+  FilteredSink filtered(filter_, *input_, sink);
+  if (rereads()) return input_->run_quietly({filtered.entry()});
+  recent_.replay(*filtered.entry());
+}
+
+}  // namespace hotline::commands
