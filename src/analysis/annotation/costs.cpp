@@ -42,6 +42,12 @@ std::string_view PercentType::name() const {
   return hits ? "local hits" : "local period";
 }
 
+std::string PercentType::option_name() const {
+  std::string option(name());
+  std::ranges::replace(option, ' ', '-');
+  return option;
+}
+
 double EventCosts::percent(const profile::Weight& part, PercentType type) const {
   return percentage(type.measure(part), type.measure(type.global ? run : function.self));
 }

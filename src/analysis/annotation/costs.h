@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -17,6 +18,8 @@ struct PercentType {
 
   // "local period"
   std::string_view name() const;
+  // "local-period"
+  std::string option_name() const;
   double measure(const profile::Weight& weight) const {
     return hits ? weight.samples : weight.period;
   }

@@ -1,7 +1,5 @@
 #include "commands/annotation/annotation_options.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "commands/annotation/sample_scripts.h"
@@ -19,9 +17,7 @@ analysis::PercentType parse_percent_type(std::string_view text) {
   for (const bool global : {false, true}) {
     for (const bool hits : {false, true}) {
       const analysis::PercentType type{global, hits};
-      std::string name(type.name());
-      std::ranges::replace(name, ' ', '-');
-      if (name == text) return type;
+      if (type.option_name() == text) return type;
     }
   }
   throw Error(fmt::format("unknown type '{}'", text),

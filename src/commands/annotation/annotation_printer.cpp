@@ -64,7 +64,10 @@ void print_annotations(const profile::Snapshot& snapshot, analysis::Annotator& a
                 fmt::format("skipped {} of {} functions", skipped.size(), requests.size()));
   }
   if (settings.layout != ListingLayout::json) return;
-  JSONDOC
+  nlohmann::ordered_json document = text::json_document(notices.list(settings.verbose));
+  document["percent_type"] = settings.style.percent_type.option_name();
+  document["functions"] = std::move(functions);
+  print(text::json_text(document));
 }
 
 }  // namespace hotline::commands

@@ -7,6 +7,8 @@
 
 #include "base/printable.h"
 #include "base/string_tools.h"
+#include "text/folded_name.h"
+#include "text/hot_spot_cells.h"
 
 namespace hotline::text {
 
@@ -41,14 +43,10 @@ std::string cost_cell(CostUnit unit, const profile::Weight& weight, double perce
 }
 
 std::string event_description(const analysis::Annotation& annotation) {
-  const records::Event& leader = annotation.event_of(annotation.columns.front());
-  if (annotation.columns.size() == 1) return printable(leader.name);
-  std::vector<std::string_view> names;
-  names.reserve(annotation.columns.size());
-  for (const auto& column : annotation.columns) names.push_back(annotation.event_of(column).name);
-  const bool anonymous = leader.group_name.empty() || leader.group_name == "{anon_group}";
-  return printable(fmt::format("{} {{ {} }}", anonymous ? "anon group" : leader.group_name,
-                               fmt::join(names, ", ")));
+  std::vector<records::EventIndex> events;
+  events.reserve(annotation.columns.size());
+  for (const analysis::EventCosts& column : annotation.columns) events.push_back(column.event);
+  return printable(events_title(*annotation.run, events));
 }
 
 std::string timing_summary(const analysis::Annotation& annotation) {
@@ -134,7 +132,7 @@ std::string ListingFormat::target_text(const ListedInstruction& instruction) con
     return fmt::format("{:#x} <{}+{:#x}>", target.value, listing_.name, target - listing_.start());
   }
   if (instruction.target_name.empty()) return fmt::format("{:#x}", target.value);
-  if (!style_.raw) return instruction.target_name;
+  if (!style_.raw) return text::folded_name(instruction.target_name, style_.longest_name);
   return fmt::format("{:#x} <{}>", target.value, instruction.target_name);
 }
 

@@ -22,7 +22,8 @@ struct ListingStyle {
   bool source = true;
   bool line_numbers = false;
   bool full_paths = false;
-  bool colour = false;  // For text only.
+  size_t longest_name = SIZE_MAX;  // A longer callee has its template arguments folded.
+  bool colour = false;             // For text only.
 };
 
 }  // namespace hotline::text

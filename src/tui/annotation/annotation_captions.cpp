@@ -6,7 +6,7 @@
 
 #include "base/string_tools.h"
 #include "text/annotation/listing_format.h"
-#include "text/fold_name.h"
+#include "text/folded_name.h"
 #include "tui/pager.h"
 
 namespace hotline::tui {
@@ -29,12 +29,14 @@ Style style_of_source_notice(const Notice& notice) {
 // Where the whole chain does not fit, the functions within it go unnamed, and then are left out.
 std::string inline_chain_text(const analysis::SourceMap& source,
                               analysis::InstructionIndex instruction, bool full_paths, int width) {
+  constexpr size_t longest_name = 36;
   std::vector<std::string> locations;
   std::vector<std::string> links;
   for (const analysis::PlaceIndex index : source.chain_of(instruction)) {
     const analysis::SourcePlace& place = source.places[index];
     locations.push_back(place.line.location(full_paths));
-    links.push_back(fmt::format("{} {}", text::fold_name(place.scope.function), locations.back()));
+    links.push_back(fmt::format("{} {}", text::folded_name(place.scope.function, longest_name),
+                                locations.back()));
   }
   const auto joined = [&] { return fmt::format("{}", fmt::join(links, " ‹ ")); };
   for (size_t index = links.size(); index-- > 1 && width_of(joined()) > width;) {

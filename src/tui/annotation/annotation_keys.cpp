@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "text/annotation/dump_file_name.h"
 #include "text/annotation/listing_text.h"
-#include "text/fold_name.h"
+#include "text/folded_name.h"
 #include "tui/annotation/annotation_captions.h"
 #include "tui/annotation/annotation_view.h"
 #include "tui/application.h"
@@ -132,13 +132,15 @@ void AnnotationView::enter_line() {
   if (descents.empty()) return panes_.show_instructions();
   if (descents.size() == 1) return descend(descents.front());
 
+  constexpr size_t longest_name = 56;
   std::vector<MenuItem> items;
   for (const analysis::Descent& descent : descents) {
     const double percent =
         annotation_->columns.front().percent_of_total(descent.total, session_->style.percent_type);
-    items.push_back({fmt::format("{:6.2f}%  {}{}", percent, text::fold_name(descent.name),
-                                 descent.inlined ? " (inlined)" : ""),
-                     [this, descent] { descend(descent); }});
+    items.push_back(
+        {fmt::format("{:6.2f}%  {}{}", percent, text::folded_name(descent.name, longest_name),
+                     descent.inlined ? " (inlined)" : ""),
+         [this, descent] { descend(descent); }});
   }
   application().open<Menu>("Descend into", std::move(items));
 }

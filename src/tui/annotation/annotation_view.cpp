@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "text/fold_name.h"
+#include "text/folded_name.h"
 #include "tui/annotation/annotation_captions.h"
 #include "tui/application.h"
 
@@ -114,7 +114,7 @@ void AnnotationView::draw(const Canvas& canvas) {
     return;
   }
   const analysis::CodeListing& listing = *annotation_->listing;
-  draw_title(canvas, text::fold_name(listing.name), listing.object_path,
+  draw_title(canvas, text::folded_name(listing.name, canvas.width() / 2), listing.object_path,
              fmt::format("[Percent: {}]", session_->style.percent_type.name()));
   const int top = put_lines(1, statistics_lines(*annotation_, inset.width()));
   const std::vector<Line> origin =

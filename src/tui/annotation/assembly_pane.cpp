@@ -45,7 +45,9 @@ std::string AssemblyPane::text_of_row(size_t row) const {
 
 void AssemblyPane::draw(const Canvas& canvas, bool focused,
                         std::optional<analysis::PlaceIndex> marked) {
-  const text::ListingFormat format(*annotation_, session_.style);
+  text::ListingStyle fitted = session_.style;
+  fitted.longest_name = canvas.width() / 2;
+  const text::ListingFormat format(*annotation_, fitted);
   const int rule = canvas.put(0, 0, format.heading(), style::strong);
   const int labels_width = width_of(format.jumps(0) + format.label(0));
   canvas.part(rule, 0, 1, canvas.height()).fill("│", style::faint);

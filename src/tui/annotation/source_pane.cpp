@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "text/annotation/listing_format.h"
-#include "text/fold_name.h"
+#include "text/folded_name.h"
 
 namespace hotline::tui {
 
@@ -84,8 +84,8 @@ std::string SourcePane::costs_of(const SourcePageRow& row) const {
   return cells;
 }
 
-std::string SourcePane::title() const {
-  std::string title = text::fold_name(scope_->function);
+std::string SourcePane::title(int width) const {
+  std::string title = text::folded_name(scope_->function, width / 2);
   if (const analysis::SourceFile* file = rows_.front().line.file) {
     title +=
         fmt::format("  {}", session_.style.full_paths ? file->path() : base_name(file->path()));
@@ -104,7 +104,7 @@ void SourcePane::draw(const Canvas& canvas, bool focused) {
                       style::strong);
   }
   canvas.part(rule, 0, 1, canvas.height()).fill("│", style::faint);
-  canvas.put(rule + 2, 0, elide(title(), canvas.width() - rule - 2), style::strong);
+  canvas.put(rule + 2, 0, title(canvas.width()), style::strong);
 
   const Canvas body = canvas.below(1);
   window_ = cursor_.window(body.height());

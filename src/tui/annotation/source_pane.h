@@ -32,7 +32,7 @@ class SourcePane final : public CodePane {
 
   double heat_of(const analysis::SourcePageRow& row) const;
   std::string costs_of(const analysis::SourcePageRow& row) const;
-  std::string title() const;
+  std::string title(int width) const;
   void draw_row(const Canvas& line, size_t index, int rule, bool focused) const;
 
   const AnnotationSession& session_;
