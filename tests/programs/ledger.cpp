@@ -38,7 +38,8 @@ inline long share_of(long amount, long balance) {
 int main(int count, char** arguments) {
   const double seconds = count > 1 ? std::atof(arguments[1]) : 0.3;
   std::vector<long> amounts(100'000);
-  for (long index = 0; long& amount : amounts) amount = ++index % 50 != 0 ? 2 * index + 1 : index;
+  long index = 0;
+  for (long& amount : amounts) amount = ++index % 50 != 0 ? 2 * index + 1 : index;
   while (static_cast<double>(std::clock()) < seconds * CLOCKS_PER_SEC) {
     audited += ledger::settle(amounts);
   }

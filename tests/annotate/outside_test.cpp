@@ -1,0 +1,103 @@
+// Against perf and objdump, on real runs and for other architectures.
+
+#include <regex>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+#include <nlohmann/json.hpp>
+
+#include "annotate/fixtures.h"
+#include "base/string_tools.h"
+#include "support/programs.h"
+#include "support/requirements.h"
+
+namespace hotline::test::annotate::outside_test {
+
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+// From each instruction of a --stdio2 listing: its figures, label and arrow, in their columns.
+std::vector<std::string> margins_of(const std::string& listing, size_t columns) {
+  const std::regex instruction(fmt::format(
+      "^([ 0-9.]{{{}}} (?:[ 0-9a-f]{{2}}:|   ) (?:  |↑ |↓ |→ |← ))[a-z].*", 7 * columns));
+  std::vector<std::string> margins;
+  for (std::string_view rest = listing; !rest.empty();) {
+    const std::string line(take_line(rest));
+    if (std::smatch match; std::regex_match(line, match, instruction)) margins.push_back(match[1]);
+  }
+  return margins;
+}
+
+TEST(AnnotateAgainstPerf, SharesAreEqualInstructionForInstruction) {
+  NEEDS(sampling());
+  NEEDS(program("perf"));
+  const TempDir folder;
+  const std::string recording = folder / "perf.data";
+  output_of({"perf", "record", "-N", "-e", "{cpu-clock,task-clock}", "-o", recording,
+             build_program("ledger.cpp")});
+  const Arguments arguments{"annotate", "-i",          recording,
+                            "--stdio2", "--no-source", "ledger::settle"};
+  const std::vector<std::string> ours = margins_of(run_hotline(arguments).out, 2);
+  EXPECT_GT(ours.size(), 20);
+  EXPECT_EQ(ours, margins_of(output_of(Arguments{"perf"} + arguments), 2));
+}
+
+TEST(AnnotateAgainstPerf, ReadsTheVdso) {
+  NEEDS(sampling());
+  const TempDir folder;
+  const std::string recording = folder / "perf.data";
+  output_of({hotline_program(), "record", "-o", recording, "--", build_program("clock_reader.c")});
+  const nlohmann::json function = annotated_function({"-i", recording, "--dsos", "[vdso]"});
+  EXPECT_EQ(function["dso"], "[vdso]");
+  EXPECT_GT(function["statistics"]["samples"], 0);
+  EXPECT_THAT(function["instructions"].dump(), testing::Not(HasSubstr(".byte")));
+}
+
+struct Target {
+  std::string name;
+  std::string machine;
+  std::string tool_prefix;
+  Arguments flags;
+};
+
+std::ostream& operator<<(std::ostream& stream, const Target& target) {
+  return stream << target.name;
+}
+
+class SlowAnnotateForeign : public testing::TestWithParam<Target> {};
+
+TEST_P(SlowAnnotateForeign, HasFlowNamesAndSource) {
+  const Target& target = GetParam();
+  NEEDS(program(target.tool_prefix + "gcc-12"));
+  const std::string program =
+      build_program("tally.c", {target.tool_prefix + "gcc-12",
+                                Arguments{"-O2", "-g", "-fno-pie", "-no-pie"} + target.flags});
+  const std::vector<ObjdumpLine> expected =
+      objdump_of(program, "tally", target.tool_prefix + "objdump");
+  RecordingBuilder recording;
+  recording.run.machine = target.machine;
+  recording.add_thread(100, 100, "tally");
+  const MappedBinary binary = recording.map_binary(100, program);
+  recording.add({.ip = binary.address_of(ElfAddress(expected.at(3).address))});
+  const TempDir folder;
+  const std::string path = recording.write(folder / "perf.data");
+
+  const nlohmann::json instructions = annotated_function({"-i", path})["instructions"];
+  ASSERT_EQ(instructions.size(), expected.size());
+  for (size_t index = 0; index < expected.size(); ++index) {
+    EXPECT_EQ(instructions[index]["address"], fmt::format("{:#x}", expected[index].address));
+    EXPECT_EQ(instructions[index]["costs"][0]["samples"], index == 3 ? 1 : 0);
+  }
+  EXPECT_THAT(run_hotline({"annotate", "-i", path, "--stdio2"}).out,
+              AllOf(ContainsRegex("→ [a-z]+ +note\n"), HasSubstr("↑ "), HasSubstr("← ret"),
+                    HasSubstr("note(values[index]);")));
+}
+
+INSTANTIATE_TEST_SUITE_P(Slow, SlowAnnotateForeign,
+                         testing::Values(Target{"i386", "x86_64", "x86_64-linux-gnu-", {"-m32"}},
+                                         Target{"arm64", "aarch64", "aarch64-linux-gnu-"},
+                                         Target{"riscv64", "riscv64", "riscv64-linux-gnu-"}),
+                         testing::PrintToStringParamName());
+
+}  // namespace hotline::test::annotate::outside_test
