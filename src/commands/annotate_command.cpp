@@ -2,6 +2,7 @@
 #include <optional>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include "analysis/annotation/find_function.h"
 #include "analysis/annotation/sampled_functions.h"
@@ -44,11 +45,14 @@ class AnnotateCommand final : public Command {
 
   int run(const std::vector<std::string>& operands) override {
     take_symbol(operands);
+    // Standard input may be the recording, so it has no say.
+    const bool browsing =
+        !layout_ && (wants_tui_ || (isatty(STDOUT_FILENO) != 0 && !line_summary_));
+    symbols_.interactive = browsing;
     symbols_.force = input_.force;
     const auto notices = std::make_shared<Notices>();
     const auto input = std::make_shared<Input>(input_, symbols_, notices);
     const auto history = std::make_shared<SampleHistory>(input, sample_filter_);
-    const bool browsing = !layout_ && (wants_tui_ || (is_interactive() && !line_summary_));
 
     // Only the text listings have no use for callers, and unwinding is most of the work.
     const bool callers = browsing || layout_ == ListingLayout::json;

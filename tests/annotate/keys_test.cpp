@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <gmock/gmock.h>
+#include <sys/stat.h>
 
 #include "annotate/annotation_screen.h"
 #include "annotate/fixtures.h"
@@ -163,10 +164,11 @@ TEST(AnnotateKeys, APipeKeepsRecentSamplesAndSaysSo) {
   add_script(folder, "count", "#!/bin/sh\necho counted $(grep -c cpu-clock)\n");
   RecordingBuilder recording;
   recording.add({.ip = add_walk_samples(recording).address_of("main"), .count = 9997});
-  recording.write(folder / "pipe.data", {.pipe = true});
+  ASSERT_EQ(mkfifo((folder / "pipe").c_str(), 0600), 0);
   const Terminal terminal(
-      {"sh", "-c", "cat pipe.data | \"$0\" annotate step", hotline_program()},
+      {"sh", "-c", "cat pipe | \"$0\" annotate step", hotline_program()},
       {.run = {.folder = folder.path(), .environment = {"XDG_CONFIG_HOME=" + folder.path()}}});
+  recording.write(folder / "pipe");
   ASSERT_TRUE(terminal.shows("shlq"));
   terminal.press({"r"});
   ASSERT_TRUE(terminal.shows("only the last 10000 samples"));

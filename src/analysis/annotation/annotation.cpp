@@ -49,12 +49,13 @@ std::vector<u32> Annotation::lines_by_heat(PercentType type) const {
 }
 
 std::optional<InstructionIndex> Annotation::likely_cause(InstructionIndex instruction) const {
+  constexpr double least_percent = 5;
   if (instruction == 0 || listing->instructions[instruction].jumps_in > 0) return std::nullopt;
   const isa::Flow before = listing->instructions[instruction - 1].flow;
   if (before != isa::Flow::onward && before != isa::Flow::conditional_jump) return std::nullopt;
   const bool skidded = std::ranges::any_of(columns, [&](const EventCosts& column) {
     return samples_skid(event_of(column)) &&
-           column.percent(column.instructions[instruction].self, {}) >= hot_percent;
+           column.percent(column.instructions[instruction].self, {}) >= least_percent;
   });
   return skidded ? std::optional(instruction - 1) : std::nullopt;
 }

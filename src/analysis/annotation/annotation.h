@@ -11,10 +11,6 @@
 
 namespace hotline::analysis {
 
-// perf's thresholds, in percent.
-constexpr double warm_percent = 0.5;
-constexpr double hot_percent = 5;
-
 // A function with its costs at one moment: the one model behind the screen, the text listings and
 // JSON. Nothing in it changes, so any thread may read it.
 struct Annotation {

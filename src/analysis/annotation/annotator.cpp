@@ -79,8 +79,7 @@ std::shared_ptr<const SourceFile> Annotator::source_file(const binary::Module& m
   std::unique_lock lock(mutex_);
   if (auto file = files_[key].lock()) return file;
   lock.unlock();
-  auto file = std::make_shared<const SourceFile>(path, options_.sources,
-                                                 module.source_stamp(address, path));
+  auto file = std::make_shared<const SourceFile>(path, options_.sources, SourceStamp{});
   lock.lock();
   files_[key] = file;
   return file;

@@ -28,7 +28,7 @@ std::array<u8, MD5_DIGEST_LENGTH> md5_of(std::string_view content) {
 
 // A checksum that matches settles the question, whatever the dates say.
 std::string_view why_stale(const Descriptor& file, std::string_view content,
-                           const binary::SourceStamp& stamp) {
+                           const SourceStamp& stamp) {
   if (stamp.md5) return md5_of(content) == *stamp.md5 ? "" : "fails its DWARF checksum";
   struct stat status{};
   const bool newer =
@@ -68,7 +68,7 @@ std::string SourcePaths::locate(std::string_view compiled_path) const {
 }
 
 SourceFile::SourceFile(std::string_view compiled_path, const SourcePaths& paths,
-                       const binary::SourceStamp& stamp)
+                       const SourceStamp& stamp)
     : path_(compiled_path) {
   const std::string located = paths.locate(compiled_path);
   const Lookup<Descriptor> file = open_regular_file(located);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -19,11 +21,16 @@ struct SourcePaths {
   std::string locate(std::string_view compiled_path) const;
 };
 
+// What is known of a source file as it was compiled.
+struct SourceStamp {
+  std::optional<std::array<u8, 16>> md5;
+  std::optional<i64> built;  // When the binary was written, in seconds.
+};
+
 // A source file that debug information names, whether or not it could be read.
 class SourceFile {
  public:
-  SourceFile(std::string_view compiled_path, const SourcePaths& paths,
-             const binary::SourceStamp& stamp);
+  SourceFile(std::string_view compiled_path, const SourcePaths& paths, const SourceStamp& stamp);
 
   const std::string& path() const { return path_; }  // As compiled.
   bool found() const { return found_; }

@@ -7,6 +7,7 @@
 
 #include "base/printable.h"
 #include "text/annotation/listing_format.h"
+#include "text/heat.h"
 
 namespace hotline::text {
 namespace {
@@ -15,10 +16,8 @@ using analysis::Annotation;
 
 void append_heated_line(std::string& output, std::string_view line, double heat, bool colour) {
   line = line.substr(0, line.find_last_not_of(' ') + 1);
-  const bool coloured = colour && heat >= analysis::warm_percent;
-  if (coloured) output += heat >= analysis::hot_percent ? "\x1b[31m" : "\x1b[32m";
-  output += line;
-  output += coloured ? "\x1b[m\n" : "\n";
+  output += colour ? coloured_by_heat(line, heat) : line;
+  output += '\n';
 }
 
 std::string function_title(const analysis::CodeListing& listing) {
@@ -67,7 +66,7 @@ class PlainRows {
     }
     std::string line = fmt::format("{}:   {}  {}", costs, format.label(index), format.text(index));
     const double heat = annotation_.heat(index, style_.percent_type);
-    if (locations_ && heat >= analysis::warm_percent) {
+    if (locations_ && heat >= warm_percent) {
       const analysis::SourceMap& source = *annotation_.source;
       const analysis::SourceLine& written =
           source.written_lines[source.origins[index].written_line];
@@ -149,7 +148,7 @@ std::string line_summary(const Annotation& annotation, const ListingStyle& style
       line += fmt::format("{:7.2f} ", percent);
       heat = std::max(heat, percent);
     }
-    if (heat < analysis::warm_percent) break;
+    if (heat < warm_percent) break;
     line += printable(annotation.source->written_lines[index].location(style.full_paths));
     append_heated_line(output, line, heat, style.colour);
   }
