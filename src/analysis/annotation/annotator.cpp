@@ -74,7 +74,7 @@ std::shared_ptr<Annotator::Remembered> Annotator::recall(FunctionRef function) {
 // The lock is not held while reading, or a slow disk would hold up every other function.
 std::shared_ptr<const SourceFile> Annotator::source_file(const binary::Module& module,
                                                          std::string_view path,
-                                                         ElfAddress address) {
+                                                         ElfAddress /*address*/) {
   const std::pair key{module.id(), std::string(path)};
   std::unique_lock lock(mutex_);
   if (auto file = files_[key].lock()) return file;
