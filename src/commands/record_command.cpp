@@ -68,7 +68,7 @@ class RecordCommand final : public Command {
         "-j,--branch-filter", "KINDS",
         [&](std::string_view kinds) { fields.branches = parse_branch_filter(kinds); },
         "The last branches of these kinds: any_call,u");
-    options.optional_value(
+    options.attached_value(
         "--user-regs", "NAMES",
         [&](std::optional<std::string_view> names) {
           fields.user_registers =

@@ -44,7 +44,7 @@ void RecordingOptions::declare(Options& options) {
       },
       path.empty() ? "Save the samples as a recording"
                    : fmt::format("The recording, or - for a pipe (default {})", path));
-  options.optional_value(
+  options.attached_value(
       "-z,--compression-level", "LEVEL",
       [this](auto level) { compression_level = parse_compression_level(level); },
       "Compress with zstd, at a level from 1 (the default) to 22");

@@ -3,6 +3,8 @@
 #include <chrono>
 #include <utility>
 
+#include "binary/build_id_cache.h"
+
 namespace hotline::commands {
 
 SampledBinaries::~SampledBinaries() {
@@ -28,7 +30,7 @@ void SampledBinaries::copy_in_background() {
 }
 
 void SampledBinaries::copy(const std::vector<const binary::Module*>& modules) const {
-  if (!modules.empty()) notices_->add(Severity::detail, "the binaries are not cached");
+  for (const binary::Module* module : modules) binary::keep_in_cache(*module, *cache_, *notices_);
 }
 
 std::vector<records::RecordedBuildId> SampledBinaries::build_ids() const {
