@@ -92,6 +92,10 @@ struct HotSpots {
   double percent(const profile::Weight& weight, size_t event = 0) const;
   // What the row ranks by: its share with children if there are any, else its own.
   double percent(const HotSpot& row) const;
+  // In a hierarchy.
+  bool has_rows_under(size_t row) const {
+    return row + 1 < rows.size() && rows[row + 1].keys > rows[row].keys;
+  }
   // Empty unless the query has calls.
   CallTree call_tree(const HotSpot& row) const;
 };

@@ -2,12 +2,20 @@
 
 #include <utility>
 
+#include "tui/annotation/annotation_view.h"
 #include "tui/browser/browser.h"
 #include "tui/calls/call_views.h"
 
 namespace hotline::commands {
 
-void open_browser(tui::Application& application, tui::BrowserSetup setup) {
+void open_browser(tui::Application& application, tui::BrowserSetup setup,
+                  std::shared_ptr<tui::AnnotationSession> annotation) {
+  setup.annotate = [&application, annotation](const tui::Selection& selection) {
+    const analysis::HotSpotQuery& query = selection.spots->query;
+    const analysis::AnnotationRequest request{*selection.function, query.events.front(),
+                                              query.filter};
+    application.open<tui::AnnotationView>(annotation, request, selection.address);
+  };
   tui::add_call_views(application, setup);
   application.open<tui::Browser>(std::move(setup));
 }

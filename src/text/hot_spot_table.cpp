@@ -82,7 +82,8 @@ class HotSpotTable {
     return text + fmt::format("# {}\n#\n", fmt::join(titles, gap()));
   }
 
-  std::string row_text(const HotSpot& row) const {
+  std::string row_text(size_t index) const {
+    const HotSpot& row = spots_.rows[index];
     std::vector<std::string> cells;
     for (const Column& column : columns_) {
       if (!is_key(column.field)) {
@@ -98,6 +99,10 @@ class HotSpotTable {
     if (row.graph_row && query_.calls->layout != analysis::CallGraphStyle::Layout::none) {
       append_call_tree(text, spots_.call_tree(row), *query_.calls, spots_.whole.front().period,
                        !query_.keys.empty() && query_.keys.front() == Field::symbol);
+    }
+    if (row.keys < query_.keys.size() && !spots_.has_rows_under(index)) {
+      text += fmt::format("{:{}}no entry >= {:.2f}%\n", "", indent + level_indent + 4,
+                          query_.least_percent);
     }
     return text;
   }
@@ -153,15 +158,17 @@ class HotSpotTable {
 
   std::string key_cell(const HotSpot& row, const Column& column) const {
     std::string cell(clip_to_width(text_of(row, column.field), column.width));
+    // Padding every row to the longest C++ name would multiply the size of the report.
+    const bool ragged = column.field == Field::symbol || column.field == Field::srcline ||
+                        column.field == Field::srcfile;
+    if (!ragged || (!query_.hierarchy && &column != &columns_.back())) {
+      cell += padding_for(cell, column.width);
+    }
     const std::string& separator = style_.separator;
     for (size_t at = 0; separated() && (at = cell.find(separator, at)) != std::string::npos; ++at) {
       cell.replace(at, separator.size(), ".");
     }
-    // Padding every row to the longest C++ name would multiply the size of the report.
-    const bool ragged = column.field == Field::symbol || column.field == Field::srcline ||
-                        column.field == Field::srcfile;
-    if (ragged && (query_.hierarchy || &column == &columns_.back())) return cell;
-    return cell + padding_for(cell, column.width);
+    return cell;
   }
 
   const analysis::HotSpots& spots_;
@@ -180,7 +187,7 @@ void write_hot_spot_table(const analysis::HotSpots& spots, const TableStyle& sty
   for (size_t first = 0; first < spots.rows.size(); first += rows_at_once) {
     std::vector<std::string> texts(std::min(rows_at_once, spots.rows.size() - first));
     parallel_for(texts.size(), [&](size_t index, size_t /*worker*/) {
-      texts[index] = table.row_text(spots.rows[first + index]);
+      texts[index] = table.row_text(first + index);
     });
     write(fmt::to_string(fmt::join(texts, "")));
   }

@@ -59,6 +59,11 @@ Pager::Pager(Application& application, std::string title, std::string_view text)
   while (!text.empty()) lines_.push_back({{without_tabs(take_line(text))}});
 }
 
+void Pager::show(Layout layout) {
+  layout_ = std::move(layout);
+  width_ = -1;
+}
+
 void Pager::draw(const Canvas& canvas) {
   if (layout_ && std::exchange(width_, canvas.width()) != canvas.width()) {
     lines_ = layout_(width_ - 2);

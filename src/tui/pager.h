@@ -21,6 +21,10 @@ class Pager : public View {
 
   void draw(const Canvas& canvas) override;
 
+ protected:
+  // For text that is ready only later.
+  void show(Layout layout);
+
  private:
   void scroll(std::ptrdiff_t lines);
   void find_from(size_t line);

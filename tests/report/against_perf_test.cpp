@@ -46,7 +46,7 @@ TEST(ReportAgainstPerf, ColumnsAndOrder) {
                       {"-s", "comm,overhead"},
                       {"-F", "comm,sample,period"},
                       {"-F", "overhead,comm", "-s", "cpu"},
-                      {"-w", "10,3,5,9"},
+                      {"-w", "10,3,5,22"},
                       {"--hierarchy"},
                       {"--hierarchy", "-n", "-s", "comm,dso", "--percent-limit", "7"},
                       {"--no-demangle", "--no-branch-stack"}});
@@ -96,7 +96,7 @@ TEST(ReportAgainstPerf, Children) {
                      {{"--no-children", "-g", "none"},
                       limited + Arguments{"-g", "none", "-n", "-s", "sym"},
                       limited + Arguments{"-g", "none", "-s", "comm,dso"},
-                      limited + Arguments{"-s", "sym"},
+                      limited + Arguments{"-s", "dso,sym"},
                       limited + Arguments{"--no-children"},
                       limited + Arguments{"--hierarchy"}});
 }

@@ -28,9 +28,9 @@ std::string symbol_containing(const std::string& binary, const std::string& part
 }  // namespace
 
 KnownProfile::KnownProfile(KnownProfileOptions options)
-    : kallsyms_(folder_.write("kallsyms", known_kallsyms)) {
+    : kallsyms_(folder_->write("kallsyms", known_kallsyms)) {
   const std::string program = build_program("known_profile.cpp");
-  const std::string library = folder_ / "libpart.so";
+  const std::string library = *folder_ / "libpart.so";
   std::filesystem::copy_file(
       build_program("known_profile.cpp", {.flags = {"-O1", "-g", "-shared", "-fPIC"}}), library);
 
@@ -78,14 +78,16 @@ KnownProfile::KnownProfile(KnownProfileOptions options)
     recording.add({.ip = light, .callers = {main}, .event = 1, .period = 10, .count = 3});
     recording.add({.tid = 101, .ip = copy, .callers = {serve}, .event = 1, .period = 10, .cpu = 1});
   }
-  path_ = recording.write(folder_ / "known.data");
+  path_ = recording.write(*folder_ / "known.data");
 }
 
 profile::SharedSnapshot KnownProfile::snapshot() const {
   commands::Input input({.path = path_}, {.kallsyms = kallsyms_}, std::make_shared<Notices>());
   profile::Profile profile(input.description(), input.modules(), {.cpus = true});
   input.run_quietly({&profile});
-  return std::make_shared<profile::Snapshot>(profile.snapshot());
+  const auto kept = std::make_shared<std::pair<profile::Snapshot, std::shared_ptr<TempDir>>>(
+      profile.snapshot(), folder_);
+  return {kept, &kept->first};
 }
 
 }  // namespace hotline::test

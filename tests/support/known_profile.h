@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "profile/snapshot.h"
@@ -35,10 +36,11 @@ class KnownProfile {
   Arguments input() const { return {"-i", path_, "--kallsyms", kallsyms_}; }
   const std::string& path() const { return path_; }
 
+  // It keeps the binaries in place for as long as it lives.
   profile::SharedSnapshot snapshot() const;
 
  private:
-  TempDir folder_;
+  std::shared_ptr<TempDir> folder_ = std::make_shared<TempDir>();
   std::string kallsyms_;
   std::string path_;
 };

@@ -136,7 +136,7 @@ void Browser::annotate_selected() {
     throw Error("no function is known at this address in " + selection.code->module->name());
   }
   list_.hold_selected_line();
-  if (setup_.annotate) setup_.annotate(selection);
+  setup_.annotate(selection);
 }
 
 void Browser::choose_grouping() {

@@ -22,8 +22,7 @@ class OutlineBuilder {
       const size_t depth = spots_.query.hierarchy ? row.keys - 1 : 0;
       above.resize(depth + 1);
       if (above.back().state == Unfolding::closed) continue;
-      const bool has_rows =
-          index + 1 < spots_.rows.size() && spots_.rows[index + 1].keys > row.keys;
+      const bool has_rows = spots_.has_rows_under(index);
       const bool has_calls =
           row.graph_row && spots_.query.calls->layout != analysis::CallGraphStyle::Layout::none;
       const Choice choice =

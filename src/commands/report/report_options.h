@@ -4,6 +4,7 @@
 #include <string>
 
 #include "binary/module_table.h"
+#include "commands/annotation/annotation_options.h"
 #include "commands/call_graph_options.h"
 #include "commands/input.h"
 #include "commands/list_options.h"
@@ -20,6 +21,7 @@ struct ReportOptions {
   SampleFilter samples;
   ListOptions list;
   CallGraphViewing calls;
+  AnnotationOptions annotation;
 
   Output output = Output::automatic;
   text::TableStyle table;  // But for its columns.

@@ -1,4 +1,4 @@
-#include "commands/report_options.h"
+#include "commands/report/report_options.h"
 
 #include "commands/console.h"
 #include "commands/symbol_options.h"
@@ -32,6 +32,7 @@ void ReportOptions::declare(Options& options) {
       "List sampled addresses, not branches, as hotline always does");
   samples.declare(options);
   calls.declare(options);
+  annotation.declare(options);
   declare_symbol_options(options, symbols);
   options.refuse(
       "-b,--branch-stack,--branch-history,-D,--dump-raw-trace,-I,--show-info,-m,--modules,-p,"

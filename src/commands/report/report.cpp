@@ -1,0 +1,154 @@
+#include "commands/report/report.h"
+
+#include <algorithm>
+#include <utility>
+
+#include <fmt/format.h>
+
+#include "base/printable.h"
+#include "commands/browse.h"
+#include "commands/console.h"
+#include "commands/file_summary.h"
+#include "commands/progress.h"
+#include "profile/profile.h"
+#include "records/event_stacks.h"
+#include "text/hot_spot_json.h"
+#include "tui/browser/recording_header.h"
+#include "tui/pager.h"
+
+namespace hotline::commands {
+
+using analysis::Field;
+
+Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
+    : options_(options),
+      notices_(std::move(notices)),
+      input_(std::make_shared<Input>(options.input, options.symbols, notices_)) {
+  if (std::ranges::any_of(input_->description()->events, records::has_stacks)) {
+    calls_ = &options.calls;
+  }
+  query_ = options.list.query(calls_);
+  query_.filter.pids = options.samples.pids;
+  query_.filter.tids = options.samples.tids;
+  query_.filter.hide_unresolved = options.hide_unresolved;
+}
+
+void Report::print_tables() {
+  count_samples(nullptr);
+  const std::vector<analysis::SharedHotSpots> tables = find_tables();
+  text::TableStyle style = options_.table;
+  style.columns = options_.list.columns(calls_);
+  style.headings = !options_.quiet;
+  style.verbose = options_.verbose;
+  if (options_.header) print(header_text(*input_));
+  if (!query_.hierarchy) lift_filtered_columns(style.columns);
+  if (style.headings) print(fmt::format("# Total Lost Samples: {}\n#\n", snapshot_->total.lost));
+  for (const analysis::SharedHotSpots& spots : tables) {
+    text::write_hot_spot_table(*spots, style, print);
+    print("\n\n");
+  }
+}
+
+void Report::print_json() {
+  count_samples(nullptr);
+  const std::vector<analysis::SharedHotSpots> tables = find_tables();
+  print(text::hot_spots_json(*snapshot_, skipped_, tables, notices_->list(options_.verbose)));
+}
+
+int Report::browse() {
+  const auto history = std::make_shared<SampleHistory>(input_, options_.samples);
+  count_samples(history.get());
+  tui::BrowserSetup setup{.query = query_,
+                          .columns = options_.list.columns(calls_),
+                          .event_sets = sampled_event_sets(),
+                          .verbose = options_.verbose};
+  if (setup.event_sets.empty()) {
+    tell(*notices_, options_.verbose);
+    return 0;
+  }
+  setup.query.events = setup.event_sets.front();
+  setup.header = [this](const analysis::HotSpots& spots, int width) {
+    return tui::recording_header(input_->name(), spots, width);
+  };
+  tui::Application application(notices_, options_.verbose);
+  const auto show_header = [&](const tui::Selection& /*selection*/) {
+    application.open<tui::Pager>(input_->name(), header_text(*input_));
+  };
+  setup.actions.push_back({{'i'}, "Show what the recording says about itself", show_header});
+  application.publish(snapshot_);
+  open_browser(application, std::move(setup), options_.annotation.session(history));
+  const int signal = application.run();
+  return signal == 0 ? 0 : 128 + signal;
+}
+
+void Report::count_samples(SampleHistory* history) {
+  ingest::IngestOptions ingest = options_.calls.ingest_options();
+  ingest.callers = history ? calls_ != nullptr : query_.calls.has_value();
+  profile::Profile profile(
+      input_->description(), input_->modules(),
+      {.callers = ingest.callers, .cpus = history || contains(query_.keys, Field::cpu)});
+  FilteredSink filtered(options_.samples.without_threads(), *input_, profile);
+  const std::vector<profile::SampleSink*> sinks{filtered.entry()};
+  input_->run(history ? history->added_to(sinks) : sinks, ingest);
+  snapshot_ = std::make_shared<profile::Snapshot>(profile.snapshot());
+  skipped_ = filtered.samples_dropped();
+  add_notices();
+}
+
+void Report::add_notices() const {
+  if (snapshot_->counts.empty()) {
+    notices_->add(Severity::warning, skipped_ > 0 ? "no sample passes --time and --cpu"
+                                                  : input_->name() + " has no samples");
+  }
+  const auto has_branches = [](const records::Event& event) {
+    return event.has(PERF_SAMPLE_BRANCH_STACK) &&
+           (event.attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) == 0;
+  };
+  if (!options_.no_branch_stack && std::ranges::any_of(snapshot_->run->events, has_branches)) {
+    notices_->add(Severity::note,
+                  "the rows are sampled addresses and not branches, as with --no-branch-stack");
+  }
+}
+
+std::vector<std::vector<records::EventIndex>> Report::sampled_event_sets() const {
+  const records::RunDescription& run = *snapshot_->run;
+  auto sets = analysis::event_sets(run, options_.group.value_or(true));
+  // As in perf, --group makes one group of events that were recorded in none.
+  const auto is_single = [](const auto& set) { return set.size() == 1; };
+  if (options_.group.value_or(false) && std::ranges::all_of(sets, is_single)) {
+    for (; sets.size() > 1; sets.erase(sets.begin() + 1)) sets[0].push_back(sets[1].front());
+  }
+  std::vector<bool> sampled(run.events.size());
+  for (const profile::Count& count : snapshot_->counts) sampled[count.event] = true;
+  std::erase_if(sets, [&](const auto& set) {
+    return std::ranges::none_of(set, [&](records::EventIndex event) { return sampled[event]; });
+  });
+  return sets;
+}
+
+std::vector<analysis::SharedHotSpots> Report::find_tables() const {
+  const Progress progress("naming addresses");
+  analysis::HotSpotFinder finder;
+  analysis::HotSpotQuery query = query_;
+  std::vector<analysis::SharedHotSpots> tables;
+  for (const std::vector<records::EventIndex>& events : sampled_event_sets()) {
+    query.events = events;
+    tables.push_back(finder.find(snapshot_, query));
+  }
+  return tables;
+}
+
+// As in perf, a key that is filtered to one name is said once above the table, and not in each row.
+void Report::lift_filtered_columns(analysis::Fields& columns) const {
+  const analysis::Filter& filter = query_.filter;
+  const std::pair<Field, const std::vector<std::string>&> lists[] = {
+      {Field::dso, filter.dsos}, {Field::comm, filter.comms}, {Field::symbol, filter.symbols}};
+  analysis::Fields rest = columns;
+  for (const auto& [key, names] : lists) {
+    if (names.size() != 1 || std::erase(rest, key) == 0 || options_.quiet) continue;
+    print(fmt::format("# {}: {}\n", name_of(key), printable(names.front())));
+  }
+  if (std::ranges::any_of(rest, analysis::is_key)) columns = rest;
+}
+
+}  // namespace hotline::commands

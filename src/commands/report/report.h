@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "commands/annotation/sample_history.h"
+#include "commands/report/report_options.h"
+
+namespace hotline::commands {
+
+// One run of `hotline report`, from an opened recording to one of its three outputs.
+class Report {
+ public:
+  // `options` must outlive it. Throws Error.
+  Report(const ReportOptions& options, std::shared_ptr<Notices> notices);
+
+  void print_tables();
+  void print_json();
+  // Returns the exit status.
+  int browse();
+
+ private:
+  // A history is for the browser, which can regroup and so needs every detail.
+  void count_samples(SampleHistory* history);
+  void add_notices() const;
+  std::vector<std::vector<records::EventIndex>> sampled_event_sets() const;
+  std::vector<analysis::SharedHotSpots> find_tables() const;
+  void lift_filtered_columns(analysis::Fields& columns) const;
+
+  const ReportOptions& options_;
+  std::shared_ptr<Notices> notices_;
+  std::shared_ptr<Input> input_;
+  const CallGraphViewing* calls_ = nullptr;  // Null unless the samples have stacks.
+  analysis::HotSpotQuery query_;
+  profile::SharedSnapshot snapshot_;
+  u64 skipped_ = 0;
+};
+
+}  // namespace hotline::commands
