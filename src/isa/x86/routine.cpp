@@ -1,0 +1,59 @@
+#include "isa/x86/routine.h"
+
+#include <algorithm>
+
+namespace hotline::isa::x86 {
+
+Routine::Routine(Bytes code, ElfAddress start) {
+  for (size_t position = 0; position < code.size(); position += steps_.back().length) {
+    const std::optional<Step> step = decode_step(code.subspan(position), start + position);
+    if (!step) break;
+    steps_.push_back(*step);
+  }
+
+  std::vector<bool> jumped_to(size());
+  for (size_t from = 0; from < size(); ++from) {
+    const Step& step = steps_[from];
+    if (!step.destination || step.transfer == Transfer::call) continue;
+    if (const std::optional<size_t> to = starting_at(*step.destination)) {
+      jumps_.emplace_back(*to, from);
+      jumped_to[*to] = true;
+    }
+  }
+  std::ranges::sort(jumps_);
+
+  // The padding after a jump or a return never runs, so nothing falls out of it.
+  bool falls = false;
+  for (size_t index = 0; index < size(); ++index) {
+    entered_from_above_.push_back(falls);
+    const Step& step = steps_[index];
+    const bool dead = step.is_padding && index != 0 && !falls && !jumped_to[index];
+    falls = !dead && step.transfer != Transfer::jump && step.transfer != Transfer::leave;
+  }
+}
+
+std::optional<size_t> Routine::starting_at(ElfAddress address) const {
+  const auto found = std::ranges::lower_bound(steps_, address, {}, &Step::address);
+  if (found == steps_.end() || found->address != address) return std::nullopt;
+  return found - steps_.begin();
+}
+
+std::optional<size_t> Routine::ending_at(ElfAddress address) const {
+  const auto end_of = [](const Step& step) { return step.address + step.length; };
+  const auto found = std::ranges::lower_bound(steps_, address, {}, end_of);
+  if (found == steps_.end() || end_of(*found) != address) return std::nullopt;
+  return found - steps_.begin();
+}
+
+std::vector<size_t> Routine::predecessors(size_t index) const {
+  std::vector<size_t> found;
+  if (entered_from_above_[index]) found.push_back(index - 1);
+  using Jump = std::pair<size_t, size_t>;
+  for (const auto& [to, from] : std::ranges::equal_range(jumps_, index, {}, &Jump::first)) {
+    found.push_back(from);
+  }
+  std::ranges::sort(found);
+  return found;
+}
+
+}  // namespace hotline::isa::x86

@@ -1,0 +1,67 @@
+#pragma once
+
+// What an x86-64 instruction does to memory, to the general registers and to the flow of control.
+
+#include <optional>
+
+#include "base/address.h"
+#include "base/bytes.h"
+
+namespace hotline::isa::x86 {
+
+// In the order of their encodings.
+enum Register : u8 {
+  // clang-format off
+  rax, rcx, rdx, rbx, rsp, rbp, rsi, rdi, r8, r9, r10, r11, r12, r13, r14, r15, no_register
+  // clang-format on
+};
+constexpr size_t register_count = no_register;
+
+// base + index * scale + displacement: an address, or what simple arithmetic leaves in a register.
+struct Sum {
+  i64 displacement = 0;
+  i32 scale = 0;
+  Register base = no_register;
+  Register index = no_register;
+  // Relative to rip. The displacement is then an ElfAddress, which moves with its module.
+  bool in_image = false;
+
+  bool operator==(const Sum&) const = default;
+};
+
+struct MemoryOperand {
+  Sum address;
+  u8 size = 0;  // At most 64.
+  bool reads = false;
+  bool writes = false;
+  // False where `address` does not tell: fs and gs, gathers, string instructions.
+  bool computable = true;
+};
+
+enum class Transfer : u8 { none, branch, jump, call, leave };
+
+struct Step {
+  ElfAddress address;
+  // The stack traffic of push, pop, call and ret is left out, and so are prefetches.
+  std::optional<MemoryOperand> memory;
+  std::optional<Sum> result;              // The new value of `target`, from the old registers.
+  std::optional<ElfAddress> destination;  // Of a direct transfer.
+  u16 changed = 0;                        // A bit for each register. Calls follow the System V ABI.
+  u8 length = 0;
+  Register target = no_register;  // Set to `result`, or else loaded whole from memory.
+  Register stored = no_register;  // Copied whole to memory.
+  Transfer transfer = Transfer::none;
+  std::optional<u8> condition;  // Of a branch on flags, as encoded.
+  bool compares = false;        // cmp and test, which retire as one with the branch after them.
+  bool is_padding = false;
+
+  bool changes(Register which) const { return which != no_register && (changed >> which & 1) != 0; }
+};
+
+// The instruction that `code` starts with, if it is a valid one.
+std::optional<Step> decode_step(Bytes code, ElfAddress address);
+
+// Whether a branch on `condition` is taken with these rflags.
+bool condition_holds(u8 condition, u64 flags);
+
+}  // namespace hotline::isa::x86

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <algorithm>
+
+#include "base/hash.h"
+#include "profile/stack_tree.h"
+#include "sharing/traits.h"
+
+namespace hotline::sharing {
+
+enum class Source { hardware, timer };
+
+constexpr u32 line_bytes = 64;
+
+// Which memory a line is. Its virtual address does not tell: forked processes have different memory
+// at one address, and two mappings have the same memory at different ones.
+struct LineId {
+  enum class Space : u32 { kernel, process, shared };
+
+  Space space = Space::kernel;
+  u32 owner = 0;  // The serial of the process, or the number of the shared memory.
+  u64 start = 0;  // An offset in shared memory, else an address.
+
+  auto operator<=>(const LineId&) const = default;
+  friend size_t hash_value(const LineId& id) { return hash_of(id.space, id.owner, id.start); }
+};
+
+// A bit for each byte of a line, or of a pair of lines.
+__extension__ using ByteMask = unsigned __int128;
+
+struct ByteRange {
+  u8 offset = 0;
+  u8 size = 0;  // Zero if the instruction could not be decoded. Its first byte is still certain.
+
+  u32 end() const { return offset + std::max<u32>(size, 1); }
+  ByteMask mask() const { return ((ByteMask{1} << (end() - offset)) - 1) << offset; }
+  auto operator<=>(const ByteRange&) const = default;
+};
+
+// All that tells one access to a line from another.
+struct Touch {
+  profile::Frame code;  // The instruction that made the access.
+  profile::StackId callers = profile::empty_stack;
+  u32 thread = 0;  // The serial of its label.
+  i32 cpu = records::SampleId::unknown;
+  Traits traits;  // From hardware only.
+  u64 physical_address = 0;
+  ByteRange bytes;
+  bool reads = false;
+  bool writes = false;
+  bool watched = false;  // Caught by a watchpoint, and not sampled.
+
+  bool operator==(const Touch&) const = default;
+  friend size_t hash_value(const Touch& touch) {
+    return hash_of(hash_value(touch.code), touch.callers, touch.thread, touch.cpu,
+                   touch.traits.bits(), touch.bytes.offset, touch.physical_address);
+  }
+};
+
+// One access, whichever way it was found.
+struct Access {
+  LineId line;
+  Touch touch;
+  u64 time = 0;
+  u32 weight = 0;  // From hardware, the latency in cycles; from the timer, the period.
+  // Equal for samples of a thread between which it never left its CPU.
+  u32 stint = 0;
+};
+
+}  // namespace hotline::sharing

@@ -1,0 +1,190 @@
+// An interrupt waits for the instruction that is holding the processor up, so a timer sample lands
+// just after a slow access. The registers are sampled with it, and give the address:
+//
+//   lock addq $1,8(%rdi)    <- waited for the line: 8 bytes at rdi + 8, read and written
+//   sub  $1,%rax            <- sampled
+//
+// Three things complicate that. A compare retires together with its branch, so the sample lands
+// wherever the branch led. A jump target has several instructions before it, and the registers rule
+// out only some. And where the instruction before touches no memory, the sampled one is taken: a
+// store that finds the store buffer full stalls before it runs.
+
+#include "sharing/access_finder.h"
+
+#include <algorithm>
+#include <array>
+
+namespace hotline::sharing {
+namespace {
+
+using isa::x86::Routine;
+using isa::x86::Step;
+using isa::x86::Transfer;
+
+// The kernel's numbers for the registers, from x86's asm/perf_regs.h.
+constexpr std::array<u8, isa::x86::register_count> sampled_number{0,  2,  3,  1,  7,  6,  4,  5,
+                                                                  16, 17, 18, 19, 20, 21, 22, 23};
+constexpr unsigned flags_number = 9;
+constexpr u64 general_register_mask = 0xff00ff;
+
+constexpr size_t most_places_remembered = 1 << 18;
+
+// Whether the load at `index` begins a load, change and store of the same bytes.
+bool is_stored_back(const Routine& routine, size_t index) {
+  constexpr size_t reach = 4;
+  const isa::x86::Sum& address = routine[index].memory->address;
+  for (size_t next = index + 1; next < routine.size() && next <= index + reach; ++next) {
+    const Step& last = routine[next - 1];
+    if (last.transfer != Transfer::none) return false;
+    if (last.changes(address.base) || last.changes(address.index)) return false;
+    const std::optional<isa::x86::MemoryOperand>& memory = routine[next].memory;
+    if (memory && memory->writes && memory->computable && memory->address == address) return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+bool has_general_registers(const records::Event& event) {
+  return event.has(PERF_SAMPLE_REGS_USER) &&
+         (event.attr.sample_regs_user & general_register_mask) == general_register_mask;
+}
+
+AccessFinder::Arrival AccessFinder::arrival_from(const Routine& routine, size_t from,
+                                                 size_t sampled) {
+  Arrival arrival{.loops_back = from >= sampled};
+  const Step& last = routine[from];
+  // After a call, the last instruction to run was the callee's.
+  if (last.transfer == Transfer::call) return arrival;
+  size_t accessing = from;
+  if (last.condition) {
+    const bool taken = last.destination == routine[sampled].address;
+    arrival.condition = taken ? *last.condition : *last.condition ^ 1;
+    if (from == 0 || !routine[from - 1].compares) return arrival;
+    if (routine.predecessors(from).size() != 1) return arrival;
+    accessing = from - 1;
+  }
+  const Step& step = routine[accessing];
+  if (!step.memory) return arrival;
+  arrival.has_access = true;
+  arrival.distance = static_cast<i32>(step.address - routine[sampled].address);
+  arrival.operand = *step.memory;
+  arrival.operand.writes = step.memory->writes || is_stored_back(routine, accessing);
+  arrival.formula = isa::x86::address_after(routine, accessing);
+  if (routine.predecessors(sampled).size() > 1) {
+    arrival.constants = isa::x86::constants_after(routine, from);
+  }
+  return arrival;
+}
+
+bool AccessFinder::is_possible(const Arrival& arrival, const records::Registers& registers) {
+  if (arrival.condition) {
+    const std::optional<u64> flags = registers[flags_number];
+    if (flags && !isa::x86::condition_holds(*arrival.condition, *flags)) return false;
+  }
+  return std::ranges::all_of(arrival.constants, [&](const isa::x86::KnownValue& known) {
+    return registers[sampled_number[known.holder]] == known.value;
+  });
+}
+
+AccessFinder::Plan AccessFinder::make_plan(const profile::Frame& frame) {
+  const std::optional<CodeAt> code = code_.read(frame.module, frame.offset);
+  const std::optional<size_t> index =
+      code ? code->routine->starting_at(code->address) : std::nullopt;
+  if (!index) return {};
+  const Routine& routine = *code->routine;
+  Plan plan{.readable = true, .address = code->address};
+  for (const size_t from : routine.predecessors(*index)) {
+    plan.arrivals.push_back(arrival_from(routine, from, *index));
+    if (from + 1 == *index) plan.above = plan.arrivals.back();
+  }
+  if (const std::optional<isa::x86::MemoryOperand>& memory = routine[*index].memory) {
+    plan.own = {.has_access = true,
+                .operand = *memory,
+                .formula = isa::x86::address_before(routine, *index)};
+  }
+  return plan;
+}
+
+AccessFinder::Plan& AccessFinder::plan_for(const profile::Frame& frame) {
+  if (plans_.size() > most_places_remembered) plans_.clear();
+  const auto [entry, added] = plans_.try_emplace(frame);
+  if (added) entry->second = make_plan(frame);
+  return entry->second;
+}
+
+Finding AccessFinder::evaluate(const Plan& plan, const Arrival& arrival,
+                               const profile::Sample& sample) {
+  if (!arrival.has_access) return {};
+  if (!arrival.formula) return {Finding::Kind::unresolved};
+  const u64 bias = sample.stack.front().address.value - plan.address.value;
+  u64 address = arrival.formula->constant + arrival.formula->bias_factor * bias;
+  for (const auto& [source, factor] : arrival.formula->terms) {
+    const std::optional<u64> value = sample.fields.user_registers[sampled_number[source]];
+    if (!value) return {Finding::Kind::unresolved};
+    address += *value * factor;
+  }
+  return {.kind = Finding::Kind::found,
+          .instruction = sample.leaf().offset + arrival.distance,
+          .address = ProcessAddress(address),
+          .size = arrival.operand.size,
+          .reads = arrival.operand.reads,
+          .writes = arrival.operand.writes};
+}
+
+Finding AccessFinder::after_tick(const profile::Sample& sample) {
+  const Plan& plan = plan_for(sample.leaf());
+  if (!plan.readable) return {Finding::Kind::unresolved};
+
+  const Arrival* accessing = nullptr;
+  size_t possible = 0;
+  bool looping = false;
+  // Backward, so that the ends of loops come before their entries.
+  for (auto arrival = plan.arrivals.rbegin(); arrival != plan.arrivals.rend(); ++arrival) {
+    if (!is_possible(*arrival, sample.fields.user_registers)) continue;
+    // A loop is repeated far more often than it is entered, unless its counter says otherwise.
+    const bool slow = arrival->operand.reads && arrival->operand.writes;
+    if (looping && !arrival->loops_back && arrival->constants.empty() && !slow) continue;
+    looping = looping || (arrival->loops_back && arrival->condition);
+    ++possible;
+    if (!arrival->has_access) continue;
+    if (accessing != nullptr) return {Finding::Kind::unresolved};
+    accessing = &*arrival;
+  }
+  if (accessing == nullptr) return evaluate(plan, plan.own, sample);
+
+  Finding finding = evaluate(plan, *accessing, sample);
+  // The thread may have jumped past this instruction. A write that never happened would make
+  // contention out of nothing, so it counts as a read until a watchpoint has caught it.
+  if (possible > 1 && accessing->constants.empty() && finding.writes && !plan.above_was_caught) {
+    finding.reads = true;
+    finding.writes = false;
+  }
+  return finding;
+}
+
+Finding AccessFinder::after_hit(const profile::Sample& sample) {
+  constexpr u64 word_size = 8;
+  Plan& plan = plan_for(sample.leaf());
+  const Finding finding = evaluate(plan, plan.above, sample);
+  const ProcessAddress word = sample.fields.data_address;
+  if (finding.kind != Finding::Kind::found || !finding.writes ||
+      finding.address >= word + word_size || finding.address + finding.size <= word) {
+    return {Finding::Kind::unresolved};
+  }
+  plan.above_was_caught = true;
+  return finding;
+}
+
+u8 AccessFinder::size_at(const profile::Frame& instruction) {
+  if (sizes_.size() > most_places_remembered) sizes_.clear();
+  const auto [entry, added] = sizes_.try_emplace(instruction);
+  if (!added) return entry->second;
+  const std::optional<CodeAt> code = code_.read(instruction.module, instruction.offset);
+  if (const auto index = code ? code->routine->starting_at(code->address) : std::nullopt) {
+    if (const auto& memory = (*code->routine)[*index].memory) entry->second = memory->size;
+  }
+  return entry->second;
+}
+
+}  // namespace hotline::sharing

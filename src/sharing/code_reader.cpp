@@ -1,0 +1,33 @@
+#include "sharing/code_reader.h"
+
+namespace hotline::sharing {
+namespace {
+
+constexpr u64 largest_function = u64{4} << 20;
+constexpr size_t most_steps_held = 200'000;
+
+}  // namespace
+
+std::optional<CodeAt> CodeReader::read(binary::ModuleId module_id, FileOffset offset) {
+  const binary::Module& module = modules_[module_id];
+  const std::optional<ElfAddress> address = module.address_of(offset);
+  if (!address || module.architecture() != Architecture::x86_64) return std::nullopt;
+  const binary::Symbol* function = module.function_at(*address);
+  if (function == nullptr || function->size > largest_function) return std::nullopt;
+
+  if (steps_held_ > most_steps_held) {
+    routines_.clear();
+    steps_held_ = 0;
+  }
+  const auto [entry, added] = routines_.try_emplace(function);
+  if (added) {
+    if (const Lookup<ByteBuffer> code = module.read_code(function->start, function->size)) {
+      entry->second = std::make_shared<isa::x86::Routine>(*code, function->start);
+      steps_held_ += entry->second->size();
+    }
+  }
+  if (!entry->second) return std::nullopt;
+  return CodeAt{entry->second, *address};
+}
+
+}  // namespace hotline::sharing

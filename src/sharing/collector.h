@@ -1,0 +1,70 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "sharing/access_finder.h"
+#include "sharing/activity.h"
+#include "sharing/line_table.h"
+#include "sharing/suspects.h"
+
+namespace hotline::sharing {
+
+// How a run's samples may tell of memory accesses, if they can at all. A hardware run may still
+// turn out to have none: plain profiles carry an empty data source too.
+std::optional<Source> source_of(const records::RunDescription& run);
+
+// Turns samples into accesses, and sums them by cache line.
+class Collector final : public profile::SampleSink {
+ public:
+  // `line_size` is line_bytes, or twice that for processors that fetch lines in pairs.
+  Collector(std::shared_ptr<const records::RunDescription> run,
+            std::shared_ptr<const binary::ModuleTable> modules, Source source,
+            u32 line_size = line_bytes);
+
+  // `watch` gets the lines to watch from now on, whenever they change.
+  void report_suspects_to(std::function<void(const std::vector<Suspect>&)> watch) {
+    watch_ = std::move(watch);
+  }
+
+  void on_sample(const profile::Sample& sample) override;
+  void on_record(records::Record record) override;
+  void on_batch_end() override;
+
+  // Scales every count by `factor`. Zero clears them.
+  void fade(double factor);
+
+  Snapshot snapshot();
+
+ private:
+  enum class Role : u8 { ignored, memory, tick, hit };
+
+  void take_memory_sample(const profile::Sample& sample);
+  void take_tick(const profile::Sample& sample);
+  void take_hit(const profile::Sample& sample);
+  void add_finding(const profile::Sample& sample, const Finding& finding, Access access);
+  Access begin_access(const profile::Sample& sample, const Activity::Runner& runner);
+  void place(Access& access, const profile::Sample& sample, ProcessAddress address, u32 size) const;
+  void follow(const LineId& line, const profile::Sample& sample, ProcessAddress address);
+  bool is_hot(const LineId& line);
+  void drop_unused_stacks_and_threads();
+
+  Snapshot current_;         // But for its lines, stacks and threads.
+  std::vector<Role> roles_;  // By event.
+  AccessFinder finder_;
+  Activity activity_;
+  LineTable table_;
+  profile::StackTree stacks_;
+  FlatMap<Traits, double> samples_by_traits_;
+  size_t tidy_at_ = 0;
+
+  u64 now_ = 0;
+  u64 window_start_ = 0;
+  FlatSet<LineId> lines_in_window_;
+  SuspectPicker suspects_;
+  std::function<void(const std::vector<Suspect>&)> watch_;
+};
+
+}  // namespace hotline::sharing

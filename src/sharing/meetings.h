@@ -1,0 +1,48 @@
+#pragma once
+
+#include <vector>
+
+#include "sharing/access.h"
+
+namespace hotline::sharing {
+
+// What came between an access and the same thread's last one to the line.
+struct Meeting {
+  bool company = false;     // Another CPU has been on the line lately, whatever it did.
+  bool sampled = false;     // A conflicting access was sampled in between.
+  bool watched = false;     // A watchpoint caught a busy writer in between.
+  bool overlapped = false;  // The conflict was over some of the same bytes.
+};
+
+// Tells threads that use one line at once from threads that take turns.
+class MeetingDetector {
+ public:
+  // Takes the accesses to the line in time order.
+  Meeting observe(const Access& access);
+
+ private:
+  struct Visitor {
+    // What other CPUs have done to the line since its last sample.
+    ByteMask foreign_reads = 0;
+    ByteMask foreign_writes = 0;
+    ByteMask watched_writes = 0;
+    u64 last_seen = 0;
+    u64 last_sample = 0;
+    u64 usual_gap = 0;
+    u64 last_hit = 0;
+    u32 quick_hits = 0;  // In a row, on one word.
+    u32 thread = 0;
+    u32 stint = 0;
+    i32 cpu = 0;
+    u8 hit_offset = 0;
+  };
+
+  Visitor& visitor_for(u32 thread);
+  static bool continues_busy_run(Visitor& visitor, const Access& hit);
+  static Meeting close_gap(Visitor& visitor, const Access& sample);
+
+  std::vector<Visitor> visitors_;
+  u64 last_watched_meeting_ = 0;
+};
+
+}  // namespace hotline::sharing

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "sharing/access.h"
+#include "sharing/activity.h"
+
+namespace hotline::sharing {
+
+// A line to set watchpoints on, and the threads that have it at that address.
+struct Suspect {
+  ProcessAddress line;
+  std::vector<i32> tids;
+};
+
+// Chooses the lines on which to look for writers that never stall. Every hot line is a suspect,
+// since samples cannot tell a reader that stalls from one that is merely busy. They take turns.
+class SuspectPicker {
+ public:
+  void note(const LineId& line, bool in_own_frame);
+
+  // The next suspects, hottest first, if the last ones have had their turn by `now`.
+  std::optional<std::vector<Suspect>> pick(u64 now, const Activity& activity);
+
+ private:
+  std::vector<LineId> take_hottest();
+
+  FlatMap<LineId, double> heat_;  // Since the last pick.
+  FlatMap<LineId, u32> turns_;
+  u64 last_pick_ = 0;
+  bool watching_ = false;
+};
+
+}  // namespace hotline::sharing
