@@ -61,6 +61,7 @@ struct Touch {
 struct Access {
   LineId line;
   Touch touch;
+  ProcessAddress code_address;
   u64 time = 0;
   u32 weight = 0;  // From hardware, the latency in cycles; from the timer, the period.
   // Equal for samples of a thread between which it never left its CPU.

@@ -134,6 +134,7 @@ void Collector::take_hit(const profile::Sample& sample) {
 }
 
 void Collector::add_finding(const profile::Sample& sample, const Finding& finding, Access access) {
+  access.code_address = access.code_address + (finding.instruction - access.touch.code.offset);
   access.touch.code.offset = finding.instruction;
   access.touch.reads = finding.reads;
   access.touch.writes = finding.writes;
@@ -153,7 +154,9 @@ void Collector::add_finding(const profile::Sample& sample, const Finding& findin
 }
 
 Access Collector::begin_access(const profile::Sample& sample, const Activity::Runner& runner) {
-  Access access{.time = sample.fields.time, .stint = runner.stint};
+  Access access{.code_address = sample.stack.front().address,
+                .time = sample.fields.time,
+                .stint = runner.stint};
   access.touch.code = sample.leaf();
   if (sample.stack.size() > 1) access.touch.callers = stacks_.intern(sample.stack.subspan(1));
   access.touch.thread = runner.label.serial;

@@ -13,6 +13,7 @@ namespace hotline::sharing {
 // Equal touches, summed. The counts are whole numbers, until they fade.
 struct Row {
   Touch touch;
+  ProcessAddress code_address;
   double count = 0;
   double weight = 0;
   double meetings = 0;

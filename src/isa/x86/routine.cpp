@@ -56,4 +56,23 @@ std::vector<size_t> Routine::predecessors(size_t index) const {
   return found;
 }
 
+Routine::Reach Routine::last_before(size_t index,
+                                    const std::function<bool(const Step&)>& stops) const {
+  Reach reach;
+  std::vector<bool> seen(size());
+  for (std::vector<size_t> open{index}; !open.empty();) {
+    const size_t current = open.back();
+    open.pop_back();
+    const std::vector<size_t> before = predecessors(current);
+    reach.entry = reach.entry || current == 0;
+    reach.unknown = reach.unknown || (current != 0 && before.empty());
+    for (const size_t earlier : before) {
+      if (seen[earlier]) continue;
+      seen[earlier] = true;
+      (stops(steps_[earlier]) ? reach.steps : open).push_back(earlier);
+    }
+  }
+  return reach;
+}
+
 }  // namespace hotline::isa::x86

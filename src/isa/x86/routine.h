@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -22,6 +23,14 @@ class Routine {
 
   // The steps that can run just before this one, in address order. Indirect jumps are not seen.
   std::vector<size_t> predecessors(size_t index) const;
+
+  // The steps for which `stops` holds that can be the last such to run before this one.
+  struct Reach {
+    std::vector<size_t> steps;
+    bool entry = false;    // There may have been none since the function was called.
+    bool unknown = false;  // Some way here cannot be followed.
+  };
+  Reach last_before(size_t index, const std::function<bool(const Step&)>& stops) const;
 
  private:
   std::vector<Step> steps_;

@@ -1,0 +1,190 @@
+#include "analysis/c2c/analyser.h"
+
+#include <algorithm>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include "analysis/c2c/advice.h"
+#include "analysis/c2c/fields.h"
+#include "analysis/c2c/offsets.h"
+#include "analysis/c2c/verdict.h"
+
+namespace hotline::analysis::c2c {
+namespace {
+
+using sharing::Row;
+using sharing::Snapshot;
+using sharing::Source;
+
+constexpr double least_hardware_percent = 0.1;  // perf's.
+constexpr double least_timer_percent = 0.25;
+
+// Threads can meet by chance, at a hand-over or around a rare write. Contention does so steadily.
+constexpr double least_sampled_meetings = 4;
+constexpr double least_meetings_per_sample = 0.02;
+constexpr double least_watched_meetings = 2;
+
+struct Candidate {
+  const sharing::Line* line = nullptr;
+  std::vector<WeighedRow> rows;
+  double percent = 0;
+};
+
+Candidate weigh_hardware_line(const sharing::Line& line, const Snapshot& snapshot, Metric metric) {
+  const sharing::Traits traits = traits_of(metric);
+  const double whole = snapshot.totals.counters.sum(traits);
+  Candidate candidate{&line};
+  double samples = 0;
+  for (const Row& row : line.rows) {
+    const bool counts = row.touch.traits.has_any(traits);
+    candidate.rows.push_back({&row, counts ? 100 * row.count / whole : 0});
+    if (counts) samples += row.count;
+  }
+  candidate.percent = samples > 0 ? 100 * samples / whole : 0;
+  return candidate;
+}
+
+// Without the threads that only ever had the line to themselves.
+std::optional<Candidate> weigh_timer_line(const sharing::Line& line, const Snapshot& snapshot) {
+  FlatSet<u32> contenders;
+  for (const Row& row : line.rows) {
+    if (row.had_company) contenders.insert(row.touch.thread);
+  }
+  Candidate candidate{&line};
+  double samples = 0;
+  for (const Row& row : line.rows) {
+    if (!contenders.contains(row.touch.thread)) continue;
+    candidate.rows.push_back({&row, 100 * row.weight / snapshot.totals.time});
+    candidate.percent += candidate.rows.back().percent;
+    if (!row.touch.watched) samples += row.count;
+  }
+  const bool contended = line.watched_meetings >= least_watched_meetings ||
+                         line.sampled_meetings >=
+                             std::max(least_sampled_meetings, least_meetings_per_sample * samples);
+  return contended ? std::optional(std::move(candidate)) : std::nullopt;
+}
+
+std::vector<Candidate> choose_lines(const Snapshot& snapshot, Report& report) {
+  const bool hardware = snapshot.source == Source::hardware;
+  std::vector<Candidate> chosen;
+  for (const sharing::Line& line : snapshot.lines) {
+    std::optional<Candidate> candidate =
+        hardware ? weigh_hardware_line(line, snapshot, *report.query.metric)
+                 : weigh_timer_line(line, snapshot);
+    if (!candidate) continue;
+    if (report.query.show_all ||
+        candidate->percent >= (hardware ? least_hardware_percent : least_timer_percent)) {
+      chosen.push_back(std::move(*candidate));
+    } else {
+      ++report.slight_lines;
+    }
+  }
+  std::ranges::sort(chosen, {}, [](const Candidate& candidate) {
+    return std::tuple(-candidate.percent, candidate.line->address, candidate.line->id);
+  });
+  return chosen;
+}
+
+void add_verdict(Line& line, const Candidate& candidate, const Snapshot& snapshot) {
+  std::vector<Use> uses;
+  for (const auto& [row, percent] : candidate.rows) {
+    const sharing::Touch& touch = row->touch;
+    uses.push_back({.tid = snapshot.thread_of(touch).tid,
+                    .bytes = touch.bytes,
+                    .writes = touch.writes,
+                    .samples = touch.watched ? 0 : row->count,
+                    .hits = touch.watched ? row->count : 0,
+                    .meetings = row->meetings,
+                    .overlaps = row->overlaps});
+  }
+  const Judgement judgement = judge(uses);
+  line.verdict = judgement.verdict;
+  line.false_percent = line.percent * judgement.false_share;
+  for (Field& field : line.fields) {
+    field.truly_shared = (field.bytes.mask() & judgement.truly_shared) != 0;
+  }
+}
+
+void add_timer_notices(Report& report) {
+  constexpr double least_parallel_share = 0.02;
+  constexpr double worrying_unresolved_percent = 20;
+  const sharing::Totals& totals = report.totals;
+  if (totals.samples > 0 && totals.parallel_time < least_parallel_share * totals.time) {
+    report.notices.push_back({Severity::note,
+                              "the target ran on one CPU at a time, so it cannot contend; if it is "
+                              "confined (taskset, a cpuset), let it use more"});
+  }
+  if (report.unresolved_percent() > worrying_unresolved_percent) {
+    report.notices.push_back(
+        {Severity::warning,
+         fmt::format("{:.0f}% of the samples have no recoverable address, so contention may be "
+                     "missed; the usual causes are pointer chasing, unoptimised or generated code, "
+                     "and binaries that are not at hand",
+                     report.unresolved_percent())});
+  }
+}
+
+void add_notices(Report& report) {
+  if (report.source == Source::timer) {
+    add_timer_notices(report);
+  } else if (report.totals.forgotten > 0) {
+    report.notices.push_back(
+        {Severity::note,
+         fmt::format(
+             "{} samples of lines that were not contended at the time were dropped to bound "
+             "memory, so a line that became contended later may lack some loads and stores",
+             report.totals.forgotten)});
+  }
+  if (report.totals.lost > 0) {
+    report.notices.push_back(
+        {Severity::warning,
+         fmt::format("{} records were lost; try a lower rate (-F) or larger rings (-m)",
+                     report.totals.lost)});
+  }
+}
+
+}  // namespace
+
+struct Analyser::Names {
+  std::shared_ptr<const binary::ModuleTable> modules;
+  Sites sites{*modules};
+  DataNamer data{*modules};
+  std::mutex mutex;
+};
+
+Analyser::Analyser(std::shared_ptr<const binary::ModuleTable> modules)
+    : names_(new Names{std::move(modules)}) {}
+
+Analyser::~Analyser() = default;
+
+Report Analyser::analyse(const Snapshot& snapshot, Query query) {
+  const std::lock_guard lock(names_->mutex);
+  const bool hardware = snapshot.source == Source::hardware;
+  if (!query.metric) {
+    query.metric =
+        snapshot.run->architecture() == Architecture::arm64 ? Metric::peer : Metric::total_hitm;
+  }
+  Report report{snapshot.run, snapshot.modules, snapshot.source, snapshot.line_size, query};
+  report.totals = snapshot.totals;
+  if (hardware) {
+    report.shared_lines = snapshot.lines.size();
+    for (const sharing::Line& line : snapshot.lines) {
+      for (const Row& row : line.rows) report.shared_counters.add(row.touch.traits, row.count);
+    }
+  }
+  for (const Candidate& candidate : choose_lines(snapshot, report)) {
+    Line& line = report.lines.emplace_back();
+    line.id = candidate.line->id;
+    line.address = candidate.line->address;
+    line.percent = candidate.percent;
+    add_fields(line, *candidate.line, candidate.rows, snapshot, query, names_->sites, names_->data);
+    add_verdict(line, candidate, snapshot);
+    line.advice = advise(line, snapshot.line_size);
+    if (hardware) add_hardware_figures(line, *candidate.line, snapshot, query, names_->sites);
+  }
+  add_notices(report);
+  return report;
+}
+
+}  // namespace hotline::analysis::c2c

@@ -1,0 +1,26 @@
+#include "binary/types/library_code.h"
+
+#include <algorithm>
+#include <array>
+
+namespace hotline::binary {
+
+bool is_library_source(std::string_view path) {
+  using namespace std::string_view_literals;
+  constexpr std::array folders{"/usr/include/"sv, "/include/c++/"sv, "/lib/gcc/"sv,
+                               "/lib/clang/"sv,   "/rustc/"sv,       "/rustlib/src/"sv,
+                               "/asm/atomic"sv,   "/linux/atomic/"sv};
+  return std::ranges::any_of(
+      folders, [path](std::string_view folder) { return path.find(folder) != path.npos; });
+}
+
+bool is_runtime_library(const Module& module) {
+  using namespace std::string_view_literals;
+  constexpr std::array names{"libc."sv,    "libc-"sv,     "libpthread"sv, "libstdc++"sv,
+                             "libc++"sv,   "libatomic"sv, "libgomp."sv,   "libomp"sv,
+                             "ld-linux"sv, "ld-musl"sv};
+  return std::ranges::any_of(
+      names, [&](std::string_view start) { return module.name().starts_with(start); });
+}
+
+}  // namespace hotline::binary
