@@ -147,19 +147,24 @@ void add_notices(Report& report) {
 }  // namespace
 
 struct Analyser::Names {
-  std::shared_ptr<const binary::ModuleTable> modules;
-  Sites sites{*modules};
-  DataNamer data{*modules};
-  std::mutex mutex;
+  explicit Names(const binary::ModuleTable& modules)
+      : version(modules.names_version()), sites(modules), data(modules) {}
+
+  u64 version;
+  Sites sites;
+  DataNamer data;
 };
 
 Analyser::Analyser(std::shared_ptr<const binary::ModuleTable> modules)
-    : names_(new Names{std::move(modules)}) {}
+    : modules_(std::move(modules)) {}
 
 Analyser::~Analyser() = default;
 
 Report Analyser::analyse(const Snapshot& snapshot, Query query) {
-  const std::lock_guard lock(names_->mutex);
+  const std::lock_guard lock(mutex_);
+  if (!names_ || names_->version != modules_->names_version()) {
+    names_ = std::make_unique<Names>(*modules_);
+  }
   const bool hardware = snapshot.source == Source::hardware;
   if (!query.metric) {
     query.metric =

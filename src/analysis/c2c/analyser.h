@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 
 #include "analysis/c2c/report.h"
 
@@ -17,6 +18,9 @@ class Analyser {
 
  private:
   struct Names;
+
+  std::shared_ptr<const binary::ModuleTable> modules_;
+  std::mutex mutex_;
   std::unique_ptr<Names> names_;
 };
 

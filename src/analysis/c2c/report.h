@@ -38,6 +38,7 @@ struct Site {
   std::string function;
   std::string file;
   u32 line = 0;
+  bool through_call = false;  // The line is a caller's.
 
   // "cache.cpp:52", or nothing.
   std::string source_line() const;

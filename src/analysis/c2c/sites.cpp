@@ -54,6 +54,7 @@ Site Sites::site_of(const Chain& chain, bool source_lines) {
             .object = module.name()};
   if (!source_lines) return site;
   std::optional<binary::SourceFrame> source = origin_of(chain.back()).source;
+  site.through_call = source && chain.size() > 1;
   if (!source) {
     const std::vector<binary::SourceFrame> frames = source_at(code);
     if (frames.empty() || frames.back().line == 0) return site;

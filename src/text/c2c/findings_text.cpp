@@ -1,0 +1,51 @@
+#include "text/c2c/findings_text.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "text/c2c/layout.h"
+#include "text/call_tree_text.h"
+
+namespace hotline::text::c2c {
+namespace {
+
+void append_row(std::string& output, const Row& row, bool colour) {
+  // By Tone.
+  constexpr std::array<std::string_view, 8> codes{"", "1", "2", "1;31", "1;33", "31", "32", "1;36"};
+  for (const Piece& piece : row.pieces) {
+    const std::string_view code = colour ? codes[static_cast<size_t>(piece.tone)] : "";
+    output += code.empty() ? piece.text : fmt::format("\x1b[{}m{}\x1b[0m", code, piece.text);
+  }
+  output += '\n';
+}
+
+}  // namespace
+
+void append_callers(std::string& output, const analysis::c2c::Callers& callers,
+                    const analysis::CallGraphStyle& style) {
+  append_call_tree(output, callers.tree, style, callers.tree.total.period, false);
+}
+
+std::string findings_text(const analysis::c2c::Report& report, const FindingsStyle& style) {
+  std::string output = summary_of(report) + ".\n";
+  const size_t shown = std::min(report.lines.size(), style.most_lines);
+  for (size_t index = 0; index < shown; ++index) {
+    output += '\n';
+    for (const Row& row : lay_out_line(report, index, style.width, style.most_accesses_a_field)) {
+      append_row(output, row, style.colour);
+      if (!row.access) continue;
+      if (const auto& callers = report.lines[index].accesses[*row.access].callers) {
+        append_callers(output, *callers, *report.query.callers);
+      }
+    }
+  }
+  if (const size_t rest = report.lines.size() - shown + report.slight_lines; rest > 0) {
+    output +=
+        fmt::format("\n--show-all adds {} that cost{} less.\n",
+                    rest == 1 ? "1 line" : fmt::format("{} lines", rest), rest == 1 ? "s" : "");
+  }
+  return output;
+}
+
+}  // namespace hotline::text::c2c

@@ -1,0 +1,207 @@
+#include "text/c2c/layout.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "base/printable.h"
+#include "base/string_tools.h"
+#include "text/c2c/picture.h"
+#include "text/folded_name.h"
+
+namespace hotline::text::c2c {
+namespace {
+
+using analysis::c2c::Access;
+using analysis::c2c::Field;
+using analysis::c2c::Line;
+using analysis::c2c::Report;
+using analysis::c2c::Verdict;
+
+// Builds a row that never passes its width: what does not fit is folded, or left out.
+class RowBuilder {
+ public:
+  explicit RowBuilder(size_t width) : room_(width) {}
+
+  RowBuilder& add(std::string_view text, Tone tone = Tone::plain) {
+    return put(std::string(clip_to_width(printable(text), room_)), tone);
+  }
+
+  // `before` and a name, in at most `most` columns.
+  RowBuilder& add_name(std::string_view before, std::string_view name, Tone tone,
+                       size_t most = 60) {
+    constexpr size_t shortest_useful = 8;
+    if (name.empty() || room_ < before.size() + std::min(name.size(), shortest_useful))
+      return *this;
+    add(before, Tone::faint);
+    return put(folded_name(name, std::min(room_, most)), tone);
+  }
+
+  Row take() { return std::move(row_); }
+
+ private:
+  RowBuilder& put(std::string text, Tone tone) {
+    room_ -= std::min(room_, display_width(text));
+    row_.pieces.push_back({std::move(text), tone});
+    return *this;
+  }
+
+  Row row_;
+  size_t room_;
+};
+
+std::string_view kind_of_memory(const Line& line) {
+  using Space = sharing::LineId::Space;
+  if (std::ranges::any_of(line.fields, [](const Field& field) { return field.name.global; })) {
+    return line.id.space == Space::kernel ? "kernel global" : "global";
+  }
+  if (line.id.space == Space::process) return "heap or stack";
+  return line.id.space == Space::kernel ? "kernel memory" : "shared memory";
+}
+
+Row heading(const Report& report, size_t index, size_t width) {
+  const Line& line = report.lines[index];
+  const Piece title = verdict_title(line.verdict);
+  const std::string place = fmt::format("{} at {:#x}", kind_of_memory(line), line.address.value);
+  RowBuilder row(width);
+  row.add(fmt::format("#{:<3}", index + 1), Tone::strong).add(title.text, title.tone);
+  row.add(fmt::format("  {:.1f}%", line.percent), Tone::strong);
+  row.add(fmt::format(" of {}", scale_of(report)));
+  row.add_name(" in ", line.object, Tone::strong, 24);
+  return row.add(", " + place, Tone::faint).take();
+}
+
+Row field_row(const Field& field, size_t index, size_t width) {
+  RowBuilder row(width);
+  row.add("    ").add(std::string{letter_of(index)}, Tone::key);
+  row.add_name("  ", field.label(), Tone::strong);
+  if (field.name.path.find_first_of("[.") != std::string::npos &&
+      field.name.path != field.name.field) {
+    row.add_name("  ", field.name.path, Tone::plain, 32);
+  }
+  if (field.name.type != field.name.field) row.add_name("  ", field.name.type, Tone::faint);
+  return row.take();
+}
+
+std::string_view action_of(const Access& access) {
+  if (access.writes + access.watched_writes == 0) return "read";
+  return access.reads > 0 ? "updated" : "written";
+}
+
+std::string threads_of(const std::set<i32>& tids) {
+  return tids.size() <= 2 ? fmt::format("{}", fmt::join(tids, ", "))
+                          : fmt::format("{} threads", tids.size());
+}
+
+Row access_row(const Access& access, size_t thread_columns, size_t width) {
+  const analysis::c2c::Site& site = access.site;
+  const bool never_stalls = access.reads + access.writes == 0;
+  RowBuilder row(width);
+  row.add(never_stalls ? "      watch" : fmt::format("{:10.1f}%", access.percent),
+          never_stalls ? Tone::faint : Tone::plain);
+  const std::string_view action = action_of(access);
+  row.add(fmt::format("  {:<7}", action), action == "read" ? Tone::read : Tone::written);
+  row.add(fmt::format(" by {:<{}}", threads_of(access.tids), thread_columns));
+  if (site.file.empty()) {
+    return row.add_name("  in ", site.symbol, Tone::plain)
+        .add_name(" of ", site.object, Tone::plain)
+        .take();
+  }
+  row.add_name("  at ", site.source_line(), Tone::strong);
+  row.add_name(" in ", site.function.empty() ? site.symbol : site.function, Tone::plain, 40);
+  if (site.through_call) row.add_name(", via ", site.symbol, Tone::faint);
+  return row.take();
+}
+
+void add_fields(Rows& rows, const Line& line, size_t width, size_t most_accesses) {
+  size_t thread_columns = 0;
+  for (const Access& access : line.accesses) {
+    thread_columns = std::max(thread_columns, threads_of(access.tids).size());
+  }
+  size_t next = 0;
+  for (size_t field = 0; field < line.fields.size(); ++field) {
+    rows.push_back(field_row(line.fields[field], field, width));
+    size_t count = 0;
+    for (; next < line.accesses.size() && line.accesses[next].field == field; ++next) {
+      if (++count > most_accesses) continue;
+      rows.push_back(access_row(line.accesses[next], thread_columns, width));
+      rows.back().access = next;
+    }
+    if (count > most_accesses) {
+      rows.push_back({{{fmt::format("{:13}and {} more", "", count - most_accesses), Tone::faint}}});
+    }
+  }
+}
+
+void add_advice(Rows& rows, const Line& line, size_t width) {
+  const std::string label = line.verdict == Verdict::unknown ? "    Note: " : "    Fix: ";
+  const size_t room = std::max(width, 2 * label.size()) - label.size();
+  const std::string advice = printable(line.advice);
+  rows.push_back({{{label, Tone::strong}, {}}});
+  for (std::string_view rest = advice; !rest.empty();) {
+    const std::string word = folded_name(take_word(rest), room);
+    const std::string& so_far = rows.back().pieces.back().text;
+    if (!so_far.empty() && display_width(so_far) + 1 + display_width(word) > room) {
+      rows.push_back({{{std::string(label.size(), ' ')}, {}}});
+    }
+    std::string& text = rows.back().pieces.back().text;
+    text += text.empty() ? word : " " + word;
+  }
+}
+
+}  // namespace
+
+Piece verdict_title(Verdict verdict) {
+  switch (verdict) {
+    case Verdict::false_sharing:
+      return {"FALSE SHARING", Tone::fixable};
+    case Verdict::mixed:
+      return {"MIXED SHARING", Tone::fixable};
+    case Verdict::true_sharing:
+      return {"TRUE SHARING", Tone::inherent};
+    default:
+      return {"UNKNOWN", Tone::strong};
+  }
+}
+
+std::string_view scale_of(const Report& report) {
+  constexpr std::array<std::string_view, 4> metrics{"HITMs", "local HITMs", "remote HITMs",
+                                                    "peer snoops"};
+  if (report.source == sharing::Source::timer) return "sampled time";
+  return metrics[static_cast<size_t>(*report.query.metric)];
+}
+
+std::string summary_of(const Report& report) {
+  const size_t count = report.lines.size();
+  const std::string lines =
+      fmt::format("{} contended cache line{}", count == 0 ? "No" : std::to_string(count),
+                  count == 1 ? "" : "s");
+  const sharing::Totals& totals = report.totals;
+  if (report.source == sharing::Source::timer) {
+    return fmt::format("{} in {:.0f} timer samples ({:.1f}% with no recoverable address)", lines,
+                       totals.samples, report.unresolved_percent());
+  }
+  return fmt::format("{} in {:.0f} hardware samples ({}: {:.0f})", lines, totals.samples,
+                     scale_of(report), totals.counters.sum(traits_of(*report.query.metric)));
+}
+
+std::string field_list(const Line& line) {
+  std::vector<std::string> names;
+  for (const Field& field : line.fields) {
+    if (std::ranges::count(names, field.label()) == 0) names.push_back(field.label());
+  }
+  return fmt::format("{}", fmt::join(names, ", "));
+}
+
+Rows lay_out_line(const Report& report, size_t index, size_t width, size_t most_accesses_a_field) {
+  const Line& line = report.lines[index];
+  Rows rows{heading(report, index, width), {}};
+  for (Row& row : draw_picture(line, report.line_size, width)) rows.push_back(std::move(row));
+  rows.emplace_back();
+  add_fields(rows, line, width, most_accesses_a_field);
+  rows.emplace_back();
+  add_advice(rows, line, width);
+  return rows;
+}
+
+}  // namespace hotline::text::c2c

@@ -1,0 +1,43 @@
+#pragma once
+
+// How a contended line is shown, in rows of toned text that both plain output and the terminal
+// interface draw.
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "analysis/c2c/report.h"
+
+namespace hotline::text::c2c {
+
+enum class Tone { plain, strong, faint, fixable, inherent, written, read, key };
+
+struct Piece {
+  std::string text;  // Printable.
+  Tone tone = Tone::plain;
+};
+
+struct Row {
+  std::vector<Piece> pieces;
+  std::optional<size_t> access;  // Indexes Line::accesses.
+};
+using Rows = std::vector<Row>;
+
+// "FALSE SHARING", in its colour.
+Piece verdict_title(analysis::c2c::Verdict verdict);
+
+// What percentages are shares of: "sampled time", "HITMs".
+std::string_view scale_of(const analysis::c2c::Report& report);
+
+// "2 contended cache lines in 4012 timer samples; 0.3% have no recoverable address"
+std::string summary_of(const analysis::c2c::Report& report);
+
+// The line's fields by name. Raw.
+std::string field_list(const analysis::c2c::Line& line);
+
+// Heading, picture, fields with their accesses, and the fix.
+Rows lay_out_line(const analysis::c2c::Report& report, size_t index, size_t width,
+                  size_t most_accesses_a_field);
+
+}  // namespace hotline::text::c2c
