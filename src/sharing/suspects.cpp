@@ -1,7 +1,7 @@
 #include "sharing/suspects.h"
 
 #include <algorithm>
-#include <map>
+#include <set>
 
 #include "sharing/line_identity.h"
 
@@ -19,17 +19,16 @@ constexpr double own_frame_heat = 0.1;
 
 void add_suspects(const LineId& line, const std::vector<const Activity::Runner*>& runners,
                   std::vector<Suspect>& suspects) {
-  std::map<ProcessAddress, std::vector<i32>> tids_by_address;
+  std::set<Suspect> places;
   size_t users = 0;
   for (const Activity::Runner* runner : runners) {
     const auto process = runner->process.lock();
     if (const auto address = process ? address_in(*process, line) : std::nullopt) {
-      tids_by_address[*address].push_back(runner->label.tid);
+      places.insert({runner->label.pid, *address});
       ++users;
     }
   }
-  if (users < 2) return;
-  for (auto& [address, tids] : tids_by_address) suspects.push_back({address, std::move(tids)});
+  if (users > 1) suspects.insert(suspects.end(), places.begin(), places.end());
 }
 
 }  // namespace

@@ -9,10 +9,12 @@
 
 namespace hotline::sharing {
 
-// A line to set watchpoints on, and the threads that have it at that address.
+// A line to set watchpoints on.
 struct Suspect {
-  ProcessAddress line;
-  std::vector<i32> tids;
+  i32 pid = 0;
+  ProcessAddress start;
+
+  auto operator<=>(const Suspect&) const = default;
 };
 
 // Chooses the lines on which to look for writers that never stall. Every hot line is a suspect,

@@ -1,0 +1,172 @@
+#include <atomic>
+
+#include <fmt/format.h>
+
+#include "commands/c2c/findings.h"
+#include "commands/c2c/sampling.h"
+#include "commands/c2c/subcommands.h"
+#include "commands/console.h"
+#include "commands/live/live_run.h"
+#include "commands/live/plain_terminal.h"
+#include "commands/live/refresh_clock.h"
+#include "text/c2c/findings_text.h"
+#include "tui/c2c/line_list.h"
+
+namespace hotline::commands::c2c {
+namespace {
+
+struct TopSettings {
+  RecorderSetup sampling;
+  ViewOptions view;
+  double delay = RefreshClock::default_delay;
+  size_t most_lines = text::c2c::FindingsStyle().most_lines;
+  bool zero = false;
+};
+
+// One run of `hotline c2c top`.
+class LiveFindings {
+ public:
+  LiveFindings(const TopSettings& settings, sharing::Source source,
+               std::shared_ptr<Notices> notices)
+      : settings_(settings),
+        notices_(std::move(notices)),
+        live_(settings.sampling.request, settings.sampling.symbols, notices_),
+        findings_(live_.pipeline().description(), live_.pipeline().modules(), source, settings.view,
+                  notices_),
+        zero_(settings.zero) {
+    watch_suspects(findings_.collector(), live_.source());
+    const RecordingOptions& recording = settings.sampling.recording;
+    if (!recording.path.empty()) file_.emplace(recording, live_.pipeline(), notices_);
+  }
+
+  int browse() {
+    tui::Application application(notices_, settings_.view.verbose);
+    std::string ending;
+    tui::c2c::Setup setup = findings_.browser_setup(application, live_.source().target_name());
+    setup.state = [&] { return !ending.empty() ? ending : paused_ ? "paused" : "live"; };
+    const auto toggle_zeroing = [&] {
+      zero_ = !zero_;
+      application.say(zero_ ? "Counts are cleared at each refresh" : "Counts fade");
+    };
+    setup.more_keys = {{{'f'}, "Pause or resume", [this] { paused_ = !paused_; }, "pause"},
+                       {{'z'}, "Clear counts at each refresh, or let them fade", toggle_zeroing}};
+    findings_.publish_to(application);
+    application.catch_up();
+    application.open<tui::c2c::LineList>(std::move(setup));
+    int signal = 0;
+    run([&] { findings_.publish_to(application); },
+        [&](const std::string& why) { application.post([&ending, why] { ending = why; }); },
+        [&] { signal = application.run(); });
+    return signal == 0 ? 0 : 128 + signal;
+  }
+
+  int print_pages() {
+    std::optional<PlainTerminal> terminal(true);
+    std::string page;
+    const auto publish = [&] {
+      const analysis::c2c::Report report = findings_.analyse(findings_.collector().snapshot());
+      terminal->post([&, text = page_of(report)] { terminal->show_page(page = text); });
+    };
+    const auto on_key = [&](char key) {
+      if (key == 'q' || key == 'Q') terminal->quit();
+      if (key == 'z') zero_ = !zero_;
+    };
+    run(
+        publish, [&](const std::string&) { terminal->post([&] { terminal->quit(); }); },
+        [&] { terminal->run(on_key, [&] { terminal->show_page(page); }); });
+    terminal.reset();
+    tell(*notices_, settings_.view.verbose);
+    return 0;
+  }
+
+ private:
+  std::string page_of(const analysis::c2c::Report& report) const {
+    return text::c2c::findings_text(report,
+                                    {.most_lines = settings_.most_lines, .colour = wants_colour()});
+  }
+
+  // `publish` and `on_end` are called on the sinks' thread.
+  void run(const std::function<void()>& publish,
+           const std::function<void(const std::string&)>& on_end,
+           const std::function<void()>& show) {
+    constexpr double kept_by_fading = 7.0 / 8;
+    bool clear_next = false;
+    RefreshClock clock(settings_.delay, [&](Refresh refresh) {
+      // What was just cleared would leave the last screen empty.
+      if (refresh == Refresh::last && clear_next) return;
+      if (!paused_) publish();
+      if (refresh != Refresh::regular) return;
+      clear_next = zero_;
+      findings_.fade(clear_next ? 0 : kept_by_fading);
+    });
+    LiveRun::Work work{findings_.sinks(), settings_.sampling.ingest, [&](const std::string& why) {
+                         clock.finish();
+                         on_end(why);
+                       }};
+    if (file_) work.sinks.push_back(&*file_);
+    work.sinks.push_back(&clock);
+    live_.run(work, show);
+    if (file_) tell(file_->finish());
+  }
+
+  const TopSettings& settings_;
+  std::shared_ptr<Notices> notices_;
+  LiveRun live_;
+  Findings findings_;
+  std::optional<RecordingSink> file_;
+  std::atomic<bool> zero_;
+  std::atomic<bool> paused_ = false;
+};
+
+class TopSubcommand final : public Command {
+ public:
+  CommandHelp help() const override {
+    return {"top",
+            "Watch contended cache lines live",
+            "[-- COMMAND...]",
+            {{"hotline c2c top -p 4711", "Watch a running process"},
+             {"hotline c2c top --stdio -d 5 -- ./server", "A plain page every five seconds"}}};
+  }
+
+  void declare(Options& options) override {
+    sampling_.declare(options, settings_.sampling.request, Sampling::Dialect::top);
+    options.section("Display");
+    declare_delay_option(options, settings_.delay);
+    options.flag("-z,--zero", settings_.zero,
+                 "Clear counts at each refresh, instead of fading them");
+    options.flag("--stdio", plain_, "Print plain pages (the default into a pipe)");
+    options.action("--tui", [this] { plain_ = false; }, "");
+    options.number("-E,--entries", "LINES", settings_.most_lines,
+                   "Show so many lines on a plain page");
+    options.text("-o,--output", "FILE", settings_.sampling.recording.path, "Also save the samples");
+    options.flag("-v,--verbose", settings_.view.verbose, "Explain the fallbacks that were taken");
+    settings_.view.declare_analysis(options, ShortNames::no);
+    declare_symbol_options(options, settings_.sampling.symbols);
+    options.refuse("-s,--sort,-f,--count-filter,-D,--dump-symtab");
+  }
+
+  int run(const std::vector<std::string>& operands) override {
+    if (settings_.sampling.recording.path == "-") {
+      throw UsageError("the live view needs standard output", "give -o a file");
+    }
+    const bool plain = plain_.value_or(!is_interactive());
+    settings_.view.output = plain ? ViewOptions::Output::text : ViewOptions::Output::browser;
+    settings_.sampling.symbols.interactive = true;
+    if (sampling_.wants_callers()) settings_.view.query.callers = default_callers;
+    const auto notices = std::make_shared<Notices>();
+    const sharing::Source source = sampling_.complete(settings_.sampling, operands, *notices);
+    LiveFindings live(settings_, source, notices);
+    return plain ? live.print_pages() : live.browse();
+  }
+
+ private:
+  TopSettings settings_;
+  Sampling sampling_;
+  std::optional<bool> plain_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_top() { return std::make_unique<TopSubcommand>(); }
+
+}  // namespace hotline::commands::c2c
