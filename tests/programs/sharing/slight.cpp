@@ -1,0 +1,24 @@
+// One atomic for every few hundred rounds of hashing: about 3% of the run.
+// verdict: false
+// fields: Miner::blocks
+
+#include <atomic>
+
+#include "harness.h"
+
+struct APART Miner {
+  std::atomic<long> blocks;
+};
+
+Miner miners[2] LINE;
+
+static long work(int thread) {
+  unsigned long state = 1;
+  for (int i = 0; i < batch / 40; ++i) {
+    state = stir(state, 500);
+    miners[thread].blocks.fetch_add(1);  // contended
+  }
+  return batch / 40;
+}
+
+int main(int argc, char** argv) { return run_two_threads(argc, argv, work); }
