@@ -36,7 +36,8 @@ class LiveFindings {
         zero_(settings.zero) {
     watch_suspects(findings_.collector(), live_.source());
     const RecordingOptions& recording = settings.sampling.recording;
-    if (!recording.path.empty()) file_.emplace(recording, live_.pipeline(), notices_);
+    if (!recording.path.empty())
+      file_.emplace(recording, live_.pipeline(), notices_, settings.sampling.symbols);
   }
 
   int browse() {
@@ -91,16 +92,17 @@ class LiveFindings {
            const std::function<void()>& show) {
     constexpr double kept_by_fading = 7.0 / 8;
     bool clear_next = false;
-    RefreshClock clock(settings_.delay, [&](Refresh refresh) {
+    const auto on_refresh = [&](Refresh refresh) {
       // What was just cleared would leave the last screen empty.
       if (refresh == Refresh::last && clear_next) return;
       if (!paused_) publish();
       if (refresh != Refresh::regular) return;
       clear_next = zero_;
       findings_.fade(clear_next ? 0 : kept_by_fading);
-    });
+    };
+    RefreshClock clock(settings_.delay, on_refresh);
     LiveRun::Work work{findings_.sinks(), settings_.sampling.ingest, [&](const std::string& why) {
-                         clock.finish();
+                         on_refresh(Refresh::last);
                          on_end(why);
                        }};
     if (file_) work.sinks.push_back(&*file_);
