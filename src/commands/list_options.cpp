@@ -1,7 +1,6 @@
 #include "commands/list_options.h"
 
 #include <algorithm>
-#include <functional>
 #include <iterator>
 #include <string>
 
@@ -122,7 +121,10 @@ Fields ListOptions::columns(const CallGraphViewing* calls) const {
   }
   append_new_fields(columns, shown.order);
   if (!shown.has_children()) std::erase(columns, Field::children);
-  if (hierarchy_) std::ranges::stable_partition(columns, std::not_fn(analysis::is_key));
+  if (hierarchy_) {
+    std::erase_if(columns, analysis::is_key);
+    append_new_fields(columns, shown.keys);
+  }
   return columns;
 }
 

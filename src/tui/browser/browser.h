@@ -25,6 +25,8 @@ class Browser : public View {
   void bind_keys();
   void bind_trees();
   void bind_filters();
+
+  // browser_actions.cpp
   void open_selected();
   void annotate_selected();
   void choose_grouping();

@@ -35,11 +35,9 @@ Style style_of_mode(records::CpuMode mode) {
   return mode == records::CpuMode::user ? style::faint : style::kernel;
 }
 
+// The chosen columns hold until the user regroups, which leaves the query with no order of its own.
 analysis::Fields columns_for(const analysis::HotSpotQuery& query, analysis::Fields columns) {
-  const auto is_stale = [&](Field field) { return is_key(field) && !contains(query.keys, field); };
-  const auto is_shown = [&](Field key) { return contains(columns, key); };
-  if (query.hierarchy || std::ranges::any_of(columns, is_stale) ||
-      !std::ranges::all_of(query.keys, is_shown) || query.order.empty()) {
+  if (query.order.empty() || query.hierarchy) {
     std::erase_if(columns, analysis::is_key);
     // A hierarchy has one column, in which each row shows its own key.
     const size_t keys =

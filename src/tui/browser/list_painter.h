@@ -19,7 +19,7 @@ class ListPainter {
  public:
   static constexpr int unlimited_width = 1 << 28;
 
-  // `chosen` is for the query that the browser started with, and is adapted to the outline's.
+  // `chosen` are the columns that the browser started with.
   ListPainter(const Outline& outline, const analysis::Fields& chosen, bool verbose);
 
   // Lays the columns out for `lines`. Call it before painting.
