@@ -9,10 +9,16 @@ namespace {
 
 constexpr std::string_view ellipsis = "…";
 
-// The length of an operator's name or an arrow at the start of `rest`, whose < and > are not
-// brackets. Zero if there is none.
-size_t operator_length(std::string_view rest) {
-  if (rest.starts_with("->")) return 2;
+bool fits_in(std::string_view text, size_t width) {
+  return clip_to_width(text, width).size() == text.size();
+}
+
+// The length of what starts `rest` and only looks as if it had brackets to fold: an operator's
+// name, an arrow, a remark. Zero if there is none.
+size_t unfoldable_length(std::string_view rest) {
+  for (const std::string_view piece : {"->", " (inlined)"}) {
+    if (rest.starts_with(piece)) return piece.size();
+  }
   constexpr std::string_view word = "operator";
   if (!rest.starts_with(word)) return 0;
   for (const std::string_view sign :
@@ -27,7 +33,7 @@ std::string fold_brackets(std::string_view name, size_t kept) {
   std::string folded;
   size_t depth = 0;
   while (!name.empty()) {
-    const size_t length = std::max<size_t>(operator_length(name), 1);
+    const size_t length = std::max<size_t>(unfoldable_length(name), 1);
     const char first = name.front();
     if ((first == '>' || first == ')') && depth > 0) --depth;
     if (depth <= kept) {
@@ -41,16 +47,17 @@ std::string fold_brackets(std::string_view name, size_t kept) {
   return folded;
 }
 
+// Go's scopes are the folders of a package. Names with spaces and slashes, from JITs, end in a
+// file.
 std::string without_outer_scopes(std::string_view name, size_t width) {
+  const std::string_view separator =
+      name.find_first_of(": ") == std::string_view::npos ? "/" : "::";
   std::string_view rest = name;
-  std::string_view marker;
-  while (display_width(marker) + display_width(rest) > width) {
-    const size_t scope_end = rest.find("::", 1);
-    if (scope_end == std::string_view::npos) break;
+  for (size_t scope_end = 0; (scope_end = rest.find(separator, 1)) != std::string_view::npos;) {
     rest.remove_prefix(scope_end);
-    marker = ellipsis;
+    if (fits_in(rest, width - 1)) break;
   }
-  return std::string(marker) + std::string(rest);
+  return std::string(rest.size() < name.size() ? ellipsis : "") + std::string(rest);
 }
 
 }  // namespace
@@ -58,22 +65,14 @@ std::string without_outer_scopes(std::string_view name, size_t width) {
 std::string folded_name(std::string_view name, size_t width) {
   if (width == 0) return {};
   std::string whole = printable(name);
-  const auto fits = [width](std::string_view text) {
-    return clip_to_width(text, width).size() == text.size();
-  };
-  if (fits(whole)) return whole;
+  if (fits_in(whole, width)) return whole;
   std::string folded;
   for (const size_t kept : {3, 2, 1, 0}) {
     folded = fold_brackets(whole, kept);
-    if (fits(folded)) return folded;
-  }
-  // Only a name's end can be shown, so a huge one need not be measured scope by scope.
-  if (const size_t far = folded.rfind("::", folded.size() - std::min(folded.size(), 4 * width));
-      far != std::string::npos && far > 0) {
-    folded.replace(0, far, ellipsis);
+    if (fits_in(folded, width)) return folded;
   }
   folded = without_outer_scopes(folded, width);
-  if (fits(folded)) return folded;
+  if (fits_in(folded, width)) return folded;
   return std::string(clip_to_width(folded, width - 1)) + std::string(ellipsis);
 }
 

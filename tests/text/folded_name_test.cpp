@@ -15,6 +15,8 @@ TEST(FoldedName, GivesUpTheDeepestArgumentsFirstAndTheOwnNameLast) {
   EXPECT_EQ(folded_name(name, 30), "std::vector<…>::push_back");
   EXPECT_EQ(folded_name(name, 24), "…::vector<…>::push_back");
   EXPECT_EQ(folded_name(name, 14), "…::push_back");
+  EXPECT_EQ(folded_name("example.org/team/store.(*Shelf).Restock", 20), "…/store.(…).Restock");
+  EXPECT_EQ(folded_name("Shelf<LongArgument>::take (inlined)", 30), "Shelf<…>::take (inlined)");
 }
 
 TEST(FoldedName, OperatorsAndArrowsAreNoBrackets) {

@@ -35,7 +35,7 @@ void Browser::bind_trees() {
   };
   const bool has_trees = setup_.query.calls || setup_.query.hierarchy;
   bind(
-      {'+', '-'}, "Expand or collapse one level",
+      {'+', '-'}, "Expand along the heaviest path, or collapse",
       [this] { list_.toggle_selected(Unfolding::open); }, has_trees ? "expand" : "");
   bind({'e'}, "Expand or collapse all under the row",
        [this] { list_.toggle_selected(Unfolding::open_throughout); });

@@ -62,6 +62,10 @@ void ListPainter::fit(std::span<const OutlineLine> lines, int width, ColumnNeeds
     int& need = needs[column.field];
     column.width = need = std::max(need, need_of(column.field, lines));
   }
+  // The bar is the first to go when names have too little room.
+  constexpr int enough_for_a_name = 44;
+  const int spare = columns_.empty() ? 0 : std::max(columns_.back().width - enough_for_a_name, 0);
+  if (total_width() - spare > width) bar_width_ = 0;
   squeeze();
 }
 
