@@ -13,6 +13,7 @@
 #include "base/string_tools.h"
 #include "binary/cache_layout.h"
 #include "binary/file_search.h"
+#include "binary/jit/jit_module.h"
 #include "binary/kernel/kallsyms.h"
 #include "binary/kernel/running_kernel.h"
 
@@ -97,8 +98,18 @@ void keep_kallsyms(const SymbolOptions& options) {
   CachedBuild(options, "[kernel.kallsyms]", id).keep(cache_entry::kallsyms, *text);
 }
 
+void keep_jit_files(JitProcess& process, const SymbolOptions& options) {
+  const JitProcess::Files files = process.sampled_files();
+  const CachedBuild build(options, process.map_path(), process.cache_id());
+  if (!files.map.empty()) build.keep(cache_entry::jit_map, files.map);
+  if (!files.dump.empty()) build.keep(cache_entry::jitdump, files.dump);
+}
+
 void keep_module(const Module& module, const SymbolOptions& options) {
   if (module.kind() == ModuleKind::kernel) return keep_kallsyms(options);
+  if (module.kind() == ModuleKind::jit) {
+    return keep_jit_files(*static_cast<const JitModule&>(module).process(), options);
+  }
   const ElfFile* file = module.elf_file();
   if (file == nullptr || file->build_id().empty()) return;
   const CachedBuild build(options, module.path(), file->build_id());

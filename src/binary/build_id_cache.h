@@ -12,6 +12,9 @@ namespace hotline::binary {
 // read after a rebuild, an upgrade or a reboot: the file that was really mapped, the vdso, or
 // kallsyms. `module` belongs to a live run.
 //
+// For JIT code it is what has been sampled so far. So call it at the end, once for each distinct
+// build id, and list that id under the module's path in the recording.
+//
 // Any thread, and any number of recorders, may call. It takes as long as copying the file does,
 // unless the cache has it already. A failure is a notice, and leaves nothing half written.
 void keep_in_cache(const Module& module, const SymbolOptions& options, Notices& notices);

@@ -20,7 +20,9 @@ constexpr std::string_view elf = "elf";
 constexpr std::string_view debug = "debug";
 constexpr std::string_view vdso = "vdso";
 constexpr std::string_view kallsyms = "kallsyms";
-constexpr std::string_view jit = "jit";
+// hotline's own: the sampled parts of a process's JIT map and jitdump.
+constexpr std::string_view jit_map = "jit-map";
+constexpr std::string_view jitdump = "jitdump";
 }  // namespace cache_entry
 
 std::string cache_folder(const SymbolOptions& options);

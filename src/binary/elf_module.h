@@ -11,6 +11,7 @@ namespace hotline::binary {
 struct FoundObject {
   std::unique_ptr<ElfObject> object;
   Diagnosis failure;  // Where there is no object.
+  std::vector<SharedDescriptor> held;
 };
 
 // A module whose answers come from an ELF file, which is sought when it is first needed.

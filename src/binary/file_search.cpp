@@ -37,8 +37,7 @@ std::unique_ptr<ElfFile> FileSearch::try_input(std::unique_ptr<InputFile> input,
   } catch (const Error& error) {
     refusal = error.what();
   }
-  note(place, *refusal);
-  if (first_refusal_.empty()) first_refusal_ = fmt::format("{}: {}", place, *refusal);
+  refuse(place, *refusal);
   return nullptr;
 }
 
@@ -48,6 +47,11 @@ std::unique_ptr<ElfFile> FileSearch::try_each(const std::vector<Place>& places,
     if (std::unique_ptr<ElfFile> file = try_place(place, objection)) return file;
   }
   return nullptr;
+}
+
+void FileSearch::refuse(const std::string& place, std::string_view objection) {
+  note(place, objection);
+  if (first_refusal_.empty()) first_refusal_ = fmt::format("{}: {}", place, objection);
 }
 
 void FileSearch::note(const std::string& place, std::string_view outcome) {

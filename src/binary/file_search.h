@@ -24,6 +24,8 @@ class FileSearch {
   std::unique_ptr<ElfFile> try_each(const std::vector<Place>& places, const Objection& objection);
 
   void note(const std::string& place, std::string_view outcome);
+  // For a file that was there.
+  void refuse(const std::string& place, std::string_view objection);
 
   // "PLACE: what was wrong", in the order tried.
   const std::vector<std::string>& searched() const { return searched_; }

@@ -39,7 +39,10 @@ std::vector<const Module*> ModuleTable::all() const {
   return modules;
 }
 
-u64 ModuleTable::names_version() const { return state_->context.names_version; }
+u64 ModuleTable::names_version() const {
+  state_->user.jit().catch_up();
+  return state_->context.names_version;
+}
 
 Placement ModuleTable::add_user_mapping(const MappedFile& file) { return state_->user.add(file); }
 
@@ -53,7 +56,9 @@ Placement ModuleTable::add_kernel_symbol(ProcessAddress start, u64 size, std::st
 
 ModuleId ModuleTable::guest_kernel() { return state_->guest.image(); }
 
-Location ModuleTable::locate_jit_code(Location location, u64 /*time*/) { return location; }
+Location ModuleTable::locate_jit_code(Location location, u64 time) {
+  return state_->user.jit().locate(location, time);
+}
 
 void ModuleTable::end_process(i32 pid) { state_->user.end_process(pid); }
 

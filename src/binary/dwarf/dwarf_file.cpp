@@ -2,6 +2,8 @@
 
 #include <ranges>
 
+#include <fmt/format.h>
+
 #include "base/error.h"
 #include "base/parallel.h"
 
@@ -88,14 +90,24 @@ const DwarfFile::Lines& DwarfFile::lines() const {
   });
 }
 
+// Lines are still there, so nothing else would tell the user.
+void DwarfFile::note_missing(const Diagnosis& missing) const {
+  missing_companion_.get([&] {
+    context_.notices.add(
+        Severity::note,
+        fmt::format("in {}, {} (searched {}); {}", base_name(origin_.path), missing.reason,
+                    fmt::join(missing.searched, "; "), missing.remedy));
+    return missing;
+  });
+}
+
 const CommonFile& DwarfFile::common() const {
   return common_.get([this] {
     CommonFile common = find_common_file(file_, origin_, context_);
     if (common.is_needed && !common.file) {
-      missing_companion_.get([&] {
-        return Diagnosis{"the common debug file that dwz made was not found",
-                         common.search.searched(), "install the whole debug package"};
-      });
+      note_missing(
+          {"the common debug file that dwz made was not found, so inlined calls lack names",
+           common.search.searched(), "install the whole debug package"});
     }
     return common;
   });
@@ -140,11 +152,9 @@ const DwarfFile::UnitIndex& DwarfFile::index_of(const CodeUnit& unit) const {
         if (index.split.unit != nullptr) {
           index.entries = index.split.unit;
         } else {
-          missing_companion_.get([&] {
-            return Diagnosis{"a .dwo file was not found, so inlined calls are missing",
-                             index.split.search.searched(),
-                             "put the .dwo files, or a .dwp package, beside the binary"};
-          });
+          note_missing({"a .dwo file was not found, so inlined calls are missing",
+                        index.split.search.searched(),
+                        "put the .dwo files, or a .dwp package, beside the binary"});
         }
       }
       index.scopes = ScopeIndex(*index.entries, code_);

@@ -70,6 +70,7 @@ class DwarfFile {
   };
 
   const Lines& lines() const;
+  void note_missing(const Diagnosis& missing) const;
   const CommonFile& common() const;
   const Units& units() const;
   Units read_units() const;

@@ -86,7 +86,7 @@ void ElfSymbols::read_functions() {
     const std::string_view name = entries.name_of(entry);
     if (name.empty() || is_assembler_label(name) || !entry.section->contains(entry.address)) return;
     SymbolCandidate candidate = candidate_from(entry, name);
-    if (kind_ == CodeKind::kernel && is_module_entry_alias(name)) candidate.binding = Binding::weak;
+    if (kind_ == CodeKind::kernel && is_kernel_alias(name)) candidate.binding = Binding::weak;
     if (entry.type == STT_GNU_IFUNC) resolvers.push_back(candidate);
     if (kind_ == CodeKind::kernel && is_kernel_marker(name)) {
       candidate.symbol.linkage_name = {};

@@ -22,7 +22,7 @@ struct KallsymsLine {
     return (type == 't' || type == 'T' || type == 'w' || type == 'W') && !is_kernel_marker(name);
   }
   Binding binding() const {
-    if (is_module_entry_alias(name)) return Binding::weak;
+    if (is_kernel_alias(name)) return Binding::weak;
     return type == 'T' ? Binding::global : type == 't' ? Binding::local : Binding::weak;
   }
 };

@@ -11,9 +11,10 @@ inline bool is_kernel_marker(std::string_view name) {
          name == "_einittext" || name.ends_with("_text_start") || name.ends_with("_text_end");
 }
 
-// The second name that every module gives to its own two functions.
-inline bool is_module_entry_alias(std::string_view name) {
-  return name == "init_module" || name == "cleanup_module";
+// A name that yields to any other at its address: those that every module gives to its own two
+// functions, and the 32-bit name of a system call that has one function for both.
+inline bool is_kernel_alias(std::string_view name) {
+  return name == "init_module" || name == "cleanup_module" || name.starts_with("__ia32_");
 }
 
 // $x, $d and the like, which tell disassemblers what follows, and assemblers' local labels.

@@ -44,19 +44,24 @@ FoundKallsyms SampledKernel::find_kallsyms() const {
     if (cached.list && (cached.shift == 0 || !running.list)) return cached;
   }
   if (running.list) return running;
+  return {.failure = explain_missing_kallsyms(search)};
+}
 
-  const bool was_hidden = !identity_.anchor.empty() && identity_.anchor_address == 0;
-  if (!was_hidden && !search.searched().front().ends_with(addresses_hidden)) {
-    return {
-        .failure = {"the sampled kernel's symbols are not at hand", search.searched(),
-                    "name its vmlinux with -k, or a copy of its /proc/kallsyms with --kallsyms"}};
+Diagnosis SampledKernel::explain_missing_kallsyms(const FileSearch& search) const {
+  if (search.searched().front().ends_with(addresses_hidden)) {
+    Diagnosis hidden{"the kernel hides its addresses from this user", search.searched(),
+                     "run as root, or set kernel.kptr_restrict to 0 and "
+                     "kernel.perf_event_paranoid to 1 or less"};
+    context_.notices.add(Severity::warning, "kernel functions have no names, because " +
+                                                hidden.reason + "; " + hidden.remedy);
+    return hidden;
   }
-  const Diagnosis hidden{"the kernel hides its addresses from this user", search.searched(),
-                         "run as root, or set kernel.kptr_restrict to 0 and "
-                         "kernel.perf_event_paranoid to 1 or less"};
-  context_.notices.add(Severity::warning, "kernel functions have no names, because " +
-                                              hidden.reason + "; " + hidden.remedy);
-  return {.failure = hidden};
+  if (!identity_.anchor.empty() && identity_.anchor_address == 0) {
+    return {"the kernel hid its addresses from the recorder", search.searched(),
+            "name a copy of /proc/kallsyms that root took during that boot with --kallsyms"};
+  }
+  return {"the sampled kernel's symbols are not at hand", search.searched(),
+          "name its vmlinux with -k, or a copy of its /proc/kallsyms with --kallsyms"};
 }
 
 FoundKallsyms SampledKernel::try_kallsyms(const std::string& path, FileSearch& search) const {

@@ -44,6 +44,7 @@ class SampledKernel {
  private:
   FoundKallsyms find_kallsyms() const;
   FoundKallsyms try_kallsyms(const std::string& path, FileSearch& search) const;
+  Diagnosis explain_missing_kallsyms(const FileSearch& search) const;
   std::optional<u64> shift_from(const Kallsyms& list) const;
   bool may_be_running() const;
 

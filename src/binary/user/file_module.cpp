@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include "binary/cache_layout.h"
+#include "binary/user/process_facts.h"
+#include "binary/user/process_roots.h"
 
 namespace hotline::binary {
 
@@ -14,8 +16,9 @@ FileModule::FileModule(ModuleId id, const MappedFile& mapping, LiveFile live,
                 std::string(mapping.path), context),
       identity_(FileIdentity::of(mapping)),
       build_id_(live.file ? live.file->build_id() : mapping.build_id),
-      pid_(mapping.pid),
-      live_search_(std::move(live.search)) {
+      region_{mapping.pid, mapping.start, mapping.size},
+      live_search_(std::move(live.search)),
+      needs_privilege_(live.needs_privilege) {
   if (live.file) found_.get([&] { return adopt(std::move(live.file), live.root); });
 }
 
@@ -53,7 +56,7 @@ FoundObject FileModule::download(const Diagnosis& local_failure) const {
 FoundObject FileModule::search_for_file() const {
   FileSearch search = live_search_;
   std::unique_ptr<ElfFile> file = search.try_each(places(), objection());
-  if (!file) return {.failure = explain(search)};
+  if (!file) return search_through_process(search);
   if (identity_.build_id.empty() && (identity_.inode == 0 || !context().options.symfs.empty())) {
     context().notices.add(Severity::note,
                           fmt::format("the names in {} are unverified: the recording has no build "
@@ -61,6 +64,20 @@ FoundObject FileModule::search_for_file() const {
                                       name()));
   }
   return adopt(std::move(file), context().files_root());
+}
+
+// The process in a recording may still be running, in its container or with its deleted files.
+FoundObject FileModule::search_through_process(FileSearch& search) const {
+  if (context().machine.live || identity_.is_unverifiable() ||
+      !still_maps(region_.pid, region_.start)) {
+    return {.failure = explain(search)};
+  }
+  const HeldRoot held = ProcessRoots().of(region_.pid);
+  LiveFile live = open_live_file(identity_, region_, held.root);
+  if (!live.file) return {.failure = explain(search)};
+  FoundObject found = adopt(std::move(live.file), live.root);
+  found.held = {live.descriptor, held.folder};
+  return found;
 }
 
 // The cache comes before the file's own path, where a rebuild may replace it at any moment.
@@ -89,8 +106,8 @@ Objection FileModule::objection() const {
 
 Diagnosis FileModule::explain(const FileSearch& search) const {
   Diagnosis diagnosis{.searched = search.searched()};
-  if (context().machine.live && path() != identity_.path) {
-    diagnosis.reason = "the file was deleted, and only root can reach a deleted library";
+  if (needs_privilege_) {
+    diagnosis.reason = "the file was deleted or replaced, and only root can reach the old one";
     diagnosis.remedy = "run hotline as root, or restart the program";
     return diagnosis;
   }

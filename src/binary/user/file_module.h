@@ -2,16 +2,9 @@
 
 #include "binary/elf_module.h"
 #include "binary/user/file_identity.h"
+#include "binary/user/live_file.h"
 
 namespace hotline::binary {
-
-// What became of the attempt to open a file through the process that had just mapped it.
-struct LiveFile {
-  std::unique_ptr<ElfFile> file;
-  SharedDescriptor descriptor;  // The one that `file` borrows.
-  Root root;
-  FileSearch search;
-};
 
 // A program, a library, or any other file that a process mapped.
 class FileModule : public ElfModule {
@@ -29,6 +22,7 @@ class FileModule : public ElfModule {
  private:
   const FoundObject& found() const override;
   FoundObject search_for_file() const;
+  FoundObject search_through_process(FileSearch& search) const;
   FoundObject download(const Diagnosis& local_failure) const;
   std::vector<Place> places() const;
   Objection objection() const;
@@ -37,8 +31,9 @@ class FileModule : public ElfModule {
 
   FileIdentity identity_;
   BuildId build_id_;
-  i32 pid_;
+  MappedRegion region_;
   FileSearch live_search_;
+  bool needs_privilege_;
   Lazy<FoundObject> found_;
   Lazy<FoundObject> downloaded_;
 };

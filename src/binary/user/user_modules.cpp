@@ -23,57 +23,72 @@ FileIdentity identity_of_content(const std::string& path, const LiveFile& live) 
 
 Placement UserModules::add(const MappedFile& mapping) {
   const FileOffset at_its_address(mapping.start.value);
+  const bool is_anonymous = is_anonymous_memory(mapping.path);
   if (mapping.path == "[vdso]") return {add_vdso(mapping), FileOffset(0)};
-  if (is_anonymous_memory(mapping.path) || mapping.path.starts_with('[')) {
+  if (is_anonymous && mapping.executable) return {jit_.add_code(mapping), at_its_address};
+  if (is_anonymous || mapping.path.starts_with('[')) {
     return {add_plain_memory(mapping.path), at_its_address};
   }
-  return {context_.machine.live ? add_live_file(mapping) : add_file(mapping), mapping.offset};
+  if (is_jitdump_path(mapping.path)) {
+    jit_.add_dump(mapping);
+    return {add_plain_memory("jitdump"), at_its_address};
+  }
+  const FileModule& file = context_.machine.live ? add_live_file(mapping) : add_file(mapping);
+  // .NET and others map their code twice through a memfd, once to write it and once to run it.
+  if (mapping.path.starts_with("/memfd:") && mapping.executable && file.build_id().empty() &&
+      file.file_at_hand() == nullptr) {
+    return {jit_.add_code(mapping), at_its_address};
+  }
+  return {file.id(), mapping.offset};
 }
 
-void UserModules::end_process(i32 pid) { live_files_.end_process(pid); }
-
-ModuleId UserModules::add_file(const MappedFile& mapping) {
-  FileIdentity identity = FileIdentity::of(mapping);
-  if (const auto known = files_.find(identity); known != files_.end()) return known->second->id();
-  const FileModule& module = modules_.add<FileModule>(mapping, LiveFile(), context_);
-  files_.emplace(identity, &module);
-  // Mappings read from /proc have no generation, and are of the same file.
-  identity.inode_generation = 0;
-  files_.emplace(identity, &module);
-  return module.id();
+void UserModules::end_process(i32 pid) {
+  held_files_.end_process(pid);
+  jit_.end_process(pid);
 }
 
-ModuleId UserModules::add_live_file(const MappedFile& mapping) {
+const FileModule& UserModules::add_file(const MappedFile& mapping) {
+  const FileIdentity identity = FileIdentity::of(mapping);
+  const FileModule*& module = files_[identity];
+  if (module == nullptr) module = &modules_.add<FileModule>(mapping, LiveFile(), context_);
+  return *module;
+}
+
+const FileModule& UserModules::add_live_file(const MappedFile& mapping) {
   const FileIdentity identity = FileIdentity::of(mapping);
   const auto known = files_.find(identity);
   const FileModule* module = known != files_.end() ? known->second : nullptr;
   const ElfFile* file = module != nullptr ? module->file_at_hand() : nullptr;
   if (file != nullptr && file->input().borrowed()) {
-    live_files_.hold(module->id(), mapping.pid, nullptr, {});
-    return module->id();
+    held_files_.hold(module->id(), mapping.pid);
+    return *module;
   }
-  if (module != nullptr && file == nullptr && !mapping.executable) return module->id();
+  // Data, which was no ELF file the last time either.
+  if (module != nullptr && file == nullptr && !mapping.executable) return *module;
 
-  LiveFile live = live_files_.open(mapping);
-  if (!live.file) {
-    if (module == nullptr) module = &modules_.add<FileModule>(mapping, std::move(live), context_);
-    files_[identity] = module;
-    return module->id();
+  const HeldRoot root = roots_.of(mapping.pid);
+  LiveFile live = open_live_file(identity, {mapping.pid, mapping.start, mapping.size}, root.root);
+  if (live.file) {
+    const SharedDescriptor descriptor = live.descriptor;
+    module = &adopt_live_file(mapping, std::move(live));
+    held_files_.hold(module->id(), mapping.pid, descriptor, root.folder);
+  } else if (module == nullptr) {
+    module = &modules_.add<FileModule>(mapping, std::move(live), context_);
   }
-  const SharedDescriptor descriptor = live.descriptor;
-  const Root root = live.root;
-  const FileModule*& same_content = files_[identity_of_content(identity.path, live)];
-  file = same_content != nullptr ? same_content->file_at_hand() : nullptr;
-  // Stripping a file keeps its build id, but moves its sections.
-  if (file != nullptr && file->input().size() == live.file->input().size()) {
-    file->input().borrow(descriptor);
-  } else {
-    same_content = &modules_.add<FileModule>(mapping, std::move(live), context_);
-  }
-  module = same_content;
   files_[identity] = module;
-  live_files_.hold(module->id(), mapping.pid, descriptor, root);
-  return module->id();
+  return *module;
+}
+
+const FileModule& UserModules::adopt_live_file(const MappedFile& mapping, LiveFile live) {
+  const FileModule*& module = files_[identity_of_content(FileIdentity::of(mapping).path, live)];
+  const ElfFile* known = module != nullptr ? module->file_at_hand() : nullptr;
+  // Stripping a file keeps its build id, but moves its sections.
+  if (known != nullptr && known->input().size() == live.file->input().size()) {
+    known->input().borrow(live.descriptor);
+  } else {
+    module = &modules_.add<FileModule>(mapping, std::move(live), context_);
+  }
+  return *module;
 }
 
 ModuleId UserModules::add_vdso(const MappedFile& mapping) {

@@ -3,8 +3,10 @@
 #include <map>
 
 #include "base/flat_map.h"
+#include "binary/jit/jit_modules.h"
 #include "binary/module_list.h"
-#include "binary/user/live_files.h"
+#include "binary/user/file_module.h"
+#include "binary/user/held_files.h"
 
 namespace hotline::binary {
 
@@ -16,15 +18,20 @@ class UserModules {
   Placement add(const MappedFile& mapping);
   void end_process(i32 pid);
 
+  JitModules& jit() { return jit_; }
+
  private:
-  ModuleId add_file(const MappedFile& mapping);
-  ModuleId add_live_file(const MappedFile& mapping);
+  const FileModule& add_file(const MappedFile& mapping);
+  const FileModule& add_live_file(const MappedFile& mapping);
+  const FileModule& adopt_live_file(const MappedFile& mapping, LiveFile live);
   ModuleId add_vdso(const MappedFile& mapping);
   ModuleId add_plain_memory(std::string_view path);
 
   ModuleList& modules_;
   const Context& context_;
-  LiveFiles live_files_;
+  ProcessRoots roots_;
+  HeldFiles held_files_;
+  JitModules jit_{modules_, roots_, context_};
   FlatMap<FileIdentity, const FileModule*> files_;
   std::map<bool, ModuleId> vdsos_;  // By whether they are 64-bit.
   std::map<std::string, ModuleId, std::less<>> plain_memories_;

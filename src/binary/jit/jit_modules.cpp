@@ -1,0 +1,66 @@
+#include "binary/jit/jit_modules.h"
+
+#include <unistd.h>
+
+#include "binary/user/process_facts.h"
+
+namespace hotline::binary {
+
+bool is_jitdump_path(std::string_view path) {
+  return base_name(path).starts_with("jit-") && path.ends_with(".dump");
+}
+
+ModuleId JitModules::add_code(const MappedFile& mapping) { return running(mapping).module; }
+
+void JitModules::add_dump(const MappedFile& mapping) {
+  running(mapping).process->announce_dump(mapping.path);
+}
+
+Location JitModules::locate(Location location, u64 time) {
+  const auto& whole = static_cast<const JitModule&>(modules_[location.module]);
+  const SharedJitCode piece = whole.process()->on_sample(location.offset.value, time);
+  if (!piece) return location;
+  const auto [entry, is_new] = pieces_.try_emplace(piece.get());
+  if (is_new) entry->second = modules_.add<JitModule>(whole.process(), piece, context_).id();
+  return {entry->second, location.offset};
+}
+
+void JitModules::end_process(i32 pid) {
+  const auto found = running_.find(pid);
+  if (found == running_.end()) return;
+  found->second.process->end();
+  if (!context_.machine.live) ended_[pid] = found->second.process;
+  const std::lock_guard lock(mutex_);
+  running_.erase(found);
+}
+
+void JitModules::catch_up() const {
+  if (!context_.machine.live) return;
+  const std::lock_guard lock(mutex_);
+  for (const auto& [pid, running] : running_) running.process->catch_up();
+}
+
+JitModules::Running JitModules::running(const MappedFile& mapping) {
+  if (const auto found = running_.find(mapping.pid); found != running_.end()) return found->second;
+  if (const auto earlier = ended_.extract(mapping.pid)) earlier.mapped()->disown_files();
+  const auto process = std::make_shared<JitProcess>(origin_of(mapping), context_);
+  const ModuleId module = modules_.add<JitModule>(process, nullptr, context_).id();
+  const std::lock_guard lock(mutex_);
+  return running_[mapping.pid] = {process, module};
+}
+
+// A recording does not say whose a process was, so its map must be the reader's own.
+JitOrigin JitModules::origin_of(const MappedFile& mapping) {
+  JitOrigin origin{mapping.pid, mapping.pid, context_.files_root(), nullptr, {geteuid()}};
+  const bool is_running =
+      context_.machine.live || (origin.root.is_ours() && still_maps(mapping.pid, mapping.start));
+  if (const auto facts = is_running ? ProcessFacts::of(mapping.pid) : std::nullopt) {
+    const HeldRoot held = roots_.of(mapping.pid);
+    origin = {
+        mapping.pid, facts->inner_pid, held.root, held.folder, {facts->user, facts->started_ns}};
+  }
+  if (context_.options.force) origin.authorship = {};
+  return origin;
+}
+
+}  // namespace hotline::binary

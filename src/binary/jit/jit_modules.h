@@ -1,0 +1,48 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <mutex>
+
+#include "binary/jit/jit_module.h"
+#include "binary/module_list.h"
+#include "binary/user/process_roots.h"
+
+namespace hotline::binary {
+
+bool is_jitdump_path(std::string_view path);
+
+// The modules of code that processes have made themselves. For the ingesting thread, except where
+// it says otherwise.
+class JitModules {
+ public:
+  JitModules(ModuleList& modules, ProcessRoots& roots, const Context& context)
+      : modules_(modules), roots_(roots), context_(context) {}
+
+  ModuleId add_code(const MappedFile& mapping);
+  void add_dump(const MappedFile& mapping);
+  Location locate(Location location, u64 time);
+  void end_process(i32 pid);
+
+  // Any thread. Reads what running processes have announced since the last time.
+  void catch_up() const;
+
+ private:
+  struct Running {
+    std::shared_ptr<JitProcess> process;
+    ModuleId module{};
+  };
+
+  Running running(const MappedFile& mapping);
+  JitOrigin origin_of(const MappedFile& mapping);
+
+  ModuleList& modules_;
+  ProcessRoots& roots_;
+  const Context& context_;
+  mutable std::mutex mutex_;  // For changes to `running_`.
+  std::map<i32, Running> running_;
+  std::map<i32, std::shared_ptr<JitProcess>> ended_;  // In a recording.
+  FlatMap<const JitCode*, ModuleId> pieces_;
+};
+
+}  // namespace hotline::binary

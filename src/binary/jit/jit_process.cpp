@@ -1,0 +1,212 @@
+#include "binary/jit/jit_process.h"
+
+#include <algorithm>
+#include <array>
+
+#include <fmt/format.h>
+#include <sys/random.h>
+
+#include "base/error.h"
+#include "binary/cache_layout.h"
+#include "binary/jit/perf_map.h"
+
+namespace hotline::binary {
+namespace {
+
+constexpr u64 nanoseconds_between_reads = 100'000'000;
+// Sampled addresses are remembered this coarsely.
+constexpr u64 sampled_block_size = 256;
+
+BuildId cache_id_of(const std::string& map_path, const SampledMachine& machine) {
+  if (!machine.live) {
+    const auto listed = machine.build_ids.find(map_path);
+    return listed != machine.build_ids.end() ? listed->second : BuildId();
+  }
+  std::array<u8, BuildId::max_size> random{};
+  return getrandom(random.data(), random.size(), 0) > 0 ? BuildId(random) : BuildId();
+}
+
+SharedJitCode stand_in_for(const JitCode& latest, const JitCode& rival) {
+  const u64 start = std::max(latest.start(), rival.start());
+  return std::make_shared<JitCode>(start, std::min(latest.end(), rival.end()) - start,
+                                   fmt::format("[ambiguous] {} or {}", rival.name, latest.name));
+}
+
+CodeHistory history_of(const std::vector<SharedJitCode>& pieces) {
+  CodeHistory history;
+  for (const SharedJitCode& code : pieces) history.add(code);
+  return history;
+}
+
+}  // namespace
+
+JitProcess::JitProcess(JitOrigin origin, const Context& context)
+    : origin_(std::move(origin)),
+      context_(context),
+      map_path_(fmt::format("/tmp/perf-{}.map", origin_.pid)),
+      cache_id_(cache_id_of(map_path_, context.machine)),
+      map_file_(places_of(cache_entry::jit_map, fmt::format("/tmp/perf-{}.map", origin_.inner_pid)),
+                origin_.authorship) {}
+
+std::vector<Place> JitProcess::places_of(std::string_view entry, const std::string& path) const {
+  std::vector<Place> places;
+  if (!context_.machine.live && !cache_id_.empty()) {
+    places.push_back(cached_file(context_.options, cache_id_, entry));
+  }
+  places.push_back({origin_.root, path});
+  // An agent outside the container may have written the map, under the pid that it sees.
+  const bool is_elsewhere = !origin_.root.is_ours() || path != map_path_;
+  if (entry == cache_entry::jit_map && is_elsewhere) places.push_back({.path = map_path_});
+  return places;
+}
+
+void JitProcess::announce_dump(std::string_view path) {
+  const std::lock_guard lock(mutex_);
+  if (dump_file_) return;
+  dump_file_.emplace(places_of(cache_entry::jitdump, std::string(path)), origin_.authorship);
+  if (last_read_time_) read_news();
+}
+
+SharedJitCode JitProcess::on_sample(u64 address, u64 time) {
+  const std::lock_guard lock(mutex_);
+  if (!last_read_time_ || time > *last_read_time_ + nanoseconds_between_reads) {
+    last_read_time_ = time;
+    read_news();
+  }
+  if (context_.machine.live) {
+    sampled_blocks_.insert(address / sampled_block_size);
+    sampled_blocks_.insert((address - 1) / sampled_block_size);  // It may be a return address.
+  }
+  const bool can_compare_times = context_.machine.monotonic_clock && !has_cpu_timestamps_;
+  return can_compare_times ? dump_.at_time(address, time) : nullptr;
+}
+
+void JitProcess::catch_up() {
+  const std::lock_guard lock(mutex_);
+  if (last_read_time_) read_news();
+}
+
+void JitProcess::end() {
+  const std::lock_guard lock(mutex_);
+  if (!context_.machine.live) return;
+  if (last_read_time_) read_news();
+  has_ended_ = true;
+  map_file_.close();
+  if (dump_file_) dump_file_->close();
+  origin_.root_folder = nullptr;
+  dump_parser_ = {};
+  map_ = history_of(sampled_part_of(map_));
+  dump_ = history_of(sampled_part_of(dump_));
+}
+
+void JitProcess::disown_files() {
+  const std::lock_guard lock(mutex_);
+  has_ended_ = is_disowned_ = true;
+  map_ = {};
+  dump_ = {};
+}
+
+void JitProcess::read_news() {
+  if (has_ended_) return;
+  const bool map_has_news = read_map();
+  if (read_dump() || map_has_news) ++context_.names_version;
+  if (context_.machine.live) return;
+  map_file_.close();
+  if (dump_file_) dump_file_->close();
+}
+
+bool JitProcess::read_map() {
+  const std::optional<GrowingFile::News> news = map_file_.read();
+  if (!news) return false;
+  if (news->starts_over) map_ = {};
+  std::string_view text = news->text;
+  // While the process runs, a last line without its end is still being written.
+  if (context_.machine.live) text = text.substr(0, text.rfind('\n') + 1);
+  for (const SharedJitCode& code : parse_perf_map(text)) map_.add(code);
+  map_file_.consume(text);
+  return true;
+}
+
+bool JitProcess::read_dump() {
+  const auto news = dump_file_ && !dump_damage_ ? dump_file_->read() : std::nullopt;
+  if (!news) return false;
+  if (news->starts_over) {
+    dump_ = {};
+    dump_parser_ = {};
+  }
+  ByteCursor cursor(bytes_of(news->text));
+  std::vector<SharedJitCode> pieces;
+  try {
+    dump_parser_.parse(cursor, pieces);
+  } catch (const Malformed& error) {
+    dump_damage_ = error.what();
+  }
+  has_cpu_timestamps_ = dump_parser_.has_cpu_timestamps();
+  for (const SharedJitCode& code : pieces) dump_.add(code);
+  dump_file_->consume(std::string_view(news->text).substr(0, cursor.position()));
+  return true;
+}
+
+const JitCode* JitProcess::code_at(u64 address) {
+  const std::lock_guard lock(mutex_);
+  const bool is_dumped = dump_.latest_at(address) != nullptr;
+  const CodeHistory& history = is_dumped ? dump_ : map_;
+  const SharedJitCode latest = history.latest_at(address);
+  if (!latest) return nullptr;
+  // Live, samples are recent, and so belong to the map's latest entry.
+  const SharedJitCode rival =
+      context_.machine.live && !is_dumped ? nullptr : history.rival_at(address);
+  SharedJitCode& answer = answers_[{latest, rival}];
+  if (!answer) answer = rival ? stand_in_for(*latest, *rival) : latest;
+  return answer.get();
+}
+
+std::vector<const Symbol*> JitProcess::functions() const {
+  const std::lock_guard lock(mutex_);
+  std::vector<const Symbol*> list;
+  list.reserve(answers_.size());
+  for (const auto& [question, code] : answers_) list.push_back(&code->symbol);
+  std::ranges::sort(list, {},
+                    [](const Symbol* one) { return std::pair(one->start, one->linkage_name); });
+  return list;
+}
+
+Diagnosis JitProcess::why_no_names() const {
+  const std::lock_guard lock(mutex_);
+  if (is_disowned_) return {.reason = "a later process with the same pid overwrote its JIT map"};
+  if (dump_damage_) return {.reason = "its jitdump is damaged: " + *dump_damage_};
+  if (map_file_.was_found() || (dump_file_ && dump_file_->was_found())) {
+    return {.reason = "the runtime has announced no code at these addresses"};
+  }
+  Diagnosis diagnosis{"no JIT map or jitdump was found", map_file_.search().searched(),
+                      "have the runtime write one: node --perf-prof, java "
+                      "-XX:+DumpPerfMapAtExit, DOTNET_PerfMapEnabled=1"};
+  if (dump_file_) {
+    std::ranges::copy(dump_file_->search().searched(), std::back_inserter(diagnosis.searched));
+  }
+  if (const std::string& refusal = map_file_.search().first_refusal(); !refusal.empty()) {
+    diagnosis.reason = fmt::format("its JIT map is not trusted ({})", refusal);
+    diagnosis.remedy = context_.machine.live ? "have the process itself, or root, write the map"
+                                             : "use -f to read it whoever owns it";
+  }
+  return diagnosis;
+}
+
+JitProcess::Files JitProcess::sampled_files() {
+  const std::lock_guard lock(mutex_);
+  read_news();
+  return {format_perf_map(sampled_part_of(map_)),
+          format_jitdump(sampled_part_of(dump_), has_cpu_timestamps_)};
+}
+
+std::vector<SharedJitCode> JitProcess::sampled_part_of(const CodeHistory& history) const {
+  const std::set<u64> blocks(sampled_blocks_.begin(), sampled_blocks_.end());
+  std::vector<SharedJitCode> pieces;
+  std::ranges::copy_if(history.all(), std::back_inserter(pieces), [&](const SharedJitCode& code) {
+    const auto next = blocks.lower_bound(code->start() / sampled_block_size);
+    return next != blocks.end() && *next * sampled_block_size < code->end();
+  });
+  return pieces;
+}
+
+}  // namespace hotline::binary
