@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "profile/thinning.h"
 #include "records/side_band.h"
 
 namespace hotline::profile {
@@ -14,6 +15,9 @@ using records::RecordType;
 // A function spread over so many addresses that each has a single sample loses this much of its
 // weight by having faded counts forgotten.
 constexpr double faded_away = 1.0 / 256;
+
+// A live profile with more counts is thinned to half as many.
+constexpr size_t most_live_counts = 400'000;
 
 bool has_faded(const Count& count) { return count.weight.samples < faded_away; }
 
@@ -47,11 +51,22 @@ void Profile::on_sample(const Sample& sample) {
 Count& Profile::add_count(const Key& key, const process::ThreadLabel& thread) {
   const auto [entry, is_new] = thread_indexes_.try_emplace(thread.serial, current_.threads.size());
   if (is_new) current_.threads.push_back(thread);
+  if (is_new && thread.comm.starts_with(':')) unnamed_threads_[thread.tid] = entry->second;
   count_indexes_.emplace(key, current_.counts.size());
   return current_.counts.emplace_back(Count{key.event, entry->second, key.stack, key.cpu});
 }
 
+// As in perf, a thread's first name also goes to the samples that came before it.
+void Profile::name_earlier_samples(const records::CommRecord& comm) {
+  const auto unnamed = unnamed_threads_.find(comm.tid);
+  if (unnamed == unnamed_threads_.end()) return;
+  current_.threads[unnamed->second].comm = comm.name;
+  unnamed_threads_.erase(unnamed);
+}
+
 void Profile::on_record(records::Record record) {
+  if (record.type() == RecordType::comm) name_earlier_samples(records::decode_comm(record));
+  if (record.type() == RecordType::fork) unnamed_threads_.erase(records::decode_task(record).tid);
   if (record.type() == RecordType::throttle) ++current_.total.throttled;
   if (record.type() == RecordType::lost) lost_records_ += records::decode_lost(record).count;
   if (record.type() == RecordType::lost_samples)
@@ -68,19 +83,22 @@ void Profile::fade(double factor) {
     faded += has_faded(count) ? 1 : 0;
   }
   // Dropping rebuilds every table, so wait until it is worth it.
-  if (faded * 4 > current_.counts.size()) drop_faded_counts();
+  const size_t counts = current_.counts.size();
+  if (faded * 4 > counts || counts > most_live_counts) drop_light_counts();
 }
 
-void Profile::drop_faded_counts() {
+void Profile::drop_light_counts() {
   std::vector<Count> counts = std::exchange(current_.counts, {});
   std::erase_if(counts, has_faded);
+  if (counts.size() > most_live_counts) thin(counts, most_live_counts / 2);
   std::vector<bool> used(stacks_.nodes().size());
   for (const Count& count : counts) used[count.stack] = true;
   const std::vector<StackId> new_ids = stacks_.keep_only(std::move(used));
 
   const std::vector<process::ThreadLabel> threads = std::exchange(current_.threads, {});
-  count_indexes_ = {};
-  thread_indexes_ = {};
+  count_indexes_.clear();
+  thread_indexes_.clear();
+  unnamed_threads_.clear();
   for (const Count& count : counts) {
     const process::ThreadLabel& thread = threads[count.thread];
     add_count({count.event, thread.serial, new_ids[count.stack], count.cpu}, thread).weight =

@@ -6,6 +6,7 @@
 #include "base/flat_map.h"
 #include "profile/branch_counter.h"
 #include "profile/snapshot.h"
+#include "records/side_band.h"
 
 namespace hotline::profile {
 
@@ -25,6 +26,7 @@ class Profile final : public SampleSink {
   void on_record(records::Record record) override;
 
   // Scales every count by `factor`, and forgets those that have faded away. Zero clears them.
+  // Where too many are left, it thins them: see thinning.h.
   void fade(double factor);
 
   Snapshot snapshot() const;
@@ -43,14 +45,16 @@ class Profile final : public SampleSink {
   };
 
   Count& add_count(const Key& key, const process::ThreadLabel& thread);
-  void drop_faded_counts();
+  void name_earlier_samples(const records::CommRecord& comm);
+  void drop_light_counts();
 
   Detail detail_;
   Snapshot current_;  // All but its stacks and branch blocks.
   StackTree stacks_;
   BranchCounter branches_;
   FlatMap<Key, u32> count_indexes_;
-  FlatMap<u32, u32> thread_indexes_;  // By serial.
+  FlatMap<u32, u32> thread_indexes_;   // By serial.
+  FlatMap<i32, u32> unnamed_threads_;  // Their indexes, by tid.
   u64 lost_records_ = 0;
   u64 lost_samples_ = 0;
 };

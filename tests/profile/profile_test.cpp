@@ -1,6 +1,11 @@
 #include "profile/profile.h"
 
+#include <array>
+#include <random>
+
 #include <gtest/gtest.h>
+
+#include "profile/thinning.h"
 
 namespace hotline::profile::profile_test {
 
@@ -70,6 +75,25 @@ TEST_F(ProfileTest, ReclaimsFadedStacksAndThreadsButNotFromASnapshot) {
   ASSERT_EQ(after.threads.size(), 1U);
   EXPECT_EQ(after.threads[after.counts[0].thread].comm, "2");
   EXPECT_EQ(stack_of(before, before.counts[0]), (std::vector<u64>{9, 8, 1}));
+}
+
+TEST(Thinning, KeepsEveryShareAndEveryHeavyCount) {
+  // Stack 1 is heavy. Stacks 2 and 3 are spread over threads at 3 to 1, and stack 4 is a rare
+  // event's.
+  std::vector<Count> counts{{.stack = 1, .weight = {50'000, 50'000}}};
+  std::minstd_rand random;
+  for (u32 thread = 0; thread < 100'000; ++thread) {
+    counts.push_back({0, thread, random() % 4 == 0 ? 3U : 2U, 0, {1, 1}});
+    if (thread % 1000 == 0) counts.push_back({1, thread, 4, 0, {1, 1}});
+  }
+  thin(counts, 10'000);
+  std::array<double, 5> periods{};
+  for (const Count& count : counts) periods[count.stack] += count.weight.period;
+  EXPECT_LE(counts.size(), 10'000U);
+  EXPECT_EQ(periods[1], 50'000);
+  EXPECT_NEAR(periods[2], 75'000, 2000);
+  EXPECT_NEAR(periods[2] + periods[3], 100'000, 30);
+  EXPECT_EQ(periods[4], 100);
 }
 
 TEST_F(ProfileTest, ClearingLeavesTheTotals) {
