@@ -1,0 +1,29 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "commands/record/recording_sink.h"
+#include "commands/top/front_end.h"
+#include "commands/top/top_options.h"
+#include "profile/profile.h"
+
+namespace hotline::commands {
+
+// `top -o`: the recording, and counts of the same samples that never fade.
+class SavedRun {
+ public:
+  SavedRun(const TopOptions& options, const Pipeline& pipeline, const TopSetup& setup);
+
+  std::vector<profile::SampleSink*> sinks() { return {&file_, &totals_}; }
+
+  // Completes the file, and prints the totals as `report --stdio -n` would.
+  void finish();
+
+ private:
+  const TopSetup& setup_;
+  RecordingSink file_;
+  profile::Profile totals_;
+};
+
+}  // namespace hotline::commands

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "capture/request.h"
+#include "commands/annotation/annotation_options.h"
+#include "commands/call_graph_options.h"
+#include "commands/list_options.h"
+#include "commands/live/refresh_clock.h"
+#include "commands/record/recording_sink.h"
+
+namespace hotline::commands {
+
+struct TopOptions {
+  capture::Request request;
+  LiveCallGraphs calls;
+  ListOptions list;
+  AnnotationOptions annotation;
+  binary::SymbolOptions symbols;
+  RecordingOptions recording;
+
+  std::optional<bool> plain;  // By default, unless there is a terminal.
+  double delay = RefreshClock::default_delay;
+  bool zeroing = false;
+  size_t rows = 0;
+  std::optional<double> least_samples;
+  bool hide_kernel = false;
+  bool hide_user = false;
+  std::string annotated_symbol;
+  bool dump_symbols = false;
+  bool verbose = false;
+
+  void declare(Options& options);
+};
+
+}  // namespace hotline::commands
