@@ -45,9 +45,7 @@ void Application::bind_common_keys() {
 }
 
 void Application::quit() {
-  post([this] {
-    while (!layers_.empty()) close();
-  });
+  post([this] { layers_.clear(); });
 }
 
 void Application::close() {

@@ -5,7 +5,23 @@
 
 namespace hotline::tui {
 
+namespace {
+
 using analysis::Field;
+
+analysis::HotSpotQuery without_debug_information(analysis::HotSpotQuery query) {
+  if (query.needs_lines()) {
+    std::erase(query.keys, Field::srcline);
+    std::erase(query.keys, Field::srcfile);
+    if (!contains(query.keys, Field::symbol)) query.keys.push_back(Field::symbol);
+    query.order.clear();
+  }
+  query.inlined = false;
+  if (query.calls) query.calls->key = analysis::FrameKey::function;
+  return query;
+}
+
+}  // namespace
 
 HotSpotList::HotSpotList(Application& application, analysis::Fields columns, bool verbose)
     : columns_(std::move(columns)),
@@ -15,7 +31,8 @@ HotSpotList::HotSpotList(Application& application, analysis::Fields columns, boo
       unfolding_(application) {}
 
 void HotSpotList::show(profile::SharedSnapshot snapshot) {
-  if (snapshot == snapshot_) return;
+  if (!snapshot || (snapshot == snapshot_ && snapshot->modules->names_version() == names_version_))
+    return;
   snapshot_ = std::move(snapshot);
   refresh();
 }
@@ -32,30 +49,33 @@ void HotSpotList::ask(analysis::HotSpotQuery query) {
 
 void HotSpotList::refresh() {
   if (!snapshot_) return;
-  const auto accept = [this](analysis::SharedHotSpots spots) {
-    spots_ = std::move(spots);
-    unfold();
-  };
+  names_version_ = snapshot_->modules->names_version();
   finding_.run([finder = finder_, snapshot = snapshot_,
                 query = query_] { return finder->find(snapshot, query); },
-               [this, accept](analysis::SharedHotSpots spots) {
+               [this](analysis::SharedHotSpots spots) {
                  answered_ = true;
                  previewing_.cancel();
-                 accept(std::move(spots));
+                 accept(std::move(spots), false);
                });
+  if (!answered_ && (!spots_ || is_preview_ || spots_->snapshot != snapshot_)) preview();
+}
 
-  // Debug information can take seconds to load. Until it has, show what symbols alone can tell.
-  const bool shows_symbols_only = !spots_ || spots_->query.inlined != query_.inlined;
-  if (answered_ || !shows_symbols_only || !query_.calls || !query_.inlined ||
-      query_.needs_lines()) {
-    return;
-  }
-  analysis::HotSpotQuery quick = query_;
-  quick.inlined = false;
-  quick.calls->key = analysis::FrameKey::function;
+// Debug information can take seconds to load. Until it has, show what symbols alone can tell.
+void HotSpotList::preview() {
+  const bool trees_need_it =
+      query_.calls && (query_.inlined || query_.calls->key != analysis::FrameKey::function);
+  if (!query_.needs_lines() && !trees_need_it) return;
   previewing_.run(
-      [snapshot = snapshot_, quick] { return analysis::HotSpotFinder().find(snapshot, quick); },
-      accept);
+      [snapshot = snapshot_, query = without_debug_information(query_)] {
+        return analysis::HotSpotFinder().find(snapshot, query);
+      },
+      [this](analysis::SharedHotSpots spots) { accept(std::move(spots), true); });
+}
+
+void HotSpotList::accept(analysis::SharedHotSpots spots, bool is_preview) {
+  spots_ = std::move(spots);
+  is_preview_ = is_preview;
+  unfold();
 }
 
 void HotSpotList::unfold() {

@@ -42,6 +42,8 @@ class HotSpotList {
 
  private:
   void refresh();
+  void preview();
+  void accept(analysis::SharedHotSpots spots, bool is_preview);
   void unfold();
   void take(SharedOutline outline);
   void follow_ranks(const Outline& before);
@@ -50,10 +52,12 @@ class HotSpotList {
   analysis::Fields columns_;
   bool verbose_;
   profile::SharedSnapshot snapshot_;
+  u64 names_version_ = 0;
   analysis::HotSpotQuery query_;
   Expansion expansion_;
   std::shared_ptr<analysis::HotSpotFinder> finder_;
   analysis::SharedHotSpots spots_;
+  bool is_preview_ = false;
   bool answered_ = false;
   SharedOutline outline_;
   ListCursor cursor_;
