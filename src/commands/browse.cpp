@@ -5,6 +5,7 @@
 #include "tui/annotation/annotation_view.h"
 #include "tui/browser/browser.h"
 #include "tui/calls/call_views.h"
+#include "tui/missing_names_view.h"
 
 namespace hotline::commands {
 
@@ -17,6 +18,7 @@ void open_browser(tui::Application& application, tui::BrowserSetup setup,
     application.open<tui::AnnotationView>(annotation, request, selection.address);
   };
   tui::add_call_views(application, setup);
+  setup.actions.push_back(tui::missing_names_action(application));
   application.open<tui::Browser>(std::move(setup));
 }
 

@@ -7,6 +7,7 @@
 
 #include "text/call_tree_json.h"
 #include "text/json_document.h"
+#include "text/missing_names_text.h"
 
 namespace hotline::text {
 namespace {
@@ -90,6 +91,7 @@ nlohmann::ordered_json hot_spot_table_json(const HotSpots& spots) {
 
 std::string hot_spots_json(const profile::Snapshot& snapshot, u64 skipped,
                            std::span<const analysis::SharedHotSpots> tables,
+                           std::span<const analysis::Missing> missing,
                            const std::vector<Notice>& notices) {
   nlohmann::ordered_json document = json_document(notices);
   document["samples"] = snapshot.total.samples;
@@ -99,6 +101,7 @@ std::string hot_spots_json(const profile::Snapshot& snapshot, u64 skipped,
   for (const analysis::SharedHotSpots& spots : tables) {
     document["tables"].push_back(hot_spot_table_json(*spots));
   }
+  document["missing"] = missing_names_json(missing);
   return json_text(document);
 }
 

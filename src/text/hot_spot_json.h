@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/hot_spots.h"
+#include "analysis/missing_names.h"
 #include "base/notices.h"
 
 namespace hotline::text {
@@ -13,6 +14,7 @@ namespace hotline::text {
 // were read, and kept out of the snapshot.
 std::string hot_spots_json(const profile::Snapshot& snapshot, u64 skipped,
                            std::span<const analysis::SharedHotSpots> tables,
+                           std::span<const analysis::Missing> missing,
                            const std::vector<Notice>& notices);
 
 }  // namespace hotline::text

@@ -8,12 +8,17 @@
 
 namespace hotline::test::against_perf {
 
-// Without what says nothing: tips, rules, and the padding that depends on rows that are hidden.
+// perf ends with a tip, and hotline with the names that are missing.
+std::string_view without_closing_note(std::string_view output) {
+  return output.substr(0, output.rfind("\n\n"));
+}
+
+// Without what says nothing: rules, and the padding that depends on rows that are hidden.
 std::vector<std::string> table_of(std::string_view output) {
   std::vector<std::string> lines;
-  for (std::string_view line : split(output, '\n')) {
+  for (std::string_view line : split(without_closing_note(output), '\n')) {
     if (line.find_first_not_of("#., ") == std::string_view::npos) continue;
-    if (line.starts_with("# To display") || line.starts_with("# (")) continue;
+    if (line.starts_with("# To display")) continue;
     std::string& squeezed = lines.emplace_back();
     for (const char letter : line) {
       if (letter == ',' && squeezed.ends_with(' ')) squeezed.pop_back();

@@ -34,6 +34,10 @@ TEST(BrowserKeys, ZoomAndFilter) {
   const Terminal terminal(browse(known), {.columns = 80, .rows = 24});
   ASSERT_TRUE(terminal.shows("40\\.00%.* shop +known_profile +\\[\\.\\] heavy"));
   EXPECT_TRUE(terminal.shows("100 samples of cpu-clock"));
+  for (const char* key : {"a", "Enter", "Right"}) {
+    EXPECT_TRUE(brings(terminal, {key}, "54\\.55"));
+    EXPECT_TRUE(brings(terminal, {"Left"}, "100 samples of cpu-clock"));
+  }
   EXPECT_TRUE(brings(terminal, {"Down", "t"}, "Filter: command worker one  24.0%"));
   EXPECT_TRUE(brings(terminal, {"End", "d"}, "command worker one, object libpart.so  9.0%"));
   EXPECT_TRUE(brings(terminal, {"F"}, "100\\.00%.*copy_part"));
@@ -68,7 +72,8 @@ TEST(BrowserKeys, GroupingEventsAndPages) {
   EXPECT_TRUE(brings(terminal, {"i"}, "event.*page-faults"));
   EXPECT_TRUE(brings(terminal, {"q", "?"}, "Tab  Next event"));
   EXPECT_TRUE(brings(terminal, {"Escape"}, "q quit"));
-  EXPECT_TRUE(brings(terminal, {"m", "k"}, "kernel only"));
+  EXPECT_TRUE(brings(terminal, {"n"}, "No names for .*unknown"));
+  EXPECT_TRUE(brings(terminal, {"q", "m", "k"}, "kernel only"));
   EXPECT_TRUE(brings(terminal, {"h", "Q"}, "\\[exit 0\\]"));
 }
 

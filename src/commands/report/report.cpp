@@ -10,9 +10,11 @@
 #include "commands/console.h"
 #include "commands/file_summary.h"
 #include "commands/progress.h"
+#include "commands/report/download_watch.h"
 #include "profile/profile.h"
 #include "records/event_stacks.h"
 #include "text/hot_spot_json.h"
+#include "text/missing_names_text.h"
 #include "tui/browser/recording_header.h"
 #include "tui/pager.h"
 
@@ -47,12 +49,15 @@ void Report::print_tables() {
     text::write_hot_spot_table(*spots, style, print);
     print("\n\n");
   }
+  if (!options_.quiet) print(text::missing_names_note(find_missing()));
 }
 
 void Report::print_json() {
   count_samples(nullptr);
   const std::vector<analysis::SharedHotSpots> tables = find_tables();
-  print(text::hot_spots_json(*snapshot_, skipped_, tables, notices_->list(options_.verbose)));
+  const std::vector<analysis::Missing> missing = find_missing();
+  print(text::hot_spots_json(*snapshot_, skipped_, tables, missing,
+                             notices_->list(options_.verbose)));
 }
 
 int Report::browse() {
@@ -77,6 +82,7 @@ int Report::browse() {
   setup.actions.push_back({{'i'}, "Show what the recording says about itself", show_header});
   application.publish(snapshot_);
   open_browser(application, std::move(setup), options_.annotation.session(history));
+  const std::jthread downloads = watch_downloads(application, snapshot_, *notices_);
   const int signal = application.run();
   return signal == 0 ? 0 : 128 + signal;
 }
@@ -136,6 +142,11 @@ std::vector<analysis::SharedHotSpots> Report::find_tables() const {
     tables.push_back(finder.find(snapshot_, query));
   }
   return tables;
+}
+
+std::vector<analysis::Missing> Report::find_missing() const {
+  return analysis::find_missing_names(*snapshot_,
+                                      {.filter = query_.filter, .lines = query_.needs_lines()});
 }
 
 // As in perf, a key that is filtered to one name is said once above the table, and not in each row.

@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "analysis/missing_names.h"
 #include "commands/annotation/sample_history.h"
 #include "commands/report/report_options.h"
 
@@ -25,6 +26,7 @@ class Report {
   void add_notices() const;
   std::vector<std::vector<records::EventIndex>> sampled_event_sets() const;
   std::vector<analysis::SharedHotSpots> find_tables() const;
+  std::vector<analysis::Missing> find_missing() const;
   void lift_filtered_columns(analysis::Fields& columns) const;
 
   const ReportOptions& options_;

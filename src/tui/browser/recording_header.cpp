@@ -13,7 +13,7 @@ namespace {
 std::string with_thousands(double count) {
   std::string digits = fmt::format("{:.0f}", count);
   for (auto position = std::ssize(digits) - 3; position > 0; position -= 3) {
-    digits.insert(position, ",");
+    digits.insert(digits.begin() + position, ',');
   }
   return digits;
 }
