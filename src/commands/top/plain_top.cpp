@@ -9,6 +9,7 @@
 #include "base/printable.h"
 #include "base/string_tools.h"
 #include "commands/console.h"
+#include "text/missing_names_text.h"
 
 namespace hotline::commands {
 namespace {
@@ -53,6 +54,9 @@ void PlainTop::take_snapshot() {
 void PlainTop::run() {
   terminal_.run([this](char letter) { asking_ ? type(letter) : press(letter); },
                 [this] { draw(); });
+  if (!snapshot_) return;
+  print(text::missing_names_note(analysis::find_missing_names(
+      *snapshot_, {.filter = setup_.query.filter, .lines = setup_.query.needs_lines()})));
 }
 
 // In a pipe, notices go to standard error, once each.
