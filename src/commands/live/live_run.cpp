@@ -8,10 +8,19 @@
 #include "base/error.h"
 
 namespace hotline::commands {
+namespace {
+
+bool has_other_target(const capture::Target& target) {
+  return target.whole_system || !target.pids.empty() || !target.tids.empty() ||
+         !target.user.empty() || !target.cpus.empty() || !target.cgroup.empty();
+}
+
+}  // namespace
 
 LiveRun::LiveRun(capture::Request request, const binary::SymbolOptions& symbols,
                  std::shared_ptr<Notices> notices)
-    : notices_(std::move(notices)),
+    : command_only_bounds_time_(has_other_target(request.target)),
+      notices_(std::move(notices)),
       source_(with_streams(std::move(request)), *notices_),
       pipeline_(source_, symbols, notices_) {}
 
@@ -45,9 +54,11 @@ void LiveRun::feed(const Work& work) {
     work.on_end(fmt::format("sampling stopped: {}", failure.what()));
     throw;
   }
-  const int status = source_.end_command().value_or(0);
-  const std::string how = status == 0 ? "" : fmt::format(" with status {}", status);
-  work.on_end(view_closed_ ? "" : "the target has exited" + how);
+  const std::optional<int> status = source_.end_command();
+  std::string why = status && command_only_bounds_time_ ? "the command" : "the target";
+  why +=
+      status.value_or(0) == 0 ? " has exited" : fmt::format(" has exited with status {}", *status);
+  work.on_end(view_closed_ ? "" : why);
 }
 
 }  // namespace hotline::commands

@@ -39,6 +39,7 @@ class LiveRun {
   capture::Request with_streams(capture::Request request) const;
   void feed(const Work& work);
 
+  bool command_only_bounds_time_;
   CommandOutput command_output_;
   std::shared_ptr<Notices> notices_;
   capture::LiveSource source_;
