@@ -29,10 +29,12 @@ Profile::Profile(std::shared_ptr<const records::RunDescription> run,
 
 void Profile::on_sample(const Sample& sample) {
   const records::SampleRecord& fields = sample.fields;
-  const Key key{.event = fields.event,
-                .thread_serial = sample.thread.label.serial,
-                .stack = stacks_.intern(detail_.callers ? sample.stack : sample.stack.first(1)),
-                .cpu = detail_.cpus ? fields.cpu : records::SampleId::unknown};
+  const bool with_callers = detail_.callers && sample.stack.size() > 1;
+  const Key key{
+      .leaf = {sample.leaf(), with_callers ? stacks_.intern(sample.stack.subspan(1)) : empty_stack},
+      .event = fields.event,
+      .thread_serial = sample.thread.label.serial,
+      .cpu = detail_.cpus ? fields.cpu : records::SampleId::unknown};
   const auto known = count_indexes_.find(key);
   Count& count = known != count_indexes_.end() ? current_.counts[known->second]
                                                : add_count(key, sample.thread.label);
@@ -53,7 +55,8 @@ Count& Profile::add_count(const Key& key, const process::ThreadLabel& thread) {
   if (is_new) current_.threads.push_back(thread);
   if (is_new && thread.comm.starts_with(':')) unnamed_threads_[thread.tid] = entry->second;
   count_indexes_.emplace(key, current_.counts.size());
-  return current_.counts.emplace_back(Count{key.event, entry->second, key.stack, key.cpu});
+  return current_.counts.emplace_back(
+      Count{key.event, entry->second, stacks_.intern(key.leaf), key.cpu});
 }
 
 // As in perf, a thread's first name also goes to the samples that came before it.
@@ -101,8 +104,9 @@ void Profile::drop_light_counts() {
   unnamed_threads_.clear();
   for (const Count& count : counts) {
     const process::ThreadLabel& thread = threads[count.thread];
-    add_count({count.event, thread.serial, new_ids[count.stack], count.cpu}, thread).weight =
-        count.weight;
+    add_count({stacks_.nodes()[new_ids[count.stack]], count.event, thread.serial, count.cpu},
+              thread)
+        .weight = count.weight;
   }
 }
 

@@ -32,15 +32,16 @@ class Profile final : public SampleSink {
   Snapshot snapshot() const;
 
  private:
+  // It holds the innermost node itself and not its id, which saves each sample a look-up.
   struct Key {
+    StackNode leaf;
     records::EventIndex event;
     u32 thread_serial;
-    StackId stack;
     i32 cpu;
 
     bool operator==(const Key&) const = default;
     friend size_t hash_value(const Key& key) {
-      return hash_of(key.event, key.cpu, key.thread_serial, key.stack);
+      return hash_of(key.event, key.cpu, key.thread_serial, hash_value(key.leaf));
     }
   };
 

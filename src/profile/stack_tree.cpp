@@ -11,7 +11,6 @@ StackId StackTree::intern(const StackNode& node) {
 }
 
 StackId StackTree::intern(std::span<const SampledFrame> innermost_first) {
-  if (innermost_first.size() == 1) return intern({innermost_first.front().frame, empty_stack});
   const auto frame_at = [&](size_t depth) -> const Frame& {
     return innermost_first[innermost_first.size() - 1 - depth].frame;
   };
