@@ -123,6 +123,8 @@ class HeaderPrinter {
     switch (feature) {
       case Feature::auxtrace:
         return line("contains AUX area data (e.g. instruction trace)");
+      case Feature::clock_resolution:
+        return line("clockid frequency: {} MHz", 1000 / std::max<u64>(fields.number<u64>(), 1));
       case Feature::folder_format:
         return line("directory data version : {}", fields.number<u64>());
       case Feature::compressed:

@@ -77,6 +77,7 @@ class Reader::State {
     if (start_.described_by_records) collect_until_first_sample(collector);
     if (run_.events.empty()) throw Malformed("it ends before it describes any event");
     for (const auto& [feature, bytes] : start_.header.features) {
+      if (bytes.empty()) continue;  // perf leaves one so when it cannot find out.
       try {
         apply_feature(feature, {bytes, context_.swapped}, run_);
       } catch (const Malformed& damage) {

@@ -91,7 +91,8 @@ const std::string& ScriptFrames::stack_lines(const profile::SampledFrame& sample
   // As perf has it: an offset in the file for user code, and an address for the kernel's.
   const bool is_user =
       frame.mode == records::CpuMode::user || frame.mode == records::CpuMode::guest_user;
-  const u64 address = is_user ? shown.value : sampled.address.value;
+  const bool is_code = frame.module != binary::ModuleTable::truncated;
+  const u64 address = !is_code ? 0 : is_user ? shown.value : sampled.address.value;
   const auto [entry, is_new] = stack_lines_.try_emplace(Key{frame, address});
   if (is_new) {
     for (const std::string& text : describe(frame, shown, inlined_)) {
