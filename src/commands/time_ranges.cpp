@@ -48,9 +48,10 @@ TimeRanges::TimeRanges(std::string_view text) {
 }
 
 TimeRanges::Range TimeRanges::parse_range(std::string_view text) {
-  const size_t comma = std::min(text.find(','), text.size());
+  const size_t comma = text.find(',');
+  if (comma == std::string_view::npos) reject_time(text, "has no comma between start and stop");
   const std::string_view start = text.substr(0, comma);
-  const std::string_view stop = text.substr(std::min(comma + 1, text.size()));
+  const std::string_view stop = text.substr(comma + 1);
   Range range{start.empty() ? 0 : parse_seconds_as_nanoseconds(start),
               stop.empty() ? 0 : parse_seconds_as_nanoseconds(stop)};
   if (range.last == 0) range.last = std::numeric_limits<u64>::max();

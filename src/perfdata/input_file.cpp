@@ -26,7 +26,7 @@ Descriptor open_for_reading(const std::string& path) {
   // The user named it, so waiting for its writer is what was asked for: -i <(zcat perf.data.gz).
   if (S_ISFIFO(status.st_mode)) return Descriptor(open(path.c_str(), O_RDONLY | O_CLOEXEC));
   Lookup<Descriptor> file = open_regular_file(path);
-  if (!file) throw Error(file.miss().reason);
+  if (!file) throw Error(fmt::format("cannot open {}: {}", path, file.miss().reason));
   return std::move(*file);
 }
 

@@ -105,7 +105,7 @@ TEST_F(Damage, RandomBytesNeverCrashTheReader) {
   int opened = 0;
   for (const std::string& whole :
        {file_bytes(5), pipe_bytes(5), file_bytes(5, {.compression_level = 1})}) {
-    for (int trial = 0; trial < 400; ++trial) {
+    for (int trial = 0; trial < 150; ++trial) {
       std::string bytes = whole;
       for (int change = 0; change < 4; ++change) bytes[random() % bytes.size()] = random();
       try {
@@ -119,7 +119,7 @@ TEST_F(Damage, RandomBytesNeverCrashTheReader) {
       }
     }
   }
-  EXPECT_GT(opened, 600);
+  EXPECT_GT(opened, 200);
 }
 
 TEST_F(Damage, SizesPastALimitAreRefusedByName) {

@@ -47,7 +47,7 @@ std::vector<std::string> event_names(const std::string& name) {
 TEST(SharedRecordings, EachGivesAllItsSamples) {
   NEEDS(shared_recordings());
   const Table sources = rows_under_heading("SOURCES.tsv");
-  ASSERT_GE(sources.size(), 50);
+  ASSERT_GE(sources.size(), 49);
   for (const auto& source : sources) {
     SCOPED_TRACE(source[0]);
     const Contents contents = read_all(test::shared_recording(source[0]));

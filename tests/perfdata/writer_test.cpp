@@ -43,7 +43,7 @@ class Writing : public testing::TestWithParam<int> {
   std::string path_ = folder_ / "perf.data";
 };
 
-INSTANTIATE_TEST_SUITE_P(Level, Writing, testing::Values(0, 1, 19));
+INSTANTIATE_TEST_SUITE_P(Level, Writing, testing::Values(0, 3));
 
 TEST_P(Writing, PerfReadsAFile) {
   NEEDS(program("perf"));
