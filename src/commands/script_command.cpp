@@ -26,6 +26,7 @@ class NameFilterSink final : public profile::SampleSink {
       next_.on_sample(sample);
     }
   }
+  void on_record(records::Record record) override { next_.on_record(record); }
   void on_batch_end() override { next_.on_batch_end(); }
 
  private:
@@ -51,6 +52,7 @@ class ScriptCommand final : public Command {
     options.flag("--header-only", header_only_, "Print only that");
     options.flag("-v,--verbose", verbose_, "Say where names were sought");
     declare_layout(options);
+    declare_records(options);
     options.section("Filters");
     samples_.declare(options);
     options.list("-c,--comms", "NAMES", names_.comms, "Only threads with these names");
@@ -63,9 +65,9 @@ class ScriptCommand final : public Command {
         "--demangle-kernel,--dlarg,--dlfilter,--dump-unsorted-raw-trace,--full-source-path,"
         "--graph-function,--guest-code,--guestmodules,--guestmount,--guestvmlinux,--insn-trace,"
         "--itrace,--list-dlfilters,--max-blocks,--per-event-dump,--show-bpf-events,"
-        "--show-cgroup-events,--show-kernel-path,--show-lost-events,--show-mmap-events,"
-        "--show-namespace-events,--show-on-off-events,--show-round-events,--show-switch-events,"
-        "--show-task-events,--show-text-poke-events,--stitch-lbr,--stop-bt,--switch-off,"
+        "--show-cgroup-events,--show-kernel-path,"
+        "--show-namespace-events,--show-on-off-events,--show-round-events,"
+        "--show-text-poke-events,--stitch-lbr,--stop-bt,--switch-off,"
         "--switch-on,--xed");
   }
 
@@ -100,6 +102,15 @@ class ScriptCommand final : public Command {
     options.action(
         "--deltatime", [this] { style_.time = text::ScriptTime::since_previous; },
         "Print times since the sample before");
+  }
+
+  void declare_records(Options& options) {
+    text::ScriptRecords& shown = style_.records;
+    options.section("Other records");
+    options.flag("--show-task-events", shown.tasks, "Threads that start, end or change their name");
+    options.flag("--show-mmap-events", shown.mappings, "Mappings");
+    options.flag("--show-switch-events", shown.switches, "Context switches");
+    options.flag("--show-lost-events", shown.losses, "Lost records");
   }
 
   void print_samples(const std::shared_ptr<Notices>& notices) {

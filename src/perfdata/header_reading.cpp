@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 
 #include <fmt/format.h>
 
@@ -146,16 +147,16 @@ class FileHeaderReader {
 
 RecordingStart read_start(InputFile& file, Notices& notices) {
   ByteBuffer first = file.read({0, pipe_header_size});
-  const u64 magic = first.size() == pipe_header_size ? load<u64>(first.data()) : 0;
-  if (magic != format_magic && magic != byte_swapped(format_magic)) {
+  if (first.size() < pipe_header_size || !starts_like_a_recording(first)) {
     constexpr u64 enough_to_tell = 512;
     append_bytes(first, file.read({first.size(), enough_to_tell}));
     throw not_a_recording(file.name(), first);
   }
   RecordingStart start;
-  start.header.swapped = magic != format_magic;
+  // The older magic is the same in both byte orders, but the header's size is always small.
+  start.header.swapped = load<u64>(&first[sizeof format_magic]) > std::numeric_limits<u32>::max();
   start.header.modified = file.modified();
-  FieldReader fields(Bytes(first).subspan(sizeof magic), start.header.swapped);
+  FieldReader fields(Bytes(first).subspan(sizeof format_magic), start.header.swapped);
   if (fields.number<u64>() == pipe_header_size) {
     start.header.pipe_format = start.described_by_records = true;
     start.records = {pipe_header_size, open_ended};

@@ -44,15 +44,19 @@ bool looks_like_text(Bytes start) {
 
 }  // namespace
 
+bool starts_like_a_recording(Bytes start) {
+  // Little-endian, big-endian, and either from perf 3.3 and older.
+  constexpr std::array magics{"PERFILE2"sv, "2ELIFREP"sv, "PERFFILE"sv};
+  return std::ranges::any_of(magics, [&](std::string_view magic) {
+    return magic.starts_with(text_of(start).substr(0, magic.size()));
+  });
+}
+
 Error not_a_recording(const std::string& name, Bytes start) {
   const std::string_view text = text_of(start);
   if (text.empty()) return Error(name + " is empty", "its recorder wrote nothing: record again");
-  if ("PERFILE2"sv.starts_with(text.substr(0, 8)) || "2ELIFREP"sv.starts_with(text.substr(0, 8))) {
+  if (starts_like_a_recording(start)) {
     return Error(name + " is cut short inside its header", "copy or record it again");
-  }
-  if (text.starts_with("PERFFILE") || text.starts_with("ELIFFREP")) {
-    return Error(name + " is in the format of perf 3.3 and older, which hotline does not read",
-                 "convert it with `perf inject -i OLD -o NEW`");
   }
   const auto refusal = [&](const char* description, const char* remedy) {
     return Error(fmt::format("{} is {}, not a perf.data recording", name, description), remedy);

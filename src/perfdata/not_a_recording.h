@@ -7,6 +7,9 @@
 
 namespace hotline::perfdata {
 
+// As far as `start` goes, it is a recording's magic number.
+bool starts_like_a_recording(Bytes start);
+
 // Says what the input that begins with `start` is instead, and what to do about it.
 Error not_a_recording(const std::string& name, Bytes start);
 

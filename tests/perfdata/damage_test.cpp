@@ -164,7 +164,7 @@ TEST_F(Damage, WhatIsNoRecordingIsCalledWhatItIs) {
       {folder_.write("gzip", "\x1f\x8b\x08 and so on, for a while"), "gzip"},
       {test::hotline_program(), "is an ELF file"},
       {folder_.write("noise", std::string(100, '\1')), "binary data"},
-      {folder_.write("old", "PERFFILE and so on, for a while"), "format of perf 3"},
+
       {folder_ / "missing", "No such file"},
       {"/dev/zero", "/dev/zero"}};
   for (const auto& [path, message] : cases) {

@@ -91,6 +91,15 @@ TEST(Kinds, AttributesOfAnyAgeAreRead) {
   }
 }
 
+TEST(Kinds, TheOlderMagicNumberIsReadInBothByteOrders) {
+  const test::TempDir folder;
+  for (const bool big_endian : {false, true}) {
+    const std::string old = handmade_file(big_endian, 8, 72).replace(0, 8, "PERFFILE");
+    EXPECT_EQ(script_of(folder.write("data", old), "comm,ip"),
+              "             db2              1234\n");
+  }
+}
+
 TEST(Kinds, UnknownRecordsAndFeaturesAreSkipped) {
   const test::TempDir folder;
   test::RecordingBuilder recording = small_recording(1);

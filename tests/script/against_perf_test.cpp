@@ -177,6 +177,23 @@ TEST_F(Script, SharedRecordings) {
   }
 }
 
+TEST_F(Script, OtherRecords) {
+  const Arguments all{"--show-task-events",
+                      "--show-mmap-events",
+                      "--show-switch-events",
+                      "--show-lost-events",
+                      "-F",
+                      "comm,tid,time"};
+  EXPECT_THAT(expect_same(made_up(), all), HasSubstr("PERF_RECORD_MMAP2 100/100: [0x7f"));
+  NEEDS(sampling());
+  const std::string path =
+      record({"-e", "cpu-clock:u", "--switch-events", "--buildid-mmap", "sh", "-c", "$0; true"});
+  EXPECT_THAT(expect_same(path, all), HasSubstr("PERF_RECORD_FORK("));
+  NEEDS(shared_recordings());
+  EXPECT_THAT(expect_same(shared_recording("lost-lbr-simpleperf.data"), all),
+              HasSubstr("LOST lost 461"));
+}
+
 // perf 6.1 cannot read these files, or names their cache levels twice.
 TEST(SlowScript, AgreesWithNewerPerfButForColumnWidths) {
   NEEDS(shared_recordings());

@@ -9,6 +9,7 @@
 #include "text/script/frame_text.h"
 #include "text/script/hardware_text.h"
 #include "text/script/line_start.h"
+#include "text/script/side_band_text.h"
 #include "text/script/tracepoint_text.h"
 
 namespace hotline::text {
@@ -49,10 +50,15 @@ class ScriptSink::Printer {
                           ScriptFrames(modules, fields, inlined)});
       if (fields.has(ScriptField::trace) && !tracepoints_) tracepoints_.emplace(run, modules);
     }
+    if (style.records.any()) side_band_.emplace(run, style.records, layouts_.front().start);
   }
 
   bool prints_stacks() const { return std::ranges::any_of(layouts_, &Layout::stack); }
   void flush() { output_.flush(); }
+
+  void print(records::Record record) {
+    if (side_band_) side_band_->print(record, output_);
+  }
 
   void print(const profile::Sample& sample) {
     Layout& layout = layouts_[sample.fields.event];
@@ -185,6 +191,7 @@ class ScriptSink::Printer {
   ScriptOutput output_;
   std::vector<Layout> layouts_;  // By event.
   std::optional<TracepointText> tracepoints_;
+  std::optional<ScriptSideBand> side_band_;
   std::optional<u64> time_origin_;
   size_t data_source_width_ = 0;
 };
@@ -197,6 +204,7 @@ ScriptSink::~ScriptSink() = default;
 
 bool ScriptSink::prints_stacks() const { return printer_->prints_stacks(); }
 void ScriptSink::on_sample(const profile::Sample& sample) { printer_->print(sample); }
+void ScriptSink::on_record(records::Record record) { printer_->print(record); }
 void ScriptSink::flush() { printer_->flush(); }
 
 }  // namespace hotline::text

@@ -13,8 +13,19 @@ namespace hotline::text {
 
 enum class ScriptTime { absolute, since_first, since_previous };
 
+// Which records to print beside samples.
+struct ScriptRecords {
+  bool tasks = false;
+  bool mappings = false;
+  bool switches = false;
+  bool losses = false;
+
+  bool any() const { return tasks || mappings || switches || losses; }
+};
+
 struct ScriptStyle {
   ScriptFieldChoice fields;
+  ScriptRecords records;
   bool stacks = true;
   // By default, as in perf, only stacks that were recorded for DWARF have inlined frames.
   std::optional<bool> inlined;
@@ -35,6 +46,7 @@ class ScriptSink final : public profile::SampleSink {
   bool prints_stacks() const;
 
   void on_sample(const profile::Sample& sample) override;
+  void on_record(records::Record record) override;
   void on_batch_end() override { flush(); }
 
   // Call it after the last sample.
