@@ -4,6 +4,7 @@
 #include "commands/command.h"
 #include "commands/console.h"
 #include "commands/file_summary.h"
+#include "commands/list_options.h"
 #include "commands/sample_filter.h"
 #include "commands/symbol_options.h"
 #include "text/script/script_sink.h"
@@ -55,9 +56,11 @@ class ScriptCommand final : public Command {
     declare_records(options);
     options.section("Filters");
     samples_.declare(options);
-    options.list("-c,--comms", "NAMES", names_.comms, "Only threads with these names");
-    options.list("--dsos", "NAMES", names_.dsos, "Only samples in these objects");
-    options.list("-S,--symbols", "NAMES", names_.symbols, "Only samples in these functions");
+    options.value("-c,--comms", "NAMES", name_collector(names_.comms),
+                  "Only threads with these names");
+    options.value("--dsos", "NAMES", name_collector(names_.dsos), "Only samples in these objects");
+    options.value("-S,--symbols", "NAMES", name_collector(names_.symbols),
+                  "Only samples in these functions");
     declare_symbol_options(options, symbols_);
     options.refuse(
         "-a,--all-cpus,-d,--debug-mode,-D,--dump-raw-trace,-g,--gen-script,-I,--show-info,-L,"
