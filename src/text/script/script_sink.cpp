@@ -29,6 +29,12 @@ binary::Location locate_in_either_space(const profile::Sample& sample, u64 addre
   return mapping != nullptr ? mapping->locate(place) : sample.kernel.locate(place);
 }
 
+// In the file for user code, and from the start of the image or the module for the kernel's.
+u64 offset_in_mapping(const profile::Sample& sample, ProcessAddress address) {
+  if (const process::Mapping* kernel = sample.kernel.find(address)) return address - kernel->start;
+  return sample.thread.process->memory.locate(address).offset.value;
+}
+
 }  // namespace
 
 class ScriptSink::Printer {
@@ -160,10 +166,8 @@ class ScriptSink::Printer {
       if (as_symbols) {
         output_.put(layout.frames.symbol_at(location, true));
       } else {
-        const bool in_process =
-            sample.thread.process->memory.find(ProcessAddress(address)) != nullptr;
         output_.put("0x");
-        output_.hex(as_addresses || !in_process ? address : location.offset.value);
+        output_.hex(as_addresses ? address : offset_in_mapping(sample, ProcessAddress(address)));
       }
       if (fields.has(ScriptField::dso)) output_.put(layout.frames.object_at(location));
     };

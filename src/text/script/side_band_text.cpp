@@ -86,9 +86,10 @@ ScriptSideBand::Line ScriptSideBand::describe(Record record, const records::Samp
       return {shown_.tasks ? task_record_text("EXIT", task) : "", task.tid};
     }
     case RecordType::mmap:
-    case RecordType::mmap2:
-      if (!shown_.mappings) return {};
-      return {mapping_record_text(record, records::decode_mmap(record)), id.tid};
+    case RecordType::mmap2: {
+      const records::MmapRecord mapping = records::decode_mmap(record);
+      return {shown_.mappings ? mapping_record_text(record, mapping) : "", mapping.tid};
+    }
     case RecordType::context_switch:
     case RecordType::context_switch_cpu_wide:
       return {shown_.switches ? switch_record_text(record) : "", id.tid};
