@@ -1,4 +1,4 @@
-"""A flat report of a million samples, beside the cost of reading them, and at ten times the size."""
+"""A flat report of a million samples, beside merely reading them, and at ten times the size."""
 
 import struct
 from array import array
@@ -81,7 +81,8 @@ def run(bench: Bench) -> None:
     results = bench.medians({"floor": [floor, recording], "usual": [bench.hotline, *report],
                              "larger": [bench.hotline, *report_of(larger)]})
     bare, usual, tenfold = results.values()
-    if int(bare.text().split()[0]) != samples or samples_by_function(tenfold).total() != 10 * samples:
+    counted = int(bare.text().split()[0]), samples_by_function(tenfold).total()
+    if counted != (samples, 10 * samples):
         raise BenchError("the floor or the larger report counted other samples than the report")
     bench.rows += [
         Row(WORK, "s", usual.seconds, "reading and counting", bare.seconds, goal=1 / 3),

@@ -132,6 +132,7 @@ class ScriptCommand final : public Command {
       input.run({filtered.entry()}, ingest);
     }
     script.flush();
+    script.explain_gaps(*notices);
   }
 
   InputOptions input_;

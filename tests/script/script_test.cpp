@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
@@ -54,6 +55,25 @@ TEST(ScriptCommand, NoTextFromARecordingIsPrintedRaw) {
   const std::string text = run_hotline({"script", "--header", "-i", path}).out;
   EXPECT_THAT(text, HasSubstr("a\\x1b[2J\\x0ab   100 "));
   EXPECT_THAT(text, HasSubstr("(/opt/a\\x1b[2J\\x0ab)\n"));
+}
+
+TEST(ScriptCommand, SaysWhyNamesAreMissingOnlyIfItPrintsNames) {
+  const TempDir folder;
+  const Arguments script{"script", "-i", plain_recording(folder, 3)};
+  EXPECT_THAT(run_hotline(script).err, HasSubstr("no names in /opt/worker: "));
+  EXPECT_EQ(run_hotline(script + Arguments{"-F", "ip"}).err, "");
+}
+
+TEST(ScriptCommand, NumbersOfAnyLengthKeepTheirColumns) {
+  const TempDir folder;
+  RecordingBuilder recording;
+  std::string expected;
+  for (u64 number = 1; number != 0; number = number < ~u64{0} / 3 ? 3 * number + 1 : 0) {
+    recording.add({.ip = number - 1, .period = number - 1});
+    expected += fmt::format("{0:10}  {0:16x}\n", number - 1);
+  }
+  EXPECT_EQ(run_hotline({"script", "-i", recording.write(folder / "data"), "-F", "period,ip"}).out,
+            expected);
 }
 
 TEST(ScriptCommand, AClosedPipeEndsItQuietly) {

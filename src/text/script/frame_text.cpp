@@ -58,7 +58,7 @@ std::string ScriptFrames::object_at(binary::Location location) const {
 }
 
 std::vector<std::string> ScriptFrames::describe(const profile::Frame& frame, FileOffset shown,
-                                                bool inlined) const {
+                                                bool inlined) {
   const bool lines = fields_.has(ScriptField::srcline);
   const bool objects = fields_.has(ScriptField::dso) || fields_.has(ScriptField::dsoff);
   std::vector<std::string> texts;
@@ -67,6 +67,7 @@ std::vector<std::string> ScriptFrames::describe(const profile::Frame& frame, Fil
     std::string& text = texts.emplace_back();
     if (fields_.has(ScriptField::sym)) {
       const bool nameless = !named.inlined && !frame.is_signal && !has_a_name(named.symbol);
+      if (nameless) note_gap(*named.module, false);
       text += nameless ? " [unknown]" : " " + printable(named.function);
       if (fields_.has(ScriptField::symoff) && has_a_name(named.symbol)) {
         text += offset_in_symbol(*named.module, *named.symbol, shown);
@@ -74,9 +75,20 @@ std::vector<std::string> ScriptFrames::describe(const profile::Frame& frame, Fil
     }
     if (objects && !named.inlined) text += " " + object_at({frame.module, shown});
     if (lines) text += script_source_line(named, shown);
+    if (lines && named.file.empty() && has_a_name(named.symbol)) note_gap(*named.module, true);
     if (named.inlined) text += " (inlined)";
   }
   return texts;
+}
+
+void ScriptFrames::note_gap(const binary::Module& module, bool of_lines) {
+  if (!noted_gaps_.emplace(module.id(), of_lines).second) return;
+  const std::optional<binary::Diagnosis> why =
+      of_lines ? module.why_no_lines() : module.why_no_names();
+  if (!why) return;
+  gaps_.insert(fmt::format("no {} in {}: {}{}{}", of_lines ? "source lines" : "names",
+                           module.path(), why->reason, why->remedy.empty() ? "" : "; ",
+                           why->remedy));
 }
 
 const std::string& ScriptFrames::suffix(const profile::Frame& frame) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,9 @@ class ScriptFrames {
   // "(/bin/x)"
   std::string object_at(binary::Location location) const;
 
+  // Why some of what was printed has no name or no line: one sentence for each object.
+  const std::set<std::string>& gaps() const { return gaps_; }
+
  private:
   struct Key {
     profile::Frame frame;
@@ -38,14 +42,16 @@ class ScriptFrames {
   };
 
   // One text for each function there, innermost first.
-  std::vector<std::string> describe(const profile::Frame& frame, FileOffset shown,
-                                    bool inlined) const;
+  std::vector<std::string> describe(const profile::Frame& frame, FileOffset shown, bool inlined);
+  void note_gap(const binary::Module& module, bool of_lines);
 
   const binary::ModuleTable& modules_;
   ScriptFields fields_;
   bool inlined_;
   FlatMap<profile::Frame, std::string> suffixes_;
   FlatMap<Key, std::string> stack_lines_;
+  std::set<std::pair<binary::ModuleId, bool>> noted_gaps_;
+  std::set<std::string> gaps_;
 };
 
 }  // namespace hotline::text

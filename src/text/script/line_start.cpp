@@ -23,7 +23,7 @@ void ScriptLineStart::print(const records::SampleRecord& sample, const process::
   output.put(cached.text);
   if (fields_.has(ScriptField::cpu)) {
     output.put('[');
-    output.decimal(sample.cpu, 3, '0');
+    sample.cpu < 0 ? output.put("-01") : output.decimal(sample.cpu, 3, '0');
     output.put("] ");
   }
   if (fields_.has(ScriptField::misc)) {

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
-#include <charconv>
 #include <cstring>
 #include <functional>
-#include <iterator>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -25,19 +24,24 @@ class ScriptOutput {
   void put(std::string_view text) { std::ranges::copy(text, extend(text.size())); }
   void put(char character) { *extend(1) = character; }
 
-  // Numbers are aligned to the right of `width`.
-  template <typename Integer>
-  void decimal(Integer value, size_t width = 0, char fill = ' ') {
-    char digits[20];
-    const size_t size = std::to_chars(digits, std::end(digits), value).ptr - digits;
-    std::memcpy(extend_aligned(size, width, fill), digits, size);
+  // Numbers are aligned to the right of `width`, which is at most `widest_column`.
+  void decimal(u64 value, size_t width, char fill = ' ') {
+    size_t size = width;
+    while (size < powers_of_ten.size() && value >= powers_of_ten[size]) ++size;
+    char* digit = extend_filled(size, fill) + size;
+    for (; value >= 10; value /= 100) {
+      std::memcpy(digit -= 2, digit_pairs[value % 100].data(), 2);
+      if (value < 100) return;
+    }
+    *--digit = static_cast<char>('0' + value);
   }
 
   void hex(u64 value, size_t width = 0) {
-    size_t size = (std::bit_width(value | 1) + 3) / 4;
-    for (char* digits = extend_aligned(size, width, ' '); size > 0; value >>= 4) {
-      digits[--size] = "0123456789abcdef"[value & 0xf];
-    }
+    const size_t size = std::max<size_t>(width, (std::bit_width(value | 1) + 3) / 4);
+    char* digit = extend_filled(size, ' ') + size;
+    do {
+      *--digit = "0123456789abcdef"[value & 0xf];
+    } while ((value >>= 4) != 0);
   }
 
   // Call it between samples, so that the destination gets whole ones.
@@ -52,16 +56,30 @@ class ScriptOutput {
  private:
   static constexpr size_t piece_size = 60 << 10;  // With the last sample, what a pipe holds.
 
+  static constexpr size_t widest_column = 16;
+  static constexpr auto powers_of_ten = [] {
+    std::array<u64, 20> powers{1};
+    for (size_t next = 1; next < powers.size(); ++next) powers[next] = 10 * powers[next - 1];
+    return powers;
+  }();
+  static constexpr auto digit_pairs = [] {
+    std::array<std::array<char, 2>, 100> pairs{};
+    for (size_t pair = 0; pair < 100; ++pair) {
+      pairs[pair] = {static_cast<char>('0' + pair / 10), static_cast<char>('0' + pair % 10)};
+    }
+    return pairs;
+  }();
+
+  // There is always a column's room beyond, so that filling one is a single store.
   char* extend(size_t size) {
-    if (buffer_.size() - size_ < size) [[unlikely]] {
-      buffer_.resize(2 * (size_ + size));
+    if (size_ + size + widest_column > buffer_.size()) [[unlikely]] {
+      buffer_.resize(2 * (size_ + size + widest_column));
     }
     return buffer_.data() + std::exchange(size_, size_ + size);
   }
 
-  char* extend_aligned(size_t size, size_t width, char fill) {
-    const size_t padding = std::max(width, size) - size;
-    return std::fill_n(extend(padding + size), padding, fill);
+  char* extend_filled(size_t size, char fill) {
+    return static_cast<char*>(std::memset(extend(size), fill, widest_column));
   }
 
   Destination destination_;

@@ -62,6 +62,12 @@ class ScriptSink::Printer {
   bool prints_stacks() const { return std::ranges::any_of(layouts_, &Layout::stack); }
   void flush() { output_.flush(); }
 
+  void explain_gaps(Notices& notices) const {
+    for (const Layout& layout : layouts_) {
+      for (const std::string& gap : layout.frames.gaps()) notices.add(Severity::note, gap);
+    }
+  }
+
   void print(records::Record record) {
     if (side_band_) side_band_->print(record, output_);
   }
@@ -209,6 +215,7 @@ ScriptSink::~ScriptSink() = default;
 bool ScriptSink::prints_stacks() const { return printer_->prints_stacks(); }
 void ScriptSink::on_sample(const profile::Sample& sample) { printer_->print(sample); }
 void ScriptSink::on_record(records::Record record) { printer_->print(record); }
+void ScriptSink::explain_gaps(Notices& notices) const { printer_->explain_gaps(notices); }
 void ScriptSink::flush() { printer_->flush(); }
 
 }  // namespace hotline::text

@@ -52,6 +52,9 @@ class ScriptSink final : public profile::SampleSink {
   // Call it after the last sample.
   void flush();
 
+  // Says why names or source lines were missing from what was printed.
+  void explain_gaps(Notices& notices) const;
+
  private:
   class Printer;
   std::unique_ptr<Printer> printer_;
