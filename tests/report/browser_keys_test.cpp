@@ -85,7 +85,9 @@ TEST(BrowserKeys, TreesPagingAndTheDump) {
   ASSERT_TRUE(terminal.shows("Children +Self"));
   EXPECT_TRUE(brings(terminal, {"+"}, "\\+ +12\\.00%  light"));
   EXPECT_TRUE(brings(terminal, {"+", "e"}, "- +12\\.00%  light"));
-  EXPECT_TRUE(removes(terminal, {"E", "NPage", "Space"}, "61\\.00% +0\\.00%"));
+  EXPECT_TRUE(removes(terminal, {"e"}, "^ +- "));
+  EXPECT_TRUE(brings(terminal, {"E"}, "- +12\\.00%  light"));
+  EXPECT_TRUE(removes(terminal, {"NPage", "Space"}, "61\\.00% +0\\.00%"));
   EXPECT_TRUE(brings(terminal, {"PPage", "PPage"}, "61\\.00% +0\\.00%"));
   EXPECT_TRUE(brings(terminal, {"P"}, "Wrote hotline.hist.0"));
   EXPECT_TRUE(removes(terminal, {"C"}, "^ +- "));

@@ -126,6 +126,13 @@ TEST_F(BrowserView, TreesStayOpenAcrossRefreshes) {
   EXPECT_THAT(text(), ContainsRegex("serve\n +heavy\n +- +20.00%  light\n +bump \\(inlined\\)"));
 }
 
+TEST_F(BrowserView, KeysThatOutrunTheScreenAllCount) {
+  open({.stacks = true});
+  application.press('+');
+  application.press('+');
+  EXPECT_THAT(selected_line(), ContainsRegex("^ \\+ +69.00%"));
+}
+
 TEST_F(BrowserView, LinesReplaceTheFunctionsThatStoodInForThem) {
   open({}, {.keys = {Field::srcfile}});
   EXPECT_THAT(selected_line(), ContainsRegex("87.00%.*known_profile.cpp$"));

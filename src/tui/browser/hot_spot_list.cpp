@@ -158,13 +158,17 @@ void HotSpotList::toggle_selected(Unfolding how) {
   while (outline_->lines[index].call && !outline_->lines[index].fork) --index;
   const OutlineLine& line = outline_->lines[index];
   if (!line.can_open) return;
-  expansion_.choose(line.id, line.is_open ? Unfolding::closed : how);
+  // The last key's effect may not be on the screen yet.
+  const Expansion::Choice last = expansion_.chosen[line.id];
+  const bool is_open = last.time > outline_->clock ? last.state != Unfolding::closed : line.is_open;
+  expansion_.choose(line.id, is_open ? Unfolding::closed : how);
   hold(line.id);
   unfold();
 }
 
 void HotSpotList::expand_everything(bool expand) {
-  expansion_ = {.everything = expand};
+  expansion_.everything = expand;
+  expansion_.chosen.clear();
   if (!expand && outline_) {
     for (const OutlineLine& line : outline_->lines) {
       if (line.depth == 0 && line.is_open) expansion_.choose(line.id, Unfolding::closed);

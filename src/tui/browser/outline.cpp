@@ -100,6 +100,7 @@ class OutlineBuilder {
 SharedOutline make_outline(analysis::SharedHotSpots spots, const Expansion& expansion) {
   const auto outline = std::make_shared<Outline>();
   outline->spots = std::move(spots);
+  outline->clock = expansion.clock;
   OutlineBuilder(*outline, expansion).add_rows();
   return outline;
 }

@@ -42,6 +42,7 @@ struct Outline {
   analysis::SharedHotSpots spots;
   std::deque<analysis::CallTree> trees;
   std::vector<OutlineLine> lines;
+  u32 clock = 0;  // The expansion's, when this was made.
 };
 
 using SharedOutline = std::shared_ptr<const Outline>;
