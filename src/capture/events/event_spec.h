@@ -24,6 +24,8 @@ struct EventSpec {
   bool best_precision = false;
   // :S, samples read the counters of the whole group, and only its leader samples.
   bool reads_counters = false;
+  // :W, its group is taken apart if it does not open as one.
+  bool weakly_grouped = false;
 };
 
 inline EventSpec event_spec(std::string name, u32 type, u64 config) {

@@ -141,6 +141,7 @@ void apply_modifiers(std::string_view modifiers, EventSpec& spec) {
   attr.exclusive |= has('e');
   spec.best_precision |= has('P');
   spec.reads_counters |= has('S');
+  spec.weakly_grouped |= has('W');
 }
 
 EventSpec parse_breakpoint(std::string_view text) {

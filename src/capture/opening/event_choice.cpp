@@ -71,6 +71,16 @@ EventSpec timer_for(const EventSpec& cycles) {
   return timer;
 }
 
+// A group is weak if its leader is.
+std::vector<EventSpec> without_weak_groups(const std::vector<EventSpec>& specs) {
+  std::vector<EventSpec> loosened = specs;
+  for (EventSpec& spec : loosened) {
+    std::optional<records::EventIndex>& leader = spec.event.group_leader;
+    if (leader && specs[*leader].weakly_grouped) leader.reset();
+  }
+  return loosened;
+}
+
 std::vector<EventSpec> default_events(const EventNames& names) {
   std::vector<EventSpec> specs = names.resolve("cycles");
   for (EventSpec& spec : specs) spec.best_precision = true;
@@ -83,10 +93,18 @@ std::vector<EventSpec> choose_events(const Request& request, const EventNames& n
                                      const Scope& scope, const Permissions& permissions,
                                      Notices& notices) {
   const bool by_default = request.events.empty();
-  std::vector<EventSpec> specs =
+  const std::vector<EventSpec> asked =
       by_default ? default_events(names) : parse_events(request.events, names, request.group);
+  std::vector<EventSpec> specs = asked;
   set_attributes(specs, request, scope.kind, permissions, notices);
   std::optional<Error> refusal = try_events(specs, scope);
+
+  if (refusal && std::ranges::any_of(asked, &EventSpec::weakly_grouped)) {
+    notices.add(Severity::note, fmt::format("weak groups are taken apart: {}", refusal->what()));
+    specs = without_weak_groups(asked);
+    set_attributes(specs, request, scope.kind, permissions, notices);
+    refusal = try_events(specs, scope);
+  }
 
   if (refusal && request.fields.branches == 0 && request.call_graph.mode != CallGraphMode::lbr &&
       std::ranges::all_of(specs, is_cycles) && (by_default || !names.has_core_pmu())) {

@@ -17,6 +17,7 @@
 
 #include "base/error.h"
 #include "base/string_tools.h"
+#include "capture/system/system_files.h"
 
 namespace hotline::capture {
 namespace {
@@ -40,7 +41,8 @@ void check_runnable(const std::string& program) {
     failure = why_not_runnable(program);
   } else {
     const char* folders = getenv("PATH");
-    if (folders == nullptr || why_not_runnable(program) == 0) return;
+    // exec has its own ideas about no PATH, and takes an empty entry for the working directory.
+    if (folders == nullptr || fmt::format(":{}:", folders).find("::") != std::string::npos) return;
     for (const std::string_view folder : split(folders, ':')) {
       if (why_not_runnable(fmt::format("{}/{}", folder, program)) == 0) return;
     }
@@ -137,9 +139,11 @@ bool LaunchedCommand::exits_within(std::chrono::milliseconds time) const {
   return TEMP_FAILURE_RETRY(poll(&exit, 1, static_cast<int>(time.count()))) > 0;
 }
 
-// In a session of its own it leads a process group, and its children go with it.
+// Its children go with it. In a session of its own it leads a process group; otherwise the group
+// is hotline's too, and they must be looked up.
 void LaunchedCommand::send_signal(int number) const {
-  if (shares_terminal_ || kill(-pid_, number) != 0) kill(pid_, number);
+  if (!shares_terminal_ && kill(-pid_, number) == 0) return;
+  for (const i32 pid : process_tree(pid_)) kill(pid, number);
 }
 
 }  // namespace hotline::capture

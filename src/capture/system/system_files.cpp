@@ -1,6 +1,7 @@
 #include "capture/system/system_files.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 
 #include <dirent.h>
@@ -73,6 +74,18 @@ std::string mount_point_of(std::string_view type, std::string_view option) {
 }
 
 std::vector<i32> all_processes() { return numbers_in("/proc"); }
+
+std::vector<i32> process_tree(i32 pid) {
+  std::multimap<i32, i32> children;
+  for (const i32 child : all_processes()) {
+    children.emplace(status_number(child, "PPid").value_or(0), child);
+  }
+  std::vector<i32> tree{pid};
+  for (size_t next = 0; next < tree.size(); ++next) {
+    while (const auto child = children.extract(tree[next])) tree.push_back(child.mapped());
+  }
+  return tree;
+}
 
 std::vector<i32> threads_of(i32 pid) { return numbers_in(fmt::format("/proc/{}/task", pid)); }
 

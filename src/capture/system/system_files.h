@@ -30,6 +30,8 @@ std::vector<u32> online_cpus();
 std::string mount_point_of(std::string_view type, std::string_view option = {});
 
 std::vector<i32> all_processes();
+// A process, and then its descendants.
+std::vector<i32> process_tree(i32 pid);
 std::vector<i32> threads_of(i32 pid);
 std::string thread_name(i32 pid, i32 tid);
 // The first number in a line of /proc/TID/status: "Tgid", "Uid".

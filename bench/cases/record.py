@@ -1,0 +1,67 @@
+"""How much recording slows the target, and what the recorder itself costs."""
+
+import statistics
+from dataclasses import dataclass
+
+from harness import Bench, BenchError, Command, Row, output_of
+
+PYTHON = "/usr/bin/python3.11"
+# One process for each CPU, so that the recorder's work cannot hide on an idle one. It times itself,
+# which leaves out the recorder's start and end.
+WORKLOAD = """
+import json, os, time
+start = time.perf_counter()
+for _ in range(len(os.sched_getaffinity(0))):
+    if os.fork() == 0:
+        for _ in range(1500):
+            json.loads(json.dumps([{"key": str(number)} for number in range(1000)]))
+        os._exit(0)
+for _ in range(len(os.sched_getaffinity(0))):
+    os.wait()
+print(time.perf_counter() - start)
+"""
+
+
+@dataclass(frozen=True)
+class Cost:
+    target_seconds: float
+    whole_seconds: float
+
+
+def costs(bench: Bench, commands: dict[str, Command]) -> dict[str, Cost]:
+    """The medians of runs taken in turn."""
+    runs: dict[str, list[Cost]] = {name: [] for name in commands}
+    for _ in range(bench.runs):
+        for name, command in commands.items():
+            measured = bench.measure(name, [*command, PYTHON, "-c", WORKLOAD])
+            runs[name].append(Cost(float(measured.text()), measured.seconds))
+    return {name: Cost(statistics.median(cost.target_seconds for cost in found),
+                       statistics.median(cost.whole_seconds for cost in found))
+            for name, found in runs.items()}
+
+
+def compare(bench: Bench, work: str, options: Command) -> None:
+    perf = bench.installed_perf
+    recorders = {"hotline": bench.hotline, perf.name: perf.path}
+    files = {name: bench.scratch / f"{name}.data" for name in recorders}
+    commands: dict[str, Command] = {
+        name: [program, "record", "-q", "-e", "cpu-clock", *options, "-o", files[name], "--"]
+        for name, program in recorders.items()}
+    results = costs(bench, {**commands, "alone": []})
+
+    samples = {name: len(output_of([perf.path, "script", "-G", "-F", "tid", "-i", file]).split())
+               for name, file in files.items()}
+    if samples["hotline"] < 0.8 * samples[perf.name] or samples[perf.name] == 0:
+        raise BenchError(f"{work}: the numbers of samples disagree: {samples}")
+
+    ours, theirs = results["hotline"], results[perf.name]
+    bench.rows += [
+        Row(f"{work}: target's time", "s", ours.target_seconds, perf.name, theirs.target_seconds, 1),
+        Row(f"{work}: target's time", "s", ours.target_seconds, "no profiler",
+            results["alone"].target_seconds),
+        Row(f"{work}: start to end", "s", ours.whole_seconds, perf.name, theirs.whole_seconds)]
+
+
+def run(bench: Bench) -> None:
+    compare(bench, "record", [])
+    compare(bench, "record with DWARF stacks", ["--call-graph", "dwarf"])
