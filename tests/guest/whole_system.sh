@@ -24,21 +24,23 @@ chmod 755 /bin/until_sampled
 cp /bin/burn /bin/first
 cp /bin/burn /bin/second
 cp /bin/burn /bin/mover
-taskset -c 0 first 600000 >/tmp/first &
+nice -n 19 taskset -c 0 first 600000 >/tmp/first &
 first=$!
-taskset -c 1 su nobody -c 'exec second 600000' >/tmp/second &
+nice -n 19 taskset -c 1 su nobody -c 'exec second 600000' >/tmp/second &
 second=$!
 started /tmp/first
 started /tmp/second
 mkdir /sys/fs/cgroup/jail
+record bare_cgroup -G jail -- true
+echo +pids >/sys/fs/cgroup/cgroup.subtree_control
 echo $second >/sys/fs/cgroup/jail/cgroup.procs
 
-record all -a -- until_sampled all.data
-record user -u nobody -- until_sampled user.data
-record cgroup -G jail -- until_sampled cgroup.data
+record all -a --all-user -- until_sampled all.data
+record user -u nobody --all-user -- until_sampled user.data
+record cgroup -G jail --all-user -- until_sampled cgroup.data
 record missing_cgroup -G absent -- true
 # `mover` maps its code on CPU 0, which is not sampled, and only then comes to CPU 1.
-record cpu -C 1 -- taskset -c 0 sh -c \
+record cpu -C 1 --all-user -- taskset -c 0 sh -c \
   'mover 1000 >/tmp/mover & until [ -s /tmp/mover ]; do :; done; taskset -p 2 $!; wait'
 
 # Paranoid levels.
@@ -49,7 +51,11 @@ sysctl -w kernel.perf_event_paranoid=2
 record_as_nobody level2 -p $second -- until_sampled level2.data
 record_as_nobody level2_all -a -- true
 
-timeout -s INT 8 su nobody -c 'exec hotline top --stdio -F 500' >fallback.out 2>&1
+su nobody -c 'exec hotline top --stdio -F 500' >fallback.out 2>&1 &
+top=$!
+while kill -0 $top && ! grep -q heavy fallback.out; do sleep 0.5; done
+kill $top
+wait $top
 sysctl -w kernel.perf_event_paranoid=1
 record_as_nobody level1 -e cpu-clock:k -- dd if=/dev/zero of=/dev/null bs=1M count=300
 record_as_nobody level1_all -C 0 -- true
@@ -79,12 +85,12 @@ step tracepoint hotline record -N -o tracepoint.data -e 'sched:sched_process_ex*
 step tracepoint_list hotline list 'sched:sched_sw*'
 
 # Faults.
-record offline -a -- sh -c \
+record offline -a --all-user -- sh -c \
   'echo 0 >/sys/devices/system/cpu/cpu1/online; burn 500; echo 1 >/sys/devices/system/cpu/cpu1/online'
 mkdir /small
 mount -t tmpfs -o size=32k none /small
 step full hotline record -N -F 1000 -o /small/full.data -- burn 60000
 cp /small/full.data .
-step full_cache hotline record --buildid-dir /small/cache -F 500 -o full_cache.data -- burn 200
+step full_cache hotline record --buildid-dir /small/cache --all-user -F 500 -o full_cache.data -- burn 200
 sysctl -w kernel.perf_event_max_sample_rate=300
 step slow_kernel hotline record -N -o slow_kernel.data -- true

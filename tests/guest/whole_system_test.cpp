@@ -1,3 +1,5 @@
+#include <filesystem>
+
 #include <gmock/gmock.h>
 
 #include "base/file.h"
@@ -35,6 +37,7 @@ class Results {
     EXPECT_THAT(rows("user", "comm"), ElementsAre(Key("second")));
     EXPECT_THAT(rows("cgroup", "comm,sym"),
                 AllOf(Contains(Key("second|[.] heavy")), Not(Contains(Key("first|[.] heavy")))));
+    EXPECT_THAT(said("bare_cgroup"), HasSubstr("no perf_event controller"));
     EXPECT_THAT(said("missing_cgroup"), HasSubstr("cannot open the cgroup /sys/fs/cgroup/absent"));
     EXPECT_THAT(rows("cpu", "cpu"), ElementsAre(Key("001")));
     EXPECT_THAT(rows("cpu", "comm,sym"), Contains(Key("mover|[.] heavy")));
@@ -100,6 +103,10 @@ class Results {
   std::string said(const std::string& step) const { return guest_.step(step).err; }
 
   SampleCounts rows(const std::string& step, const std::string& keys) const {
+    if (!std::filesystem::exists(guest_.result(step + ".data"))) {
+      ADD_FAILURE() << step << " left no recording: " << said(step);
+      return {};
+    }
     return count_samples({hotline_program(), "report", "--buildid-dir", guest_.result("cache"),
                           "-i", guest_.result(step + ".data")},
                          keys);

@@ -72,6 +72,11 @@ Error why_event_is_refused(const records::Event& event, Place place, int failure
                  branches ? "leave out -b and -j; for call graphs, use --call-graph dwarf"
                           : "use -e cpu-clock, or give the virtual machine a PMU");
   }
+  if (place.cgroup >= 0 && failure == ENOENT) {
+    return Error(
+        "that cgroup has no perf_event controller",
+        "enable any controller in the root's cgroup.subtree_control, which brings it along");
+  }
   if (failure == EACCES || failure == EPERM) {
     const int level = event.attr.type == PERF_TYPE_TRACEPOINT ? -1 : 0;
     return Error(fmt::format("no permission to sample {} ({})", name, paranoid_level_text()),
