@@ -95,6 +95,7 @@ class RecordCommand final : public Command {
     options.refuse(
         "-B,--no-buildid,-D,--delay,-I,--intr-regs,-n,--no-samples,-R,--raw-samples,-S,--snapshot,"
         "-s,--stat,--affinity,--aio,--all-cgroups,--aux-sample,--buildid-all,--code-page-size,"
+        "--clang-opt,--clang-path,"
         "--control,--data-page-size,--debuginfod,--dry-run,--exclude-perf,--filter,--kcore,"
         "--kernel-callchains,--max-size,--mmap-flush,--namespaces,--no-buffering,"
         "--num-thread-synthesize,--off-cpu,--overwrite,--per-thread,--proc-map-timeout,"

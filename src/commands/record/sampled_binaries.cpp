@@ -10,14 +10,19 @@ namespace hotline::commands {
 SampledBinaries::~SampledBinaries() {
   if (copying_.valid()) copying_.wait();
   copy(not_copied_);
+  copy(jit_processes_);
 }
 
 void SampledBinaries::add_new(binary::ModuleId module) {
   const auto index = static_cast<size_t>(module);
   if (index >= seen_.size()) seen_.resize(index + 1);
   seen_[index] = true;
-  sampled_.push_back(&(*modules_)[module]);
-  if (cache_) not_copied_.push_back(sampled_.back());
+  const binary::Module& sampled = (*modules_)[module];
+  const bool is_jit = sampled.kind() == binary::ModuleKind::jit;
+  // The pieces of one process's JIT code share an id, which means something only in the cache.
+  if (is_jit && (!cache_ || !jit_ids_.insert(sampled.build_id()).second)) return;
+  sampled_.push_back(&sampled);
+  if (cache_) (is_jit ? jit_processes_ : not_copied_).push_back(&sampled);
 }
 
 void SampledBinaries::copy_in_background() {
@@ -36,9 +41,9 @@ void SampledBinaries::copy(const std::vector<const binary::Module*>& modules) co
 std::vector<records::RecordedBuildId> SampledBinaries::build_ids() const {
   std::vector<records::RecordedBuildId> ids;
   for (const binary::Module* module : sampled_) {
-    const bool in_user_space =
-        module->kind() == binary::ModuleKind::file || module->kind() == binary::ModuleKind::vdso;
-    if (in_user_space && !module->build_id().empty()) {
+    const bool in_kernel = module->kind() == binary::ModuleKind::kernel ||
+                           module->kind() == binary::ModuleKind::kernel_module;
+    if (!in_kernel && !module->build_id().empty()) {
       ids.push_back({module->path(), module->build_id()});
     }
   }

@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/flat_map.h"
 #include "binary/module_table.h"
 #include "records/run_description.h"
 
@@ -44,6 +45,9 @@ class SampledBinaries {
   std::vector<bool> seen_;
   std::vector<const binary::Module*> sampled_;
   std::vector<const binary::Module*> not_copied_;
+  // Their maps go on growing, so they are copied last.
+  std::vector<const binary::Module*> jit_processes_;
+  FlatSet<BuildId> jit_ids_;
   std::future<void> copying_;
 };
 
