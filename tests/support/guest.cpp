@@ -50,6 +50,7 @@ mount -t cgroup2 cgroup2 /sys/fs/cgroup
 step() {
   local name=$1
   shift
+  echo "$(cut -d" " -f1 /proc/uptime) s: $name" >/dev/console
   "$@" >"/work/$name.out" 2>"/work/$name.err"
   echo $? >"/work/$name.status"
 }
@@ -169,7 +170,8 @@ void Guest::add_module(const std::string& name) {
 
 Arguments Guest::qemu_command() const {
   const GuestMachine machine = guest_machine(options_.architecture);
-  return Arguments{machine.qemu, "-accel", "tcg", "-m", "2048", "-nic", "none", "-nodefaults"} +
+  return Arguments{"setpriv", "--pdeathsig", "KILL"} +
+         Arguments{machine.qemu, "-accel", "tcg", "-m", "2048", "-nic", "none", "-nodefaults"} +
          machine.hardware + Arguments{"-display", "none", "-serial", "stdio", "-no-reboot"} +
          Arguments{"-kernel", packages_ + "/vmlinuz", "-initrd", "initramfs"} +
          Arguments{"-append", fmt::format("console={} quiet panic=-1", machine.console)} +

@@ -46,7 +46,8 @@ class Guest {
   // Loads it before the script runs, after those that it depends on: "zram".
   void add_module(const std::string& name);
 
-  // Returns the script's own outcome. Throws, with the kernel's messages, if it did not finish.
+  // Returns the script's own outcome. Throws, with the steps begun and the kernel's messages, if it
+  // did not finish.
   Outcome boot(const std::string& script);
 
   // These throw if the script left no such step or file.
