@@ -1,0 +1,186 @@
+// Real processes whose files move, change and vanish.
+
+#include <unistd.h>
+
+#include "base/file.h"
+#include "reports.h"
+#include "support/terminal.h"
+
+namespace hotline::test::names::processes {
+namespace {
+
+class RealProcesses : public NamesTest {
+ protected:
+  void SetUp() override { NEEDS(sampling()); }
+
+  static void await_start(const Subprocess& target) {
+    ASSERT_TRUE(eventually([&] { return !target.out().empty(); })) << target.err();
+  }
+  // Until the report has samples: on a loaded machine a short recording may have none.
+  std::string report_on(int pid, const Arguments& options = {}) const {
+    std::string table;
+    eventually([&] {
+      output_of(record() + options + Arguments{"-p", std::to_string(pid), "--", "sleep", "0.3"},
+                here);
+      return share_of(table = report(), ".") > 0;
+    });
+    return table;
+  }
+
+  const Arguments as_library{"-shared", "-fPIC"};
+};
+
+TEST_F(RealProcesses, AReportIsRightAfterARebuildOrSaysWhyItCannotBe) {
+  const std::string program = folder / "mon café";
+  shell(fmt::format("cp {} '{}'", work("first_work"), program));
+  output_of(record() + Arguments{"--", program, "0.2"}, here);
+  shell(fmt::format("cp {} '{}'", work("never_called"), program));
+  EXPECT_GT(share_of(report({"-s", "dso,sym,srcline"}), "mon café .*first_work +work.c:12"), 90);
+
+  shell("rm -r .debug");
+  const std::string table = report();
+  EXPECT_THAT(table, Not(HasSubstr("never_called")));
+  EXPECT_THAT(table,
+              ContainsRegex("# No names for (9[0-9]|100)\\.[0-9]+% of the samples, in mon café"));
+  EXPECT_THAT(table, ContainsRegex("Reason: .*Another build"));
+  EXPECT_THAT(table, ContainsRegex("Remedy: .*--symfs"));
+
+  const Terminal terminal({hotline_program(), "report"}, {.run = here});
+  ASSERT_TRUE(terminal.shows("mon caf"));
+  terminal.press({"n"});
+  EXPECT_TRUE(terminal.shows("No names for .* in mon caf"));
+  EXPECT_TRUE(terminal.shows("Searched: .*\\.debug/\\.build-id/"));
+}
+
+TEST_F(RealProcesses, PerfReadsTheCache) {
+  NEEDS(program("perf"));
+  shell(fmt::format("cp {} program", work("first_work")));
+  output_of(record() + Arguments{"--", "./program", "0.1"}, here);
+  EXPECT_GT(share_of(shell("rm program; perf report --stdio"), "first_work"), 90);
+}
+
+TEST_F(RealProcesses, LibrariesAtOneAddressAndAForkAndAnExecKeepTheirNames) {
+  const std::string addresses =
+      output_of(record() + Arguments{"--", build_program("names/loader.c"), "0.2",
+                                     work("first_work", as_library), work("later_work", as_library),
+                                     "fork", work("last_work")},
+                here);
+  ASSERT_EQ(addresses.substr(0, addresses.size() / 2), addresses.substr(addresses.size() / 2));
+  const std::string table = report();
+  EXPECT_NEAR(share_of(table, "loader .*first_work"), 25, 10) << table;
+  EXPECT_NEAR(share_of(table, "loader .*later_work"), 50, 10) << table;
+  EXPECT_NEAR(share_of(table, " work +work .*last_work"), 25, 10) << table;
+}
+
+TEST_F(RealProcesses, AThirtyTwoBitProgram) {
+  output_of(record() + Arguments{"--", work("narrow_work", {"-m32"}), "0.1"}, here);
+  EXPECT_GT(share_of(report({"-s", "sym,srcline"}), "narrow_work +work.c:12"), 90);
+}
+
+TEST_F(RealProcesses, AProgramReplacedBeforeTheRunIsReachedWithoutPrivilege) {
+  NEEDS(unprivileged_sampling());
+  here.unprivileged = true;
+  shell(fmt::format("cp {} program", folder.write("first", *read_file(work("first_work")))));
+  shell("chmod +x program");
+  const Subprocess target({"./program", "60"}, here);
+  await_start(target);
+  shell("rm program; cp /bin/sh program");
+  EXPECT_GT(share_of(report_on(target.pid()), "first_work"), 90);
+}
+
+TEST_F(RealProcesses, ADeletedLibraryIsReachedByRootAndExplainedToOthers) {
+  NEEDS(root());
+  NEEDS(unprivileged_sampling());
+  shell(fmt::format("cp {} lib.so", work("first_work", as_library)));
+  here.unprivileged = true;
+  const Subprocess target({build_program("names/loader.c"), "60", "./lib.so"}, here);
+  await_start(target);
+  unlink((folder / "lib.so").c_str());
+  {
+    const Terminal terminal({hotline_program(), "top", "-p", std::to_string(target.pid())},
+                            {.run = here});
+    ASSERT_TRUE(terminal.shows("lib.so"));
+    terminal.press({"n"});
+    EXPECT_TRUE(terminal.shows("only root can reach"));
+  }
+  here.unprivileged = false;
+  EXPECT_GT(share_of(report_on(target.pid()), "first_work"), 90);
+}
+
+Lack namespaces() {
+  const Outcome outcome = run({"unshare", "--mount", "--pid", "--fork", "true"});
+  return outcome.status == 0 ? Lack() : "this user cannot make namespaces";
+}
+
+TEST_F(RealProcesses, AContainersProgramIsNamedAfterItHasEnded) {
+  NEEDS(namespaces());
+  shell(fmt::format("mkdir app; cp {} app/program", work("never_called")));
+  const std::string inside =
+      fmt::format("mount -t tmpfs none app; cp {} app/program; app/program 1", work("inner_work"));
+  const Arguments container{"--", "unshare", "--mount", "--pid", "--fork", "sh", "-ec", inside};
+  output_of(record() + container, here);
+  EXPECT_GT(share_of(report(), "inner_work"), 80);
+
+  const std::string live =
+      output_of(Arguments{hotline_program(), "top", "--stdio", "-d", "60"} + container, here);
+  EXPECT_THAT(live, HasSubstr("inner_work"));
+  EXPECT_THAT(live, Not(HasSubstr("never_called")));
+}
+
+TEST_F(RealProcesses, AFullDiskUnderTheCacheIsAWarningAndLeavesNoPart) {
+  NEEDS(namespaces());
+  const std::string script = fmt::format(
+      "mkdir .debug; mount -t tmpfs -o size=4k none .debug; {} record -- {} 0.1; echo left; find "
+      ".debug -type f",
+      hotline_program(), work("first_work"));
+  const Outcome outcome = run({"unshare", "--mount", "sh", "-ec", script}, here);
+  EXPECT_THAT(outcome.err, ContainsRegex("cannot keep work in .*No space left"));
+  EXPECT_THAT(outcome.out, testing::EndsWith("left\n"));
+  EXPECT_GT(share_of(report(), "first_work"), 80);
+}
+
+class NodeJs : public RealProcesses {
+ protected:
+  void SetUp() override {
+    NEEDS(sampling());
+    NEEDS(program("node"));
+  }
+  static Arguments node(const std::string& option, const std::string& seconds) {
+    return {"node", option, "--no-turbo-inlining", source_path("tests/programs/names/busy.js"),
+            seconds};
+  }
+};
+
+TEST_F(NodeJs, AJitdumpGivesNamesLinesAndCodeWithNoInjectStep) {
+  output_of(record() + Arguments{"--"} + node("--perf-prof", "0.8"), here);
+  shell("rm jit-*.dump");
+  const std::string table = report({"-s", "dso,sym,srcline"});
+  EXPECT_GT(share_of(table, "\\[JIT\\] tid [0-9]+ .*earlyWork.* busy.js:4"), 20) << table;
+  EXPECT_GT(share_of(table, "lateWork.* busy.js:10"), 20) << table;
+  EXPECT_THAT(output_of({hotline_program(), "annotate", "--stdio2"}, here), HasSubstr("imul"));
+}
+
+TEST_F(NodeJs, AJitdumpServesPerfsRecordingToo) {
+  NEEDS(program("perf"));
+  output_of(Arguments{"perf", "record", "-N", "-k", "mono", "-e", "cpu-clock:u", "--"} +
+                node("--perf-prof", "0.6"),
+            here);
+  EXPECT_GT(share_of(report({"-s", "sym,srcline"}), "earlyWork.* busy.js:4"), 20);
+}
+
+TEST_F(NodeJs, AContainersMapIsReadUnderItsInnerPidLiveAndLater) {
+  NEEDS(namespaces());
+  const Arguments container =
+      Arguments{"--",     "unshare", "--mount", "--pid",
+                "--fork", "sh",      "-ec",     "mount -t tmpfs none /tmp; cd /tmp; exec \"$@\"",
+                "sh"} +
+      node("--perf-basic-prof", "1.5");
+  const std::string live = output_of(
+      Arguments{hotline_program(), "top", "--stdio", "-o", "perf.data"} + container, here);
+  EXPECT_THAT(live, HasSubstr("earlyWork"));
+  EXPECT_THAT(live, HasSubstr("lateWork"));
+  EXPECT_GT(share_of(report(), "(early|late)Work"), 50);
+}
+
+}  // namespace
+}  // namespace hotline::test::names::processes
