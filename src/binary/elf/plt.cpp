@@ -38,7 +38,7 @@ struct StubCode {
 struct GotSlots {
   std::map<u64, std::string_view> names;
   std::vector<u64> lazy;  // In the order of .rela.plt.
-  u64 base = 0;           // What %ebx points to in 32-bit position-independent code.
+  u64 base = 0;           // For 32-bit position-independent code.
 };
 
 std::optional<u64> x86_slot(StubCode code, const GotSlots& slots, bool is_64_bit) {
@@ -107,11 +107,18 @@ bool is_irelative(u16 machine, u32 type) {
          (machine == EM_RISCV && type == R_RISCV_IRELATIVE);
 }
 
-GotSlots read_got_slots(const ElfFile& file, const SymbolTable& resolvers) {
-  GotSlots slots;
-  const Section* got = file.find_section(".got.plt");
+// %ebx points to the start of .got.plt, except with mold, which is known by how its PLT begins.
+u64 got_base(const ElfFile& file) {
+  constexpr std::string_view mold_header = "\xf3\x0f\x1e\xfb\x51";  // endbr32; push %ecx
+  const bool is_mold =
+      file.machine() == EM_386 && text_of(file.bytes_of(".plt")).starts_with(mold_header);
+  const Section* got = is_mold ? nullptr : file.find_section(".got.plt");
   if (got == nullptr) got = file.find_section(".got");
-  if (got != nullptr) slots.base = got->address.value;
+  return got != nullptr ? got->address.value : 0;
+}
+
+GotSlots read_got_slots(const ElfFile& file, const SymbolTable& resolvers) {
+  GotSlots slots{.base = got_base(file)};
   std::optional<SymbolEntries> symbols;
   if (const Section* table = file.find_section(".dynsym")) symbols.emplace(file, *table);
   for (const std::string_view name :

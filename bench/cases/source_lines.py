@@ -1,0 +1,78 @@
+"""`report -s srcline` on python3.11, and names, lines and keys with 250 MB of DWARF."""
+
+import fcntl
+import os
+import pty
+import statistics
+import struct
+import subprocess
+import tempfile
+import termios
+import time
+from collections import Counter
+from pathlib import Path
+
+from cases.top import read_screen
+from harness import ROOT, Bench, BenchError, Measurement, Row, bare_environment, output_of
+from recordings import PYTHON, python_short
+
+CEPH = Path("/usr/lib/x86_64-linux-gnu/ceph/libceph-common.so.2")
+SLOWEST_KEY_SECONDS = 0.05
+
+
+def samples_by_row(report: Measurement) -> Counter[str]:
+    rows = [[cell.strip() for cell in line.split("\t")] for line in report.text().splitlines()]
+    samples: Counter[str] = Counter()
+    for _, count, key in filter(lambda row: len(row) == 3, rows):
+        samples[key] += int(count)
+    return samples
+
+
+def agree(ours: Measurement, theirs: Measurement) -> bool:
+    """The totals are equal, and so are the rows of 90%: code with no line is labelled otherwise."""
+    mine, other = samples_by_row(ours), samples_by_row(theirs)
+    return mine.total() == other.total() > 0 and (mine & other).total() >= 0.9 * mine.total()
+
+
+def race(bench: Bench, work: str, recording: Path, key: str, goal: float,
+         memory_goal: float) -> Measurement:
+    report: list[str | Path] = ["report", "-i", recording, "--stdio", "-q", "-n", "-t", "\t", "-s", key]
+    return bench.race(work, report, bench.on_newer_perfs(report), agree, goal, memory_goal)
+
+
+def key_delay(hotline: Path, recording: Path) -> float:
+    """Of a key pressed as soon as the browser is on screen, while the lines are being read."""
+    terminal, far_end = pty.openpty()
+    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", 60, 120, 0, 0))
+    command = ["setsid", "--ctty", str(hotline), "report", "-i", str(recording), "-s", "srcline"]
+    with tempfile.TemporaryDirectory() as home:
+        report = subprocess.Popen(command, stdin=far_end, stdout=far_end, stderr=far_end,
+                                  env={**bare_environment(home), "TERM": "xterm"})
+        try:
+            is_open = read_screen(terminal, 20, b"help")
+            start = time.perf_counter()
+            os.write(terminal, b"h")
+            if not is_open or not read_screen(terminal, 20, b"missing names"):
+                raise BenchError("the browser never showed its help")
+            return time.perf_counter() - start
+        finally:
+            report.kill()
+            report.wait()
+            os.close(terminal)
+            os.close(far_end)
+
+
+def run(bench: Bench) -> None:
+    race(bench, "Sort by source line, 20k samples", python_short(bench), "srcline", 3, 2)
+
+    if not CEPH.exists():
+        raise BenchError("libceph-common is missing: install librados2-dbg")
+    ceph = bench.input("ceph.data", lambda path: output_of(
+        [bench.installed_perf.path, "record", "-q", "-N", "-e", "cpu-clock:u", "-o", path, "--",
+         PYTHON, ROOT / "bench" / "workloads" / "ceph_work.py", CEPH]))
+    race(bench, "Function names, 250 MB of DWARF", ceph, "sym", 1, 1)
+    if "ceph_hash.cc:" not in race(bench, "Source lines, 250 MB of DWARF", ceph, "srcline", 3, 2).text():
+        raise BenchError("libceph-common has no lines: install librados2-dbg")
+    delay = statistics.median(key_delay(bench.hotline, ceph) for _ in range(bench.runs))
+    bench.rows.append(Row("A key while those lines load", "s", delay, "the most allowed",
+                          SLOWEST_KEY_SECONDS, goal=1))
