@@ -116,6 +116,16 @@ TEST(KernelNames, ComeFromTheRunningKernelOnlyIfItIsTheSameBuild) {
   EXPECT_THAT(map_kernel(other, moved).functions(), IsEmpty());
 }
 
+TEST(KernelNames, ACachedListOfAnotherBootIsMovedToo) {
+  const BuildId id(bytes_of("a kernel"));
+  TestModules modules;
+  shell(modules.cache, fmt::format("mkdir -p .build-id/61/{}", id.hex().substr(2)));
+  modules.cache.write(fmt::format(".build-id/61/{}/kallsyms", id.hex().substr(2)), kallsyms);
+  const u64 moved = listed_text + 0x400000;
+  EXPECT_EQ(name_at(map_kernel(modules, moved, id), FileOffset(moved + 0x100)), "schedule");
+  EXPECT_THAT(map_kernel(modules, 0, id).functions(), IsEmpty());
+}
+
 // chain.cpp stands in for the kernel's source.
 class KernelFiles : public testing::Test {
  protected:

@@ -107,13 +107,8 @@ TEST_F(RealProcesses, ADeletedLibraryIsReachedByRootAndExplainedToOthers) {
   EXPECT_GT(share_of(report_on(target.pid()), "first_work"), 90);
 }
 
-Lack namespaces() {
-  const Outcome outcome = run({"unshare", "--mount", "--pid", "--fork", "true"});
-  return outcome.status == 0 ? Lack() : "this user cannot make namespaces";
-}
-
 TEST_F(RealProcesses, AContainersProgramIsNamedAfterItHasEnded) {
-  NEEDS(namespaces());
+  NEEDS(names::namespaces());
   shell(fmt::format("mkdir app; cp {} app/program", work("never_called")));
   const std::string inside =
       fmt::format("mount -t tmpfs none app; cp {} app/program; app/program 1", work("inner_work"));
@@ -128,7 +123,7 @@ TEST_F(RealProcesses, AContainersProgramIsNamedAfterItHasEnded) {
 }
 
 TEST_F(RealProcesses, AFullDiskUnderTheCacheIsAWarningAndLeavesNoPart) {
-  NEEDS(namespaces());
+  NEEDS(names::namespaces());
   const std::string script = fmt::format(
       "mkdir .debug; mount -t tmpfs -o size=4k none .debug; {} record -- {} 0.1; echo left; find "
       ".debug -type f",
@@ -169,7 +164,7 @@ TEST_F(NodeJs, AJitdumpServesPerfsRecordingToo) {
 }
 
 TEST_F(NodeJs, AContainersMapIsReadUnderItsInnerPidLiveAndLater) {
-  NEEDS(namespaces());
+  NEEDS(names::namespaces());
   const Arguments container =
       Arguments{"--",     "unshare", "--mount", "--pid",
                 "--fork", "sh",      "-ec",     "mount -t tmpfs none /tmp; cd /tmp; exec \"$@\"",

@@ -71,7 +71,8 @@ FoundKallsyms SampledKernel::try_kallsyms(const std::string& path, FileSearch& s
     return {};
   }
   auto list = std::make_shared<const Kallsyms>(*text);
-  const std::optional<u64> shift = context_.machine.live ? 0 : shift_from(*list);
+  const bool is_current = context_.machine.live && path == running_kallsyms;
+  const std::optional<u64> shift = is_current ? 0 : shift_from(*list);
   if (list->is_hidden()) {
     search.note(path, addresses_hidden);
   } else if (!shift) {
