@@ -73,13 +73,14 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const Place& origi
       places.push_back({origin.root, prefix + std::string(link->name)});
     }
   }
-  if (!file.build_id().empty() && origin.path.starts_with('/')) {
-    places.push_back({origin.root, std::string(debug_folder) + origin.path});
-    places.push_back({origin.root, std::string(debug_folder) + origin.path + ".debug"});
-    // The cache may hold a stripped copy of a file that is whole at its own path.
-    if (origin.path != file.input().place().path) places.push_back(origin);
-  }
-  return search.try_each(places, unless_it_completes(file, link));
+  const Objection objection = unless_it_completes(file, link);
+  std::unique_ptr<ElfFile> found = search.try_each(places, objection);
+  if (found || file.build_id().empty() || !origin.path.starts_with('/')) return found;
+
+  // Long shots, not worth listing. The last is for when the cache holds a stripped copy.
+  const std::string mirrored = std::string(debug_folder) + origin.path;
+  return FileSearch().try_each(
+      {{origin.root, mirrored}, {origin.root, mirrored + ".debug"}, origin}, objection);
 }
 
 }  // namespace hotline::binary

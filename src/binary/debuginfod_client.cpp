@@ -2,7 +2,9 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <filesystem>
 #include <memory>
+#include <utility>
 
 #include <elfutils/debuginfod.h>
 #include <fmt/format.h>
@@ -23,6 +25,7 @@ struct Transfer {
   std::chrono::seconds patience;
   Clock::time_point last_news = Clock::now();
   long received = 0;
+  bool is_called_off = false;
 
   bool has_stalled() const { return Clock::now() - last_news >= patience; }
 };
@@ -31,6 +34,21 @@ std::chrono::seconds chosen_patience() {
   const char* setting = std::getenv("DEBUGINFOD_TIMEOUT");
   const int seconds = parse_number<int>(setting != nullptr ? setting : "").value_or(0);
   return std::chrono::seconds(seconds > 0 ? seconds : default_patience_seconds);
+}
+
+// libdebuginfod takes a download that was called off for a file that no server has, and leaves an
+// empty file that would tell every client so for the next ten minutes.
+void forget_false_miss(const BuildId& id, std::string_view kind) {
+  for (const auto& [variable, folder] :
+       {std::pair("DEBUGINFOD_CACHE_PATH", ""), std::pair("XDG_CACHE_HOME", "debuginfod_client"),
+        std::pair("HOME", ".cache/debuginfod_client"),
+        std::pair("HOME", ".debuginfod_client_cache")}) {
+    const char* base = std::getenv(variable);
+    if (base == nullptr) continue;
+    const std::filesystem::path marker = std::filesystem::path(base) / folder / id.hex() / kind;
+    std::error_code ignored;
+    if (std::filesystem::file_size(marker, ignored) == 0) std::filesystem::remove(marker, ignored);
+  }
 }
 
 // libdebuginfod calls this on the thread that asked, at least once a second.
@@ -43,7 +61,8 @@ int report_transfer(debuginfod_client* /*client*/, long received, long total) {
     transfer.last_news = Transfer::Clock::now();
   }
   const bool go_on = transfer.on_progress(transfer.received, std::max(total, 0L));
-  return go_on && !transfer.has_stalled() ? 0 : 1;
+  transfer.is_called_off = !go_on || transfer.has_stalled();
+  return transfer.is_called_off ? 1 : 0;
 }
 
 }  // namespace
@@ -69,6 +88,7 @@ Lookup<std::string> DebuginfodClient::download(bool executable, const BuildId& i
   current_transfer = nullptr;
   const std::unique_ptr<char, decltype(&std::free)> owned_path(path, std::free);
   if (const Descriptor file(result); file) return std::string(path);
+  if (transfer.is_called_off) forget_false_miss(id, executable ? "executable" : "debuginfo");
   if (transfer.has_stalled() || result == -ETIME) {
     given_up_ = Miss{fmt::format("No answer for {} s (set DEBUGINFOD_TIMEOUT to wait longer)",
                                  transfer.patience.count())};

@@ -11,16 +11,16 @@ void declare_symbol_options(Options& options, binary::SymbolOptions& symbols,
   };
   options.section("Names");
   options.text(short_names == ShortNames::yes ? "-k,--vmlinux" : "--vmlinux", "FILE",
-               symbols.vmlinux, "take the kernel's names, lines and code from this vmlinux");
+               symbols.vmlinux, "Take the kernel's names, lines and code from this vmlinux");
   options.text("--kallsyms", "FILE", symbols.kallsyms,
-               "take the kernel's names from this copy of /proc/kallsyms");
+               "Take the kernel's names from this copy of /proc/kallsyms");
   options.text("--guestkallsyms", "FILE", symbols.guest_kallsyms,
-               "name guest kernel samples from this copy of the guest's /proc/kallsyms");
-  options.text("--symfs", "DIR", symbols.symfs, "look for binaries under this folder");
+               "Name guest kernel samples from this copy of the guest's /proc/kallsyms");
+  options.text("--symfs", "DIR", symbols.symfs, "Look for binaries under this folder");
   options.text("--buildid-dir", "DIR", symbols.cache_folder,
-               "the cache of binaries by build id (default: ~/.debug)");
+               "The cache of binaries by build id (default: ~/.debug)");
   options.flag("--demangle", symbols.demangle,
-               "demangle C++ and Rust names (the default; --no-demangle turns it off)");
+               "Demangle C++ and Rust names (the default; --no-demangle turns it off)");
 }
 
 }  // namespace hotline::commands

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/string_tools.h"
 #include "reports.h"
 #include "support/terminal.h"
 
@@ -65,7 +66,7 @@ TEST_F(RealProcesses, LibrariesAtOneAddressAndAForkAndAnExecKeepTheirNames) {
                                      work("first_work", as_library), work("later_work", as_library),
                                      "fork", work("last_work")},
                 here);
-  ASSERT_EQ(addresses.substr(0, addresses.size() / 2), addresses.substr(addresses.size() / 2));
+  ASSERT_EQ(split(addresses, '\n').at(0), split(addresses, '\n').at(1));
   const std::string table = report();
   EXPECT_NEAR(share_of(table, "loader .*first_work"), 25, 10) << table;
   EXPECT_NEAR(share_of(table, "loader .*later_work"), 50, 10) << table;

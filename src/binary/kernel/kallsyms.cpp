@@ -1,6 +1,7 @@
 #include "binary/kernel/kallsyms.h"
 
 #include <algorithm>
+#include <charconv>
 #include <vector>
 
 #include "base/string_tools.h"
@@ -27,14 +28,23 @@ struct KallsymsLine {
   }
 };
 
+// There are over a hundred thousand lines, and the first screen waits for them.
 std::optional<KallsymsLine> parse_kallsyms_line(std::string_view text) {
-  const std::optional<u64> address = parse_hex(take_word(text));
+  KallsymsLine line;
+  text = trim(text);
+  const auto [rest, error] = std::from_chars(text.begin(), text.end(), line.address, 16);
+  text = {rest, text.end()};
   const std::string_view type = take_word(text);
-  const std::string_view name = take_word(text);
-  std::string_view owner = take_word(text);
-  if (!address || type.size() != 1 || name.empty() || is_assembler_label(name)) return std::nullopt;
-  if (owner.size() >= 2) owner = owner.substr(1, owner.size() - 2);
-  return KallsymsLine{*address, type[0], name, owner};
+  const size_t bracket = text.ends_with(']') ? text.find('[') : std::string_view::npos;
+  line.name = trim(text.substr(0, bracket));
+  if (error != std::errc() || type.size() != 1 || line.name.empty() ||
+      is_assembler_label(line.name)) {
+    return std::nullopt;
+  }
+  line.type = type.front();
+  if (bracket != std::string_view::npos)
+    line.owner = text.substr(bracket + 1, text.size() - bracket - 2);
+  return line;
 }
 
 // `starts` holds the sorted addresses of all symbols, of every kind and owner.

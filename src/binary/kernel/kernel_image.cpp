@@ -97,6 +97,11 @@ KernelCode::FileSource KernelImage::find_file() const {
 
 KernelCode::ListSource KernelImage::find_in_kallsyms() const {
   const FoundKallsyms& found = kernel().kallsyms();
+  if (found.is_hidden) {
+    context().notices.add(Severity::warning,
+                          fmt::format("kernel functions have no names, because {}; {}",
+                                      found.failure.reason, found.failure.remedy));
+  }
   if (!found.list) return {.failure = found.failure};
   // Code that has no mapping of its own, such as a guest's modules, lands here too.
   const bool is_current = context().machine.live || kernel().identity().is_guest;

@@ -97,7 +97,9 @@ ModuleId KernelModules::add_image(const MappedFile& mapping) {
     identity.anchor = mapping.path.substr(bracket + 1);
     identity.anchor_address = mapping.offset.value;
   }
-  kernel_ = std::make_shared<const SampledKernel>(std::move(identity), chosen_kallsyms_, context_);
+  auto described = std::make_shared<SampledKernel>(std::move(identity), chosen_kallsyms_, context_);
+  if (!image_) described->start_reading_kallsyms();
+  kernel_ = std::move(described);
   image_.reset();
   return image();
 }

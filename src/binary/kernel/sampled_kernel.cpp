@@ -1,5 +1,8 @@
 #include "binary/kernel/sampled_kernel.h"
 
+#include <array>
+
+#include "base/parallel.h"
 #include "binary/cache_layout.h"
 #include "binary/kernel/running_kernel.h"
 
@@ -8,12 +11,35 @@ namespace {
 
 constexpr std::string_view addresses_hidden = "Its addresses are hidden from this user";
 
+// A short report of user code must not wait at its end for a list that it never used.
+Lookup<std::string> read_unless_stopped(const std::string& path, const std::stop_token& stop) {
+  constexpr size_t usual_size = 16 << 20;
+  constexpr size_t largest_size = 1 << 30;
+  const Lookup<Descriptor> file = open_regular_file(path);
+  if (!file) return file.miss();
+  std::string text;
+  text.reserve(usual_size);
+  std::array<u8, 65536> block;
+  while (const size_t size = read_at(*file, text.size(), block)) {
+    if (stop.stop_requested()) return Miss{"No longer needed"};
+    if (text.size() > largest_size) return Miss{"It is larger than 1 GiB"};
+    text += text_of({block.data(), size});
+  }
+  return text;
+}
+
 }  // namespace
 
 SampledKernel::SampledKernel(KernelIdentity identity, std::shared_ptr<const Kallsyms> chosen,
                              const Context& context)
     : identity_(std::move(identity)), chosen_(std::move(chosen)), context_(context) {
   if (context.machine.live && !identity_.is_guest) identity_.build_id = running_kernel_build_id();
+}
+
+void SampledKernel::start_reading_kallsyms() {
+  if (!chosen_ && identity_.anchor_address != 0 && usable_cpus() > 1 && may_be_running()) {
+    early_reader_ = std::jthread([this] { kallsyms(); });
+  }
 }
 
 const FoundKallsyms& SampledKernel::kallsyms() const {
@@ -44,28 +70,27 @@ FoundKallsyms SampledKernel::find_kallsyms() const {
     if (cached.list && (cached.shift == 0 || !running.list)) return cached;
   }
   if (running.list) return running;
-  return {.failure = explain_missing_kallsyms(search)};
+  return explain_missing_kallsyms(search);
 }
 
-Diagnosis SampledKernel::explain_missing_kallsyms(const FileSearch& search) const {
+FoundKallsyms SampledKernel::explain_missing_kallsyms(const FileSearch& search) const {
   if (search.searched().front().ends_with(addresses_hidden)) {
-    Diagnosis hidden{"the kernel hides its addresses from this user", search.searched(),
-                     "run as root, or set kernel.kptr_restrict to 0 and "
-                     "kernel.perf_event_paranoid to 1 or less"};
-    context_.notices.add(Severity::warning, "kernel functions have no names, because " +
-                                                hidden.reason + "; " + hidden.remedy);
-    return hidden;
+    return {.is_hidden = true,
+            .failure = {"the kernel hides its addresses from this user", search.searched(),
+                        "run as root, with kernel.kptr_restrict at 1 or less, or set it to 0 and "
+                        "kernel.perf_event_paranoid to 1 or less"}};
   }
   if (!identity_.anchor.empty() && identity_.anchor_address == 0) {
-    return {"the kernel hid its addresses from the recorder", search.searched(),
-            "name a copy of /proc/kallsyms that root took during that boot with --kallsyms"};
+    return {.failure = {
+                "the kernel hid its addresses from the recorder", search.searched(),
+                "name a copy of /proc/kallsyms that root took during that boot with --kallsyms"}};
   }
-  return {"the sampled kernel's symbols are not at hand", search.searched(),
-          "name its vmlinux with -k, or a copy of its /proc/kallsyms with --kallsyms"};
+  return {.failure = {"the sampled kernel's symbols are not at hand", search.searched(),
+                      "name its vmlinux with -k, or a copy of its /proc/kallsyms with --kallsyms"}};
 }
 
 FoundKallsyms SampledKernel::try_kallsyms(const std::string& path, FileSearch& search) const {
-  const Lookup<std::string> text = read_file(path);
+  const Lookup<std::string> text = read_unless_stopped(path, no_longer_needed_.get_token());
   if (!text) {
     search.note(path, text.miss().reason);
     return {};

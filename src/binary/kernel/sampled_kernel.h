@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <thread>
 
 #include "binary/context.h"
 #include "binary/file_search.h"
@@ -22,6 +23,7 @@ struct KernelIdentity {
 struct FoundKallsyms {
   std::shared_ptr<const Kallsyms> list;  // Null if none fits.
   bool is_running_kernel = false;
+  bool is_hidden = false;
   u64 shift = 0;  // A sampled address, less this, is an address of the list.
   Diagnosis failure;
 };
@@ -32,10 +34,13 @@ class SampledKernel {
   // `chosen` is the list that the user named, if any.
   SampledKernel(KernelIdentity identity, std::shared_ptr<const Kallsyms> chosen,
                 const Context& context);
+  ~SampledKernel() { no_longer_needed_.request_stop(); }
 
   const KernelIdentity& identity() const { return identity_; }
   const Context& context() const { return context_; }
 
+  // The kernel takes some 50 ms to print its list, which can so pass while records are read.
+  void start_reading_kallsyms();
   const FoundKallsyms& kallsyms() const;
 
   // The bytes that were at a sampled address, if the running kernel still has them there.
@@ -44,7 +49,7 @@ class SampledKernel {
  private:
   FoundKallsyms find_kallsyms() const;
   FoundKallsyms try_kallsyms(const std::string& path, FileSearch& search) const;
-  Diagnosis explain_missing_kallsyms(const FileSearch& search) const;
+  FoundKallsyms explain_missing_kallsyms(const FileSearch& search) const;
   std::optional<u64> shift_from(const Kallsyms& list) const;
   bool may_be_running() const;
 
@@ -52,6 +57,8 @@ class SampledKernel {
   std::shared_ptr<const Kallsyms> chosen_;
   const Context& context_;
   Lazy<FoundKallsyms> kallsyms_;
+  std::stop_source no_longer_needed_;
+  std::jthread early_reader_;
 };
 
 }  // namespace hotline::binary
