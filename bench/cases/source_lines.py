@@ -36,7 +36,8 @@ def agree(ours: Measurement, theirs: Measurement) -> bool:
 
 def race(bench: Bench, work: str, recording: Path, key: str, goal: float,
          memory_goal: float) -> Measurement:
-    report: list[str | Path] = ["report", "-i", recording, "--stdio", "-q", "-n", "-t", "\t", "-s", key]
+    report: list[str | Path] = ["report", "-i", recording, "--stdio", "-q", "-n", "-t", "\t",
+                                "--no-demangle", "-s", key]
     return bench.race(work, report, bench.on_newer_perfs(report), agree, goal, memory_goal)
 
 
@@ -52,7 +53,7 @@ def key_delay(hotline: Path, recording: Path) -> float:
             is_open = read_screen(terminal, 20, b"help")
             start = time.perf_counter()
             os.write(terminal, b"h")
-            if not is_open or not read_screen(terminal, 20, b"missing names"):
+            if not is_open or not read_screen(terminal, 20, b"Keys: "):
                 raise BenchError("the browser never showed its help")
             return time.perf_counter() - start
         finally:
@@ -71,7 +72,8 @@ def run(bench: Bench) -> None:
         [bench.installed_perf.path, "record", "-q", "-N", "-e", "cpu-clock:u", "-o", path, "--",
          PYTHON, ROOT / "bench" / "workloads" / "ceph_work.py", CEPH]))
     race(bench, "Function names, 250 MB of DWARF", ceph, "sym", 1, 1)
-    if "ceph_hash.cc:" not in race(bench, "Source lines, 250 MB of DWARF", ceph, "srcline", 3, 2).text():
+    lines = race(bench, "Source lines, 250 MB of DWARF", ceph, "srcline", 3, 2)
+    if "ceph_hash.cc:" not in lines.text():
         raise BenchError("libceph-common has no lines: install librados2-dbg")
     delay = statistics.median(key_delay(bench.hotline, ceph) for _ in range(bench.runs))
     bench.rows.append(Row("A key while those lines load", "s", delay, "the most allowed",
