@@ -150,6 +150,17 @@ TEST_F(JitNames, AJitdumpResolvesReusedAddressesByTime) {
   EXPECT_EQ(sample(0x1003, 150), "[ambiguous] old or new");
 }
 
+TEST_F(JitNames, V8sShiftedLinesAndGarbledFileNamesAreMended) {
+  const std::string header = packed(0x4a695444, 1, 40, 62, 0xdeadbeef, 0, u64{0}, u64{0});
+  const std::string lines = packed(u64{0x1000}, u64{2}, u64{0x1040}, 3, 0) + "Q1\xc2" + '\0' +
+                            packed(u64{0x1042}, 8, 0) + "node:path" + '\0';
+  start({.monotonic_clock = true});
+  announce_dump(header + dump_record(2, 1, lines) +
+                dump_load(1, 0x1000, "JS:*f /a b/app.js:2:19", "AAAA"));
+  EXPECT_EQ(module_at(0x1001).line_at(ElfAddress(0x1001))->file, "/a b/app.js");
+  EXPECT_EQ(module_at(0x1002).line_at(ElfAddress(0x1002))->file, "node:path");
+}
+
 TEST_F(JitNames, AJitdumpThatIsCutOrDamagedKeepsItsEarlierRecords) {
   const std::string good = dump_header + dump_load(1, 0x1000, "good", "AAAA");
   const std::string next = dump_load(2, 0x2000, "next", "BBBB");

@@ -10,8 +10,11 @@ constexpr const char* load_on_a_module = R"(
   echo lz4hc >/sys/block/zram0/comp_algorithm
   echo 64M >/sys/block/zram0/disksize
   (while :; do dd if=/bin/busybox of=/dev/zram0 bs=64k conv=fsync 2>/dev/null; done) &
-  bpf_spinner >ready &
-  until [ -s ready ]; do sleep 1; done
+  start_bpf() {
+    rm -f ready
+    bpf_spinner >ready &
+    until [ -s ready ]; do sleep 1; done
+  }
 )";
 
 void prepare(Guest& guest) {
@@ -26,7 +29,10 @@ TEST(SlowKernelNames, ModulesBpfHiddenAddressesAndAnotherBoot) {
   prepare(first);
   first.add_library("libLLVM.so.19.1");
   first.boot(std::string(load_on_a_module) + R"(
+    start_bpf
     step live hotline top --stdio -F 200 -E 40 -a -- sleep 4
+    kill $!
+    start_bpf
     step record hotline record -N -F 200 -a -o perf.data -- sleep 4
     kill $(jobs -p)
     step same_boot hotline report --stdio -s dso,sym

@@ -156,6 +156,14 @@ TEST_F(NodeJs, AJitdumpGivesNamesLinesAndCodeWithNoInjectStep) {
   EXPECT_THAT(output_of({hotline_program(), "annotate", "--stdio2"}, here), HasSubstr("imul"));
 }
 
+TEST_F(NodeJs, AJitdumpIsReadLive) {
+  const std::string live =
+      output_of(Arguments{hotline_program(), "top", "--stdio", "--sort", "sym,srcline", "--"} +
+                    node("--perf-prof", "0.6"),
+                here);
+  EXPECT_THAT(live, ContainsRegex("lateWork[^\n]* busy.js:10"));
+}
+
 TEST_F(NodeJs, AJitdumpServesPerfsRecordingToo) {
   NEEDS(program("perf"));
   output_of(Arguments{"perf", "record", "-N", "-k", "mono", "-e", "cpu-clock:u", "--"} +

@@ -51,6 +51,17 @@ struct JitLineEntry {
   u32 line, discriminator;
 };
 
+// The V8 in Node.js 20 writes the names of some scripts from memory that it has freed, so a few
+// bytes of a pointer stand in their place. A function's name ends in " SCRIPT:LINE:COLUMN".
+void mend_v8_file_names(JitCode& code) {
+  constexpr size_t longest_garbage = 6;
+  std::string_view script = std::string_view(code.name).substr(code.name.find(' ') + 1);
+  for (int number = 0; number < 2; ++number) script = script.substr(0, script.rfind(':'));
+  for (std::string& file : code.files) {
+    if (file.size() <= longest_garbage && !file.ends_with(".js")) file = script;
+  }
+}
+
 void append_c_string(ByteBuffer& buffer, const std::string& text) {
   append_bytes(buffer, bytes_of({text.c_str(), text.size() + 1}));
 }
@@ -137,6 +148,7 @@ void JitdumpParser::add_lines(ByteCursor record, JitCode& code) const {
     code.lines.push_back({entry.address - line_address_excess_ - code.start(), entry.line,
                           static_cast<u32>(code.files.size() - 1)});
   }
+  if (line_address_excess_ != 0) mend_v8_file_names(code);
   std::ranges::stable_sort(code.lines, {}, &JitLine::offset);
 }
 
