@@ -11,12 +11,13 @@ PYTHON = "/usr/bin/python3.11"
 WORKLOAD = """
 import json, os, time
 start = time.perf_counter()
-for _ in range(len(os.sched_getaffinity(0))):
+for cpu in os.sched_getaffinity(0):
     if os.fork() == 0:
+        os.sched_setaffinity(0, {cpu})
         for _ in range(1500):
             json.loads(json.dumps([{"key": str(number)} for number in range(1000)]))
         os._exit(0)
-for _ in range(len(os.sched_getaffinity(0))):
+for _ in os.sched_getaffinity(0):
     os.wait()
 print(time.perf_counter() - start)
 """
@@ -56,7 +57,8 @@ def compare(bench: Bench, work: str, options: Command) -> None:
 
     ours, theirs = results["hotline"], results[perf.name]
     bench.rows += [
-        Row(f"{work}: target's time", "s", ours.target_seconds, perf.name, theirs.target_seconds, 1),
+        Row(f"{work}: target's time", "s", ours.target_seconds, perf.name, theirs.target_seconds,
+            goal=1),
         Row(f"{work}: target's time", "s", ours.target_seconds, "no profiler",
             results["alone"].target_seconds),
         Row(f"{work}: start to end", "s", ours.whole_seconds, perf.name, theirs.whole_seconds)]

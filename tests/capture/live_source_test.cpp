@@ -211,7 +211,8 @@ TEST(LiveSource, WatchpointsFindWritesInBoundedBursts) {
   std::map<std::pair<i32, u64>, int> hits;  // By thread and offset.
   const std::pair expected(threads_of(writer.pid()).back(), u64{40});
   ASSERT_TRUE(test::eventually([&] {
-    for (const records::Record record : source.next_batch().value()) {
+    const records::Batch batch = source.next_batch().value();
+    for (const records::Record record : batch) {
       if (record.type() != RecordType::sample) continue;
       decoder.decode_sample(record, sample);
       if (sample.event == 1 && !sample.user_stack.empty())

@@ -1,3 +1,4 @@
+# shellcheck shell=dash disable=SC2016
 # Runs in the QEMU guest, for whole_system_test.cpp. Emulation is slow, hence the low rates.
 
 record() {
@@ -10,7 +11,8 @@ record_as_nobody() {
   shift
   step "$name" as_nobody hotline record -N -F 500 -o "$name.data" "$@"
 }
-started() { until [ -s "$1" ]; do sleep 0.1; done; }
+# Waits until the latest background job has written to this file.
+started() { until [ -s "$1" ]; do kill -0 $! || exit; sleep 0.1; done; }
 # Ends once the recording has gained some hundreds of samples.
 cat >/bin/until_sampled <<'END'
 #!/bin/sh
@@ -24,12 +26,13 @@ chmod 755 /bin/until_sampled
 cp /bin/burn /bin/first
 cp /bin/burn /bin/second
 cp /bin/burn /bin/mover
-nice -n 19 taskset -c 0 first 600000 >/tmp/first &
+taskset -c 0 first 600000 >/tmp/first &
 first=$!
-nice -n 19 taskset -c 1 su nobody -c 'exec second 600000' >/tmp/second &
-second=$!
 started /tmp/first
+taskset -c 1 su nobody -c 'exec second 600000' >/tmp/second &
+second=$!
 started /tmp/second
+renice -n 19 -p $first $second
 mkdir /sys/fs/cgroup/jail
 record bare_cgroup -G jail -- true
 echo +pids >/sys/fs/cgroup/cgroup.subtree_control
@@ -81,7 +84,8 @@ started /tmp/spinner
 record bpf -p $spinner -- until_sampled bpf.data
 kill $spinner
 
-step tracepoint hotline record -N -o tracepoint.data -e 'sched:sched_process_ex*' -- sh -c '/bin/true; /bin/false'
+step tracepoint hotline record -N -o tracepoint.data -e 'sched:sched_process_[ef]*' -- \
+  sh -c '/bin/true; exit'
 step tracepoint_list hotline list 'sched:sched_sw*'
 
 # Faults.

@@ -81,7 +81,7 @@ class Results {
     for (const std::string& tool : {hotline_program(), std::string("perf")}) {
       EXPECT_THAT(
           output_of({tool, "script", "-f", "-i", guest_.result("tracepoint.data")}),
-          ContainsRegex("sched:sched_process_exec: filename=/bin/true.*sched_process_exit"));
+          ContainsRegex("sched_process_fork: comm=sh .*sched_process_exec: filename=/bin/true"));
     }
     EXPECT_EQ(guest_.step("tracepoint_list").out, "Tracepoints:\n  sched:sched_switch\n");
   }

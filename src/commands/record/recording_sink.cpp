@@ -121,9 +121,9 @@ void RecordingSink::State::report_gaps() const {
                     100.0 * lost / (lost + samples)));
   }
   if (throttles != 0) {
-    notices->add(
-        Severity::warning,
-        fmt::format("the kernel throttled sampling {} times; use a lower rate (-F)", throttles));
+    notices->add(Severity::warning,
+                 fmt::format("the kernel throttled sampling {} time{}; use a lower rate (-F)",
+                             throttles, throttles == 1 ? "" : "s"));
   }
 }
 

@@ -10,7 +10,7 @@ namespace hotline::commands {
 SampledBinaries::~SampledBinaries() {
   if (copying_.valid()) copying_.wait();
   copy(not_copied_);
-  copy(jit_processes_);
+  copy(copied_last_);
 }
 
 void SampledBinaries::add_new(binary::ModuleId module) {
@@ -22,7 +22,8 @@ void SampledBinaries::add_new(binary::ModuleId module) {
   // The pieces of one process's JIT code share an id, which means something only in the cache.
   if (is_jit && (!cache_ || !jit_ids_.insert(sampled.build_id()).second)) return;
   sampled_.push_back(&sampled);
-  if (cache_) (is_jit ? jit_processes_ : not_copied_).push_back(&sampled);
+  const bool can_wait = is_jit || sampled.kind() == binary::ModuleKind::kernel;
+  if (cache_) (can_wait ? copied_last_ : not_copied_).push_back(&sampled);
 }
 
 void SampledBinaries::copy_in_background() {

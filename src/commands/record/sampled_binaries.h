@@ -45,8 +45,9 @@ class SampledBinaries {
   std::vector<bool> seen_;
   std::vector<const binary::Module*> sampled_;
   std::vector<const binary::Module*> not_copied_;
-  // Their maps go on growing, so they are copied last.
-  std::vector<const binary::Module*> jit_processes_;
+  // JIT maps go on growing. The kernel's symbols stay until the next boot, and listing them would
+  // take a tenth of a second from the target.
+  std::vector<const binary::Module*> copied_last_;
   FlatSet<BuildId> jit_ids_;
   std::future<void> copying_;
 };
