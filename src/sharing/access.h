@@ -33,7 +33,7 @@ struct ByteRange {
   u8 size = 0;  // Zero if the instruction could not be decoded. Its first byte is still certain.
 
   u32 end() const { return offset + std::max<u32>(size, 1); }
-  ByteMask mask() const { return ((ByteMask{1} << (end() - offset)) - 1) << offset; }
+  ByteMask mask() const { return ~ByteMask{0} >> (2 * line_bytes - (end() - offset)) << offset; }
   auto operator<=>(const ByteRange&) const = default;
 };
 
@@ -64,8 +64,9 @@ struct Access {
   ProcessAddress code_address;
   u64 time = 0;
   u32 weight = 0;  // From hardware, the latency in cycles; from the timer, the period.
-  // Equal for samples of a thread between which it never left its CPU.
-  u32 stint = 0;
+  u32 run_time =
+      0;  // The thread's own clock, which stands still while it is off its CPU. It wraps.
+  u64 running_since = 0;  // When it last got its CPU.
 };
 
 }  // namespace hotline::sharing

@@ -1,39 +1,52 @@
 #include "sharing/activity.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace hotline::sharing {
-namespace {
-
-// One tick may go missing: those that land in the kernel are dropped without privileges.
-u64 longest_pause(const records::SampleRecord& tick) { return tick.period * 5 / 2; }
-
-}  // namespace
 
 Activity::Runner& Activity::runner_of(const profile::Sample& sample) {
   const auto [entry, added] = runners_.try_emplace(sample.thread.label.serial);
   Runner& runner = entry->second;
   if (added) runner = {sample.thread.label, sample.thread.process};
-  if (std::exchange(runner.cpu, sample.fields.cpu) != sample.fields.cpu) ++runner.stint;
+  if (std::exchange(runner.cpu, sample.fields.cpu) != sample.fields.cpu) {
+    runner.running_since = sample.fields.time;
+  }
   return runner;
 }
 
-const Activity::Runner& Activity::note_event(const profile::Sample& sample) {
-  return runner_of(sample);
+Activity::Runner& Activity::ticking_runner_of(const profile::Sample& sample) {
+  Runner& runner = runner_of(sample);
+  const u64 now = sample.fields.time;
+  if (now - runner.last_tick > longest_pause_) runner.running_since = now;
+  return runner;
+}
+
+const Activity::Runner& Activity::note_memory_sample(const profile::Sample& sample) {
+  Runner& runner = runner_of(sample);
+  runner.run_time = sample.fields.time;
+  return runner;
 }
 
 const Activity::Runner& Activity::note_tick(const profile::Sample& sample) {
   const records::SampleRecord& tick = sample.fields;
+  // One tick may go missing: those that land in the kernel are dropped without privileges.
+  longest_pause_ = tick.period * 5 / 2;
   if (std::exchange(last_cpu_, tick.cpu) != tick.cpu) last_tick_elsewhere_ = last_tick_;
   last_tick_ = tick.time;
-  in_parallel_ = tick.time - last_tick_elsewhere_ <= longest_pause(tick);
+  in_parallel_ = tick.time - last_tick_elsewhere_ <= longest_pause_;
 
-  Runner& runner = runner_of(sample);
-  if (tick.time - std::exchange(runner.last_tick, tick.time) > longest_pause(tick)) ++runner.stint;
+  Runner& runner = ticking_runner_of(sample);
+  runner.last_tick = tick.time;
+  runner.run_time += tick.period;
   return runner;
 }
 
-std::vector<const Activity::Runner*> Activity::running_since(u64 time) const {
+const Activity::Runner& Activity::note_hit(const profile::Sample& sample) {
+  return ticking_runner_of(sample);
+}
+
+std::vector<const Activity::Runner*> Activity::sampled_since(u64 time) const {
   std::vector<const Runner*> found;
   for (const auto& [serial, runner] : runners_) {
     if (runner.last_tick >= time) found.push_back(&runner);
@@ -44,7 +57,7 @@ std::vector<const Activity::Runner*> Activity::running_since(u64 time) const {
 
 std::vector<process::ThreadLabel> Activity::labels() const {
   std::vector<process::ThreadLabel> labels;
-  for (const Runner* runner : running_since(0)) labels.push_back(runner->label);
+  for (const Runner* runner : sampled_since(0)) labels.push_back(runner->label);
   return labels;
 }
 

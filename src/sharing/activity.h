@@ -16,20 +16,22 @@ class Activity {
     std::weak_ptr<const process::Process> process;
     u64 last_tick = 0;
     i32 cpu = records::SampleId::unknown;
-    u32 stint = 0;  // See Access::stint.
+    u64 run_time = 0;  // These two are as in Access.
+    u64 running_since = 0;
   };
 
-  // For a sample that comes at no fixed rate: only a change of CPU ends a stint.
-  const Runner& note_event(const profile::Sample& sample);
+  // Hardware samples come at no fixed rate, so only a change of CPU shows that a thread has paused.
+  const Runner& note_memory_sample(const profile::Sample& sample);
 
-  // For a timer sample: missed ticks end a stint too.
+  // With the timer, missed ticks show it too.
   const Runner& note_tick(const profile::Sample& sample);
+  const Runner& note_hit(const profile::Sample& sample);
 
   // Whether another CPU was running at the last tick.
   bool in_parallel() const { return in_parallel_; }
 
   // Both are sorted by serial.
-  std::vector<const Runner*> running_since(u64 time) const;
+  std::vector<const Runner*> sampled_since(u64 time) const;
   std::vector<process::ThreadLabel> labels() const;
 
   size_t size() const { return runners_.size(); }
@@ -37,9 +39,11 @@ class Activity {
 
  private:
   Runner& runner_of(const profile::Sample& sample);
+  Runner& ticking_runner_of(const profile::Sample& sample);
 
   FlatMap<u32, Runner> runners_;  // By serial.
   i32 last_cpu_ = records::SampleId::unknown;
+  u64 longest_pause_ = 0;
   u64 last_tick_ = 0;
   u64 last_tick_elsewhere_ = 0;
   bool in_parallel_ = false;

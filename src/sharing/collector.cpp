@@ -92,7 +92,7 @@ void Collector::take_memory_sample(const profile::Sample& sample) {
   samples_by_traits_[traits] += 1;
   if (!usable) return;
 
-  Access access = begin_access(sample, activity_.note_event(sample));
+  Access access = begin_access(sample, activity_.note_memory_sample(sample));
   access.weight = static_cast<u32>(fields.weight(current_.run->events[fields.event]));
   access.touch.traits = traits;
   access.touch.physical_address = fields.physical_address;
@@ -128,7 +128,7 @@ void Collector::take_hit(const profile::Sample& sample) {
   current_.totals.hits += 1;
   const Finding finding = finder_.after_hit(sample);
   if (finding.kind != Finding::Kind::found) return;
-  Access access = begin_access(sample, activity_.note_event(sample));
+  Access access = begin_access(sample, activity_.note_hit(sample));
   access.touch.watched = true;
   add_finding(sample, finding, access);
 }
@@ -156,7 +156,8 @@ void Collector::add_finding(const profile::Sample& sample, const Finding& findin
 Access Collector::begin_access(const profile::Sample& sample, const Activity::Runner& runner) {
   Access access{.code_address = sample.stack.front().address,
                 .time = sample.fields.time,
-                .stint = runner.stint};
+                .run_time = static_cast<u32>(runner.run_time),
+                .running_since = runner.running_since};
   access.touch.code = sample.leaf();
   if (sample.stack.size() > 1) access.touch.callers = stacks_.intern(sample.stack.subspan(1));
   access.touch.thread = runner.label.serial;
@@ -200,7 +201,14 @@ void Collector::on_record(records::Record record) {
 void Collector::on_batch_end() {
   if (stacks_.nodes().size() + activity_.size() > tidy_at_) drop_unused_stacks_and_threads();
   if (!watch_) return;
-  if (const auto suspects = suspects_.pick(now_, activity_)) watch_(*suspects);
+  const std::optional<std::vector<Suspect>> picked = suspects_.pick(now_, activity_);
+  if (!picked) return;
+  std::vector<Suspect> lines;
+  for (const auto& [pid, start] : *picked) {
+    for (u32 half = 0; half < current_.line_size; half += line_bytes)
+      lines.push_back({pid, start + half});
+  }
+  watch_(lines);
 }
 
 void Collector::drop_unused_stacks_and_threads() {

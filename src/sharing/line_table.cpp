@@ -42,6 +42,7 @@ void LineTable::sum(u32 index, const Access& access) {
   const Meeting meeting = entries_[index].detector.observe(access);
   row.had_company = row.had_company || meeting.company;
   if (meeting.sampled) line.sampled_meetings += 1;
+  if (meeting.starts_burst) line.bursts += 1;
   if (meeting.watched) line.watched_meetings += 1;
   if (meeting.sampled || meeting.watched) {
     row.meetings += 1;
@@ -75,6 +76,7 @@ void LineTable::fade(double factor) {
     Line& line = entry.line;
     line.sampled_meetings *= factor;
     line.watched_meetings *= factor;
+    line.bursts *= factor;
     for (Row& row : line.rows) {
       for (double* figure : {&row.count, &row.weight, &row.meetings, &row.overlaps}) {
         *figure *= factor;

@@ -7,10 +7,15 @@
 // That is a meeting, provided that A stayed on its CPU meanwhile, B was on another, and one of them
 // wrote. The window follows how often A is usually sampled on the line, so it is a millisecond for
 // a line that takes all of A's time, and longer for one that takes a few percent.
+//
+// Watchpoint hits need more leeway. On a busy machine, hotline itself takes A's CPU to arm them,
+// and the burst is over before A is back. So there the window is measured in A's own running time,
+// and it is B that must have stayed on its CPU since A's last sample.
 
 #include "sharing/meetings.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace hotline::sharing {
 namespace {
@@ -52,12 +57,13 @@ bool MeetingDetector::continues_busy_run(Visitor& visitor, const Access& hit) {
 
 Meeting MeetingDetector::close_gap(Visitor& visitor, const Access& sample) {
   Meeting meeting;
-  if (visitor.last_sample != 0 && visitor.stint == sample.stint) {
-    const u64 gap = sample.time - visitor.last_sample;
+  if (visitor.last_sample != 0 && sample.time - visitor.last_sample <= longest_window) {
+    const u64 gap = sample.run_time - visitor.run_time;
     u64& usual = visitor.usual_gap;
-    if (gap <= std::min(usual * usual_gaps_in_a_window, longest_window)) {
-      const ByteMask sampled =
+    if (gap <= usual * usual_gaps_in_a_window) {
+      const ByteMask conflicts =
           visitor.foreign_writes | (sample.touch.writes ? visitor.foreign_reads : 0);
+      const ByteMask sampled = sample.running_since <= visitor.last_sample ? conflicts : 0;
       meeting.sampled = sampled != 0;
       meeting.watched = visitor.watched_writes != 0;
       meeting.overlapped = ((sampled | visitor.watched_writes) & sample.touch.bytes.mask()) != 0;
@@ -67,7 +73,7 @@ Meeting MeetingDetector::close_gap(Visitor& visitor, const Access& sample) {
   }
   visitor.foreign_reads = visitor.foreign_writes = visitor.watched_writes = 0;
   visitor.last_sample = sample.time;
-  visitor.stint = sample.stint;
+  visitor.run_time = sample.run_time;
   return meeting;
 }
 
@@ -78,25 +84,27 @@ Meeting MeetingDetector::observe(const Access& access) {
   self.cpu = touch.cpu;
 
   Meeting meeting;
-  ByteMask Visitor::* trace = touch.writes ? &Visitor::foreign_writes : &Visitor::foreign_reads;
-  if (touch.watched) {
-    if (!continues_busy_run(self, access)) return meeting;
-    trace = &Visitor::watched_writes;
-  } else {
+  if (!touch.watched) {
     meeting = close_gap(self, access);
+    // One burst of hits is one piece of evidence, however many threads it came between.
+    meeting.watched = meeting.watched && !std::exchange(burst_has_met_, true);
+  } else if (!continues_busy_run(self, access)) {
+    return meeting;
+  } else if (access.time - last_burst_ > longest_window) {
+    meeting.starts_burst = true;
+    last_burst_ = access.time;
+    burst_has_met_ = false;
   }
 
   const ByteMask bytes = touch.bytes.mask();
   for (Visitor& other : visitors_) {
     if (other.cpu == touch.cpu || access.time - other.last_seen > longest_window) continue;
-    other.*trace |= bytes;
     meeting.company = true;
-  }
-
-  // One burst of hits is one piece of evidence, however many threads it came between.
-  if (meeting.watched) {
-    meeting.watched = access.time - last_watched_meeting_ > longest_window;
-    if (meeting.watched) last_watched_meeting_ = access.time;
+    if (!touch.watched) {
+      (touch.writes ? other.foreign_writes : other.foreign_reads) |= bytes;
+    } else if (access.running_since <= other.last_sample) {
+      other.watched_writes |= bytes;
+    }
   }
   return meeting;
 }

@@ -8,10 +8,11 @@ namespace hotline::sharing {
 
 // What came between an access and the same thread's last one to the line.
 struct Meeting {
-  bool company = false;     // Another CPU has been on the line lately, whatever it did.
-  bool sampled = false;     // A conflicting access was sampled in between.
-  bool watched = false;     // A watchpoint caught a busy writer in between.
-  bool overlapped = false;  // The conflict was over some of the same bytes.
+  bool company = false;       // Another CPU has been on the line lately, whatever it did.
+  bool sampled = false;       // A conflicting access was sampled in between.
+  bool watched = false;       // A watchpoint caught a busy writer in between.
+  bool starts_burst = false;  // This is the first hit in a while to show a busy writer.
+  bool overlapped = false;    // The conflict was over some of the same bytes.
 };
 
 // Tells threads that use one line at once from threads that take turns.
@@ -32,7 +33,7 @@ class MeetingDetector {
     u64 last_hit = 0;
     u32 quick_hits = 0;  // In a row, on one word.
     u32 thread = 0;
-    u32 stint = 0;
+    u32 run_time = 0;  // At its last sample.
     i32 cpu = 0;
     u8 hit_offset = 0;
   };
@@ -42,7 +43,8 @@ class MeetingDetector {
   static Meeting close_gap(Visitor& visitor, const Access& sample);
 
   std::vector<Visitor> visitors_;
-  u64 last_watched_meeting_ = 0;
+  u64 last_burst_ = 0;
+  bool burst_has_met_ = false;
 };
 
 }  // namespace hotline::sharing

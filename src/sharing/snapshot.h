@@ -35,6 +35,7 @@ struct Line {
   std::vector<Row> rows;
   double sampled_meetings = 0;
   double watched_meetings = 0;
+  double bursts = 0;         // That caught a busy writer.
   u64 physical_address = 0;  // The latest.
   u64 physical_changes = 0;  // How often it differed from the one before: perf's "PA cnt".
 };

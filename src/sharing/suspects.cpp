@@ -59,7 +59,7 @@ std::vector<LineId> SuspectPicker::take_hottest() {
 
 std::optional<std::vector<Suspect>> SuspectPicker::pick(u64 now, const Activity& activity) {
   if (now - last_pick_ < (watching_ ? turn_length : first_look)) return std::nullopt;
-  const auto runners = activity.running_since(std::exchange(last_pick_, now));
+  const auto runners = activity.sampled_since(std::exchange(last_pick_, now));
   std::vector<Suspect> suspects;
   for (const LineId& line : take_hottest()) add_suspects(line, runners, suspects);
   watching_ = !suspects.empty();

@@ -48,6 +48,7 @@ void add_load_traits(DataSource source, Traits& traits) {
     traits.add(Trait::remote_hitm);
   } else {
     traits.add(Trait::remote_peer, source.peer());
+    traits.add(Trait::remote_hit, source.peer());
   }
 }
 

@@ -55,6 +55,10 @@ class Traits {
   constexpr void add(Trait trait, bool present = true) {
     bits_ |= static_cast<u32>(present) << static_cast<u32>(trait);
   }
+  constexpr Traits with(Traits more) const {
+    more.bits_ |= bits_;
+    return more;
+  }
   bool has(Trait trait) const { return has_any({trait}); }
   bool has_any(Traits traits) const { return (bits_ & traits.bits_) != 0; }
   u32 bits() const { return bits_; }

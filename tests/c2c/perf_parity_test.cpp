@@ -38,7 +38,7 @@ std::vector<std::string> figures_in(std::string_view output) {
 // addresses, and at one private address of both.
 std::string write_varied_recording(const std::string& path) {
   constexpr u64 peer = u64{PERF_MEM_SNOOPX_PEER} << PERF_MEM_SNOOPX_SHIFT;
-  constexpr std::array sources{
+  const std::vector<u64> sources{
       local_hitm,
       local_hitm | PERF_MEM_S(LOCK, LOCKED),
       remote_hitm,

@@ -21,7 +21,8 @@ Access write_by(u32 thread, u64 time, u64 line = 0) {
                     .cpu = static_cast<i32>(thread),
                     .bytes = {static_cast<u8>(8 * thread), 8},
                     .writes = true},
-          .time = tick + time};
+          .time = tick + time,
+          .run_time = static_cast<u32>(time)};
 }
 
 // Threads 0 and 1 take turns of so many ticks, and `change` may alter each access.
@@ -41,7 +42,7 @@ TEST(Meetings, NeedTwoCpusAtOnceAndAWrite) {
   EXPECT_EQ(meetings_of(4), 0);
   EXPECT_EQ(meetings_of(1, [](Access& access) { access.touch.cpu = 0; }), 0);
   EXPECT_EQ(meetings_of(1, [](Access& access) { access.touch.writes = false; }), 0);
-  EXPECT_EQ(meetings_of(1, [](Access& access) { access.stint = access.time / tick; }), 0);
+  EXPECT_EQ(meetings_of(1, [](Access& access) { access.running_since = access.time; }), 0);
 }
 
 TEST(Meetings, CountOnlyABusyWritersHits) {
@@ -60,6 +61,23 @@ TEST(Meetings, CountOnlyABusyWritersHits) {
     EXPECT_EQ(std::ranges::count_if(
                   accesses, [&](const Access& next) { return detector.observe(next).watched; }),
               expected);
+  }
+}
+
+TEST(Meetings, SurviveTheReaderLosingItsCpuButNotTheWriterWaitingForItsTurn) {
+  for (const bool writer_ran_on : {true, false}) {
+    MeetingDetector detector;
+    for (u64 step = 0; step < 10; ++step) detector.observe(write_by(0, step * tick));
+    for (u64 number = 0; number < 8; ++number) {
+      Access hit = write_by(1, 12 * tick + number * 10'000);
+      hit.touch.watched = true;
+      hit.running_since = writer_ran_on ? 0 : 12 * tick;
+      detector.observe(hit);
+    }
+    Access resumed = write_by(0, 20 * tick);
+    resumed.run_time = 10 * tick;
+    resumed.running_since = resumed.time;
+    EXPECT_EQ(detector.observe(resumed).watched, writer_ran_on);
   }
 }
 

@@ -24,6 +24,7 @@ constexpr double least_timer_percent = 0.25;
 constexpr double least_sampled_meetings = 4;
 constexpr double least_meetings_per_sample = 0.02;
 constexpr double least_watched_meetings = 2;
+constexpr double least_meetings_per_burst = 0.15;
 
 struct Candidate {
   const sharing::Line* line = nullptr;
@@ -59,9 +60,11 @@ std::optional<Candidate> weigh_timer_line(const sharing::Line& line, const Snaps
     candidate.percent += candidate.rows.back().percent;
     if (!row.touch.watched) samples += row.count;
   }
-  const bool contended = line.watched_meetings >= least_watched_meetings ||
-                         line.sampled_meetings >=
-                             std::max(least_sampled_meetings, least_meetings_per_sample * samples);
+  const bool contended =
+      line.watched_meetings >=
+          std::max(least_watched_meetings, least_meetings_per_burst * line.bursts) ||
+      line.sampled_meetings >=
+          std::max(least_sampled_meetings, least_meetings_per_sample * samples);
   return contended ? std::optional(std::move(candidate)) : std::nullopt;
 }
 

@@ -26,9 +26,9 @@ std::optional<ElfAddress> start_of_code_mapping(const binary::Module& module, Fi
 int merit_of(const TypedAddress& address) {
   const std::optional<DataName> name = PlacedObject{address}.name_at(0);
   if (!name) return 0;
-  if (!name->owner.empty()) return 4;
-  if (name->path.empty()) return 1;
-  return address.any_element || name->path.ends_with(']') ? 3 : 2;
+  if (!name->owner.empty()) return 5;
+  if (name->path.empty()) return name->field == name->object ? 1 : 2;
+  return address.any_element || name->path.ends_with(']') ? 4 : 3;
 }
 
 std::string path_from(const TypedAddress& address, const std::string& element,
@@ -69,10 +69,14 @@ std::optional<DataName> PlacedObject::name_at(u32 offset) const {
                 .global = global};
   if (!part->owner.empty()) {
     name.field = fmt::format("{}::{}", part->owner, part->member);
+  } else if (part->path.empty() && !part->library_member.empty() && address.is_pointer) {
+    // The pointer's name may be that of a library type around it: `*p` is no shared_ptr's count.
+    name.field = part->library_member;
+    name.path.clear();
   } else if (!name.path.empty()) {
     name.field = name.path;
   } else {
-    name.field = part->library_member.empty() ? name.object + part->path : part->library_member;
+    name.field = name.object + part->path;
   }
   return name;
 }

@@ -35,22 +35,25 @@ std::vector<Group> group_rows(std::span<const WeighedRow> rows, const sharing::S
 }
 
 void name_groups(std::vector<Group>& groups, const sharing::Line& sampled, DataNamer& namer) {
-  std::vector<PlacedObject> objects;
+  std::vector<std::pair<PlacedObject, DataName>> objects;
   for (Group& group : groups) {
     group.name = namer.global_name(sampled, group.bytes.offset, group.chain);
     if (group.name) continue;
     if (std::optional<PlacedObject> object = namer.pointed_object(group.bytes, group.chain)) {
       group.name = object->name_at(group.bytes.offset);
-      // How far an array reaches is not known, so only a single object speaks for other bytes.
-      if (!object->address.any_element) objects.push_back(std::move(*object));
+      if (group.name) objects.emplace_back(std::move(*object), *group.name);
     }
   }
   // One thread's pointer may have a type where another's has none.
   for (Group& group : groups) {
-    for (const PlacedObject& object : objects) {
+    for (const auto& [object, known] : objects) {
       if (group.name && (group.name->global || !group.name->owner.empty())) break;
       std::optional<DataName> name = object.name_at(group.bytes.offset);
-      if (name && (!group.name || !name->owner.empty())) group.name = std::move(name);
+      if (!name) continue;
+      // How far an array reaches is not known, so an element speaks only for its own bytes.
+      const bool same_element = !name->owner.empty() && name->owner_start == known.owner_start;
+      if (object.address.any_element && !same_element) continue;
+      if (!group.name || !name->owner.empty()) group.name = std::move(name);
     }
   }
 }
@@ -67,7 +70,9 @@ ByteRange extent_of(const Group& group, u32 line_size) {
 }
 
 int merit_of(const DataName& name) {
-  return (name.owner.empty() ? 0 : 4) + (name.path.empty() ? 0 : 2) + (name.field.empty() ? 0 : 1);
+  if (name.field.empty()) return 0;
+  if (name.owner.empty() && name.path.empty()) return name.field == name.object ? 1 : 2;
+  return (name.owner.empty() ? 0 : 4) + (name.path.empty() ? 0 : 3);
 }
 
 // Groups whose extents overlap make one field, under the best of their names.
@@ -87,7 +92,7 @@ std::vector<Field> make_fields(const std::vector<Group>& groups, u32 line_size) 
     }
     Field& last = fields.back();
     const bool is_next_member =
-        merit_of(piece.name) > 1 && piece.name.size != 0 && last.name.size != 0 &&
+        merit_of(piece.name) > 2 && piece.name.size != 0 && last.name.size != 0 &&
         piece.name.start >= last.name.start + static_cast<i64>(last.name.size);
     if (is_next_member && piece.bytes.offset > last.bytes.offset) {
       // A wide access to the last field ran on into this one.

@@ -120,6 +120,12 @@ class Tracer {
       const auto type = known ? variables()->result_of_function(*step.destination) : std::nullopt;
       return type ? pointers_at({{*type}}) : Addresses{};
     }
+    if (step.added_to == which && step.memory->computable) {
+      Addresses found;
+      append_moved(found, pointers_at(value_of(step.memory->address, index)), 0, true);
+      if (found.empty()) append_moved(found, value_of(which, index), 0, true);
+      return found;
+    }
     if (step.target != which) return {};
     if (step.result) return value_of(*step.result, index);
     if (!step.memory->computable) return {};

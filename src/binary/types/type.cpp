@@ -140,7 +140,8 @@ std::optional<Part> Type::part_at(u64 offset, bool any_element) const {
       }
     } else if (dies::is_library_type(inside->declarer)) {
       if (part.library_member.empty() && extent.size < holder_extent.size) {
-        part.library_member = fmt::format("{}::{}", dies::own_name(inside->declarer), inside->name);
+        const std::string_view owner = dies::own_name(inside->declarer);
+        part.library_member = fmt::format("{}::{}", owner.substr(0, owner.find('<')), inside->name);
       }
       continue;
     } else if (inside->name.empty()) {

@@ -21,7 +21,7 @@ struct Part {
   std::string type;
   Extent extent;
   Extent owner_extent;
-  // Where there is no path, the library's own name for the byte: "ArcInner<u8>::strong".
+  // Where there is no path, the library's own name for the byte: "ArcInner::strong".
   std::string library_member;
 };
 

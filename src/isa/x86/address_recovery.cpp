@@ -58,12 +58,14 @@ class SymbolicRegisters {
   std::optional<AddressFormula> express(Combination rest) const {
     AddressFormula formula;
     while (!rest.empty() && rest.rbegin()->first > bias_symbol) {
-      const auto [newest, factor] = *rest.rbegin();
-      const auto* const holder =
-          std::ranges::find_if(values_, [symbol = newest](const auto& value) {
-            return !value.empty() && value.rbegin()->first == symbol && value.rbegin()->second == 1;
-          });
+      const size_t newest = rest.rbegin()->first;
+      const u64 wanted = rest.rbegin()->second;
+      const auto* const holder = std::ranges::find_if(values_, [&](const Combination& value) {
+        return !value.empty() && value.rbegin()->first == newest &&
+               wanted % value.rbegin()->second == 0;
+      });
       if (holder == values_.end()) return std::nullopt;
+      const u64 factor = wanted / holder->rbegin()->second;
       formula.terms.push_back({static_cast<Register>(holder - values_.begin()), factor});
       add_multiple(rest, *holder, -factor);
     }

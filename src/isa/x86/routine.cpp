@@ -14,6 +14,7 @@ Routine::Routine(Bytes code, ElfAddress start) {
   std::vector<bool> jumped_to(size());
   for (size_t from = 0; from < size(); ++from) {
     const Step& step = steps_[from];
+    if (!step.destination && step.transfer == Transfer::jump) indirect_jumps_.push_back(from);
     if (!step.destination || step.transfer == Transfer::call) continue;
     if (const std::optional<size_t> to = starting_at(*step.destination)) {
       jumps_.emplace_back(*to, from);
@@ -63,7 +64,9 @@ Routine::Reach Routine::last_before(size_t index,
   for (std::vector<size_t> open{index}; !open.empty();) {
     const size_t current = open.back();
     open.pop_back();
-    const std::vector<size_t> before = predecessors(current);
+    std::vector<size_t> before = predecessors(current);
+    // What no direct jump leads to is taken for a case of a switch.
+    if (current != 0 && before.empty()) before = indirect_jumps_;
     reach.entry = reach.entry || current == 0;
     reach.unknown = reach.unknown || (current != 0 && before.empty());
     for (const size_t earlier : before) {

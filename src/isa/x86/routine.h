@@ -36,6 +36,7 @@ class Routine {
   std::vector<Step> steps_;
   std::vector<bool> entered_from_above_;
   std::vector<std::pair<size_t, size_t>> jumps_;  // (to, from), sorted.
+  std::vector<size_t> indirect_jumps_;
 };
 
 }  // namespace hotline::isa::x86

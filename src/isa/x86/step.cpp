@@ -119,6 +119,8 @@ void note_registers(const Decoded& decoded, DecodedOperands operands, Step& step
     step.result = result_of(decoded, operands, step);
     if (step.result) step.target = target;
   }
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_ADD && step.memory)
+    step.added_to = register_of(operands[0]);
   if (decoded.mnemonic == ZYDIS_MNEMONIC_MOV && step.memory) {
     step.target = register_of(operands[0]);
     step.stored = register_of(operands[1]);

@@ -48,8 +48,9 @@ struct Step {
   std::optional<ElfAddress> destination;  // Of a direct transfer.
   u16 changed = 0;                        // A bit for each register. Calls follow the System V ABI.
   u8 length = 0;
-  Register target = no_register;  // Set to `result`, or else loaded whole from memory.
-  Register stored = no_register;  // Copied whole to memory.
+  Register target = no_register;    // Set to `result`, or else loaded whole from memory.
+  Register added_to = no_register;  // Gains a whole word from memory.
+  Register stored = no_register;    // Copied whole to memory.
   Transfer transfer = Transfer::none;
   std::optional<u8> condition;  // Of a branch on flags, as encoded.
   bool compares = false;        // cmp and test, which retire as one with the branch after them.

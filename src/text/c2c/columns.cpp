@@ -40,7 +40,9 @@ std::string heading_of(std::span<const Column> columns) {
       span += column.width + gap.size();
     } else {
       const std::string title = fmt::format(" {} ", column.above.substr(1));
-      above += fmt::format("{:-^{}}{}", title, std::exchange(span, 0) + column.width, gap);
+      const size_t width = std::exchange(span, 0) + column.width;
+      const std::string dashes((width - title.size() + 1) / 2, '-');
+      above += fmt::format("{:-<{}}{}", dashes + title, width, gap);
     }
   }
   for (std::string* line : {&above, &labels, &dots}) end_line(*line);

@@ -17,6 +17,15 @@ struct Column {
   bool left = false;
 };
 
+// In its wide tables perf adds up the levels, and so misses a load that has none.
+constexpr sharing::Traits load_levels{
+    sharing::Trait::fill_buffer_hit, sharing::Trait::l1_hit,     sharing::Trait::l2_hit,
+    sharing::Trait::llc_hit,         sharing::Trait::local_hitm, sharing::Trait::remote_hit,
+    sharing::Trait::remote_hitm,     sharing::Trait::local_dram, sharing::Trait::remote_dram};
+constexpr sharing::Traits all_levels =
+    load_levels.with({sharing::Trait::store_l1_hit, sharing::Trait::store_l1_miss,
+                      sharing::Trait::store_without_level});
+
 std::string banner(std::string_view title);
 std::string heading_of(std::span<const Column> columns);
 // The cells are printable.

@@ -93,12 +93,21 @@ std::string threads_of(const std::set<i32>& tids) {
                           : fmt::format("{} threads", tids.size());
 }
 
+// Without the decorations of the C library's internal aliases.
+std::string_view plain_name(std::string_view symbol) {
+  if (symbol.starts_with("__GI_")) symbol.remove_prefix(5);
+  symbol.remove_prefix(std::min(symbol.find_first_not_of('_'), symbol.size()));
+  return symbol.substr(0, symbol.find('@'));
+}
+
 Row access_row(const Access& access, size_t thread_columns, size_t width) {
   const analysis::c2c::Site& site = access.site;
-  const bool never_stalls = access.reads + access.writes == 0;
   RowBuilder row(width);
-  row.add(never_stalls ? "      watch" : fmt::format("{:10.1f}%", access.percent),
-          never_stalls ? Tone::faint : Tone::plain);
+  if (access.percent > 0) {
+    row.add(fmt::format("{:10.1f}%", access.percent));
+  } else {
+    row.add(fmt::format("{:>11}", access.reads + access.writes == 0 ? "watch" : "-"), Tone::faint);
+  }
   const std::string_view action = action_of(access);
   row.add(fmt::format("  {:<7}", action), action == "read" ? Tone::read : Tone::written);
   row.add(fmt::format(" by {:<{}}", threads_of(access.tids), thread_columns));
@@ -109,7 +118,7 @@ Row access_row(const Access& access, size_t thread_columns, size_t width) {
   }
   row.add_name("  at ", site.source_line(), Tone::strong);
   row.add_name(" in ", site.function.empty() ? site.symbol : site.function, Tone::plain, 40);
-  if (site.through_call) row.add_name(", via ", site.symbol, Tone::faint);
+  if (site.through_call) row.add_name(", via ", plain_name(site.symbol), Tone::faint);
   return row.take();
 }
 

@@ -122,7 +122,7 @@ class OffsetTable {
     put({"-cycles", peer_ ? "rmt peer" : "rmt hitm", 8}, fmt::format("{:.0f}", row.remote_latency));
     put({"-cycles", peer_ ? "lcl peer" : "lcl hitm", 8}, fmt::format("{:.0f}", row.local_latency));
     put({"-cycles", "load", 8}, fmt::format("{:.0f}", row.load_latency));
-    put({"Total", "records"}, count_cell(row.counters[Trait::record]));
+    put({"Total", "records"}, count_cell(row.counters.sum(all_levels)));
     size_t cpus = 0;
     for (const auto& [number, node] : row.nodes) cpus += node.cpus.size();
     put({"cpu", "cnt", 8}, std::to_string(cpus));

@@ -94,7 +94,7 @@ void append_shared_totals(std::string& output, const Report& report) {
                  {"Store HITs on shared lines", {store}},
                  {"Store L1D hits on shared lines", {store_l1_hit}},
                  {"Store No available memory level", {store_without_level}},
-                 {"Total Merged records", {record}}});
+                 {"Total Merged records", {store, local_hitm, remote_hitm}}});
 }
 
 void append_details(std::string& output, const Report& report) {
@@ -122,8 +122,8 @@ std::vector<CountedColumn> counted_columns(bool peer) {
   return {{{snoops, "Total"}, peer ? sharing::any_peer : sharing::any_hitm},
           {{snoops, peer ? "Local" : "LclHitm"}, {peer ? local_peer : local_hitm}},
           {{snoops, peer ? "Remote" : "RmtHitm"}, {peer ? remote_peer : remote_hitm}},
-          {{"Total", "records"}, {record}},
-          {{"Total", "Loads"}, {load}},
+          {{"Total", "records"}, all_levels},
+          {{"Total", "Loads"}, load_levels},
           {{"Total", "Stores"}, {store}},
           {{"-Stores", "L1Hit"}, {store_l1_hit}},
           {{"-Stores", "L1Miss"}, {store_l1_miss}},

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/printable.h"
+#include "base/string_tools.h"
 
 namespace hotline::text::c2c {
 namespace {
@@ -15,6 +16,7 @@ using analysis::c2c::ThreadUse;
 
 constexpr u32 word_bytes = 8;
 constexpr size_t drawing_width = sharing::line_bytes / word_bytes * (word_bytes + 1) - 1;
+constexpr size_t least_roomy_margin = 14;
 constexpr size_t widest_label = 24;
 constexpr size_t most_thread_rows = 8;
 
@@ -71,7 +73,9 @@ class Drawing {
   }
 
   Row cells(std::string_view label, const std::function<Piece(u32)>& cell) const {
-    const std::string text = fmt::format("{:{}}{}", "", margin_ > 12 ? 4 : 0, label);
+    // On a narrow screen there is room only for the first word.
+    const std::string text = margin_ >= least_roomy_margin ? fmt::format("    {}", label)
+                                                           : std::string(take_word(label));
     std::string start(clip_to_width(text, margin_ - 1));
     start.append(margin_ - 1 - display_width(start), ' ');
     Row row{{{start}}};
@@ -97,7 +101,7 @@ Rows draw_picture(const Line& line, u32 line_size, size_t width) {
   std::vector<Pattern> patterns = patterns_of(line);
   const size_t left_out = patterns.size() - std::min(patterns.size(), most_thread_rows);
   patterns.resize(patterns.size() - left_out);
-  size_t margin = 14;
+  size_t margin = least_roomy_margin;
   for (const Pattern& pattern : patterns)
     margin = std::max(margin, display_width(label_of(pattern)) + 6);
   margin = std::clamp<size_t>(width - std::min(width, drawing_width), 8,

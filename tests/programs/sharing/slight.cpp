@@ -1,4 +1,4 @@
-// One atomic for every few hundred rounds of hashing: about 3% of the run.
+// One atomic for every few hundred rounds of hashing: a few percent of the run.
 // verdict: false
 // fields: Miner::blocks
 
@@ -15,7 +15,7 @@ Miner miners[2] LINE;
 static long work(int thread) {
   unsigned long state = 1;
   for (int i = 0; i < batch / 40; ++i) {
-    state = stir(state, 500);
+    state = stir(state, 400);
     miners[thread].blocks.fetch_add(1);  // contended
   }
   return batch / 40;

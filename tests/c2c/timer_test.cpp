@@ -1,0 +1,167 @@
+#include <csignal>
+#include <filesystem>
+
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include "base/file.h"
+#include "base/string_tools.h"
+#include "c2c/memory_recording.h"
+#include "support/programs.h"
+#include "support/requirements.h"
+#include "support/terminal.h"
+
+namespace hotline::test::c2c::timer {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+// Checks a report against what the program's source says of itself: see sharing/harness.h.
+testing::AssertionResult is_as_planted(const nlohmann::json& document, const std::string& file) {
+  const auto failure = [&document] {
+    return testing::AssertionFailure() << document.dump(1) << "\n";
+  };
+  const nlohmann::json& lines = document["lines"];
+  const std::string source = *read_file(source_path("tests/programs/sharing/" + file));
+  if (source.find("// verdict: none") != std::string::npos) {
+    return lines.empty() ? testing::AssertionSuccess() : failure() << "is a false alarm";
+  }
+  if (lines.empty()) return failure() << "has no line";
+  const std::string accesses = lines[0]["accesses"].dump();
+  std::vector<std::string> wanted;
+  std::string_view rest = source;
+  for (int number = 1; !rest.empty(); ++number) {
+    const std::string_view line = take_line(rest);
+    const std::vector<std::string_view> words = split(line, ' ');
+    if (line.starts_with("// verdict:") && lines[0]["verdict"] != std::string(words[2])) {
+      return failure() << "is not " << words[2];
+    }
+    if (line.starts_with("// fields:")) wanted.assign(words.begin() + 2, words.end());
+    if (line.ends_with("// contended")) wanted.push_back(fmt::format("{}:{}", file, number));
+  }
+  for (const std::string& text : wanted) {
+    if (accesses.find(text + '"') == std::string::npos) return failure() << "lacks " << text;
+  }
+  return testing::AssertionSuccess();
+}
+
+class C2cReplay : public testing::TestWithParam<std::string> {};
+
+TEST_P(C2cReplay, FindsWhatWasPlanted) {
+  const std::string name = std::filesystem::path(GetParam()).stem();
+  const std::string replay = source_path("tests/c2c/replays/" + name);
+  const std::string program =
+      build_program("sharing/" + GetParam(),
+                    {.flags = {"-O2", "-g", "-pthread",
+                               "-Wl,--build-id=0x0123456789abcdef0123456789abcdef01234567"}});
+  const std::string sum = output_of(
+      {"sh", "-c", "objcopy -O binary --only-section=.text $0 code && md5sum <code", program});
+  if (sum != *read_file(replay + ".sum")) {
+    GTEST_SKIP()
+        << "skipped because the program's code is not what was recorded: run replays/record";
+  }
+  const TempDir root;
+  std::filesystem::create_directories(root / "tmp/replay");
+  std::filesystem::copy(program, root / "tmp/replay");
+  const nlohmann::json document = report_on(replay + ".data", {"--symfs", root.path()});
+  EXPECT_EQ(document["source"], "timer");
+  EXPECT_GT(document["samples"], 500);
+  EXPECT_LT(document["unresolved_percent"], 25);
+  EXPECT_TRUE(is_as_planted(document, GetParam()));
+}
+
+INSTANTIATE_TEST_SUITE_P(Programs, C2cReplay,
+                         testing::Values("atomics.cpp", "quiet_writer.c", "shared_memory.c",
+                                         "slight.cpp", "one_counter.cpp", "mixed.cpp",
+                                         "read_only.c", "turns.c", "spinning_turns.c", "forked.c",
+                                         "reused_heap.c", "stop_flag.c"));
+
+std::string planted_program(const std::string& file) { return build_program("sharing/" + file); }
+
+nlohmann::json examine(const Arguments& command, const RunOptions& options = {}) {
+  return nlohmann::json::parse(output_of(
+      Arguments{hotline_program(), "c2c", "--source", "timer", "--format", "json", "--"} + command,
+      options));
+}
+
+// On a loaded machine the two threads may never run at once, and so really not contend.
+void expect_live_finding(const std::string& file, const RunOptions& options = {}) {
+  testing::AssertionResult result = testing::AssertionFailure();
+  for (const char* milliseconds : {"300", "1000", "2000", "4000"}) {
+    if (!result)
+      result =
+          is_as_planted(examine({planted_program(file), milliseconds, "pinned"}, options), file);
+  }
+  EXPECT_TRUE(result);
+}
+
+TEST(SoloC2cLive, NamesNeighbouringMutexesWithoutPrivileges) {
+  NEEDS(unprivileged_sampling());
+  NEEDS(two_cpus());
+  expect_live_finding("mutexes.cpp", {.unprivileged = true});
+}
+
+TEST(SoloC2cLive, NamesRustFields) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  NEEDS(program("rustc"));
+  expect_live_finding("rust_counters.rs");
+}
+
+TEST(SoloC2cLive, RecordsAFileThatPerfOpensAndFailsAboveALimit) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  NEEDS(program("perf"));
+  const TempDir folder;
+  const Arguments target{planted_program("atomics.cpp"), "1000", "pinned"};
+  const Outcome recorded = run_hotline(
+      Arguments{"c2c", "record", "--source", "timer", "--", "-g", "--"} + target, {folder.path()});
+  EXPECT_THAT(recorded.err, HasSubstr("timer samples"));
+  EXPECT_THAT(output_of({"perf", "report", "--stdio", "-s", "sym"}, {folder.path()}),
+              ContainsRegex("% +\\[\\.\\] work"));
+
+  const Outcome reported =
+      run_hotline({"c2c", "report", "--stdio", "-g", "--fail-above", "10"}, {folder.path()});
+  EXPECT_EQ(reported.status, 1);
+  EXPECT_THAT(reported.out, ContainsRegex("FALSE SHARING .* of sampled time in stats"));
+  EXPECT_THAT(reported.out, HasSubstr("run_worker"));
+  EXPECT_THAT(reported.out + reported.err, Not(HasSubstr("HITM")));
+}
+
+TEST(C2cLive, SaysThatATargetOnOneCpuCannotContendAndPassesOnItsStatus) {
+  NEEDS(sampling());
+  const Outcome outcome = run_hotline({"c2c", "--source", "timer", "--fail-above", "0", "--", "sh",
+                                       "-c", "$0 200; exit 7", planted_program("one_cpu.c")});
+  EXPECT_EQ(outcome.status, 7);
+  EXPECT_THAT(outcome.out, HasSubstr("No contended cache lines"));
+  EXPECT_THAT(outcome.err, HasSubstr("cannot contend"));
+}
+
+TEST(SoloC2cLive, TopShowsARunningProcessAndFreezesWhenItEnds) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  NEEDS(program("tmux"));
+  const Subprocess target({planted_program("atomics.cpp"), "30000", "pinned"});
+  const Terminal terminal({hotline_program(), "c2c", "top", "--source", "timer", "-d", "0.2", "-p",
+                           std::to_string(target.pid())});
+  ASSERT_TRUE(terminal.shows("FALSE SHARING .* stats +Stats::hits, Stats::misses"));
+  target.signal(SIGTERM);
+  ASSERT_TRUE(terminal.shows("exited"));
+  terminal.press({"Enter", "a"});
+  ASSERT_TRUE(terminal.shows("lock"));
+  terminal.press({"q", "q", "q"});
+  EXPECT_TRUE(terminal.shows("\\[exit 0\\]"));
+}
+
+TEST(SoloC2cLive, TopPrintsPlainPagesIntoAPipe) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  const Subprocess top({hotline_program(), "c2c", "top", "--source", "timer", "-d", "0.2", "--",
+                        planted_program("one_counter.cpp"), "30000", "pinned"});
+  EXPECT_TRUE(eventually([&] { return top.out().find("TRUE SHARING") != std::string::npos; }))
+      << top.out();
+  EXPECT_THAT(top.out(), Not(HasSubstr("\x1b")));
+}
+
+}  // namespace hotline::test::c2c::timer
