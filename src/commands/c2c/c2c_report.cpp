@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "commands/c2c/early_naming.h"
 #include "commands/c2c/findings.h"
 #include "commands/c2c/subcommands.h"
 #include "commands/input.h"
@@ -50,7 +51,10 @@ class ReportSubcommand final : public Command {
     if (hardware && tables && !view_.query.callers) view_.query.callers = default_callers;
 
     Findings findings(input.description(), input.modules(), source, view_, notices);
-    input.run(findings.sinks(), {.report_truncation = hardware});
+    EarlyNaming early_naming(input.modules());
+    std::vector<profile::SampleSink*> sinks = findings.sinks();
+    if (hardware) sinks.push_back(&early_naming);
+    input.run(sinks, {.report_truncation = hardware});
     return findings.present(input.name());
   }
 
