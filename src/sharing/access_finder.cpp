@@ -179,10 +179,9 @@ Finding AccessFinder::after_hit(const profile::Sample& sample) {
 u8 AccessFinder::size_at(const profile::Frame& instruction) {
   if (sizes_.size() > most_places_remembered) sizes_.clear();
   const auto [entry, added] = sizes_.try_emplace(instruction);
-  if (!added) return entry->second;
-  const std::optional<CodeAt> code = code_.read(instruction.module, instruction.offset);
-  if (const auto index = code ? code->routine->starting_at(code->address) : std::nullopt) {
-    if (const auto& memory = (*code->routine)[*index].memory) entry->second = memory->size;
+  if (added) {
+    const std::optional<Step> step = code_.read_one(instruction.module, instruction.offset);
+    if (step && step->memory) entry->second = step->memory->size;
   }
   return entry->second;
 }

@@ -1,5 +1,7 @@
 #include "sharing/code_reader.h"
 
+#include <algorithm>
+
 namespace hotline::sharing {
 namespace {
 
@@ -28,6 +30,19 @@ std::optional<CodeAt> CodeReader::read(binary::ModuleId module_id, FileOffset of
   }
   if (!entry->second) return std::nullopt;
   return CodeAt{entry->second, *address};
+}
+
+std::optional<isa::x86::Step> CodeReader::read_one(binary::ModuleId module_id,
+                                                   FileOffset offset) const {
+  constexpr u64 longest_instruction = 15;
+  const binary::Module& module = modules_[module_id];
+  const std::optional<ElfAddress> address = module.address_of(offset);
+  if (!address || module.architecture() != Architecture::x86_64) return std::nullopt;
+  const binary::Symbol* function = module.function_at(*address);
+  const u64 left =
+      function != nullptr ? function->start + function->size - *address : longest_instruction;
+  const Lookup<ByteBuffer> code = module.read_code(*address, std::min(left, longest_instruction));
+  return code ? isa::x86::decode_step(*code, *address) : std::nullopt;
 }
 
 }  // namespace hotline::sharing

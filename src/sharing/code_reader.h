@@ -23,6 +23,9 @@ class CodeReader {
   // Nothing if the code is not x86-64, is not at hand, or is in no function with known bounds.
   std::optional<CodeAt> read(binary::ModuleId module, FileOffset offset);
 
+  // For one who needs only the instruction that is known to start there.
+  std::optional<isa::x86::Step> read_one(binary::ModuleId module, FileOffset offset) const;
+
  private:
   const binary::ModuleTable& modules_;
   FlatMap<const binary::Symbol*, std::shared_ptr<const isa::x86::Routine>> routines_;
