@@ -1,4 +1,4 @@
-// Two threads serve look-ups from a shared table, and keep statistics. It is several times slower
+// Two threads serve look-ups from a shared table, and keep statistics. It is slower
 // than it should be: `hotline c2c -- ./word_cache` says why. -DFIXED builds the cure.
 
 #include <atomic>

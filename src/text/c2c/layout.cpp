@@ -104,7 +104,7 @@ Row access_row(const Access& access, size_t thread_columns, size_t width) {
   const analysis::c2c::Site& site = access.site;
   RowBuilder row(width);
   if (access.percent > 0) {
-    row.add(fmt::format("{:10.1f}%", access.percent));
+    row.add(access.percent < 0.05 ? "      <0.1%" : fmt::format("{:10.1f}%", access.percent));
   } else {
     row.add(fmt::format("{:>11}", access.reads + access.writes == 0 ? "watch" : "-"), Tone::faint);
   }
