@@ -8,9 +8,9 @@
 // wrote. The window follows how often A is usually sampled on the line, so it is a millisecond for
 // a line that takes all of A's time, and longer for one that takes a few percent.
 //
-// Watchpoint hits need more leeway. On a busy machine, hotline itself takes A's CPU to arm them,
-// and the burst is over before A is back. So there the window is measured in A's own running time,
-// and it is B that must have stayed on its CPU since A's last sample.
+// Watchpoint hits need more leeway. On a busy machine, hotline itself takes the CPU of A or B to
+// arm them, and the burst is over before that thread is back. So the window is measured in A's own
+// running time, and it is enough that one of the two has stayed on its CPU since A's last sample.
 
 #include "sharing/meetings.h"
 
@@ -63,15 +63,18 @@ Meeting MeetingDetector::close_gap(Visitor& visitor, const Access& sample) {
     if (gap <= usual * usual_gaps_in_a_window) {
       const ByteMask conflicts =
           visitor.foreign_writes | (sample.touch.writes ? visitor.foreign_reads : 0);
-      const ByteMask sampled = sample.running_since <= visitor.last_sample ? conflicts : 0;
+      const bool ran_on = sample.running_since <= visitor.last_sample;
+      const ByteMask sampled = ran_on ? conflicts : 0;
+      const ByteMask watched = ran_on || visitor.writer_ran_on ? visitor.watched_writes : 0;
       meeting.sampled = sampled != 0;
-      meeting.watched = visitor.watched_writes != 0;
-      meeting.overlapped = ((sampled | visitor.watched_writes) & sample.touch.bytes.mask()) != 0;
+      meeting.watched = watched != 0;
+      meeting.overlapped = ((sampled | watched) & sample.touch.bytes.mask()) != 0;
     }
     // A running mean that the pauses between turns cannot pull up.
     usual = usual == 0 ? gap : (7 * usual + std::min(gap, 2 * usual)) / 8;
   }
   visitor.foreign_reads = visitor.foreign_writes = visitor.watched_writes = 0;
+  visitor.writer_ran_on = false;
   visitor.last_sample = sample.time;
   visitor.run_time = sample.run_time;
   return meeting;
@@ -102,8 +105,9 @@ Meeting MeetingDetector::observe(const Access& access) {
     meeting.company = true;
     if (!touch.watched) {
       (touch.writes ? other.foreign_writes : other.foreign_reads) |= bytes;
-    } else if (access.running_since <= other.last_sample) {
+    } else {
       other.watched_writes |= bytes;
+      other.writer_ran_on = other.writer_ran_on || access.running_since <= other.last_sample;
     }
   }
   return meeting;

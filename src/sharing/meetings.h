@@ -36,6 +36,7 @@ class MeetingDetector {
     u32 run_time = 0;  // At its last sample.
     i32 cpu = 0;
     u8 hit_offset = 0;
+    bool writer_ran_on = false;  // The watched one has had its CPU since that sample.
   };
 
   Visitor& visitor_for(u32 thread);

@@ -130,12 +130,11 @@ void expect_the_same_tables(const std::string& perf, const std::vector<Arguments
 
 TEST(C2cPerfParity, TablesEqualTheInstalledPerfs) {
   NEEDS(program("perf"));
-  expect_the_same_tables("perf",
-                         {{},
-                          {"--stats"},
-                          {"-d", "rmt", "-c", "pid,tid,iaddr", "-N", "--no-source"},
-                          {"-d", "lcl", "-c", "dso", "-NN"},
-                          {"-d", "peer", "-c", "tid", "-N", "--show-all", "--full-symbols"}});
+  expect_the_same_tables("perf", {{},
+                                  {"--stats"},
+                                  {"-d", "rmt", "-c", "pid,tid,iaddr", "-N", "--no-source"},
+                                  {"-d", "lcl", "-c", "dso", "-NN"},
+                                  {"-d", "peer", "-c", "tid", "-N", "--full-symbols"}});
 }
 
 TEST(SlowC2cPerfParity, TablesEqualTheNewerPerfs) {

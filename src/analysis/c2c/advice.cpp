@@ -16,16 +16,13 @@ struct Idiom {
 };
 
 Idiom idiom_of(const Line& line, u32 line_size) {
-  const auto written_in = [&line](std::string_view extension) {
-    return std::ranges::any_of(line.accesses, [extension](const Access& access) {
-      return access.site.file.ends_with(extension);
-    });
-  };
-  if (written_in(".rs")) {
+  const auto costliest = std::ranges::max_element(line.accesses, {}, &Access::percent);
+  const std::string& file = costliest->site.file;
+  if (file.ends_with(".rs")) {
     const std::string attribute = fmt::format("#[repr(align({}))]", line_size);
     return {attribute, fmt::format("a {} wrapper", attribute)};
   }
-  if (written_in(".c")) {
+  if (file.ends_with(".c")) {
     return {fmt::format("__attribute__((aligned({})))", line_size),
             fmt::format("_Alignas({})", line_size)};
   }

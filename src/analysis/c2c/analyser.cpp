@@ -46,20 +46,40 @@ Candidate weigh_hardware_line(const sharing::Line& line, const Snapshot& snapsho
   return candidate;
 }
 
-// Without the threads that only ever had the line to themselves.
-std::optional<Candidate> weigh_timer_line(const sharing::Line& line, const Snapshot& snapshot) {
+// Leaves out what happened to the line at other times: threads that only ever had it to themselves,
+// and stray writes that a watchpoint caught, as when the memory is put to another use.
+std::vector<const Row*> contending_rows(const sharing::Line& line) {
+  constexpr double hits_in_a_burst = 8;
   FlatSet<u32> contenders;
+  FlatSet<u32> sampled_threads;
+  sharing::ByteMask sampled_bytes = 0;
   for (const Row& row : line.rows) {
     if (row.had_company) contenders.insert(row.touch.thread);
+    if (row.touch.watched) continue;
+    sampled_threads.insert(row.touch.thread);
+    sampled_bytes |= row.touch.bytes.mask();
   }
+  std::vector<const Row*> rows;
+  for (const Row& row : line.rows) {
+    const bool on_sampled_bytes = (row.touch.bytes.mask() & ~sampled_bytes) == 0;
+    const bool steady = row.count > hits_in_a_burst || !sampled_threads.contains(row.touch.thread);
+    if (contenders.contains(row.touch.thread) &&
+        (on_sampled_bytes || (row.had_company && steady))) {
+      rows.push_back(&row);
+    }
+  }
+  return rows;
+}
+
+std::optional<Candidate> weigh_timer_line(const sharing::Line& line, const Snapshot& snapshot) {
   Candidate candidate{&line};
   double samples = 0;
-  for (const Row& row : line.rows) {
-    if (!contenders.contains(row.touch.thread)) continue;
-    candidate.rows.push_back({&row, 100 * row.weight / snapshot.totals.time});
+  for (const Row* row : contending_rows(line)) {
+    candidate.rows.push_back({row, 100 * row->weight / snapshot.totals.time});
     candidate.percent += candidate.rows.back().percent;
-    if (!row.touch.watched) samples += row.count;
+    if (!row->touch.watched) samples += row->count;
   }
+  if (samples == 0) return std::nullopt;
   const bool contended =
       line.watched_meetings >=
           std::max(least_watched_meetings, least_meetings_per_burst * line.bursts) ||
