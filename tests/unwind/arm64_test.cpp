@@ -1,5 +1,5 @@
+#include "support/frames_fixture.h"
 #include "support/requirements.h"
-#include "unwind/frames_fixture.h"
 
 namespace hotline::test::arm64_test {
 

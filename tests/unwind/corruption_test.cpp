@@ -4,8 +4,8 @@
 
 #include "base/file.h"
 #include "base/string_tools.h"
+#include "support/frames_fixture.h"
 #include "support/requirements.h"
-#include "unwind/frames_fixture.h"
 
 namespace hotline::test::corruption_test {
 

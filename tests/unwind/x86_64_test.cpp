@@ -1,5 +1,5 @@
+#include "support/frames_fixture.h"
 #include "support/requirements.h"
-#include "unwind/frames_fixture.h"
 #include "unwind/unwinder.h"
 
 namespace hotline::test::x86_64_test {

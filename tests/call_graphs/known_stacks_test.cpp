@@ -1,0 +1,192 @@
+// Real programs without frame pointers, whose stacks are known.
+
+#include <filesystem>
+#include <map>
+#include <regex>
+
+#include <gmock/gmock.h>
+
+#include "support/programs.h"
+#include "support/requirements.h"
+#include "support/stacks.h"
+
+namespace hotline::test::known_stacks_test {
+
+using Patterns = std::map<std::string, std::string>;  // By scene.
+
+// What lies between a scene's root and its own function. A static program's libc has other names.
+constexpr std::string_view from_start = "_start;[^;]+;[^;]+;main;play;";
+const std::string any_frames = "([^;[]+;)*";
+
+Patterns patterns_of_scenes() {
+  const std::string start(from_start);
+  return {
+      {"plain", start + "plain;middle \\(inlined\\);inner;spin"},
+      {"recursion", start + "recursion;(descend;){5}spin"},
+      {"callback", start + "callback;([^;[]+;)+compare;spin"},
+      {"signalled", start + "signalled;([^;[]+;)+\\[signal frame\\];handler;spin"},
+      {"vdso", start + "vdso(;[^;[]+)*"},
+      {"stub", start + "stub(;labs(@plt)?)?"},
+      {"prologues", start + "prologues(;brief)?"},
+      {"realigned", start + "realigned;spin"},
+      {"deep", "\\[truncated\\];(bulky;){3}spin"},
+      {"jit", start + "jit;\\?;spin"},
+      {"thread", any_frames + "thread_main;play;plain;middle \\(inlined\\);inner;spin"},
+  };
+}
+
+// A scene spends a little time outside `spin`: in the functions on the way there, and in `play`.
+// Such a stack must start as the expected one does, and be whole.
+bool is_on_the_way(const std::string& stack, const std::string& pattern) {
+  const std::string rest = stack.substr(stack.rfind(';') + 1);
+  return rest != "spin" && pattern.ends_with("spin") && !stack.starts_with("[truncated]") &&
+         stack.find(";play") != std::string::npos;
+}
+
+void expect_stacks(const std::string& recording, const Patterns& patterns) {
+  const ReadStacks read = read_stacks(recording, {}, true);
+  for (const auto& [scene, pattern] : patterns) {
+    std::map<std::string, int> counts;
+    for (size_t index = 0; index < read.stacks.size(); ++index) {
+      if (read.comms[index] == scene) ++counts[read.stacks[index]];
+    }
+    const std::regex expected(pattern);
+    int right = 0;
+    int wrong = 0;
+    for (const auto& [stack, count] : counts) {
+      if (std::regex_match(stack, expected)) {
+        right += count;
+      } else if (!is_on_the_way(stack, pattern)) {
+        wrong += count;
+      }
+    }
+    EXPECT_GE(right, 100) << scene << ": " << testing::PrintToString(counts);
+    EXPECT_LE(wrong * 99, right + 99) << scene << ": " << testing::PrintToString(counts);
+  }
+}
+
+Patterns only(const Arguments& scenes) {
+  Patterns patterns;
+  for (const std::string& scene : scenes) patterns[scene] = patterns_of_scenes().at(scene);
+  return patterns;
+}
+
+class KnownStacks : public testing::Test {
+ protected:
+  void SetUp() override { NEEDS(sampling()); }
+
+  static std::string build(const std::string& compiler, const Arguments& flags = {}) {
+    return build_program("known_stacks.c", {compiler, Arguments{"-O2", "-g", "-fomit-frame-pointer",
+                                                                "-fno-builtin", "-pthread"} +
+                                                          flags});
+  }
+
+  std::string record(const Arguments& recorder, const Arguments& command,
+                     bool unprivileged = false) {
+    const std::string path = folder_ / "perf.data";
+    output_of(recorder + Arguments{"-e", "cpu-clock:u", "-F", "4000", "-o", path, "--"} + command,
+              {.unprivileged = unprivileged});
+    return path;
+  }
+
+  void expect_scenes(const std::string& program, const Arguments& scenes,
+                     const Arguments& how = {"-g"}) {
+    expect_stacks(
+        record(Arguments{hotline_program(), "record"} + how, Arguments{program, "80"} + scenes),
+        only(scenes));
+  }
+
+  static Arguments all_scenes() {
+    Arguments scenes;
+    for (const auto& [scene, pattern] : patterns_of_scenes()) {
+      if (scene != "jit" || host_architecture() == Architecture::x86_64) scenes.push_back(scene);
+    }
+    return scenes;
+  }
+
+  TempDir folder_;
+};
+
+TEST_F(KnownStacks, OfGccUnwoundLive) { expect_scenes(build("gcc-12"), all_scenes()); }
+
+TEST_F(KnownStacks, OfClangUnwoundLive) {
+  NEEDS(program("clang-19"));
+  expect_scenes(build("clang-19", {"-fuse-ld=lld"}), all_scenes());
+}
+
+TEST_F(KnownStacks, FromKeptCopies) {
+  expect_scenes(build("gcc-12"), all_scenes(), {"-g", "--keep-stacks"});
+}
+
+TEST_F(KnownStacks, FromPerfsRecording) {
+  NEEDS(program("perf"));
+  NEEDS(program("clang-19"));
+  const Arguments perf{"perf", "record", "-N", "-m", "1024", "--call-graph", "dwarf"};
+  expect_stacks(record(perf, {build("clang-19"), "80"}), only(all_scenes()));
+}
+
+TEST_F(KnownStacks, OfRust) {
+  NEEDS(program("rustc"));
+  const std::string program =
+      build_program("known_stacks_rust.rs", {.flags = {"-O2", "-g", "-Cforce-frame-pointers=no"}});
+  const std::string crate = "known_stacks_rust::";
+  const Patterns patterns{{"plain", "_start;.*;" + crate + "main;" + crate + "outer;(" + crate +
+                                        ")?middle \\(inlined\\);" + crate + "inner;" + crate +
+                                        "spin(;[^;]+ \\(inlined\\))*"}};
+  expect_stacks(record({hotline_program(), "record", "-g"}, {program}), patterns);
+  expect_stacks(record({hotline_program(), "record", "-g", "--keep-stacks"}, {program}), patterns);
+}
+
+TEST_F(KnownStacks, AsAnUnprivilegedUser) {
+  NEEDS(unprivileged_sampling());
+  const std::string program = folder_ / "known_stacks";
+  std::filesystem::copy_file(build("gcc-12"), program);
+  expect_stacks(record({hotline_program(), "record", "-g"}, {program, "150", "plain"}, true),
+                only({"plain"}));
+}
+
+TEST_F(KnownStacks, OfAStaticProgram) {
+  expect_scenes(build("gcc-12", {"-static", "-Wl,--no-eh-frame-hdr"}),
+                {"plain", "callback", "signalled", "thread"});
+}
+
+TEST_F(KnownStacks, FromDebugFrameAlone) {
+  expect_scenes(build("gcc-12", {"-fno-asynchronous-unwind-tables"}),
+                {"plain", "callback", "prologues"});
+}
+
+TEST_F(KnownStacks, OfA32BitProgram) {
+  NEEDS(file("/usr/lib32/libc.so.6"));
+  expect_scenes(build("gcc-12", {"-m32"}), {"plain", "callback", "realigned", "thread"});
+}
+
+TEST_F(KnownStacks, BeyondTheCopyWithMoreOfItOrWithFramePointers) {
+  const auto record_deep = [&](const std::string& mode, const std::string& program) {
+    return record({hotline_program(), "record", "--call-graph", mode}, {program, "80", "deep"});
+  };
+  const std::string own_frames = "main;play;deep;(bulky;){5}spin";
+  expect_stacks(record_deep("dwarf,20000", build("gcc-12")),
+                {{"deep", "_start;[^;]+;[^;]+;" + own_frames}});
+  // The C library may keep none.
+  const std::string framed = build("gcc-12", {"-O0", "-fno-omit-frame-pointer"});
+  expect_stacks(record_deep("dwarf", framed),
+                {{"deep", "(\\[truncated\\]|_start;[^;]+);[^;]+;" + own_frames}});
+  expect_stacks(record_deep("fp", framed), {{"deep", ".*;" + own_frames}});
+}
+
+TEST_F(KnownStacks, AreStoredSmallAndReadByPerf) {
+  NEEDS(program("perf"));
+  const std::string path = record({hotline_program(), "record", "-g"},
+                                  {build("gcc-12"), "200", "recursion", "signalled", "deep"});
+  const size_t samples = read_stacks(path).stacks.size();
+  EXPECT_LT(std::filesystem::file_size(path) / samples, 8400 / 20);
+  const std::string script =
+      std::regex_replace(output_of({"perf", "script", "-F", "ip,sym", "-i", path}),
+                         std::regex("\n\\s+[0-9a-f]{1,15} "), ";");
+  EXPECT_THAT(script, testing::HasSubstr(
+                          "spin;descend;descend;descend;descend;descend;recursion;play;main;"));
+  EXPECT_THAT(script, testing::ContainsRegex("spin;handler;[^\n]*;signalled;play;main;"));
+  EXPECT_THAT(script, testing::ContainsRegex("spin;bulky;bulky;bulky\n\t7472756e63617465 "));
+}
+
+}  // namespace hotline::test::known_stacks_test
