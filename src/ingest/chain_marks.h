@@ -16,7 +16,4 @@ namespace hotline::ingest {
 // "truncate" in ASCII. No architecture can map it.
 constexpr u64 truncated_address = 0x7472'756e'6361'7465;
 
-// The `sample_max_stack` of an event whose chains were unwound, not cut at the kernel's limit.
-constexpr u16 unlimited_chain = 0xffff;
-
 }  // namespace hotline::ingest

@@ -4,6 +4,7 @@
 
 #include "ingest/chain_marks.h"
 #include "records/encoder.h"
+#include "records/event_stacks.h"
 
 namespace hotline::ingest {
 namespace {
@@ -43,7 +44,7 @@ records::Event stored_event(const records::Event& sampled, bool keep_registers) 
   attr.sample_type = (attr.sample_type | PERF_SAMPLE_CALLCHAIN) & ~u64{PERF_SAMPLE_STACK_USER};
   attr.sample_stack_user = 0;
   attr.exclude_callchain_user = 0;
-  attr.sample_max_stack = unlimited_chain;
+  attr.sample_max_stack = records::unlimited_chain;
   attr.size = std::max<u32>(attr.size, PERF_ATTR_SIZE_VER5);
   if (!keep_registers) {
     attr.sample_type &= ~u64{PERF_SAMPLE_REGS_USER};

@@ -34,19 +34,9 @@ bool is_in_signal_trampoline(const binary::ElfFile& file, ElfAddress address, co
   return around.find(abi.signal_return_code) != std::string::npos;
 }
 
-// e_entry, which is at the same place in both classes of file.
-ElfAddress entry_of(const binary::ElfFile& file) {
-  constexpr u64 entry_offset = 24;
-  const auto header = file.address_of(FileOffset(entry_offset));
-  const std::string field = header ? code_at(file, *header, file.is_64_bit() ? 8 : 4) : "";
-  u64 entry = 0;
-  std::memcpy(&entry, field.data(), field.size());
-  return ElfAddress(entry);
-}
-
 bool is_in_entry_code(const binary::ElfFile& file, ElfAddress address,
                       const binary::Symbol* function) {
-  const ElfAddress entry = entry_of(file);
+  const ElfAddress entry = file.entry();
   if (entry == ElfAddress() || address - entry >= entry_code_size) return false;
   return function == nullptr || function->start <= entry ||
          function->linkage_name == "_dl_start_user";

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/prctl.h>
 #include <sys/time.h>
 #include <time.h>
 
@@ -138,9 +137,9 @@ FRAME void play(const char* name, void (*scene)(void)) {
       .it_value = {scene_milliseconds / 1000, scene_milliseconds % 1000 * 1000}};
   const int start = ticks;
   setitimer(ITIMER_PROF, &length, NULL);
-  prctl(PR_SET_NAME, name);
+  pthread_setname_np(pthread_self(), name);
   while (ticks == start) scene();
-  prctl(PR_SET_NAME, "interval");
+  pthread_setname_np(pthread_self(), "interval");
   STAY();
 }
 
