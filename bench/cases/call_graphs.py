@@ -1,0 +1,84 @@
+"""Reports with call graphs, from stack copies and from frame pointers, and unwinding alone.
+
+Unwinding alone is compared with samply 0.13, which must be on PATH.
+"""
+
+import json
+import re
+import shutil
+from pathlib import Path
+
+from harness import ROOT, Bench, BenchError, Measurement, Row, output_of
+from recordings import python_dwarf
+
+COMPILER_SAMPLES = 570_000
+COMPILER_HERTZ = 20_000
+
+
+def compiler_recording(bench: Bench) -> Path:
+    def record(path: Path) -> None:
+        compile_once = f"g++-12 -O2 -c {ROOT / 'bench' / 'workloads' / 'templates.cpp'}"
+        seconds = bench.measure("g++", compile_once.split()).cpu_seconds
+        # Sampling this often slows the compiler by about a third.
+        times = max(1, round(COMPILER_SAMPLES / COMPILER_HERTZ / seconds / 1.3))
+        output_of([bench.installed_perf.path, "record", "-q", "-N", "-m", "2048", "-g",
+                   "-e", "cpu-clock", "-F", str(COMPILER_HERTZ), "-o", path, "--",
+                   "sh", "-c", "; ".join([compile_once] * times)])
+    return bench.input("compiler-frame-pointers.data", record)
+
+
+def sample_count(bench: Bench, recording: Path) -> int:
+    statistics = output_of([bench.hotline, "report", "--stats", "-i", recording])
+    return int(re.findall(r"SAMPLE events: +(\d+)", statistics)[0])
+
+
+def shares(report: Measurement) -> dict[str, tuple[float, float]]:
+    """Children and Self, of the first row of each function."""
+    rows = re.findall(r"^ +([\d.]+)% +([\d.]+)% .* \[[.k]\] (\S+) *$", report.text(), re.MULTILINE)
+    return {name: (float(children), float(own)) for children, own, name in reversed(rows)}
+
+
+def reports_agree(ours: Measurement, theirs: Measurement) -> bool:
+    """Both have trees, and nearly all of perf's hottest functions have the same two shares.
+
+    perf shows a function as inlined when its names in the symbols and in DWARF differ.
+    """
+    mine, other = shares(ours), shares(theirs)
+    hottest = sorted(other, key=lambda name: -other[name][1])[:20]
+    alike = [name for name in hottest if name in mine
+             and all(abs(left - right) < 0.5 for left, right in zip(mine[name], other[name]))]
+    return len(alike) >= 16 and "|--" in ours.text() and "|--" in theirs.text()
+
+
+def race_reports(bench: Bench, kind: str, recording: Path, goal: float) -> None:
+    report: list[str | Path] = ["report", "-i", recording, "--stdio", "--inline"]
+    bench.race(f"{kind}, {sample_count(bench, recording) / 1000:.0f}k samples", report,
+               bench.on_newer_perfs(report), reports_agree, goal, memory_goal=4)
+
+
+def race_unwinding(bench: Bench, recording: Path) -> None:
+    """A table of objects with their callees needs every stack, and no debug information."""
+    samply = shutil.which("samply")
+    if samply is None:
+        raise BenchError("samply is not on PATH; get it with `micromamba install -c conda-forge "
+                         "samply=0.13`")
+    name = output_of([samply, "--version"]).strip()
+    converted = bench.scratch / "samply.json"
+    results = bench.medians({
+        "hotline": [bench.hotline, "report", "-i", recording, "--stdio", "-s", "dso", "-g", "none",
+                    "--no-inline"],
+        name: [samply, "import", "--save-only", "-o", converted, recording]})
+
+    threads = json.loads(converted.read_text())["threads"]
+    their_samples = sum(thread["samples"]["length"] for thread in threads)
+    libc = re.search(r"([\d.]+)% +[\d.]+% +libc\.so", results["hotline"].text())
+    if their_samples < 0.99 * sample_count(bench, recording) or not libc or float(libc[1]) < 95:
+        raise BenchError("samply lost samples, or hotline's stacks do not reach libc's start")
+    bench.rows.append(Row("Unwinding alone", "s", results["hotline"].seconds, name,
+                          results[name].seconds, goal=2))
+
+
+def run(bench: Bench) -> None:
+    race_reports(bench, "DWARF report with inlining", python_dwarf(bench), goal=15)
+    race_reports(bench, "Frame-pointer report", compiler_recording(bench), goal=10)
+    race_unwinding(bench, python_dwarf(bench))
