@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 from pathlib import Path
+from typing import Any
 
 from harness import ROOT, Bench, BenchError, Measurement, Row, output_of
 from recordings import python_dwarf
@@ -56,8 +57,16 @@ def race_reports(bench: Bench, kind: str, recording: Path, goal: float) -> None:
                bench.on_newer_perfs(report), reports_agree, goal, memory_goal=4)
 
 
+def frame_count(thread: dict[str, Any]) -> int:
+    """Of all the samples of a thread in samply's output."""
+    depths: list[int] = []
+    for caller in thread["stackTable"]["prefix"]:
+        depths.append(1 if caller is None else depths[caller] + 1)
+    return sum(depths[stack] for stack in thread["samples"]["stack"] if stack is not None)
+
+
 def race_unwinding(bench: Bench, recording: Path) -> None:
-    """A table of objects with their callees needs every stack, and no debug information."""
+    """Both write out every stack as addresses."""
     samply = shutil.which("samply")
     if samply is None:
         raise BenchError("samply is not on PATH; get it with `micromamba install -c conda-forge "
@@ -65,15 +74,13 @@ def race_unwinding(bench: Bench, recording: Path) -> None:
     name = output_of([samply, "--version"]).strip()
     converted = bench.scratch / "samply.json"
     results = bench.medians({
-        "hotline": [bench.hotline, "report", "-i", recording, "--stdio", "-s", "dso", "-g", "none",
-                    "--no-inline"],
+        "hotline": [bench.hotline, "script", "-i", recording, "-F", "tid,ip", "--no-inline"],
         name: [samply, "import", "--save-only", "-o", converted, recording]})
 
-    threads = json.loads(converted.read_text())["threads"]
-    their_samples = sum(thread["samples"]["length"] for thread in threads)
-    libc = re.search(r"([\d.]+)% +[\d.]+% +libc\.so", results["hotline"].text())
-    if their_samples < 0.99 * sample_count(bench, recording) or not libc or float(libc[1]) < 95:
-        raise BenchError("samply lost samples, or hotline's stacks do not reach libc's start")
+    ours = results["hotline"].text().count("\n\t")
+    theirs = sum(map(frame_count, json.loads(converted.read_text())["threads"]))
+    if abs(ours - theirs) > 0.02 * ours:
+        raise BenchError(f"hotline found {ours} frames, and samply {theirs}")
     bench.rows.append(Row("Unwinding alone", "s", results["hotline"].seconds, name,
                           results[name].seconds, goal=2))
 

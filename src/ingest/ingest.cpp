@@ -9,6 +9,7 @@
 #include "ingest/stack_builder.h"
 #include "process/machine.h"
 #include "records/decoder.h"
+#include "records/event_stacks.h"
 #include "records/side_band.h"
 
 namespace hotline::ingest {
@@ -32,7 +33,7 @@ class Ingest::Dispatcher {
         stacks_(run, machine_, rules_, truncations_, options.max_stack),
         counters_(events_, decoder_) {
     for (const records::Event& event : events_) {
-      wants_callers_.push_back(options.callers && has_stacks(event));
+      wants_callers_.push_back(options.callers && records::has_stacks(event));
       unwinds_ = unwinds_ || (options.callers && event.has(PERF_SAMPLE_STACK_USER));
     }
   }

@@ -20,12 +20,6 @@ struct IngestOptions {
   bool report_truncation = true;
 };
 
-// Its samples have callers, by whatever means.
-inline bool has_stacks(const records::Event& event) {
-  return event.has(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER) ||
-         (event.attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0;
-}
-
 // The one dispatcher, for live runs and files alike: keeps track of processes, resolves each
 // sample, and hands it to the sinks. A malformed record is counted in a notice and skipped.
 class Ingest {

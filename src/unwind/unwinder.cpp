@@ -1,6 +1,7 @@
 #include "unwind/unwinder.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 namespace hotline::unwind {
@@ -12,10 +13,18 @@ using binary::ModuleKind;
 constexpr size_t max_cached_rules = 500'000;
 
 RegisterFile registers_of(const Abi& abi, const records::Registers& sampled) {
+  // Registers::operator[] would count the bits of the mask anew for each.
+  std::array<u8, 64> places{};
+  u8 next_place = 0;
+  for (u64 rest = sampled.mask; rest != 0; rest &= rest - 1)
+    places[std::countr_zero(rest)] = next_place++;
+
   RegisterFile registers;
   for (Register number = 0; number < abi.register_count(); ++number) {
-    const std::optional<u64> value = sampled[abi.sampled_as[number]];
-    if (value) registers.set(number, abi.word_size == 8 ? *value : static_cast<u32>(*value));
+    const u8 sampled_as = abi.sampled_as[number];
+    if (sampled.empty() || (sampled.mask & bit_of(sampled_as)) == 0) continue;
+    const u64 value = sampled.values[places[sampled_as]];
+    registers.set(number, abi.word_size == 8 ? value : static_cast<u32>(value));
   }
   return registers;
 }

@@ -66,6 +66,11 @@ TEST_F(RecordedChains, KeepTheMarksOfTheFileFormat) {
   EXPECT_THAT(read({.report_truncation = false}).notices, testing::Not(HasSubstr("[truncated]")));
 }
 
+TEST_F(RecordedChains, ShowSignalFramesWithoutMarksToo) {
+  add(at("leaf"), {PERF_CONTEXT_USER, at("leaf"), at("restorer"), at("_start.back")});
+  EXPECT_THAT(read().stacks, ElementsAre("_start;[signal frame];leaf"));
+}
+
 TEST_F(RecordedChains, AreTruncatedAtTheKernelsLimit) {
   std::vector<u64> chain(127, at("plain.back"));
   chain[0] = PERF_CONTEXT_USER;

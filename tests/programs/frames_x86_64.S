@@ -136,7 +136,8 @@ bare.back:
 END(bare)
 
   nop
-BEGIN(restorer)
+restorer:
+BEGIN(__restore_rt)
   mov $15, %rax
   syscall
-END(restorer)
+END(__restore_rt)

@@ -18,6 +18,16 @@ constexpr size_t frames_named_together = 128;
 // A live run keeps the names of so many frames, whether they are in use or not.
 constexpr size_t names_always_kept = 100'000;
 
+// A chain from frame pointers has no marks, but a return to the very start of one of these can only
+// be a signal handler's.
+bool returns_to_signal_trampoline(const binary::Module& module, const profile::Frame& frame) {
+  const binary::Symbol* target =
+      frame.is_return ? module.function_at_offset(frame.offset) : nullptr;
+  return target != nullptr && module.address_of(frame.offset) == target->start &&
+         (target->linkage_name == "__restore_rt" ||
+          target->linkage_name == "__kernel_rt_sigreturn");
+}
+
 }  // namespace
 
 NamedFrame::Function NamedFrame::identity() const {
@@ -40,6 +50,9 @@ size_t hash_value(const NamedFrame::Function& function) {
 std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const profile::Frame& frame,
                                    Naming naming) {
   const binary::Module& module = modules[frame.module];
+  if (returns_to_signal_trampoline(module, frame)) {
+    return name_frame(modules, {frame.offset, frame.module, frame.mode, false, true}, naming);
+  }
   NamedFrame outermost{frame, &module, module.function_at_offset(frame.code_offset())};
   if (frame.is_signal) {
     outermost.function = "[signal frame]";
