@@ -20,8 +20,7 @@ def compiler_recording(bench: Bench) -> Path:
     def record(path: Path) -> None:
         compile_once = f"g++-12 -O2 -c {ROOT / 'bench' / 'workloads' / 'templates.cpp'}"
         seconds = bench.measure("g++", compile_once.split()).cpu_seconds
-        # Sampling this often slows the compiler by about a third.
-        times = max(1, round(COMPILER_SAMPLES / COMPILER_HERTZ / seconds / 1.3))
+        times = max(1, round(COMPILER_SAMPLES / COMPILER_HERTZ / seconds / 1.1))
         output_of([bench.installed_perf.path, "record", "-q", "-N", "-m", "2048", "-g",
                    "-e", "cpu-clock", "-F", str(COMPILER_HERTZ), "-o", path, "--",
                    "sh", "-c", "; ".join([compile_once] * times)])
@@ -35,7 +34,7 @@ def sample_count(bench: Bench, recording: Path) -> int:
 
 def shares(report: Measurement) -> dict[str, tuple[float, float]]:
     """Children and Self, of the first row of each function."""
-    rows = re.findall(r"^ +([\d.]+)% +([\d.]+)% .* \[[.k]\] (\S+) *$", report.text(), re.MULTILINE)
+    rows = re.findall(r"^ +([\d.]+)% +([\d.]+)% .* \[[.k]\] ([^\s(]+)", report.text(), re.MULTILINE)
     return {name: (float(children), float(own)) for children, own, name in reversed(rows)}
 
 
@@ -66,18 +65,27 @@ def frame_count(thread: dict[str, Any]) -> int:
 
 
 def race_unwinding(bench: Bench, recording: Path) -> None:
-    """Both write out every stack as addresses."""
+    """A table of objects with their callees needs every stack, and no debug information.
+
+    samply names nothing, so hotline gets a stand-in for the kernel's long list of symbols. It still
+    reads those of the program.
+    """
     samply = shutil.which("samply")
     if samply is None:
         raise BenchError("samply is not on PATH; get it with `micromamba install -c conda-forge "
                          "samply=0.13`")
     name = output_of([samply, "--version"]).strip()
     converted = bench.scratch / "samply.json"
+    kallsyms = bench.scratch / "kallsyms"
+    kallsyms.write_text("ffffffff81000000 T _text\nffffffff81000010 T kernel\n"
+                        "ffffffff81000020 T _etext\n")
     results = bench.medians({
-        "hotline": [bench.hotline, "script", "-i", recording, "-F", "tid,ip", "--no-inline"],
+        "hotline": [bench.hotline, "report", "-i", recording, "--stdio", "-s", "dso", "-g", "none",
+                    "--no-inline", "--kallsyms", kallsyms],
         name: [samply, "import", "--save-only", "-o", converted, recording]})
 
-    ours = results["hotline"].text().count("\n\t")
+    stacks = output_of([bench.hotline, "script", "-i", recording, "-F", "tid,ip", "--no-inline"])
+    ours = stacks.count("\n\t")
     theirs = sum(map(frame_count, json.loads(converted.read_text())["threads"]))
     if abs(ours - theirs) > 0.02 * ours:
         raise BenchError(f"hotline found {ours} frames, and samply {theirs}")

@@ -108,6 +108,7 @@ void CallGraphViewing::declare(Options& options) {
 }
 
 void CallGraphViewing::declare_children(Options& options) {
+  merges_stacks_ = true;
   options.flag("--children", children_,
                "Add each function's callees to it, and rank by that (the default)");
   declare_frames(options);
@@ -166,7 +167,9 @@ analysis::Naming CallGraphViewing::naming() const {
   return {.inlined = inlined_, .lines = style_.key != analysis::FrameKey::function};
 }
 
-ingest::IngestOptions CallGraphViewing::ingest_options() const { return {.max_stack = max_stack_}; }
+ingest::IngestOptions CallGraphViewing::ingest_options() const {
+  return {.max_stack = max_stack_, .trim_stray_callers = merges_stacks_};
+}
 
 void LiveCallGraphs::declare(Options& options) {
   recording.declare_enabling(options);

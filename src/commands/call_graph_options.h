@@ -57,6 +57,7 @@ class CallGraphViewing {
 
   analysis::CallGraphStyle style_;
   std::optional<analysis::CallOrder> order_;
+  bool merges_stacks_ = false;  // Into trees. Otherwise each is listed, as it was recorded.
   bool children_ = true;
   bool inlined_ = true;
   std::optional<size_t> max_stack_;

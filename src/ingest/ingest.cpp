@@ -30,7 +30,7 @@ class Ingest::Dispatcher {
         rules_(modules),
         unwinder_(run, decoder_, machine_, rules_),
         truncations_(modules),
-        stacks_(run, machine_, rules_, truncations_, options.max_stack),
+        stacks_(run, machine_, rules_, truncations_, options),
         counters_(events_, decoder_) {
     for (const records::Event& event : events_) {
       wants_callers_.push_back(options.callers && records::has_stacks(event));

@@ -18,6 +18,8 @@ struct IngestOptions {
   std::optional<size_t> max_stack;
   // Say in a notice how many stacks fall short of their roots.
   bool report_truncation = true;
+  // Where a recorded chain ends in addresses at which nothing is mapped, put [truncated] instead.
+  bool trim_stray_callers = false;
 };
 
 // The one dispatcher, for live runs and files alike: keeps track of processes, resolves each

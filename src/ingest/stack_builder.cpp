@@ -68,6 +68,8 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
     add_chain(deferred_chain, all_frames);
   }
   if (chain_.truncated) return finish(Cause::when_recorded);
+  if (options_.trim_stray_callers && trim_stray_callers())
+    return finish(Cause::stray_frame_pointers);
   const size_t limit = attr.sample_max_stack != 0 ? attr.sample_max_stack : default_kernel_limit;
   return finish(chain_.addresses == limit ? std::optional(Cause::kernel_limit) : std::nullopt);
 }
@@ -134,6 +136,18 @@ void StackBuilder::add_address(ProcessAddress address) {
   chain_.is_signal = false;
 }
 
+// In code without frame pointers the kernel follows whatever the register holds, and reports data
+// as return addresses. A stray one with real callers beyond it stays, since a mapping may be lost.
+bool StackBuilder::trim_stray_callers() {
+  const auto is_stray = [](const profile::Frame& frame) {
+    return frame.is_return && frame.mode == CpuMode::user &&
+           frame.module == binary::ModuleTable::unknown;
+  };
+  const size_t size = frames_.size();
+  while (is_stray(frames_.back().frame)) frames_.pop_back();
+  return frames_.size() < size;
+}
+
 // The CPU keeps the calls that have not returned, newest first, each by its call instruction.
 std::optional<Truncations::Cause> StackBuilder::add_branch_call_stack() {
   const auto add = [this](u64 address) {
@@ -152,7 +166,7 @@ std::optional<Truncations::Cause> StackBuilder::add_branch_call_stack() {
 
 StackBuilder::Stack StackBuilder::finish(std::optional<Cause> cut) {
   truncations_.count_stack();
-  const size_t most = std::max<size_t>(max_stack_.value_or(all_frames), 1);
+  const size_t most = std::max<size_t>(options_.max_stack.value_or(all_frames), 1);
   if (frames_.size() > most) {
     frames_.resize(most);
   } else if (cut) {

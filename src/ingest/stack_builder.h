@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "ingest/batch_unwinder.h"
+#include "ingest/ingest.h"
 #include "ingest/truncations.h"
 #include "process/machine.h"
 #include "profile/sample.h"
@@ -17,12 +18,12 @@ class StackBuilder {
   using Stack = std::span<const profile::SampledFrame>;
 
   StackBuilder(const records::RunDescription& run, process::Machine& machine,
-               unwind::RuleBook& rules, Truncations& truncations, std::optional<size_t> max_stack)
+               unwind::RuleBook& rules, Truncations& truncations, const IngestOptions& options)
       : events_(run.events),
         machine_(machine),
         rules_(rules, run.architecture()),
         truncations_(truncations),
-        max_stack_(max_stack) {}
+        options_(options) {}
 
   // Only the sampled instruction.
   Stack leaf(const records::SampleRecord& sample, const process::Thread& thread) {
@@ -57,6 +58,7 @@ class StackBuilder {
   // `user_frames` is how many of those to take.
   void add_chain(PackedArray<u64> chain, size_t user_frames);
   void add_address(ProcessAddress address);
+  bool trim_stray_callers();
   std::optional<Cause> add_branch_call_stack();
   Stack finish(std::optional<Cause> cut);
 
@@ -64,7 +66,7 @@ class StackBuilder {
   process::Machine& machine_;
   unwind::Unwinder rules_;
   Truncations& truncations_;
-  std::optional<size_t> max_stack_;
+  IngestOptions options_;
 
   const records::SampleRecord* sample_ = nullptr;
   const process::Thread* thread_ = nullptr;

@@ -62,6 +62,8 @@ std::string Truncations::explain(Cause cause) const {
     case Cause::kernel_limit:
       return "they reach the kernel's limit; raise kernel.perf_event_max_stack, or use "
              "--call-graph dwarf";
+    case Cause::stray_frame_pointers:
+      return "their frame pointers lead outside all known code; record with --call-graph dwarf";
     case Cause::branch_records:
       return "the CPU's branch records hold only the latest calls; use --call-graph dwarf";
     case Cause::when_recorded:

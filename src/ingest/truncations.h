@@ -18,6 +18,7 @@ class Truncations {
     depth_limit,
     architecture,
     kernel_limit,
+    stray_frame_pointers,
     branch_records,
     when_recorded,
   };

@@ -71,6 +71,15 @@ TEST_F(RecordedChains, ShowSignalFramesWithoutMarksToo) {
   EXPECT_THAT(read().stacks, ElementsAre("_start;[signal frame];leaf"));
 }
 
+TEST_F(RecordedChains, LoseTheStrayAddressesAtTheirEndOnRequest) {
+  add(at("leaf"), {PERF_CONTEXT_USER, at("leaf"), junk, at("plain.back"), junk, 0});
+  add(junk, {PERF_CONTEXT_USER, junk});
+  EXPECT_THAT(read().stacks, ElementsAre("?;?;plain;?;leaf", "?"));
+  const ReadStacks trimmed = read({.trim_stray_callers = true});
+  EXPECT_THAT(trimmed.stacks, ElementsAre("[truncated];plain;?;leaf", "?"));
+  EXPECT_THAT(trimmed.notices, HasSubstr("their frame pointers lead outside all known code"));
+}
+
 TEST_F(RecordedChains, AreTruncatedAtTheKernelsLimit) {
   std::vector<u64> chain(127, at("plain.back"));
   chain[0] = PERF_CONTEXT_USER;

@@ -56,7 +56,7 @@ class CallGraph::Builder {
       const std::optional<u32> group = keys_.group ? keys_.group(count) : 0;
       if (group) grouped.emplace_back(*group, &count);
     }
-    if (!std::ranges::is_sorted(grouped)) std::ranges::sort(grouped);
+    if (!std::ranges::is_sorted(grouped)) std::ranges::stable_sort(grouped);
     return grouped;
   }
 

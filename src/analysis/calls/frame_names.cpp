@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <iterator>
 #include <tuple>
 #include <utility>
 
@@ -108,12 +109,18 @@ void FrameNames::prepare(const profile::Snapshot& snapshot) {
   });
 
   // Nothing is inserted from here on, so threads may share the table.
+  const auto name = [&](const profile::Frame& frame) {
+    names_.at(frame) = name_frame(modules_, frame, naming_);
+  };
+  // The first look into a module loads it, while others that want it wait. So load side by side.
+  std::vector<profile::Frame> firsts;
+  std::ranges::unique_copy(unnamed, std::back_inserter(firsts), {}, &profile::Frame::module);
+  parallel_for(firsts.size(), [&](size_t index, size_t /*worker*/) { name(firsts[index]); });
+
   const size_t pieces = (unnamed.size() + frames_named_together - 1) / frames_named_together;
   parallel_for(pieces, [&](size_t piece, size_t /*worker*/) {
     const size_t end = std::min(unnamed.size(), (piece + 1) * frames_named_together);
-    for (size_t index = piece * frames_named_together; index < end; ++index) {
-      names_.at(unnamed[index]) = name_frame(modules_, unnamed[index], naming_);
-    }
+    for (size_t index = piece * frames_named_together; index < end; ++index) name(unnamed[index]);
   });
 }
 

@@ -1,0 +1,28 @@
+#include "analysis/calls/name_preloader.h"
+
+#include <chrono>
+#include <utility>
+
+namespace hotline::analysis {
+
+void NamePreloader::on_sample(const profile::Sample& sample) {
+  const profile::Frame& leaf = sample.leaf();
+  const auto module = static_cast<size_t>(leaf.module);
+  if (module >= seen_.size()) seen_.resize(module + 1);
+  if (std::exchange(seen_[module], 1) != 0) return;
+  // The names of other kinds of code may depend on records that are still to come.
+  const binary::ModuleKind kind = modules_[leaf.module].kind();
+  if (kind == binary::ModuleKind::file || kind == binary::ModuleKind::kernel)
+    waiting_.push_back(leaf);
+}
+
+void NamePreloader::on_batch_end() {
+  if (waiting_.empty()) return;
+  if (loading_.valid() && loading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready)
+    return;
+  loading_ = std::async(std::launch::async, [this, frames = std::exchange(waiting_, {})] {
+    for (const profile::Frame& frame : frames) name_frame(modules_, frame, naming_);
+  });
+}
+
+}  // namespace hotline::analysis
