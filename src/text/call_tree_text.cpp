@@ -41,9 +41,9 @@ class CallTreePrinter {
     if (node->has_one_way_on()) {
       output_ += margin_ + "|\n" + margin_ + "---";
       margin_ += "   ";
-      print_from(node->children[0]);
+      print_from(node->children[0], true);
     } else {
-      print_branches(*node);
+      print_branches(*node, true);
     }
     output_ += '\n';
   }
@@ -76,7 +76,7 @@ class CallTreePrinter {
   }
 
   // The start of the node's first line has been printed.
-  void print_from(const CallTree& first) {
+  void print_from(const CallTree& first, bool is_trunk) {
     const CallTree* node = &first;
     for (;; node = node->children.data()) {
       print_label(*node);
@@ -84,24 +84,26 @@ class CallTreePrinter {
       if (!node->has_one_way_on()) break;
       output_ += margin_;
     }
-    print_branches(*node);
+    print_branches(*node, is_trunk);
   }
 
-  void print_branches(const CallTree& parent) {
-    const CallTree rest = rest_of(parent);
+  void print_branches(const CallTree& parent, bool is_trunk) {
+    // As in perf, relative shares at the first fork are of the whole row, with what ends there.
+    const CallTree basis{.total = parent.total, .self = is_trunk ? profile::Weight{} : parent.self};
+    const CallTree rest = rest_of(basis, parent.children);
     std::span<const CallTree> shown = parent.children;
     if (style_.print_limit != 0) shown = shown.first(std::min(shown.size(), style_.print_limit));
     const size_t margin_size = margin_.size();
     for (const CallTree& child : shown) {
       const bool last = &child == &parent.children.back() && rest.total.samples == 0;
       output_ += margin_ + "|          \n";
-      print_fork(child, parent, last);
+      print_fork(child, basis, last);
       margin_ += last ? "           " : "|          ";
-      print_from(child);
+      print_from(child, false);
       margin_.resize(margin_size);
     }
     if (rest.total.samples == 0) return;
-    print_fork(rest, parent, true);
+    print_fork(rest, basis, true);
     output_ += "[...]\n";
   }
 
@@ -113,10 +115,10 @@ class CallTreePrinter {
   }
 
   // Relative shares should add up, so what was under the threshold gets a line.
-  CallTree rest_of(const CallTree& parent) const {
+  CallTree rest_of(const CallTree& parent, std::span<const CallTree> children) const {
     if (style_.layout != CallGraphStyle::Layout::fractal) return {};
     profile::Weight shown = parent.self;
-    for (const CallTree& child : parent.children) shown += child.total;
+    for (const CallTree& child : children) shown += child.total;
     const profile::Weight rest{parent.total.samples - shown.samples,
                                parent.total.period - shown.period};
     return {.total = rest.samples > 1e-6 ? rest : profile::Weight{}};

@@ -1,6 +1,7 @@
 // `report` on stacks with known weights, as text and on the screen.
 
 #include <regex>
+#include <set>
 
 #include <gmock/gmock.h>
 
@@ -48,6 +49,16 @@ class CallGraphReport : public testing::Test {
   }
   std::string table(const Arguments& options) { return table_of(hotline_program(), options); }
 
+  // Each row with its tree. Rows that tie may come in any order.
+  std::multiset<std::string> rows_of(const std::string& profiler, const Arguments& options) {
+    // perf 6.1 sometimes calls the rest of a fractal inlined.
+    const std::string text =
+        std::regex_replace(table_of(profiler, options), std::regex("\\] \\(inlined\\)"), "]");
+    const std::regex row_start("\n+(?= {3,5}[0-9]+\\.[0-9]+% )");
+    return {std::sregex_token_iterator(text.begin(), text.end(), row_start, -1),
+            std::sregex_token_iterator()};
+  }
+
   TempDir folder_;
   std::string path_;
 };
@@ -68,7 +79,8 @@ TEST_F(CallGraphReport, HasPerfsLayouts) {
       {"--no-inline", "--no-children", "-g", "folded,0,caller,count"},
   };
   for (const Arguments& options : cases) {
-    EXPECT_EQ(table(options), table_of("perf", options)) << testing::PrintToString(options);
+    EXPECT_EQ(rows_of(hotline_program(), options), rows_of("perf", options))
+        << testing::PrintToString(options);
   }
 }
 
