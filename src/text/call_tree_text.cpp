@@ -89,7 +89,9 @@ class CallTreePrinter {
 
   void print_branches(const CallTree& parent, bool is_trunk) {
     // As in perf, relative shares at the first fork are of the whole row, with what ends there.
-    const CallTree basis{.total = parent.total, .self = is_trunk ? profile::Weight{} : parent.self};
+    const bool with_self = is_trunk && !parent.children.empty();
+    const CallTree basis{.total = parent.total,
+                         .self = with_self ? profile::Weight{} : parent.self};
     const CallTree rest = rest_of(basis, parent.children);
     std::span<const CallTree> shown = parent.children;
     if (style_.print_limit != 0) shown = shown.first(std::min(shown.size(), style_.print_limit));
