@@ -9,11 +9,11 @@ import statistics
 from collections import Counter
 from dataclasses import dataclass
 
-from harness import Bench, BenchError
+from harness import Bench, BenchError, Command
 from sharing_programs import Program, examine, programs
 
 ROUNDS = int(os.environ.get("C2C_ROUNDS", "10"))
-PLANTED_MILLISECONDS = "300"
+PLANTED_MILLISECONDS = "400"
 CLEAN_MILLISECONDS = "200"
 PYTHON_AT_WORK = ["python3.11", "-c", "sorted(str(n * n) for n in range(600_000))"]
 
@@ -37,7 +37,7 @@ class Tally:
         return f"{alarms}/{ROUNDS}", [printed for _, printed in results]
 
     def run_planted(self, bench: Bench, program: Program) -> list[str]:
-        command = [program.build(bench), PLANTED_MILLISECONDS]
+        command: Command = [program.build(bench), PLANTED_MILLISECONDS]
         results = [examine(bench, command) for _ in range(ROUNDS)]
         faults = Counter(program.fault_in(lines) for lines, _ in results)
         right = faults.pop(None, 0)

@@ -23,6 +23,8 @@ namespace {
 constexpr u64 microsecond = 1000;
 constexpr u64 longest_window = 10'000 * microsecond;
 constexpr u64 usual_gaps_in_a_window = 3;
+// Bursts are few, and more likely to fall into a long gap than a short one.
+constexpr u64 usual_gaps_around_a_burst = 5;
 
 // A watchpoint catches even the rarest write. Only one that comes this often can cost anything.
 constexpr u64 busy_interval = 100 * microsecond;
@@ -60,11 +62,11 @@ Meeting MeetingDetector::close_gap(Visitor& visitor, const Access& sample) {
   if (visitor.last_sample != 0 && sample.time - visitor.last_sample <= longest_window) {
     const u64 gap = sample.run_time - visitor.run_time;
     u64& usual = visitor.usual_gap;
-    if (gap <= usual * usual_gaps_in_a_window) {
+    if (gap <= usual * usual_gaps_around_a_burst) {
       const ByteMask conflicts =
           visitor.foreign_writes | (sample.touch.writes ? visitor.foreign_reads : 0);
       const bool ran_on = sample.running_since <= visitor.last_sample;
-      const ByteMask sampled = ran_on ? conflicts : 0;
+      const ByteMask sampled = ran_on && gap <= usual * usual_gaps_in_a_window ? conflicts : 0;
       const ByteMask watched = ran_on || visitor.writer_ran_on ? visitor.watched_writes : 0;
       meeting.sampled = sampled != 0;
       meeting.watched = watched != 0;
