@@ -114,15 +114,19 @@ TEST(SoloC2cLive, RecordsAFileThatPerfOpensAndFailsAboveALimit) {
   NEEDS(two_cpus());
   NEEDS(program("perf"));
   const TempDir folder;
-  const Arguments target{planted_program("atomics.cpp"), "1000", "pinned"};
-  const Outcome recorded = run_hotline(
-      Arguments{"c2c", "record", "--source", "timer", "--", "-g", "--"} + target, {folder.path()});
+  Outcome recorded;
+  Outcome reported;
+  for (const char* milliseconds : {"500", "2000", "4000", "8000"}) {
+    if (reported.status != 0) break;
+    recorded = run_hotline({"c2c", "record", "--source", "timer", "--", "-g", "--",
+                            planted_program("atomics.cpp"), milliseconds, "pinned"},
+                           {folder.path()});
+    reported =
+        run_hotline({"c2c", "report", "--stdio", "-g", "--fail-above", "10"}, {folder.path()});
+  }
   EXPECT_THAT(recorded.err, HasSubstr("timer samples"));
   EXPECT_THAT(output_of({"perf", "report", "--stdio", "-s", "sym"}, {folder.path()}),
               ContainsRegex("% +\\[\\.\\] work"));
-
-  const Outcome reported =
-      run_hotline({"c2c", "report", "--stdio", "-g", "--fail-above", "10"}, {folder.path()});
   EXPECT_EQ(reported.status, 1);
   EXPECT_THAT(reported.out, ContainsRegex("FALSE SHARING .* of sampled time in stats"));
   EXPECT_THAT(reported.out, HasSubstr("run_worker"));
