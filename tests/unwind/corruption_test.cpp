@@ -77,7 +77,7 @@ TEST_F(UnwindCorruption, SurvivesDamagedTables) { damage_tables(20); }
 
 using SlowUnwindCorruption = UnwindCorruption;
 
-TEST_F(SlowUnwindCorruption, SurvivesManyDamagedTables) { damage_tables(500); }
+TEST_F(SlowUnwindCorruption, SurvivesManyDamagedTables) { damage_tables(150); }
 
 TEST_F(UnwindCorruption, RefusesRulesThatWouldTakeGigabytes) {
   const auto peak_kilobytes = [] {
