@@ -15,15 +15,6 @@ constexpr std::array<std::string_view, 12> libdw_sections{
     ".debug_loc",      ".debug_loclists", ".debug_ranges", ".debug_rnglists",
     ".debug_line_str", ".debug_abbrev",   ".debug_addr",   ".debug_str_offsets"};
 
-struct LibdwFile {
-  explicit LibdwFile(const ElfFile& file)
-      : image(file, libdw_sections),
-        handle(dwarf_begin_elf(image.handle(), DWARF_C_READ, nullptr), dwarf_end) {}
-
-  SectionImage image;
-  std::unique_ptr<Dwarf, decltype(&dwarf_end)> handle;
-};
-
 // libdw cannot be handed a split unit, but opens one itself, where the compiler put it. It is let
 // to do so only if that very path has just proved to be the right regular file.
 bool libdw_may_open_split_unit(const dwarf::DwarfFile& file, const dwarf::Unit& skeleton) {
@@ -37,6 +28,15 @@ bool libdw_may_open_split_unit(const dwarf::DwarfFile& file, const dwarf::Unit& 
 }  // namespace
 
 struct DebugInfo::Handles {
+  struct LibdwFile {
+    explicit LibdwFile(const ElfFile& file)
+        : image(file, libdw_sections),
+          handle(dwarf_begin_elf(image.handle(), DWARF_C_READ, nullptr), dwarf_end) {}
+
+    SectionImage image;
+    std::unique_ptr<Dwarf, decltype(&dwarf_end)> handle;
+  };
+
   std::optional<LibdwFile> common;
   std::optional<LibdwFile> own;
 };
