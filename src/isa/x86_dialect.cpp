@@ -36,6 +36,7 @@ Flow x86_flow(std::string_view operation) {
 std::optional<i64> distance_from_rip(std::string_view operands) {
   if (const size_t end = operands.find("(%rip)"); end != std::string_view::npos) {
     const std::string_view before = operands.substr(0, end);
+    // After a segment, as in "%gs:0x10(%rip)", it is no number, and rightly no address.
     const std::string_view number = before.substr(before.find_last_of(" *") + 1);
     return number.empty() ? 0 : parse_displacement(number);
   }

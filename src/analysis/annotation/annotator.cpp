@@ -4,8 +4,21 @@
 
 #include "analysis/hot_spots.h"
 #include "base/lazy.h"
+#include "binary/elf_file.h"
 
 namespace hotline::analysis {
+
+namespace {
+
+// A copy of the binary can only be younger than it, so this never gives a false alarm.
+std::optional<i64> time_built(const binary::Module& module) {
+  if (module.elf_file() == nullptr) return std::nullopt;
+  const Lookup<binary::SharedDescriptor> file = module.elf_file()->input().open();
+  if (!file) return std::nullopt;
+  return binary::FileStamp::of(**file).modified_ns / 1'000'000'000;
+}
+
+}  // namespace
 
 struct Annotator::Remembered {
   FunctionRef function;
@@ -20,8 +33,8 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
   const CodeListing& listing = known->listing.get(
       [&] { return list_function(*snapshot.modules, request.function, options_.syntax); });
   if (with_source == WithSource::yes) {
-    const auto find_source = [&](std::string_view path, ElfAddress address) {
-      return source_file(module, path, address);
+    const auto find_source = [&](const binary::SourceFrame& frame) {
+      return source_file(module, frame);
     };
     known->source.get([&] { return map_source(listing, module, find_source); });
   }
@@ -73,13 +86,13 @@ std::shared_ptr<Annotator::Remembered> Annotator::recall(FunctionRef function) {
 
 // The lock is not held while reading, or a slow disk would hold up every other function.
 std::shared_ptr<const SourceFile> Annotator::source_file(const binary::Module& module,
-                                                         std::string_view path,
-                                                         ElfAddress /*address*/) {
-  const std::pair key{module.id(), std::string(path)};
+                                                         const binary::SourceFrame& frame) {
+  const std::pair key{module.id(), std::string(frame.file)};
   std::unique_lock lock(mutex_);
   if (auto file = files_[key].lock()) return file;
   lock.unlock();
-  auto file = std::make_shared<const SourceFile>(path, options_.sources, SourceStamp{});
+  auto file = std::make_shared<const SourceFile>(frame.file, options_.sources,
+                                                 SourceStamp{frame.file_md5, time_built(module)});
   lock.lock();
   files_[key] = file;
   return file;

@@ -49,8 +49,8 @@ class Annotator {
   struct Remembered;
 
   std::shared_ptr<Remembered> recall(FunctionRef function);
-  std::shared_ptr<const SourceFile> source_file(const binary::Module& module, std::string_view path,
-                                                ElfAddress address);
+  std::shared_ptr<const SourceFile> source_file(const binary::Module& module,
+                                                const binary::SourceFrame& frame);
 
   AnnotatorOptions options_;
   std::mutex mutex_;

@@ -1,13 +1,12 @@
 #pragma once
 
-#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "binary/module.h"
+#include "base/bytes.h"
 
 namespace hotline::analysis {
 
@@ -23,7 +22,7 @@ struct SourcePaths {
 
 // What is known of a source file as it was compiled.
 struct SourceStamp {
-  std::optional<std::array<u8, 16>> md5;
+  Bytes md5;                 // Empty if the compiler recorded none.
   std::optional<i64> built;  // When the binary was written, in seconds.
 };
 

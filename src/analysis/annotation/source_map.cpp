@@ -18,13 +18,13 @@ class SourceMapBuilder {
   SourceMapBuilder(std::string_view function, const SourceFinder& find_source)
       : function_(function), find_source_(find_source) {}
 
-  void add(ElfAddress address, std::vector<binary::SourceFrame> frames) {
+  void add(std::vector<binary::SourceFrame> frames) {
     if (frames.empty()) frames.emplace_back();
     // DWARF and the symbol table may spell the function differently, as for its clones.
     frames.back().function = function_;
     PlaceIndex place = no_place;
     for (const binary::SourceFrame& frame : std::views::reverse(frames)) {
-      place = intern({place, frame.function}, line_of(frame, address));
+      place = intern({place, frame.function}, line_of(frame));
     }
     const PlaceIndex written = written_[place];
     map_.origins.push_back({place, written, intern_written(map_.places[written].line)});
@@ -33,10 +33,10 @@ class SourceMapBuilder {
   SourceMap finish() && { return std::move(map_); }
 
  private:
-  SourceLine line_of(const binary::SourceFrame& frame, ElfAddress address) {
+  SourceLine line_of(const binary::SourceFrame& frame) {
     if (frame.file.empty() || frame.line == 0) return {};
     const SourceFile*& file = files_[frame.file];
-    if (file == nullptr) file = map_.files.emplace_back(find_source_(frame.file, address)).get();
+    if (file == nullptr) file = map_.files.emplace_back(find_source_(frame)).get();
     return {file, frame.line};
   }
 
@@ -128,7 +128,7 @@ SourceMap map_source(const CodeListing& listing, const binary::Module& module,
                      const SourceFinder& find_source) {
   SourceMapBuilder builder(module.name_of(*listing.function.symbol), find_source);
   for (const ListedInstruction& instruction : listing.instructions) {
-    builder.add(instruction.address, module.source_at(instruction.address));
+    builder.add(module.source_at(instruction.address));
   }
   SourceMap map = std::move(builder).finish();
   if (map.files.empty()) return {.notices = {lack_of_lines(listing, module)}};

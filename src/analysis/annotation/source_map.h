@@ -68,9 +68,8 @@ struct SourceMap {
   PlaceIndex home_of(InstructionIndex instruction) const;
 };
 
-// Gives the file that debug information calls `path` at `address`.
-using SourceFinder =
-    std::function<std::shared_ptr<const SourceFile>(std::string_view path, ElfAddress address)>;
+// Gives the file that a frame names.
+using SourceFinder = std::function<std::shared_ptr<const SourceFile>(const binary::SourceFrame&)>;
 
 // May wait seconds for DWARF.
 SourceMap map_source(const CodeListing& listing, const binary::Module& module,
