@@ -39,6 +39,7 @@ class AnnotateCommand final : public Command {
     annotation_.declare(options);
     declare_symbol_options(options, symbols_);
     options.refuse(
+        "--demangle-kernel,--ignore-vmlinux,--skip-empty,"
         "-D,--dump-raw-trace,--itrace,--objdump,--addr2line,--gtk,--data-type,--type-stat,--insn-"
         "stat");
   }
@@ -82,8 +83,8 @@ class AnnotateCommand final : public Command {
     options.list("-d,--dsos", "OBJECT,...", filter_.dsos, "Only functions in these objects");
     options.number("--percent-limit", "PERCENT", percent_limit_,
                    "Only functions with so much of the run");
-    options.flag("--group", annotation_.annotator.group_all_events,
-                 "All events side by side, as a group's are");
+    options.flag("--group", annotation_.annotator.group,
+                 "All events side by side; by default, only a group's");
     sample_filter_.declare(options);
     // What they ask for always holds.
     options.action("--skip-missing", [] {}, "");

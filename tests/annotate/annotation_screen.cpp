@@ -15,7 +15,7 @@ AnnotationScreen::AnnotationScreen(const TempDir& folder, const Arguments& argum
                 rows,
                 {.folder = folder.path(), .environment = {"XDG_CONFIG_HOME=" + folder.path()}}}) {
   // Keys that are typed before the program has the terminal would be echoed.
-  EXPECT_TRUE(shows(" instructions · "));
+  EXPECT_TRUE(shows(" instructions? · "));
 }
 
 testing::AssertionResult AnnotationScreen::selects(const std::string& pattern) const {

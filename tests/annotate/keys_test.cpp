@@ -24,9 +24,11 @@ TEST(AnnotateKeys, MoveByHeatAndBySearch) {
   ASSERT_TRUE(screen.selects("60.00▴│ +addq"));
   EXPECT_TRUE(screen.shows("imulq.*◂ likely cause"));
   EXPECT_TRUE(screen.shows("callq +step +with callees: 50.00% of total"));
+  const auto coloured = [](const std::string& colour, const std::string& text) {
+    return ContainsRegex("\x1b\\[" + colour + "m(\x1b\\[49m)?[^\x1b]*" + text);
+  };
   EXPECT_THAT(screen.styled_screen(),
-              AllOf(ContainsRegex("\x1b\\[31m 36.00"), ContainsRegex("\x1b\\[31m[^\x1b]*imulq"),
-                    ContainsRegex("\x1b\\[32m[^\x1b]*decq")));
+              AllOf(coloured("31", "36.00"), coloured("31", "imulq"), coloured("32", "decq")));
 
   for (const char* next : {"imulq", "decq", "callq", "addq"})
     ASSERT_TRUE(screen.after("Tab").selects(next));
@@ -123,8 +125,8 @@ TEST(AnnotateKeys, StepThroughFunctionsAndEventsAndDump) {
 TEST(AnnotateKeys, ShowLeastAndMostCycles) {
   const TempDir folder;
   const AnnotationScreen screen(folder, {"-i", branch_recording(folder), "walk"});
-  ASSERT_TRUE(screen.shows("IPC Cycle │ +\\(Average IPC: 0.64, IPC Coverage: 85.7%\\)"));
-  ASSERT_TRUE(screen.after("c").shows("0.50 +7\\(3/15\\) │ +↓ jne"));
+  ASSERT_TRUE(screen.shows("IPC Cycle │ +\\(Average IPC: 0.62, IPC Coverage: 85.7%\\)"));
+  ASSERT_TRUE(screen.after("c").shows("0.73 +7\\(3/15\\) │ +↓ jne"));
 }
 
 void add_script(const TempDir& folder, const std::string& name, const std::string& text) {

@@ -1,5 +1,7 @@
 // `hotline annotate` as text and as JSON.
 
+#include <regex>
+
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
 
@@ -27,18 +29,19 @@ class AnnotateText : public testing::Test {
 };
 
 TEST_F(AnnotateText, Stdio2HasPerfsLayout) {
-  EXPECT_EQ(listing({"walk"}),
-            "Samples: 40 of event 'cpu-clock', 4000 Hz, Event count (approx.): 50000, [percent: "
-            "local period]\n"
-            "walk() " +
-                control_flow_program() + R"(
+  EXPECT_EQ(
+      std::regex_replace(listing({"walk"}), std::regex("0x[0-9a-f]+\\(%rip"), "DISTANCE(%rip"),
+      "Samples: 40 of event 'cpu-clock', 4000 Hz, Event count (approx.): 50000, [percent: "
+      "local period]\n"
+      "walk() " +
+          control_flow_program() + R"(
 Percent
               xorl   %eax, %eax
               testq  %rdi, %rdi
             ↓ je     2c
          7:   movq   %rdi, %rcx
  36.00        imulq  %rcx, %rax
- 60.00        addq   %rcx, 0xRIP(%rip)  # total
+ 60.00        addq   %rcx, DISTANCE(%rip)  # total
               testb  $0x1, %cl
             ↓ jne    1f
             → callq  step
@@ -66,7 +69,7 @@ TEST_F(AnnotateText, OptionsChooseTheText) {
   EXPECT_THAT(listing({"--asm-raw", "walk"}),
               ContainsRegex("[0-9a-f]{4}: ↓ 74 25 +je +0x[0-9a-f]+ <walk\\+0x2c>"));
   EXPECT_THAT(listing({"step"}), AllOf(HasSubstr("→ callq  *%rsi"), HasSubstr("→ callq  puts@plt"),
-                                       HasSubstr(".byte  0x06")));
+                                       HasSubstr("(%rip)  # abort@got"), HasSubstr(".byte  0x06")));
   EXPECT_THAT(listing({"walk.cold"}), HasSubstr("→ jmp    walk+0x7"));
   EXPECT_THAT(listing({"walk", "--stdio-color", "always"}),
               ContainsRegex("\x1b\\[31m 60.00.*total\x1b\\[m\n"));
@@ -94,6 +97,7 @@ TEST_F(AnnotateText, GroupsStandSideBySide) {
               AllOf(HasSubstr("of events 'anon group { cycles, instructions }'"),
                     ContainsRegex("\n  0.00 100.00 +xorl"), ContainsRegex("\n 60.00   0.00 +addq"),
                     ContainsRegex("event 'page-faults'.*\n100.00 +testq")));
+  EXPECT_THAT(listing({"--no-group", "walk"}), HasSubstr("of event 'instructions'"));
   EXPECT_THAT(listing({"--group", "walk"}), ContainsRegex("\n  0.00   0.00 100.00 +testq"));
 }
 
@@ -125,8 +129,8 @@ TEST_F(AnnotateText, BranchRecordsGiveIpcAndCycles) {
   recording_ = branch_recording(folder_);
   EXPECT_THAT(
       listing({"walk"}),
-      AllOf(ContainsRegex("Percent +IPC +Cycle +\\(Average IPC: 0.64, IPC Coverage: 85.7%\\)"),
-            ContainsRegex("0.73 +xorl"), ContainsRegex("0.50 +7 +↓ jne"),
+      AllOf(ContainsRegex("Percent +IPC +Cycle +\\(Average IPC: 0.62, IPC Coverage: 85.7%\\)"),
+            ContainsRegex("0.73 +xorl"), ContainsRegex("0.73 +7 +↓ jne"),
             ContainsRegex("0.50 +12 +→ callq"), ContainsRegex("0.67 +4 +↑ jne")));
 }
 

@@ -1,5 +1,6 @@
 // Against perf and objdump, on real runs and for other architectures.
 
+#include <map>
 #include <regex>
 
 #include <fmt/format.h>
@@ -10,6 +11,7 @@
 #include "base/string_tools.h"
 #include "support/programs.h"
 #include "support/requirements.h"
+#include "support/terminal.h"
 
 namespace hotline::test::annotate::outside_test {
 
@@ -52,6 +54,44 @@ TEST(AnnotateAgainstPerf, ReadsTheVdso) {
   EXPECT_EQ(function["dso"], "[vdso]");
   EXPECT_GT(function["statistics"]["samples"], 0);
   EXPECT_THAT(function["instructions"].dump(), testing::Not(HasSubstr(".byte")));
+}
+
+// "0.73 7": the IPC and the cycles on each branch that has both.
+std::vector<std::string> block_figures(const std::string& listing) {
+  const std::regex figures("([0-9]+\\.[0-9]{2}) +([0-9]+) +(?:↑|↓|→)");
+  std::vector<std::string> blocks;
+  for (std::sregex_iterator match(listing.begin(), listing.end(), figures), end; match != end;
+       ++match) {
+    blocks.push_back(match->format("$1 $2"));
+  }
+  return blocks;
+}
+
+TEST(SlowAnnotateAgainstNewerPerf, BlocksHaveTheSameIpcAndCycles) {
+  const TempDir folder;
+  const std::string recording = branch_recording(folder);
+  const Arguments arguments{"annotate", "-i", recording, "--stdio2", "walk"};
+  const std::vector<std::string> blocks = block_figures(run_hotline(arguments).out);
+  EXPECT_EQ(blocks.size(), 3);
+  EXPECT_EQ(blocks, block_figures(output_of(Arguments{newer_perf()} + arguments)));
+
+  // perf 6.12 counts only each block's branch as covered, and not the instructions before it.
+  const nlohmann::json walk = annotated_function({"-i", recording, "walk"});
+  const double branches_covered = 100.0 * blocks.size() / walk["instructions"].size();
+  EXPECT_THAT(
+      output_of({newer_perf(), "report", "-i", recording, "--stdio", "-s", "symbol"}),
+      HasSubstr(fmt::format("walk  {:.2f}  [{:5.1f}%]",
+                            walk["statistics"]["average_ipc"].get<double>(), branches_covered)));
+
+  const Terminal perf(Arguments{newer_perf(), "annotate", "-i", recording, "walk"});
+  ASSERT_TRUE(perf.shows("IPC Cycle"));
+  perf.press({"c"});
+  for (const auto& instruction : walk["instructions"]) {
+    if (!instruction.contains("cycles")) continue;
+    const std::map<std::string, int> cycles = instruction["cycles"];
+    EXPECT_TRUE(perf.shows(
+        fmt::format(" {}\\({}/{}\\)", cycles.at("mean"), cycles.at("min"), cycles.at("max"))));
+  }
 }
 
 struct Target {

@@ -27,7 +27,7 @@ TEST(AnnotateSource, InterleavesOnlyWhatTheUserWrote) {
                           "settle"};
   const Outcome outcome = run_hotline(command + Arguments{"--stdio2", "-l"});
   EXPECT_THAT(outcome.out, AllOf(ContainsRegex("Sorted summary[^%]*\n  100.00 ledger.cpp:17\n"),
-                                 HasSubstr("std::max(amount, balance);"),
+                                 HasSubstr("for (const long amount : amounts)"),
                                  HasSubstr("return larger / (amount | 3);"), Not(HasSubstr("_M_")),
                                  Not(HasSubstr("__a"))));
   EXPECT_EQ(outcome.err, "");
@@ -76,41 +76,42 @@ TEST(AnnotateSource, LinesCarryInlinedCodeAndCallees) {
   EXPECT_EQ(self_and_total, expected);
 }
 
-// ledger.cpp, built in a folder of its own so that it can be moved and edited.
+// tally.c, built in a folder of its own so that it can be moved and edited.
 class AnnotateOwnSource : public testing::Test {
  protected:
   void build(const std::string& compiler) {
     fs::create_directory(folder_ / "old");
-    folder_.write("old/ledger.cpp", *read_file(source_path("tests/programs/ledger.cpp")));
-    output_of({compiler, "-O2", "-g", source_, "-o", folder_ / "ledger"});
-    recording_ = ledger_recording(folder_, folder_ / "ledger");
+    folder_.write("old/tally.c", *read_file(source_path("tests/programs/tally.c")));
+    output_of({compiler, "-O2", "-g", source_, "-o", folder_ / "tally"});
+    RecordingBuilder recording;
+    recording.add({.ip = recording.map_binary(100, folder_ / "tally").address_of("tally")});
+    recording_ = recording.write(folder_ / "perf.data");
   }
   Outcome annotate(const Arguments& options = {}) const {
-    return run_hotline(Arguments{"annotate", "-i", recording_, "--stdio2", "settle"} + options);
+    return run_hotline(Arguments{"annotate", "-i", recording_, "--stdio2"} + options);
   }
   void make_source_newer() const {
-    fs::last_write_time(source_,
-                        fs::last_write_time(folder_ / "ledger") + std::chrono::seconds(10));
+    fs::last_write_time(source_, fs::last_write_time(folder_ / "tally") + std::chrono::seconds(10));
   }
 
   TempDir folder_;
-  std::string source_ = folder_ / "old/ledger.cpp";
+  std::string source_ = folder_ / "old/tally.c";
   std::string recording_;
 };
 
 TEST_F(AnnotateOwnSource, IsCheckedByDateAndFoundWhereverItMoved) {
-  build("g++-12");
+  build("gcc-12");
   make_source_newer();
   EXPECT_THAT(annotate().err, HasSubstr(source_ + " is newer than the binary"));
 
   fs::rename(folder_ / "old", folder_ / "new");
   const Outcome missing = annotate();
   EXPECT_EQ(missing.status, 0);
-  EXPECT_THAT(missing.out, HasSubstr("ledger.cpp:17"));
+  EXPECT_THAT(missing.out, HasSubstr("tally.c:8"));
   EXPECT_THAT(missing.err, AllOf(HasSubstr(source_), HasSubstr("--source-map OLD=NEW"),
                                  HasSubstr("--prefix-strip")));
 
-  const auto has_source = HasSubstr("return larger");
+  const auto has_source = HasSubstr("note(values[index]);");
   EXPECT_THAT(annotate({"--source-map", folder_ / "old=" + folder_ / "new"}).out, has_source);
   EXPECT_THAT(annotate({"--source-map", folder_ / "ol=" + folder_ / "new"}).out, Not(has_source));
   const std::string depth = std::to_string(split(folder_ / "old", '/').size());
@@ -118,11 +119,11 @@ TEST_F(AnnotateOwnSource, IsCheckedByDateAndFoundWhereverItMoved) {
 }
 
 TEST_F(AnnotateOwnSource, IsCheckedByItsChecksumWhereThereIsOne) {
-  NEEDS(program("clang++-19"));
-  build("clang++-19");
+  NEEDS(program("clang-19"));
+  build("clang-19");
   make_source_newer();
   EXPECT_EQ(annotate().err, "");
-  folder_.write("old/ledger.cpp", "\n" + folder_.read("old/ledger.cpp"));
+  folder_.write("old/tally.c", "\n" + folder_.read("old/tally.c"));
   EXPECT_THAT(annotate().err, HasSubstr(source_ + " fails its DWARF checksum"));
 }
 

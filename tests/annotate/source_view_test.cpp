@@ -57,7 +57,7 @@ TEST(AnnotateSourceKeys, SideBySidePanesFollowEachOther) {
 
   screen.press({"v", "H"});
   ASSERT_TRUE(screen.selects("25 ▸"));
-  ASSERT_TRUE(screen.shows("100.00.█ +idivq"));
+  ASSERT_TRUE(screen.shows("100.00▴█ +idivq"));
   ASSERT_TRUE(screen.after("V").stops_showing("┃"));
   ASSERT_TRUE(screen.after("v").selects("idivq"));
 }

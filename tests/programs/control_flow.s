@@ -29,7 +29,8 @@ step:
 	call	*%rsi			# 4
 	call	puts@PLT		# 6
 	ret				# b
-	.byte	0x06			# c
+	call	*abort@GOTPCREL(%rip)	# c
+	.byte	0x06			# 12
 	.size	step, . - step
 
 	.globl	main

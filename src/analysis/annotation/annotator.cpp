@@ -1,9 +1,12 @@
 #include "analysis/annotation/annotator.h"
 
 #include <algorithm>
+#include <array>
+#include <functional>
 
 #include "analysis/hot_spots.h"
 #include "base/lazy.h"
+#include "base/parallel.h"
 #include "binary/elf_file.h"
 
 namespace hotline::analysis {
@@ -30,15 +33,22 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
                                WithSource with_source) {
   const binary::Module& module = (*snapshot.modules)[request.function.module];
   const std::shared_ptr<Remembered> known = recall(request.function);
-  const CodeListing& listing = known->listing.get(
-      [&] { return list_function(*snapshot.modules, request.function, options_.syntax); });
-  if (with_source == WithSource::yes) {
+  const auto list = [&]() -> const CodeListing& {
+    return known->listing.get(
+        [&] { return list_function(*snapshot.modules, request.function, options_.syntax); });
+  };
+  if (with_source == WithSource::yes && known->source.peek() == nullptr) {
+    // The first look-up inflates DWARF, and the first listing loads LLVM: they can overlap.
+    const std::array<std::function<void()>, 2> starts{
+        list, [&] { module.source_at(request.function.symbol->start); }};
+    parallel_for(starts.size(), [&](size_t index, size_t /*worker*/) { starts[index](); });
     const auto find_source = [&](const binary::SourceFrame& frame) {
       return source_file(module, frame);
     };
-    known->source.get([&] { return map_source(listing, module, find_source); });
+    known->source.get([&] { return map_source(list(), module, find_source); });
   }
 
+  const CodeListing& listing = list();
   Annotation annotation{
       .run = snapshot.run,
       .modules = snapshot.modules,
@@ -55,7 +65,7 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
 
 std::vector<std::vector<records::EventIndex>> Annotator::column_sets(
     const records::RunDescription& run) const {
-  if (!options_.group_all_events) return event_sets(run, true);
+  if (options_.group != true) return event_sets(run, !options_.group.has_value());
   std::vector<records::EventIndex> all;
   for (const auto& single : event_sets(run, false)) all.push_back(single.front());
   return {all};

@@ -4,6 +4,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <string>
 #include <utility>
 
@@ -14,7 +15,8 @@ namespace hotline::analysis {
 struct AnnotatorOptions {
   isa::Syntax syntax = isa::Syntax::att;
   SourcePaths sources;
-  bool group_all_events = false;  // Side by side, though they were not opened as a group.
+  // Whether all events stand side by side, or none. By default, those of a group do.
+  std::optional<bool> group;
 };
 
 struct AnnotationRequest {

@@ -59,7 +59,8 @@ std::optional<BlockTiming> time_blocks(const profile::Snapshot& snapshot,
   double instructions_run = 0;
   double cycles_taken = 0;
   size_t covered = 0;
-  // Where blocks overlap, an instruction takes the IPC of the one that ends last.
+  // Where blocks overlap, an instruction takes the IPC of the one that ends first. As in perf,
+  // a block that lies wholly within later ones is left out of the average.
   for (const auto& [branch, ending] : std::views::reverse(branches)) {
     InstructionTiming& last = timing.instructions[branch];
     last.mean_cycles = static_cast<u32>(ending.cycles / ending.runs + 1e-6);
@@ -70,9 +71,8 @@ std::optional<BlockTiming> time_blocks(const profile::Snapshot& snapshot,
     const double executed = (branch - *ending.earliest_start + 1) * ending.longest->runs;
     const size_t covered_before = covered;
     for (InstructionIndex index = *ending.earliest_start; index <= branch; ++index) {
-      if (timing.instructions[index].ipc != 0) continue;
+      if (timing.instructions[index].ipc == 0) ++covered;
       timing.instructions[index].ipc = executed / ending.longest->cycles;
-      ++covered;
     }
     if (covered == covered_before) continue;
     instructions_run += executed;

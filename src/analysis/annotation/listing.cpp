@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/annotation/address_namer.h"
 #include "base/error.h"
 
 namespace hotline::analysis {
@@ -25,30 +26,26 @@ ByteBuffer code_of_function(const binary::Module& module, const binary::Symbol& 
   return std::move(*code);
 }
 
-std::string name_within(const binary::Module& module, const binary::Symbol& symbol,
-                        ElfAddress address) {
-  if (address == symbol.start) return std::string(module.name_of(symbol));
-  return fmt::format("{}+{:#x}", module.name_of(symbol), address - symbol.start);
-}
-
-void link_target(CodeListing& listing, ListedInstruction& instruction,
-                 const binary::Module& module) {
+void link_target(CodeListing& listing, ListedInstruction& instruction, const AddressNamer& namer) {
   const ElfAddress target = *instruction.target;
   if (instruction.is_jump()) instruction.local_target = listing.index_of(target);
   if (instruction.local_target) {
     const u32 jumps_in = ++listing.instructions[*instruction.local_target].jumps_in;
     listing.most_jumps_in = std::max(listing.most_jumps_in, jumps_in);
     ++listing.local_jumps;
-  } else if (const binary::Symbol* callee = module.function_at(target)) {
-    instruction.callee = FunctionRef{module.id(), callee};
-    instruction.target_name = name_within(module, *callee, target);
+    return;
   }
+  // A call in a kernel module's file, which has not been linked yet, seems to go just past itself.
+  if (target == instruction.end() && listing.index_of(target)) return;
+  Referent referent = namer.code_at(target);
+  instruction.callee = referent.function;
+  instruction.target_name = std::move(referent.name);
 }
 
-void name_data(ListedInstruction& instruction, const binary::Module& module) {
-  const binary::Symbol* symbol = module.variable_at(*instruction.data);
-  if (symbol == nullptr) symbol = module.function_at(*instruction.data);
-  if (symbol != nullptr) instruction.data_name = name_within(module, *symbol, *instruction.data);
+void name_data(ListedInstruction& instruction, AddressNamer& namer) {
+  Referent referent = namer.data_at(*instruction.data);
+  if (instruction.flow != isa::Flow::onward) instruction.callee = referent.function;
+  instruction.data_name = std::move(referent.name);
 }
 
 }  // namespace
@@ -76,9 +73,10 @@ CodeListing list_function(const binary::ModuleTable& modules, FunctionRef functi
   for (isa::Instruction& instruction : decoded) {
     listing.instructions.push_back({std::move(instruction)});
   }
+  AddressNamer namer(modules, module);
   for (ListedInstruction& instruction : listing.instructions) {
-    if (instruction.target) link_target(listing, instruction, module);
-    if (instruction.data) name_data(instruction, module);
+    if (instruction.target) link_target(listing, instruction, namer);
+    if (instruction.data) name_data(instruction, namer);
   }
   return listing;
 }

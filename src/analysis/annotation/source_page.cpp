@@ -117,7 +117,7 @@ std::vector<Descent> descents_from(const Annotation& annotation, PlaceIndex plac
     const ListedInstruction& call = annotation.listing->instructions[index];
     if (!call.callee || source.origins[index].innermost != place) continue;
     add({.callee = call.callee,
-         .name = call.target_name,
+         .name = call.target ? call.target_name : call.data_name,
          .total = costs.instructions[index].total});
   }
   std::ranges::stable_sort(descents, std::greater(),

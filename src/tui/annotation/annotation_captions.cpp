@@ -1,5 +1,6 @@
 #include "tui/annotation/annotation_captions.h"
 
+#include <cmath>
 #include <utility>
 
 #include <fmt/format.h>
@@ -20,6 +21,10 @@ void append_caption(std::vector<Line>& lines, std::string_view text, Style style
     wrapped.resize(most_lines);
   }
   for (std::string& line : wrapped) lines.push_back({{std::move(line), style}});
+}
+
+std::string so_many(double count, std::string_view noun) {
+  return fmt::format("{:.0f} {}{}", count, noun, std::round(count) == 1 ? "" : "s");
 }
 
 Style style_of_source_notice(const Notice& notice) {
@@ -56,13 +61,13 @@ std::vector<Line> statistics_lines(const analysis::Annotation& annotation, int w
   const analysis::EventCosts& costs = annotation.columns.front();
   const std::string with_callees =
       costs.has_callees() ? fmt::format(", {:.0f} with callees", costs.function.total.samples) : "";
+  const std::string statistics = fmt::format(
+      "{}: {}{} · {} · {}, up to {} into one target", text::event_description(annotation),
+      so_many(costs.function.self.samples, "sample"), with_callees,
+      so_many(listing.instructions.size(), "instruction"), so_many(listing.local_jumps, "jump"),
+      listing.most_jumps_in);
   std::vector<Line> lines;
-  append_caption(
-      lines,
-      fmt::format("{}: {:.0f} samples{} · {} instructions · {} jumps, up to {} into one target",
-                  text::event_description(annotation), costs.function.self.samples, with_callees,
-                  listing.instructions.size(), listing.local_jumps, listing.most_jumps_in),
-      style::normal, width, 2);
+  append_caption(lines, statistics, style::normal, width, 2);
   return lines;
 }
 

@@ -21,7 +21,8 @@ AnnotationView::AnnotationView(Application& application, std::shared_ptr<Annotat
       panes_(*session_),
       counting_(application),
       source_loading_(application),
-      errand_(application) {
+      ranking_(application),
+      scripting_(application) {
   bind_navigation();
   bind_listing_style();
   bind_actions();
@@ -50,10 +51,12 @@ void AnnotationView::recount() {
       annotation_ = nullptr;
       failure_ = annotation.miss().reason;
     }
-    for (const Key key : std::exchange(typed_ahead_, {})) {
-      application().post([&application = application(), key] { application.press(key); });
-    }
+    replay_typed_ahead();
   });
+}
+
+void AnnotationView::replay_typed_ahead() {
+  for (const Key key : std::exchange(typed_ahead_, {})) application().press(key);
 }
 
 void AnnotationView::receive(analysis::Annotation annotation) {
@@ -85,19 +88,28 @@ void AnnotationView::change_function(analysis::FunctionRef function) {
   request_.function = function;
   annotation_ = nullptr;
   failure_.clear();
+  stop_script();
   counting_.cancel();
   source_loading_.cancel();
   recount();
 }
 
+void AnnotationView::stop_script() {
+  std::exchange(script_stop_, std::stop_source()).request_stop();
+  scripting_.cancel();
+}
+
+// Keys that are typed before the function is there are kept for it, unless they only leave.
 bool AnnotationView::handle(Key key) {
-  const bool goes_back = key == 'q' || key == key::escape || key == key::left;
-  if (goes_back) return annotation_ && panes_.retrace();
   if (key == 'Q' || key == key::control('c')) return false;
-  if (!failure_.empty()) return (key == '<' || key == '>') && View::handle(key);
-  if (annotation_) return View::handle(key);
-  typed_ahead_.push_back(key);
-  return true;
+  const bool is_coming = ranking_.busy() || (!annotation_ && failure_.empty());
+  const bool goes_back = key == 'q' || key == key::escape || key == key::left;
+  if (is_coming && !(goes_back && typed_ahead_.empty())) {
+    typed_ahead_.push_back(key);
+    return true;
+  }
+  if (goes_back) return annotation_ && panes_.retrace();
+  return (annotation_ || key == '<' || key == '>') && View::handle(key);
 }
 
 void AnnotationView::draw(const Canvas& canvas) {

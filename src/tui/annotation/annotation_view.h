@@ -33,12 +33,16 @@ class AnnotationView final : public View {
   void recount();
   void receive(analysis::Annotation annotation);
   void load_source();
+  void replay_typed_ahead();
+  void stop_script();
   void change_function(analysis::FunctionRef function);
 
   // annotation_keys.cpp
   void bind_navigation();
   void bind_listing_style();
   void bind_actions();
+
+  // annotation_actions.cpp
   void enter();
   void enter_line();
   void descend(const analysis::Descent& descent);
@@ -65,7 +69,8 @@ class AnnotationView final : public View {
 
   Background counting_;
   Background source_loading_;
-  Background errand_;
+  Background ranking_;
+  Background scripting_;
   std::stop_source script_stop_;
 };
 

@@ -61,6 +61,7 @@ void CodePanes::jump_to(analysis::InstructionIndex instruction) {
 }
 
 void CodePanes::descend_into(analysis::InlineScope scope) {
+  if (!annotation_->has_lines()) return;
   remember_position();
   source_.open(scope);
   source_.go_to_hottest();
