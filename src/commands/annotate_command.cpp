@@ -64,8 +64,7 @@ class AnnotateCommand final : public Command {
 
     const auto session = annotation_.session(history);
     try {
-      const std::vector<analysis::AnnotationRequest> requests =
-          choose(*snapshot, session->annotator, input->name());
+      const Requests requests = choose(*snapshot, session->annotator, input->name());
       if (browsing) return browse_from(requests.front(), snapshot, session, notices);
       print_annotations(*snapshot, session->annotator, requests, print_settings(), *notices);
     } catch (const Error&) {
@@ -77,6 +76,9 @@ class AnnotateCommand final : public Command {
   }
 
  private:
+  using Requests = std::vector<analysis::AnnotationRequest>;
+  using EventSets = std::vector<std::vector<records::EventIndex>>;
+
   void declare_choice(Options& options) {
     options.text("-s,--symbol", "SYMBOL", symbol_,
                  "The function, as NAME or NAME@ADDRESS (default: each, by heat)");
@@ -139,26 +141,35 @@ class AnnotateCommand final : public Command {
   }
 
   // Never empty.
-  std::vector<analysis::AnnotationRequest> choose(const profile::Snapshot& snapshot,
-                                                  const analysis::Annotator& annotator,
-                                                  const std::string& input_name) const {
-    if (snapshot.counts.empty())
-      throw Error(fmt::format("{} has no samples to annotate", input_name),
-                  "record for longer, or filter less");
-    std::optional<analysis::FunctionRef> named;
-    if (!symbol_.empty()) named = analysis::find_function(snapshot, symbol_, filter_.dsos);
+  Requests choose(const profile::Snapshot& snapshot, const analysis::Annotator& annotator,
+                  const std::string& input_name) const {
+    if (snapshot.counts.empty()) {
+      throw Error(input_name + " has no samples to annotate", "record for longer, or filter less");
+    }
+    const EventSets sets = annotator.column_sets(*snapshot.run);
+    return symbol_.empty() ? all_by_heat(snapshot, sets) : named_function(snapshot, sets);
+  }
 
-    std::vector<analysis::AnnotationRequest> requests;
-    const auto sets = annotator.column_sets(*snapshot.run);
+  Requests named_function(const profile::Snapshot& snapshot, const EventSets& sets) const {
+    const analysis::FunctionRef function = analysis::find_function(snapshot, symbol_, filter_.dsos);
+    Requests requests;
+    for (const std::vector<records::EventIndex>& events : sets) {
+      if (analysis::is_sampled(snapshot, function, events))
+        requests.push_back({function, events.front(), filter_});
+    }
+    if (requests.empty()) requests.push_back({function, sets.front().front(), filter_});
+    return requests;
+  }
+
+  Requests all_by_heat(const profile::Snapshot& snapshot, const EventSets& sets) const {
+    Requests requests;
     for (const std::vector<records::EventIndex>& events : sets) {
       for (const auto& [function, percent] :
            analysis::functions_by_heat(snapshot, events, filter_)) {
-        if (named ? function == *named : percent >= percent_limit_)
-          requests.push_back({function, events.front(), filter_});
+        if (percent >= percent_limit_) requests.push_back({function, events.front(), filter_});
       }
     }
     if (!requests.empty()) return requests;
-    if (named) return {{*named, sets.front().front(), filter_}};
     const bool limited = percent_limit_ > 0 || !filter_.dsos.empty();
     throw Error(limited ? "no sampled function passes --percent-limit and --dsos"
                         : "no sample is in a known function",

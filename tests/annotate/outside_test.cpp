@@ -108,18 +108,21 @@ std::ostream& operator<<(std::ostream& stream, const Target& target) {
 class SlowAnnotateForeign : public testing::TestWithParam<Target> {};
 
 TEST_P(SlowAnnotateForeign, HasFlowNamesAndSource) {
+  constexpr u64 load_address = 0x400000;
   const Target& target = GetParam();
   NEEDS(program(target.tool_prefix + "gcc-12"));
   const std::string program =
       build_program("tally.c", {target.tool_prefix + "gcc-12",
-                                Arguments{"-O2", "-g", "-fno-pie", "-no-pie"} + target.flags});
+                                Arguments{"-O2", "-g", "-fno-pie", "-no-pie",
+                                          fmt::format("-Wl,-Ttext-segment={:#x}", load_address)} +
+                                    target.flags});
   const std::vector<ObjdumpLine> expected =
       objdump_of(program, "tally", target.tool_prefix + "objdump");
   RecordingBuilder recording;
   recording.run.machine = target.machine;
   recording.add_thread(100, 100, "tally");
-  const MappedBinary binary = recording.map_binary(100, program);
-  recording.add({.ip = binary.address_of(ElfAddress(expected.at(3).address))});
+  recording.map(100, load_address, 1 << 20, program);
+  recording.add({.ip = expected.at(3).address});
   const TempDir folder;
   const std::string path = recording.write(folder / "perf.data");
 

@@ -52,8 +52,14 @@ class FunctionSearch {
       : snapshot_(snapshot), sought_(sought), objects_(objects) {}
 
   std::vector<FunctionRef> run() {
-    for (const profile::Count& count : snapshot_.counts) consider(snapshot_.leaf_of(count));
-    if (!exact_.empty()) return exact_;
+    // The kernel is last, since reading its names takes as long as all the rest of annotating.
+    for (const bool user : {true, false}) {
+      for (const profile::Count& count : snapshot_.counts) {
+        const profile::Frame& leaf = snapshot_.leaf_of(count);
+        if ((leaf.mode == records::CpuMode::user) == user) consider(leaf);
+      }
+      if (!exact_.empty()) return exact_;
+    }
     const std::vector<FunctionRef> partial_with_samples = partial_;
     for (size_t id = profile::empty_stack + 1; id < snapshot_.stacks.size(); ++id) {
       consider(snapshot_.stacks[id].frame);

@@ -39,4 +39,13 @@ std::vector<SampledFunction> functions_by_heat(const profile::Snapshot& snapshot
   return functions;
 }
 
+bool is_sampled(const profile::Snapshot& snapshot, FunctionRef function,
+                const std::vector<records::EventIndex>& events) {
+  return std::ranges::any_of(snapshot.counts, [&](const profile::Count& count) {
+    const profile::Frame& leaf = snapshot.leaf_of(count);
+    return leaf.module == function.module && std::ranges::count(events, count.event) > 0 &&
+           snapshot.module_of(leaf).function_at_offset(leaf.code_offset()) == function.symbol;
+  });
+}
+
 }  // namespace hotline::analysis

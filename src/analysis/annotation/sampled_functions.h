@@ -16,4 +16,8 @@ std::vector<SampledFunction> functions_by_heat(const profile::Snapshot& snapshot
                                                const std::vector<records::EventIndex>& events,
                                                const Filter& filter);
 
+// The function has samples of its own for some of `events`.
+bool is_sampled(const profile::Snapshot& snapshot, FunctionRef function,
+                const std::vector<records::EventIndex>& events);
+
 }  // namespace hotline::analysis

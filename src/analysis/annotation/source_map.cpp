@@ -9,6 +9,7 @@
 
 #include "base/file.h"
 #include "base/flat_map.h"
+#include "base/parallel.h"
 
 namespace hotline::analysis {
 namespace {
@@ -66,6 +67,18 @@ class SourceMapBuilder {
   FlatMap<std::tuple<PlaceIndex, u32, const SourceFile*, std::string_view>, PlaceIndex> places_;
   FlatMap<std::pair<const SourceFile*, u32>, u32> lines_;
 };
+
+std::vector<std::vector<binary::SourceFrame>> frames_by_instruction(const CodeListing& listing,
+                                                                    const binary::Module& module) {
+  constexpr size_t batch = 1024;
+  std::vector<std::vector<binary::SourceFrame>> frames(listing.instructions.size());
+  parallel_for(align_up(frames.size(), batch) / batch, [&](size_t number, size_t /*worker*/) {
+    const size_t end = std::min(frames.size(), (number + 1) * batch);
+    for (size_t index = number * batch; index < end; ++index)
+      frames[index] = module.source_at(listing.instructions[index].address);
+  });
+  return frames;
+}
 
 Notice lack_of_lines(const CodeListing& listing, const binary::Module& module) {
   const binary::Diagnosis diagnosis = module.why_no_lines().value_or(binary::Diagnosis{
@@ -127,9 +140,8 @@ PlaceIndex SourceMap::home_of(InstructionIndex instruction) const {
 SourceMap map_source(const CodeListing& listing, const binary::Module& module,
                      const SourceFinder& find_source) {
   SourceMapBuilder builder(module.name_of(*listing.function.symbol), find_source);
-  for (const ListedInstruction& instruction : listing.instructions) {
-    builder.add(module.source_at(instruction.address));
-  }
+  for (std::vector<binary::SourceFrame>& frames : frames_by_instruction(listing, module))
+    builder.add(std::move(frames));
   SourceMap map = std::move(builder).finish();
   if (map.files.empty()) return {.notices = {lack_of_lines(listing, module)}};
   map.notices = problems_with_written_files(map);
