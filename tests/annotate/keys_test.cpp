@@ -19,8 +19,8 @@ using testing::StartsWith;
 TEST(AnnotateKeys, MoveByHeatAndBySearch) {
   const TempDir folder;
   const AnnotationScreen screen(folder, {"-i", walk_recording(folder), "walk"});
-  ASSERT_TRUE(screen.shows(
-      "40 samples, 50 with callees · 14 instructions · 4 jumps, up to 2 into one target"));
+  ASSERT_TRUE(
+      screen.shows("40 samples, 50 with callees · 14 instructions · 4 jumps, max 2 per target"));
   ASSERT_TRUE(screen.selects("60.00▴│ +addq"));
   EXPECT_TRUE(screen.shows("imulq.*◂ likely cause"));
   EXPECT_TRUE(screen.shows("callq +step +with callees: 50.00% of total"));

@@ -64,17 +64,20 @@ TEST(SlowAnnotateKernel, ReadsTheKernelAndModulesFromKcore) {
   guest.add_library("libLLVM.so.19.1");
   guest.add_module("zram");
   guest.boot(R"(
-    echo 32M > /sys/block/zram0/disksize
-    step record hotline record -a -F 1000 -o k.data -- timeout 3 sh -c \
-      'while :; do dd if=/dev/zero of=/dev/zram0 bs=1M count=30 oflag=direct 2>/dev/null; done'
-    step kernel hotline annotate -i k.data --stdio2 -d '[kernel.kallsyms]' --percent-limit 1
-    step module hotline annotate -i k.data --stdio2 -d '[zram]')");
+    echo 64M > /sys/block/zram0/disksize
+    step record hotline record -F 1000 -o k.data -- dd if=/dev/zero of=/dev/zram0 bs=1M count=64 conv=fsync
+    step kernel hotline annotate -i k.data --stdio2 -d '[kernel.kallsyms]' --percent-limit 2
+    step module hotline annotate -i k.data --stdio2 -d '[zram]'
+    step callee hotline annotate -i k.data --stdio2 zram_submit_bio)");
+  ASSERT_EQ(guest.step("record").status, 0) << guest.step("record");
   const auto has_shares_and_calls =
       AllOf(ContainsRegex("\n *[0-9]+\\.[0-9]{2} "), ContainsRegex("→ callq +[_a-z]"));
   EXPECT_THAT(guest.step("kernel").out, has_shares_and_calls) << guest.step("kernel");
-  EXPECT_THAT(guest.step("module").out, AllOf(has_shares_and_calls, HasSubstr("zram_"),
-                                              ContainsRegex("→ (callq|jmp) +bio_endio")))
-      << guest.step("module");
+  EXPECT_THAT(guest.step("module").out, AllOf(has_shares_and_calls, HasSubstr("zram_")))
+      << guest.step("module")
+      << run_hotline({"report", "-f", "-i", guest.result("k.data"), "-s", "dso"});
+  EXPECT_THAT(guest.step("callee").out, ContainsRegex("→ (callq|jmp) +bio_endio"))
+      << guest.step("callee");
 }
 
 }  // namespace hotline::test::annotate::system_test

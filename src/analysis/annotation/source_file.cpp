@@ -76,9 +76,8 @@ SourceFile::SourceFile(std::string_view compiled_path, const SourcePaths& paths,
   Lookup<std::string> content = file ? read_file(*file, largest_source_file) : file.miss();
   if (!content) {
     problem_ = fmt::format(
-        "no source for {}: {}; say where it is with --source-map OLD=NEW, or "
-        "--prefix and --prefix-strip",
-        located, content.miss().reason);
+        "no source for {}: {}; use --source-map OLD=NEW, or --prefix and --prefix-strip",
+        std::filesystem::path(located).lexically_normal().string(), content.miss().reason);
     return;
   }
   found_ = true;

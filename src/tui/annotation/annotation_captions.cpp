@@ -61,11 +61,11 @@ std::vector<Line> statistics_lines(const analysis::Annotation& annotation, int w
   const analysis::EventCosts& costs = annotation.columns.front();
   const std::string with_callees =
       costs.has_callees() ? fmt::format(", {:.0f} with callees", costs.function.total.samples) : "";
-  const std::string statistics = fmt::format(
-      "{}: {}{} · {} · {}, up to {} into one target", text::event_description(annotation),
-      so_many(costs.function.self.samples, "sample"), with_callees,
-      so_many(listing.instructions.size(), "instruction"), so_many(listing.local_jumps, "jump"),
-      listing.most_jumps_in);
+  const std::string statistics =
+      fmt::format("{}: {}{} · {} · {}, max {} per target", text::event_description(annotation),
+                  so_many(costs.function.self.samples, "sample"), with_callees,
+                  so_many(listing.instructions.size(), "instruction"),
+                  so_many(listing.local_jumps, "jump"), listing.most_jumps_in);
   std::vector<Line> lines;
   append_caption(lines, statistics, style::normal, width, 2);
   return lines;

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include "text/heat.h"
+
 namespace hotline::tui {
 
 using analysis::InstructionIndex;
@@ -94,7 +96,11 @@ std::string AssemblyPane::remark_on(InstructionIndex index) const {
   const analysis::EventCosts& costs = annotation_->columns.front();
   const analysis::PercentType type = session_.style.percent_type;
   const analysis::CodeCost& cost = costs.instructions[index];
-  if (cost.total.samples - cost.self.samples >= 0.5) {
+  // Any instruction has a few callees, in the interrupts that happened to land on it.
+  const double in_callees =
+      costs.percent_of_total(cost.total, type) - costs.percent_of_total(cost.self, type);
+  const bool leaves = annotation_->listing->instructions[index].flow != isa::Flow::onward;
+  if (in_callees >= (leaves ? text::least_shown_percent : text::hot_percent)) {
     return fmt::format("with callees: {:.2f}% of total", costs.percent_of_total(cost.total, type));
   }
   const bool is_last = index + 1 == costs.instructions.size();
