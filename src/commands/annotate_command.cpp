@@ -13,11 +13,24 @@
 #include "commands/console.h"
 #include "commands/symbol_options.h"
 #include "profile/profile.h"
+#include "text/missing_names_text.h"
 #include "tui/annotation/annotation_view.h"
 #include "tui/application.h"
 
 namespace hotline::commands {
 namespace {
+
+// A function is mostly unknown because its file is missing, so say which were sought, and where.
+void notice_missing_names(const profile::Snapshot& snapshot, const analysis::Filter& filter,
+                          Notices& notices) {
+  for (const analysis::Missing& missing :
+       analysis::find_missing_names(snapshot, {.filter = filter})) {
+    const auto& [reason, searched, remedy] = missing.why;
+    std::string text = fmt::format("{}: {}", text::missing_headline(missing), reason);
+    if (!searched.empty()) text += fmt::format(" (searched {})", fmt::join(searched, "; "));
+    notices.add(Severity::warning, remedy.empty() ? text : fmt::format("{}; {}", text, remedy));
+  }
+}
 
 class AnnotateCommand final : public Command {
  public:
@@ -68,6 +81,7 @@ class AnnotateCommand final : public Command {
       if (browsing) return browse_from(requests.front(), snapshot, session, notices);
       print_annotations(*snapshot, session->annotator, requests, print_settings(), *notices);
     } catch (const Error&) {
+      notice_missing_names(*snapshot, filter_, *notices);
       if (!quiet_) tell(*notices, verbose_);
       throw;
     }

@@ -151,6 +151,16 @@ TEST_F(AnnotateText, UnknownAndAmbiguousNamesListCandidates) {
   EXPECT_THAT(listing({"_ZN6ledger5scaleEd"}), HasSubstr("mulsd"));
 }
 
+TEST_F(AnnotateText, SaysWhereAMissingBinaryWasSought) {
+  RecordingBuilder recording;
+  recording.map(100, 0x400000, 0x1000, folder_ / "gone");
+  recording.add({.ip = 0x400010});
+  const Outcome outcome =
+      run_hotline({"annotate", "-i", recording.write(folder_ / "gone.data"), "walk"});
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.err, AllOf(HasSubstr("searched " + folder_ / "gone"), HasSubstr("--symfs")));
+}
+
 TEST_F(AnnotateText, SaysWhereCodeWasSought) {
   RecordingBuilder recording;
   recording.add_thread(100, 100, "walker");

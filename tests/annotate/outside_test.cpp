@@ -126,13 +126,14 @@ TEST_P(SlowAnnotateForeign, HasFlowNamesAndSource) {
   const TempDir folder;
   const std::string path = recording.write(folder / "perf.data");
 
-  const nlohmann::json instructions = annotated_function({"-i", path})["instructions"];
+  const nlohmann::json instructions =
+      annotated_function({"-i", path, "--symfs", "/"})["instructions"];
   ASSERT_EQ(instructions.size(), expected.size());
   for (size_t index = 0; index < expected.size(); ++index) {
     EXPECT_EQ(instructions[index]["address"], fmt::format("{:#x}", expected[index].address));
     EXPECT_EQ(instructions[index]["costs"][0]["samples"], index == 3 ? 1 : 0);
   }
-  EXPECT_THAT(run_hotline({"annotate", "-i", path, "--stdio2"}).out,
+  EXPECT_THAT(run_hotline({"annotate", "-i", path, "--symfs", "/", "--stdio2"}).out,
               AllOf(ContainsRegex("→ [a-z]+ +note\n"), HasSubstr("↑ "), HasSubstr("← ret"),
                     HasSubstr("note(values[index]);")));
 }
