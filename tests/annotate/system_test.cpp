@@ -63,7 +63,9 @@ TEST(SlowAnnotateKernel, ReadsTheKernelAndModulesFromKcore) {
   Guest guest;
   guest.add_library("libLLVM.so.19.1");
   guest.add_module("zram");
+  guest.add_module("lz4hc");
   guest.boot(R"(
+    echo lz4hc > /sys/block/zram0/comp_algorithm
     echo 64M > /sys/block/zram0/disksize
     step record hotline record -F 1000 -o k.data -- dd if=/dev/zero of=/dev/zram0 bs=1M count=64 conv=fsync
     step kernel hotline annotate -i k.data --stdio2 -d '[kernel.kallsyms]' --percent-limit 2
