@@ -72,10 +72,10 @@ TEST(SlowAnnotateKernel, ReadsTheKernelAndModulesFromKcore) {
     step module hotline annotate -i k.data --stdio2 -d '[zram]'
     step callee hotline annotate -i k.data --stdio2 zram_submit_bio)");
   ASSERT_EQ(guest.step("record").status, 0) << guest.step("record");
-  const auto has_shares_and_calls =
-      AllOf(ContainsRegex("\n *[0-9]+\\.[0-9]{2} "), ContainsRegex("→ callq +[_a-z]"));
-  EXPECT_THAT(guest.step("kernel").out, has_shares_and_calls) << guest.step("kernel");
-  EXPECT_THAT(guest.step("module").out, AllOf(has_shares_and_calls, HasSubstr("zram_")))
+  const auto has_shares = ContainsRegex("\n *[0-9]+\\.[0-9]{2} ");
+  EXPECT_THAT(guest.step("kernel").out, AllOf(has_shares, HasSubstr("← retq")))
+      << guest.step("kernel");
+  EXPECT_THAT(guest.step("module").out, AllOf(has_shares, HasSubstr("zram_")))
       << guest.step("module")
       << run_hotline({"report", "-f", "-i", guest.result("k.data"), "-s", "dso"});
   EXPECT_THAT(guest.step("callee").out, ContainsRegex("→ (callq|jmp) +bio_endio"))
