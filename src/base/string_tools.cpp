@@ -10,7 +10,10 @@ namespace {
 
 constexpr u32 most_cpus = 65536;
 
-bool is_blank(char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); }
+// A lambda, so that algorithms inline it.
+constexpr auto is_blank = [](char letter) {
+  return letter == ' ' || (letter >= '\t' && letter <= '\r');
+};
 
 bool same_letter(unsigned char left, unsigned char right) {
   return std::tolower(left) == std::tolower(right);

@@ -19,26 +19,26 @@ constexpr double faded_away = 1.0 / 256;
 // A live profile with more counts is thinned to half as many.
 constexpr size_t most_live_counts = 400'000;
 
+constexpr size_t most_uncounted = 128;
+
 bool has_faded(const Count& count) { return count.weight.samples < faded_away; }
 
 }  // namespace
 
 Profile::Profile(std::shared_ptr<const records::RunDescription> run,
                  std::shared_ptr<const binary::ModuleTable> modules, Detail detail)
-    : detail_(detail), current_{.run = std::move(run), .modules = std::move(modules)} {}
+    : detail_(detail), current_{.run = std::move(run), .modules = std::move(modules)} {
+  uncounted_.reserve(most_uncounted);
+}
 
 void Profile::on_sample(const Sample& sample) {
   const records::SampleRecord& fields = sample.fields;
   const bool with_callers = detail_.callers && sample.stack.size() > 1;
-  const Key key{
-      .leaf = {sample.leaf(), with_callers ? stacks_.intern(sample.stack.subspan(1)) : empty_stack},
-      .event = fields.event,
-      .thread_serial = sample.thread.label.serial,
-      .cpu = detail_.cpus ? fields.cpu : records::SampleId::unknown};
-  const auto known = count_indexes_.find(key);
-  Count& count = known != count_indexes_.end() ? current_.counts[known->second]
-                                               : add_count(key, sample.thread.label);
-  count.weight += {1, static_cast<double>(fields.period)};
+  const StackId caller = with_callers ? stacks_.intern(sample.stack.subspan(1)) : empty_stack;
+  const i32 cpu = detail_.cpus ? fields.cpu : records::SampleId::unknown;
+  uncounted_.push_back(
+      {{{sample.leaf(), caller}, fields.event, index_of(sample.thread.label), cpu}, fields.period});
+  if (uncounted_.size() == most_uncounted) count_the_uncounted();
   if (!fields.branches.empty()) branches_.add(sample, current_.run->events[fields.event]);
 
   Tally& total = current_.total;
@@ -50,13 +50,30 @@ void Profile::on_sample(const Sample& sample) {
   total.exact += fields.exact() ? 1 : 0;
 }
 
-Count& Profile::add_count(const Key& key, const process::ThreadLabel& thread) {
-  const auto [entry, is_new] = thread_indexes_.try_emplace(thread.serial, current_.threads.size());
-  if (is_new) current_.threads.push_back(thread);
+u32 Profile::index_of(const process::ThreadLabel& thread) {
+  std::vector<process::ThreadLabel>& threads = current_.threads;
+  if (recent_thread_ < threads.size() && threads[recent_thread_].serial == thread.serial) {
+    return recent_thread_;
+  }
+  const auto [entry, is_new] = thread_indexes_.try_emplace(thread.serial, threads.size());
+  if (is_new) threads.push_back(thread);
   if (is_new && thread.comm.starts_with(':')) unnamed_threads_[thread.tid] = entry->second;
+  return recent_thread_ = entry->second;
+}
+
+Count& Profile::add_count(const Key& key) {
   count_indexes_.emplace(key, current_.counts.size());
   return current_.counts.emplace_back(
-      Count{key.event, entry->second, stacks_.intern(key.leaf), key.cpu});
+      Count{key.event, key.thread, stacks_.intern(key.leaf), key.cpu});
+}
+
+void Profile::count_the_uncounted() {
+  for (const auto& [key, period] : uncounted_) {
+    const auto known = count_indexes_.find(key);
+    Count& count = known != count_indexes_.end() ? current_.counts[known->second] : add_count(key);
+    count.weight += {1, static_cast<double>(period)};
+  }
+  uncounted_.clear();
 }
 
 // As in perf, a thread's first name also goes to the samples that came before it.
@@ -79,6 +96,7 @@ void Profile::on_record(records::Record record) {
 }
 
 void Profile::fade(double factor) {
+  count_the_uncounted();
   branches_.fade(factor);
   size_t faded = 0;
   for (Count& count : current_.counts) {
@@ -103,14 +121,14 @@ void Profile::drop_light_counts() {
   thread_indexes_.clear();
   unnamed_threads_.clear();
   for (const Count& count : counts) {
-    const process::ThreadLabel& thread = threads[count.thread];
-    add_count({stacks_.nodes()[new_ids[count.stack]], count.event, thread.serial, count.cpu},
-              thread)
-        .weight = count.weight;
+    const StackNode leaf = stacks_.nodes()[new_ids[count.stack]];
+    add_count({leaf, count.event, index_of(threads[count.thread]), count.cpu}).weight =
+        count.weight;
   }
 }
 
-Snapshot Profile::snapshot() const {
+Snapshot Profile::snapshot() {
+  count_the_uncounted();
   Snapshot snapshot = current_;
   snapshot.stacks = stacks_.nodes();
   snapshot.branch_blocks = branches_.blocks();

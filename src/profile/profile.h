@@ -29,23 +29,30 @@ class Profile final : public SampleSink {
   // Where too many are left, it thins them: see thinning.h.
   void fade(double factor);
 
-  Snapshot snapshot() const;
+  Snapshot snapshot();
 
  private:
   // It holds the innermost node itself and not its id, which saves each sample a look-up.
   struct Key {
     StackNode leaf;
     records::EventIndex event;
-    u32 thread_serial;
+    u32 thread;
     i32 cpu;
 
     bool operator==(const Key&) const = default;
     friend size_t hash_value(const Key& key) {
-      return hash_of(key.event, key.cpu, key.thread_serial, hash_value(key.leaf));
+      return hash_of(key.event, key.cpu, key.thread, hash_value(key.leaf));
     }
   };
 
-  Count& add_count(const Key& key, const process::ThreadLabel& thread);
+  struct Uncounted {
+    Key key;
+    u64 period;
+  };
+
+  u32 index_of(const process::ThreadLabel& thread);
+  Count& add_count(const Key& key);
+  void count_the_uncounted();
   void name_earlier_samples(const records::CommRecord& comm);
   void drop_light_counts();
 
@@ -53,8 +60,11 @@ class Profile final : public SampleSink {
   Snapshot current_;  // All but its stacks and branch blocks.
   StackTree stacks_;
   BranchCounter branches_;
+  // Counting is mostly cache misses. Done for many samples in a row, those overlap.
+  std::vector<Uncounted> uncounted_;
   FlatMap<Key, u32> count_indexes_;
-  FlatMap<u32, u32> thread_indexes_;   // By serial.
+  FlatMap<u32, u32> thread_indexes_;  // By serial.
+  u32 recent_thread_ = 0;
   FlatMap<i32, u32> unnamed_threads_;  // Their indexes, by tid.
   u64 lost_records_ = 0;
   u64 lost_samples_ = 0;

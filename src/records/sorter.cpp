@@ -43,7 +43,7 @@ bool Sorter::may_release(u64 time) const {
   return time <= release_time_ || (over_capacity_ && waiting_bytes_ > capacity_ / 2);
 }
 
-Batch Sorter::next_batch() {
+[[gnu::flatten]] Batch Sorter::next_batch() {
   close_run();
   batch_.clear();
   batch_owners_.clear();
