@@ -18,7 +18,7 @@ namespace {
 // `handle` was opened with O_PATH, which reaches a file without opening it. Going on from the
 // handle rather than from the path leaves no moment in which to swap the file for a device.
 Lookup<Descriptor> open_if_regular(const Descriptor& handle) {
-  struct stat status {};
+  struct stat status{};
   if (!handle || fstat(handle.get(), &status) != 0) return Miss{errno_text(errno)};
   if (S_ISDIR(status.st_mode)) return Miss{errno_text(EISDIR)};
   if (!S_ISREG(status.st_mode)) return Miss{"Not a regular file"};
@@ -52,7 +52,7 @@ Lookup<std::string> read_file(const std::string& path, size_t limit) {
 
 Lookup<std::string> read_file(const Descriptor& file, size_t limit) {
   const auto too_large = [&] { return Miss{fmt::format("Larger than {} bytes", limit)}; };
-  struct stat status {};
+  struct stat status{};
   if (fstat(file.get(), &status) == 0 && std::cmp_greater(status.st_size, limit)) {
     return too_large();
   }

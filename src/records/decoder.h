@@ -44,10 +44,10 @@ class Decoder {
   u64 find_time(Record record) const;
 
   std::span<const Event> events_;
-  std::vector<IdEntry> ids_;  // Sorted by id.
-  size_t sample_id_offset_ = 0;  // From a sample's start; zero if it has no id.
+  std::vector<IdEntry> ids_;        // Sorted by id.
+  size_t sample_id_offset_ = 0;     // From a sample's start; zero if it has no id.
   size_t trailer_id_distance_ = 0;  // From another record's end; zero if it has no id.
-  size_t common_time_offset_ = 0;  // Zero unless all events put a sample's time in one place.
+  size_t common_time_offset_ = 0;   // Zero unless all events put a sample's time in one place.
 };
 
 struct CounterReading {

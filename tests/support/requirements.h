@@ -25,9 +25,9 @@ Lack no_sanitizer();
 }  // namespace hotline::test
 
 // Skips the test, with the reason: NEEDS(sampling());
-#define NEEDS(requirement)                                       \
-  do {                                                           \
+#define NEEDS(requirement)                                                 \
+  do {                                                                     \
     if (const ::hotline::test::Lack lack = ::hotline::test::requirement) { \
-      GTEST_SKIP() << "skipped because " << *lack;               \
-    }                                                            \
+      GTEST_SKIP() << "skipped because " << *lack;                         \
+    }                                                                      \
   } while (false)
