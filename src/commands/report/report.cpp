@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/calls/name_preloader.h"
 #include "base/printable.h"
 #include "commands/browse.h"
 #include "commands/console.h"
@@ -94,7 +95,12 @@ void Report::count_samples(SampleHistory* history) {
       input_->description(), input_->modules(),
       {.callers = ingest.callers, .cpus = history || contains(query_.keys, Field::cpu)});
   FilteredSink filtered(options_.samples.without_threads(), *input_, profile);
-  const std::vector<profile::SampleSink*> sinks{filtered.entry()};
+  std::vector<profile::SampleSink*> sinks{filtered.entry()};
+  // The browser shows functions before DWARF is read, so it must not wait for that here.
+  const analysis::Naming naming{.inlined = query_.calls && query_.inlined,
+                                .lines = query_.needs_lines()};
+  analysis::NamePreloader preloader(*input_->modules(), naming);
+  if (history == nullptr) sinks.push_back(&preloader);
   input_->run(history ? history->added_to(sinks) : sinks, ingest);
   snapshot_ = std::make_shared<profile::Snapshot>(profile.snapshot());
   skipped_ = filtered.samples_dropped();

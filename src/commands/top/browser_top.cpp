@@ -1,5 +1,8 @@
 #include "commands/top/browser_top.h"
 
+#include <algorithm>
+
+#include "base/printable.h"
 #include "commands/browse.h"
 
 namespace hotline::commands {
@@ -11,7 +14,7 @@ BrowserTop::BrowserTop(const TopSetup& setup, std::shared_ptr<tui::AnnotationSes
       .columns = setup.columns,
       .event_sets = analysis::event_sets(*setup.run, true),
       .verbose = setup.verbose,
-      .header = [this](const analysis::HotSpots& spots, int /*width*/) { return header(spots); },
+      .header = [this](const analysis::HotSpots& spots, int width) { return header(spots, width); },
       .actions = {{{'f'}, "Pause, or go on", [this](auto&) { toggle_pause(); }, "pause"},
                   {{'z'}, "Clear the counts at each refresh, or let them fade", [this](auto&) {
                      toggle_zeroing();
@@ -48,17 +51,18 @@ void BrowserTop::toggle_zeroing() {
   setup_.set_refresh(setup_.delay, zeroing_);
 }
 
-std::vector<tui::Line> BrowserTop::header(const analysis::HotSpots& spots) const {
+std::vector<tui::Line> BrowserTop::header(const analysis::HotSpots& spots, int width) const {
   const text::LiveHeader live = text::live_header(spots, setup_.target);
   tui::Line second;
   const auto mark = [&](const std::string& state) {
     second.push_back({"[" + state + "]", tui::style::warning});
     second.push_back({" "});
+    width -= static_cast<int>(state.size()) + 3;
   };
   if (!ending_.empty()) mark(ending_);
   if (paused_) mark("paused");
   if (zeroing_) mark("zeroing");
-  second.push_back({live.sampled, tui::style::faint});
+  second.push_back({tui::elide(printable(live.sampled), std::max(width, 0)), tui::style::faint});
   std::vector<tui::Line> lines{{{live.rates, tui::style::strong}}, second};
   if (!live.warning.empty()) lines.push_back({{live.warning, tui::style::warning}});
   return lines;

@@ -20,7 +20,7 @@ class BrowserTop final : public TopFrontEnd {
   void run() override { application_.run(); }
 
  private:
-  std::vector<tui::Line> header(const analysis::HotSpots& spots) const;
+  std::vector<tui::Line> header(const analysis::HotSpots& spots, int width) const;
   void take(profile::SharedSnapshot snapshot);
   void toggle_pause();
   void toggle_zeroing();
