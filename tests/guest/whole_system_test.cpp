@@ -83,7 +83,8 @@ class Results {
           output_of({tool, "script", "-f", "-i", guest_.result("tracepoint.data")}),
           ContainsRegex("sched_process_fork: comm=sh .*sched_process_exec: filename=/bin/true"));
     }
-    EXPECT_EQ(guest_.step("tracepoint_list").out, "Tracepoints:\n  sched:sched_switch\n");
+    EXPECT_EQ(guest_.step("tracepoint_list").out,
+              "Tracepoints:\n  sched:sched_swap_numa\n  sched:sched_switch\n");
   }
 
   void check_faults() const {
