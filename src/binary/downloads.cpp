@@ -14,7 +14,7 @@ namespace {
 constexpr std::string_view download_topic = "debuginfod";
 
 std::string describe_download(std::string_view name, u64 received, u64 total) {
-  const std::string activity = fmt::format("downloading debug information for {}", name);
+  std::string activity = fmt::format("downloading debug information for {}", name);
   if (total == 0) return activity;
   return fmt::format("{}: {:.1f} of {:.1f} MB", activity, received / 1e6, total / 1e6);
 }

@@ -27,7 +27,7 @@ SymbolTable::SymbolTable(std::vector<SymbolCandidate> candidates) {
   symbols_.reserve(candidates.size());
   for (auto next = candidates.begin(); next != candidates.end();) {
     auto best = next;
-    while (++next != candidates.end() && next->symbol.start == best->symbol.start) {
+    for (++next; next != candidates.end() && next->symbol.start == best->symbol.start; ++next) {
       if (obscurity(*next) < obscurity(*best)) best = next;
     }
     symbols_.push_back(best->symbol);

@@ -1,11 +1,11 @@
 #include "capture/registers.h"
 
 #include <algorithm>
+#include <cctype>
 #include <string>
 #include <vector>
 
 #include <fmt/format.h>
-#include <strings.h>
 
 #include "base/architecture.h"
 #include "base/error.h"
@@ -47,8 +47,9 @@ u64 registers_named(std::string_view list) {
   u64 mask = 0;
   for (const std::string_view wanted : split(list, ',')) {
     const auto known = std::ranges::find_if(names, [&](std::string_view name) {
-      return name.size() == wanted.size() &&
-             strncasecmp(name.data(), wanted.data(), name.size()) == 0;
+      return std::ranges::equal(name, wanted, [](u8 left, u8 right) {
+        return std::tolower(left) == std::tolower(right);
+      });
     });
     if (known == names.end() || wanted == "-") {
       std::erase(names, "-");

@@ -17,7 +17,8 @@ void thin(std::vector<Count>& counts, size_t most) {
   for (Count count : counts) {
     const double part_of_step = count.weight.samples / totals[count.event] * steps;
     if (part_of_step < 1) {
-      if ((progress[count.event] += part_of_step) < 1) continue;
+      progress[count.event] += part_of_step;
+      if (progress[count.event] < 1) continue;
       progress[count.event] -= 1;
       count.weight = {count.weight.samples / part_of_step, count.weight.period / part_of_step};
     }

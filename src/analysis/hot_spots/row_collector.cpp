@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/hot_spots/key_index.h"
+#include "analysis/hot_spots/key_tables.h"
 #include "base/parallel.h"
 
 namespace hotline::analysis {
@@ -157,8 +157,8 @@ class RowCollector {
   const profile::Snapshot& snapshot_;
   const HotSpotQuery& query_;
   FrameNames& names_;
-  TaskIndex tasks_;
-  PlaceIndex places_;
+  TaskTable tasks_;
+  PlaceTable places_;
   std::vector<Leaf> leaves_;
   std::vector<u32> leaf_by_stack_;
   FlatMap<u64, u32> rows_;

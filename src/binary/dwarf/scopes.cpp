@@ -54,6 +54,7 @@ std::vector<ScopeIndex::ScopeRange> ScopeIndex::collect(const Unit& unit, const 
   const AbbreviationTable& abbreviations = unit.abbreviations();
   std::vector<ScopeRange> collected;
   std::vector<Range> ranges;
+  const u64 most_ranges = most_ranges_per_byte * (unit.end() - unit.offset());
   u64 ranges_read = 0;
   std::vector<u32> around{Scope::none};  // For each open entry, the scope that it is in.
   for (ByteCursor cursor = unit.cursor_at(unit.first_entry()); !cursor.at_end();) {
@@ -74,19 +75,17 @@ std::vector<ScopeIndex::ScopeRange> ScopeIndex::collect(const Unit& unit, const 
                     [&](Range one) { return one.start >= one.end || !code.contains(one.start); });
       // What was inlined into a function that the linker dropped goes with it.
       const bool is_kept = is_inlined || !ranges.empty();
+      const u32 caller = is_inlined ? scope : Scope::none;
       if (is_kept) {
-        scopes_.push_back({entry, is_inlined ? scope : Scope::none,
-                           static_cast<u32>(attributes.call_file.number),
+        scopes_.push_back({entry, caller, static_cast<u32>(attributes.call_file.number),
                            static_cast<u32>(attributes.call_line.number)});
       }
       scope = is_kept ? scopes_.size() - 1 : Scope::none;
       for (const Range& range : ranges) collected.push_back({range, scope});
-      if (ranges_read > most_ranges_per_byte * (unit.end() - unit.offset())) {
-        throw Malformed("A unit has too many ranges");
-      }
     } else {
       unit.skip_attributes(cursor, abbreviation);
     }
+    if (ranges_read > most_ranges) throw Malformed("A unit has too many ranges");
     if (abbreviation.has_children) around.push_back(scope);
     if (around.size() > deepest_nesting) throw Malformed("Entries nest more than 1024 deep");
   }

@@ -62,6 +62,7 @@ std::optional<u64> take_spelling(std::string_view& name, std::span<const char* c
     for (const std::string_view word : split(table[row], ' ')) {
       const bool whole =
           name.size() == word.size() || (name.size() > word.size() + 1 && name[word.size()] == '-');
+      // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): `name` is long enough.
       if (!whole || strncasecmp(name.data(), word.data(), word.size()) != 0) continue;
       name.remove_prefix(std::min(name.size(), word.size() + 1));
       return row;

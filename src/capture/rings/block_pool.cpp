@@ -10,7 +10,7 @@ BlockPool::Room BlockPool::reserve(size_t size) {
     const auto recycle = [spares = spares_](Block* block) {
       spares->put(std::move(*std::unique_ptr<Block>(block)));
     };
-    current_.reset(new Block(spares_->take(size)), recycle);
+    current_ = {new Block(spares_->take(size)), recycle};
     used_ = 0;
   }
   used_ += size;

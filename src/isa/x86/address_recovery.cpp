@@ -28,7 +28,8 @@ using Combination = std::map<size_t, u64>;
 
 void add_multiple(Combination& total, const Combination& part, u64 factor) {
   for (const auto& [symbol, weight] : part) {
-    if ((total[symbol] += weight * factor) == 0) total.erase(symbol);
+    total[symbol] += weight * factor;
+    if (total[symbol] == 0) total.erase(symbol);
   }
 }
 

@@ -12,49 +12,51 @@
 namespace hotline::text {
 namespace {
 
-using Field = ScriptField;
-
 struct ScriptFieldInfo {
   std::string_view name;
-  Field field;
+  ScriptField field;
   u64 needs = 0;  // Any of these sample fields.
   const char* remedy = "";
 };
 
 constexpr std::array script_field_table{
-    ScriptFieldInfo{"comm", Field::comm},
-    ScriptFieldInfo{"pid", Field::pid, PERF_SAMPLE_TID},
-    ScriptFieldInfo{"tid", Field::tid, PERF_SAMPLE_TID},
-    ScriptFieldInfo{"cpu", Field::cpu, PERF_SAMPLE_CPU, "record with --sample-cpu"},
-    ScriptFieldInfo{"misc", Field::misc},
-    ScriptFieldInfo{"tod", Field::tod, PERF_SAMPLE_TIME, "record with `perf record -k monotonic`"},
-    ScriptFieldInfo{"time", Field::time, PERF_SAMPLE_TIME},
-    ScriptFieldInfo{"period", Field::period},
-    ScriptFieldInfo{"event", Field::event},
-    ScriptFieldInfo{"trace", Field::trace},
-    ScriptFieldInfo{"addr", Field::addr, PERF_SAMPLE_ADDR, "record with -d"},
-    ScriptFieldInfo{"data_src", Field::data_src, PERF_SAMPLE_DATA_SRC, "record with -d"},
-    ScriptFieldInfo{"weight", Field::weight, PERF_SAMPLE_WEIGHT_TYPE, "record with -W"},
-    ScriptFieldInfo{"ins_lat", Field::ins_lat, PERF_SAMPLE_WEIGHT_STRUCT, "record with -W"},
-    ScriptFieldInfo{"ip", Field::ip, PERF_SAMPLE_IP},
-    ScriptFieldInfo{"sym", Field::sym},
-    ScriptFieldInfo{"symoff", Field::symoff},
-    ScriptFieldInfo{"dso", Field::dso},
-    ScriptFieldInfo{"dsoff", Field::dsoff},
-    ScriptFieldInfo{"srcline", Field::srcline},
-    ScriptFieldInfo{"iregs", Field::iregs, PERF_SAMPLE_REGS_INTR, "record with `perf record -I`"},
-    ScriptFieldInfo{"uregs", Field::uregs, PERF_SAMPLE_REGS_USER, "record with --user-regs"},
-    ScriptFieldInfo{"brstack", Field::brstack, PERF_SAMPLE_BRANCH_STACK, "record with -b"},
-    ScriptFieldInfo{"brstacksym", Field::brstacksym, PERF_SAMPLE_BRANCH_STACK, "record with -b"},
-    ScriptFieldInfo{"brstackoff", Field::brstackoff, PERF_SAMPLE_BRANCH_STACK, "record with -b"},
-    ScriptFieldInfo{"phys_addr", Field::phys_addr, PERF_SAMPLE_PHYS_ADDR,
+    ScriptFieldInfo{"comm", ScriptField::comm},
+    ScriptFieldInfo{"pid", ScriptField::pid, PERF_SAMPLE_TID},
+    ScriptFieldInfo{"tid", ScriptField::tid, PERF_SAMPLE_TID},
+    ScriptFieldInfo{"cpu", ScriptField::cpu, PERF_SAMPLE_CPU, "record with --sample-cpu"},
+    ScriptFieldInfo{"misc", ScriptField::misc},
+    ScriptFieldInfo{"tod", ScriptField::tod, PERF_SAMPLE_TIME,
+                    "record with `perf record -k monotonic`"},
+    ScriptFieldInfo{"time", ScriptField::time, PERF_SAMPLE_TIME},
+    ScriptFieldInfo{"period", ScriptField::period},
+    ScriptFieldInfo{"event", ScriptField::event},
+    ScriptFieldInfo{"trace", ScriptField::trace},
+    ScriptFieldInfo{"addr", ScriptField::addr, PERF_SAMPLE_ADDR, "record with -d"},
+    ScriptFieldInfo{"data_src", ScriptField::data_src, PERF_SAMPLE_DATA_SRC, "record with -d"},
+    ScriptFieldInfo{"weight", ScriptField::weight, PERF_SAMPLE_WEIGHT_TYPE, "record with -W"},
+    ScriptFieldInfo{"ins_lat", ScriptField::ins_lat, PERF_SAMPLE_WEIGHT_STRUCT, "record with -W"},
+    ScriptFieldInfo{"ip", ScriptField::ip, PERF_SAMPLE_IP},
+    ScriptFieldInfo{"sym", ScriptField::sym},
+    ScriptFieldInfo{"symoff", ScriptField::symoff},
+    ScriptFieldInfo{"dso", ScriptField::dso},
+    ScriptFieldInfo{"dsoff", ScriptField::dsoff},
+    ScriptFieldInfo{"srcline", ScriptField::srcline},
+    ScriptFieldInfo{"iregs", ScriptField::iregs, PERF_SAMPLE_REGS_INTR,
+                    "record with `perf record -I`"},
+    ScriptFieldInfo{"uregs", ScriptField::uregs, PERF_SAMPLE_REGS_USER, "record with --user-regs"},
+    ScriptFieldInfo{"brstack", ScriptField::brstack, PERF_SAMPLE_BRANCH_STACK, "record with -b"},
+    ScriptFieldInfo{"brstacksym", ScriptField::brstacksym, PERF_SAMPLE_BRANCH_STACK,
+                    "record with -b"},
+    ScriptFieldInfo{"brstackoff", ScriptField::brstackoff, PERF_SAMPLE_BRANCH_STACK,
+                    "record with -b"},
+    ScriptFieldInfo{"phys_addr", ScriptField::phys_addr, PERF_SAMPLE_PHYS_ADDR,
                     "record with `perf record --phys-data`"},
-    ScriptFieldInfo{"data_page_size", Field::data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE,
+    ScriptFieldInfo{"data_page_size", ScriptField::data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE,
                     "record with `perf record --data-page-size`"},
-    ScriptFieldInfo{"code_page_size", Field::code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE,
+    ScriptFieldInfo{"code_page_size", ScriptField::code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE,
                     "record with `perf record --code-page-size`"},
 };
-static_assert(script_field_table.size() == static_cast<size_t>(Field::count));
+static_assert(script_field_table.size() == static_cast<size_t>(ScriptField::count));
 
 constexpr std::array fields_only_perf_has{
     "flags", "bpf-output", "brstackinsn", "brstackinsnlen", "brstackdisasm", "callindent",
@@ -82,18 +84,23 @@ EventKind kind_of_event(const records::Event& event, const records::RunDescripti
 }
 
 ScriptFields default_script_fields(const records::Event& event, EventKind kind) {
-  const ScriptFields who{Field::comm, Field::tid, Field::cpu, Field::time, Field::event};
-  const ScriptFields where{Field::ip, Field::sym, Field::symoff, Field::dso};
+  const ScriptFields who{ScriptField::comm, ScriptField::tid, ScriptField::cpu, ScriptField::time,
+                         ScriptField::event};
+  const ScriptFields where{ScriptField::ip, ScriptField::sym, ScriptField::symoff,
+                           ScriptField::dso};
   if (kind == tracepoint_kind) {
-    return who | ScriptFields{Field::trace} | (records::has_stacks(event) ? where : ScriptFields());
+    return who | ScriptFields{ScriptField::trace} |
+           (records::has_stacks(event) ? where : ScriptFields());
   }
-  const ScriptFields memory{Field::addr,          Field::data_src,  Field::weight,
-                            Field::ins_lat,       Field::phys_addr, Field::data_page_size,
-                            Field::code_page_size};
-  return who | where | ScriptFields{Field::period} | (kind == raw_kind ? memory : ScriptFields());
+  const ScriptFields memory{ScriptField::addr,          ScriptField::data_src,
+                            ScriptField::weight,        ScriptField::ins_lat,
+                            ScriptField::phys_addr,     ScriptField::data_page_size,
+                            ScriptField::code_page_size};
+  return who | where | ScriptFields{ScriptField::period} |
+         (kind == raw_kind ? memory : ScriptFields());
 }
 
-Field script_field_named(std::string_view name) {
+ScriptField script_field_named(std::string_view name) {
   const auto* const info = std::ranges::find(script_field_table, name, &ScriptFieldInfo::name);
   if (info != script_field_table.end()) return info->field;
   std::vector<std::string> names;
@@ -106,7 +113,7 @@ Field script_field_named(std::string_view name) {
 
 bool event_has_field(const records::Event& event, const ScriptFieldInfo& info,
                      const records::RunDescription& run) {
-  if (info.field == Field::tod && !run.clock_reference) return false;
+  if (info.field == ScriptField::tod && !run.clock_reference) return false;
   return info.needs == 0 || event.has(info.needs);
 }
 
@@ -134,7 +141,7 @@ void ScriptFieldChoice::apply(std::string_view request) {
   for (Changes& changes : targets) {
     if (replaces) changes = {.replaces_defaults = true};
     for (const std::string_view word : words) {
-      const Field field = script_field_named(word.substr(replaces ? 0 : 1));
+      const ScriptField field = script_field_named(word.substr(replaces ? 0 : 1));
       changes.added.set(field, word[0] != '-');
       changes.removed.set(field, word[0] == '-');
     }
@@ -158,7 +165,7 @@ std::vector<ScriptFields> ScriptFieldChoice::resolve(const records::RunDescripti
       asked_for = asked_for | changes.added;
       available = available | fields;
     }
-    if (kind != tracepoint_kind) fields.set(Field::trace, false);
+    if (kind != tracepoint_kind) fields.set(ScriptField::trace, false);
     resolved.push_back(fields);
   }
   for (const ScriptFieldInfo& info : script_field_table) {

@@ -29,7 +29,7 @@ void Browser::zoom_in(Zoom zoom) {
 bool Browser::zoom_out(ZoomKind kind) {
   const auto found = std::ranges::find(zooms_.rbegin(), zooms_.rend(), kind, &Zoom::kind);
   if (found == zooms_.rend()) return false;
-  const Zoom zoom = *found;
+  const Zoom zoom = std::move(*found);
   zooms_.erase(std::next(found).base());
   if (zoom.keys) {
     setup_.query.keys = *zoom.keys;

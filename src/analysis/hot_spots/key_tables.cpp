@@ -1,4 +1,4 @@
-#include "analysis/hot_spots/key_index.h"
+#include "analysis/hot_spots/key_tables.h"
 
 #include <fmt/format.h>
 
@@ -26,7 +26,7 @@ std::string line_cell(const NamedFrame& code) {
 
 }  // namespace
 
-TaskIndex::TaskIndex(const profile::Snapshot& snapshot, const Fields& keys, std::deque<Task>& tasks)
+TaskTable::TaskTable(const profile::Snapshot& snapshot, const Fields& keys, std::deque<Task>& tasks)
     : snapshot_(snapshot), keys_(keys), tasks_(tasks) {
   for (const process::ThreadLabel& thread : snapshot.threads) {
     const process::ThreadLabel*& last = last_labels_[thread.tid];
@@ -34,7 +34,7 @@ TaskIndex::TaskIndex(const profile::Snapshot& snapshot, const Fields& keys, std:
   }
 }
 
-u32 TaskIndex::index_of(const profile::Count& count) {
+u32 TaskTable::index_of(const profile::Count& count) {
   const u64 thread_and_cpu = u64{count.thread} << 32 | static_cast<u32>(count.cpu);
   const auto [known, is_new] = by_thread_and_cpu_.try_emplace(thread_and_cpu, 0);
   if (is_new) {
@@ -45,7 +45,7 @@ u32 TaskIndex::index_of(const profile::Count& count) {
   return known->second;
 }
 
-Task TaskIndex::task_of(const profile::Count& count) const {
+Task TaskTable::task_of(const profile::Count& count) const {
   const process::ThreadLabel& thread = snapshot_.threads[count.thread];
   const process::ThreadLabel& last = *last_labels_.at(thread.tid);
   const auto leader = last_labels_.find(thread.pid);
@@ -57,17 +57,17 @@ Task TaskIndex::task_of(const profile::Count& count) const {
           .process_name = leader == last_labels_.end() ? last.comm : leader->second->comm};
 }
 
-TaskIndex::Key TaskIndex::key_of(const Task& task) const {
+TaskTable::Key TaskTable::key_of(const Task& task) const {
   return {contains(keys_, Field::comm) ? task.comm : std::string_view(),
           contains(keys_, Field::tgid) ? task.pid : 0,
           contains(keys_, Field::pid) || contains(keys_, Field::tid) ? task.tid : 0,
           contains(keys_, Field::cpu) ? task.cpu : 0};
 }
 
-PlaceIndex::PlaceIndex(const Fields& keys, std::deque<Place>& places)
+PlaceTable::PlaceTable(const Fields& keys, std::deque<Place>& places)
     : keys_(keys), places_(places) {}
 
-u32 PlaceIndex::index_of(const NamedFrame& code, double period) {
+u32 PlaceTable::index_of(const NamedFrame& code, double period) {
   const auto [known, is_new] = by_key_.try_emplace(key_of(code), places_.size());
   const u32 index = known->second;
   if (is_new) {
@@ -81,7 +81,7 @@ u32 PlaceIndex::index_of(const NamedFrame& code, double period) {
   return index;
 }
 
-PlaceIndex::Key PlaceIndex::key_of(const NamedFrame& code) const {
+PlaceTable::Key PlaceTable::key_of(const NamedFrame& code) const {
   Key key;
   if (contains(keys_, Field::symbol)) {
     key.function = code.identity();

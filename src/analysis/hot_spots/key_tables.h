@@ -11,10 +11,10 @@
 // A row is a task and a place. These two number them, merging whatever the keys do not tell apart.
 namespace hotline::analysis {
 
-class TaskIndex {
+class TaskTable {
  public:
   // Appends to `tasks`, whose text belongs to the snapshot.
-  TaskIndex(const profile::Snapshot& snapshot, const Fields& keys, std::deque<Task>& tasks);
+  TaskTable(const profile::Snapshot& snapshot, const Fields& keys, std::deque<Task>& tasks);
 
   u32 index_of(const profile::Count& count);
 
@@ -32,9 +32,9 @@ class TaskIndex {
   FlatMap<Key, u32> by_key_;
 };
 
-class PlaceIndex {
+class PlaceTable {
  public:
-  PlaceIndex(const Fields& keys, std::deque<Place>& places);
+  PlaceTable(const Fields& keys, std::deque<Place>& places);
 
   // `period` is what was sampled at this very frame. The heaviest comes to stand for its place.
   u32 index_of(const NamedFrame& code, double period);
