@@ -51,10 +51,9 @@ TEST_F(C2cReport, JsonHasTheVerdictsFieldsAndLines) {
 TEST_F(C2cReport, TextLeadsWithTheVerdictAndFitsAHundredColumns) {
   const Outcome outcome = report({});
   for (const char* pattern :
-       {"^2 contended cache lines in 160 hardware samples .HITMs: 80.\\.\n\n#1 +FALSE SHARING "
-        "+75.0% of HITMs in pair",
-        "fields +AAAAAAAA BBBBBBBB \\.{8}", "101 worker +WWWWWWWW \\.{8}",
-        "102 worker +\\.{8} WWWWWWWW", "B  Pair::right",
+       {"^2 contended cache lines in 160 hardware samples .HITMs: 80.\\.\n\n#1 ",
+        "#1 +FALSE SHARING +75.0% of HITMs in pair", "fields +AAAAAAAA BBBBBBBB \\.{8}",
+        "101 worker +WWWWWWWW \\.{8}", "102 worker +\\.{8} WWWWWWWW", "B  Pair::right",
         "37.5% +read +by 102 +at access_patterns.c:[0-9]+ in load_right",
         "Fix: Put Pair::left and Pair::right on separate lines, with _Alignas.64. on each\\."}) {
     EXPECT_THAT(outcome.out, ContainsRegex(pattern));

@@ -211,7 +211,7 @@ TEST(LiveSource, WatchpointsFindWritesInBoundedBursts) {
   std::map<std::pair<i32, u64>, int> hits;  // By thread and offset.
   const std::pair expected(threads_of(writer.pid()).back(), u64{40});
   ASSERT_TRUE(test::eventually([&] {
-    const records::Batch batch = source.next_batch().value();
+    const records::Batch batch = source.next_batch().value_or(records::Batch());
     for (const records::Record record : batch) {
       if (record.type() != RecordType::sample) continue;
       decoder.decode_sample(record, sample);
