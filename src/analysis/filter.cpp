@@ -89,10 +89,15 @@ bool is_idle(const NamedFrame& code) {
 }
 
 bool CountFilter::in_scope(const profile::Count& count) {
+  // To tell whether code is hidden it must be named, which loads every sampled object's symbols.
+  const bool hides_code =
+      filter_.hide_kernel || filter_.hide_user || filter_.hide_idle || filter_.hide_unresolved;
+  if (!hides_code) return filter_.admits(snapshot_.threads[count.thread], count.cpu);
   return verdict_on(count) != Verdict::hidden;
 }
 
 bool CountFilter::admits(const profile::Count& count) {
+  if (filter_ == Filter()) return true;
   return verdict_on(count) == Verdict::wanted;
 }
 

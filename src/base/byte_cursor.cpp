@@ -34,7 +34,7 @@ std::string_view ByteCursor::read_padded_string(u64 size) {
   return field.substr(0, field.find('\0'));
 }
 
-u64 ByteCursor::read_uleb128() { return read_leb128(*this).value; }
+u64 ByteCursor::read_long_uleb128() { return read_leb128(*this).value; }
 
 i64 ByteCursor::read_sleb128() {
   const Leb128 number = read_leb128(*this);

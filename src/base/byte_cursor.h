@@ -52,10 +52,14 @@ class ByteCursor {
   // Consumes a field of `size` bytes, and returns its text up to the first NUL, if it has one.
   std::string_view read_padded_string(u64 size);
 
-  u64 read_uleb128();
+  u64 read_uleb128() {
+    const bool is_one_byte = !at_end() && *next_ < 0x80;
+    return is_one_byte ? *next_++ : read_long_uleb128();
+  }
   i64 read_sleb128();
 
  private:
+  u64 read_long_uleb128();
   [[noreturn]] static void throw_cut_short();
 
   const u8* start_;

@@ -20,8 +20,15 @@ class ChunkPool {
   size_t bytes_in_use() const;
 
  private:
+  // One huge page, which costs one fault where ordinary pages would cost 512.
+  struct alignas(2 << 20) Slab {
+    std::array<Chunk, 8> chunks;
+  };
+
+  void add_slab();
+
   mutable std::mutex mutex_;
-  std::vector<std::unique_ptr<Chunk>> all_;
+  std::vector<std::unique_ptr<Slab>> slabs_;
   std::vector<Chunk*> free_;
 };
 

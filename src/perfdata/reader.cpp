@@ -1,5 +1,7 @@
 #include "perfdata/reader.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "base/error.h"
@@ -64,11 +66,19 @@ class Reader::State {
     return feeds;
   }
 
+  // Copying small samples costs less than fetching them from another core's cache.
+  bool is_worth_a_thread() const {
+    constexpr u64 least_size = 1 << 20;
+    const auto has_large_samples = [](const records::Event& event) {
+      return event.has(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_BRANCH_STACK);
+    };
+    return files_.size() == 1 && files_.front().size() > least_size && usable_cpus() > 1 &&
+           (start_.header.features.contains(Feature::compressed) ||
+            std::ranges::any_of(run_.events, has_large_samples));
+  }
+
   void start_pass() {
-    constexpr u64 worth_a_thread = 1 << 20;
-    if (files_.size() == 1 && files_.front().size() > worth_a_thread && usable_cpus() > 1) {
-      feeds_.front()->read_in_background();
-    }
+    if (is_worth_a_thread()) feeds_.front()->read_in_background();
     pass_.emplace(std::move(feeds_), run_, context_, options_.sorted);
   }
 

@@ -1,6 +1,7 @@
 #include "records/decoder.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/byte_cursor.h"
 #include "base/error.h"
@@ -12,6 +13,8 @@ constexpr u64 trailer_fields = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_
                                PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
 constexpr u64 fields_before_time = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID;
 constexpr u64 fields_before_id = fields_before_time | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
+
+constexpr u64 leading_fields = fields_before_id | trailer_fields | PERF_SAMPLE_PERIOD;
 
 // Each of the fixed fields is one word.
 size_t size_of_fields(const Event& event, u64 fields) {
@@ -172,6 +175,10 @@ u64 Decoder::find_time(Record record) const {
   sample.stream_id = reader.word(PERF_SAMPLE_STREAM_ID);
   sample.cpu = reader.cpu();
   sample.period = reader.word(PERF_SAMPLE_PERIOD, std::max<u64>(attr.sample_period, 1));
+  // Most recordings end here, and a reused `sample` then already has the other defaults.
+  const bool had_more = std::exchange(sample.has_more_fields, reader.has(~leading_fields));
+  if (!had_more && !sample.has_more_fields) return;
+
   sample.counter_values =
       reader.has(PERF_SAMPLE_READ) ? take_counter_values(event, cursor) : Bytes();
   sample.callchain = cursor.read_array<u64>(reader.word(PERF_SAMPLE_CALLCHAIN));

@@ -81,6 +81,7 @@ struct SampleRecord : SampleId {
   u64 data_page_size = 0;
   u64 code_page_size = 0;
   Bytes aux;
+  bool has_more_fields = true;  // The decoder's: those after `period` may not be the defaults.
 
   // The address is that of the instruction that caused the event, not of a later one.
   bool exact() const { return (misc & PERF_RECORD_MISC_EXACT_IP) != 0; }

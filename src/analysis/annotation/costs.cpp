@@ -68,16 +68,9 @@ std::vector<EventCosts> count_instructions(const profile::Snapshot& snapshot,
   }
   const std::vector<StackPassage> passages = passages_through(snapshot, listing);
   CountFilter wanted(snapshot, filter);
-  // To tell whether code is hidden it must be named, which loads every sampled object's symbols.
-  const bool hides_code =
-      filter.hide_kernel || filter.hide_user || filter.hide_idle || filter.hide_unresolved;
-  const auto in_scope = [&](const profile::Count& count) {
-    return hides_code ? wanted.in_scope(count)
-                      : filter.admits(snapshot.threads[count.thread], count.cpu);
-  };
   for (const profile::Count& count : snapshot.counts) {
     const auto column = std::ranges::find(columns, count.event, &EventCosts::event);
-    if (column == columns.end() || !in_scope(count)) continue;
+    if (column == columns.end() || !wanted.in_scope(count)) continue;
     column->run += count.weight;
     const StackPassage passage = passages[count.stack];
     if (passage.instruction == StackPassage::none) continue;

@@ -9,11 +9,11 @@ void NamePreloader::on_sample(const profile::Sample& sample) {
   const profile::Frame& leaf = sample.leaf();
   const auto module = static_cast<size_t>(leaf.module);
   if (module >= seen_.size()) seen_.resize(module + 1);
-  if (std::exchange(seen_[module], 1) != 0) return;
-  // The names of other kinds of code may depend on records that are still to come.
+  if (seen_[module] != 0) return;
+  seen_[module] = 1;
+  // The kernel's names have their own thread, and others may depend on records still to come.
   const binary::ModuleKind kind = modules_[leaf.module].kind();
-  if (kind == binary::ModuleKind::file || kind == binary::ModuleKind::kernel)
-    waiting_.push_back(leaf);
+  if (kind == binary::ModuleKind::file) waiting_.push_back(leaf);
 }
 
 void NamePreloader::on_batch_end() {

@@ -1,7 +1,7 @@
 #include <unistd.h>
 
-#include "commands/c2c/early_naming.h"
 #include "commands/c2c/findings.h"
+#include "commands/c2c/rehearsal.h"
 #include "commands/c2c/subcommands.h"
 #include "commands/input.h"
 
@@ -51,9 +51,9 @@ class ReportSubcommand final : public Command {
     if (hardware && tables && !view_.query.callers) view_.query.callers = default_callers;
 
     Findings findings(input.description(), input.modules(), source, view_, notices);
-    EarlyNaming early_naming(input.modules());
+    Rehearsal rehearsal(findings);
     std::vector<profile::SampleSink*> sinks = findings.sinks();
-    if (hardware) sinks.push_back(&early_naming);
+    if (hardware) sinks.push_back(&rehearsal);
     input.run(sinks, {.report_truncation = hardware});
     return findings.present(input.name());
   }

@@ -109,6 +109,12 @@ void Findings::fade(double factor) {
   if (profile_) profile_->fade(factor);
 }
 
+std::future<void> Findings::rehearse() {
+  return std::async(std::launch::async,
+                    [analyser = analyser_, snapshot = collector_.snapshot(),
+                     query = options_.query] { analyser->analyse(snapshot, query); });
+}
+
 void Findings::publish_to(tui::Application& application) {
   application.publish(std::make_shared<const profile::Snapshot>(profile_->snapshot()));
   application.publish(std::make_shared<const sharing::Snapshot>(collector_.snapshot()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <string>
 #include <vector>
@@ -28,6 +29,8 @@ class Findings {
   sharing::Collector& collector() { return collector_; }
   std::vector<profile::SampleSink*> sinks();
   void fade(double factor);
+  // Analyses the samples so far on another thread, only so that doing it again is quicker.
+  std::future<void> rehearse();
   void publish_to(tui::Application& application);
 
   // Any thread but the screen's. What the evidence lacks is added to the notices.
