@@ -37,14 +37,8 @@ void AddressSpace::insert(const Mapping& mapping) {
 }
 
 const Mapping* AddressSpace::find(ProcessAddress address) const {
-  if (mappings_.empty()) return nullptr;
-  // Samples hop between mappings at random, so this search must not branch on what it compares.
-  const Mapping* first = mappings_.data();
-  for (size_t count = mappings_.size(); count > 1; count -= count / 2) {
-    const Mapping* middle = first + count / 2;
-    first = middle->start.value <= address.value ? middle : first;
-  }
-  return first->contains(address) ? first : nullptr;
+  const auto mapping = std::ranges::upper_bound(mappings_, address, {}, &Mapping::end);
+  return mapping != mappings_.end() && mapping->start <= address ? &*mapping : nullptr;
 }
 
 binary::Location AddressSpace::locate(ProcessAddress address) const {

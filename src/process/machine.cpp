@@ -71,6 +71,7 @@ void Machine::apply(const records::MmapRecord& mapping) {
   AddressSpace& kernel = in_guest ? guest_kernel_ : kernel_;
   AddressSpace& memory = in_kernel ? kernel : find_or_add(mapping.pid, mapping.tid).process->memory;
 
+  recent_mapping_ = nullptr;
   const binary::MappedFile file = describe(mapping);
   const binary::Placement placement =
       in_kernel ? modules_.add_kernel_mapping(file, in_guest) : modules_.add_user_mapping(file);
@@ -141,11 +142,20 @@ void Machine::forget_threads_exited_before(u64 time) {
   }
 }
 
+const Mapping* Machine::find_mapping(const Process& process, ProcessAddress address) {
+  if (recent_mapping_ == nullptr || recent_mapping_owner_ != process.serial ||
+      !recent_mapping_->contains(address)) {
+    recent_mapping_ = process.memory.find(address);
+    recent_mapping_owner_ = process.serial;
+  }
+  return recent_mapping_;
+}
+
 binary::Location Machine::locate(const Thread& thread, CpuMode mode, ProcessAddress address,
                                  u64 time) {
   const FileOffset unplaced(address.value);
   if (mode == CpuMode::user) {
-    const Mapping* mapping = thread.process->memory.find(address);
+    const Mapping* mapping = find_mapping(*thread.process, address);
     if (mapping == nullptr) return {binary::ModuleTable::unknown, unplaced};
     const binary::Location location = mapping->locate(address);
     const bool is_jit = mapping->kind == binary::ModuleKind::jit;

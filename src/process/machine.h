@@ -48,6 +48,7 @@ class Machine {
   };
   using SharedMemoryKey = std::tuple<u32, u32, u64, std::string>;
 
+  const Mapping* find_mapping(const Process& process, ProcessAddress address);
   Thread& find_or_add(i32 pid, i32 tid);
   Thread& add_thread(i32 pid, i32 tid, std::string comm, std::shared_ptr<Process> process);
   std::shared_ptr<Process> process_with(i32 pid);
@@ -65,6 +66,9 @@ class Machine {
   std::deque<Exited> exited_;
   std::map<SharedMemoryKey, u32> shared_memories_;
   const Thread* recent_ = nullptr;
+  // The last mapping that an address was found in, and its process's serial.
+  const Mapping* recent_mapping_ = nullptr;
+  u32 recent_mapping_owner_ = 0;
   u32 last_serial_ = 0;
 };
 

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "profile/thinning.h"
@@ -61,17 +62,22 @@ u32 Profile::index_of(const process::ThreadLabel& thread) {
   return recent_thread_ = entry->second;
 }
 
-Count& Profile::add_count(const Key& key) {
-  count_indexes_.emplace(key, current_.counts.size());
-  return current_.counts.emplace_back(
-      Count{key.event, key.thread, stacks_.intern(key.leaf), key.cpu});
+u32 Profile::add_count(const Key& key) {
+  const auto index = static_cast<u32>(current_.counts.size());
+  count_indexes_.emplace(key, index);
+  current_.counts.push_back({key.event, key.thread, stacks_.intern(key.leaf), key.cpu});
+  return index;
 }
 
 void Profile::count_the_uncounted() {
-  for (const auto& [key, period] : uncounted_) {
-    const auto known = count_indexes_.find(key);
-    Count& count = known != count_indexes_.end() ? current_.counts[known->second] : add_count(key);
-    count.weight += {1, static_cast<double>(period)};
+  std::array<u32, most_uncounted> indexes;
+  for (size_t sample = 0; sample < uncounted_.size(); ++sample) {
+    const auto known = count_indexes_.find(uncounted_[sample].key);
+    indexes[sample] =
+        known != count_indexes_.end() ? known->second : add_count(uncounted_[sample].key);
+  }
+  for (size_t sample = 0; sample < uncounted_.size(); ++sample) {
+    current_.counts[indexes[sample]].weight += {1, static_cast<double>(uncounted_[sample].period)};
   }
   uncounted_.clear();
 }
@@ -122,8 +128,8 @@ void Profile::drop_light_counts() {
   unnamed_threads_.clear();
   for (const Count& count : counts) {
     const StackNode leaf = stacks_.nodes()[new_ids[count.stack]];
-    add_count({leaf, count.event, index_of(threads[count.thread]), count.cpu}).weight =
-        count.weight;
+    const u32 index = add_count({leaf, count.event, index_of(threads[count.thread]), count.cpu});
+    current_.counts[index].weight = count.weight;
   }
 }
 

@@ -51,7 +51,7 @@ class Profile final : public SampleSink {
   };
 
   u32 index_of(const process::ThreadLabel& thread);
-  Count& add_count(const Key& key);
+  u32 add_count(const Key& key);
   void count_the_uncounted();
   void name_earlier_samples(const records::CommRecord& comm);
   void drop_light_counts();

@@ -72,7 +72,8 @@ void give_sizes(std::vector<SymbolCandidate>& functions, const std::vector<u64>&
 Kallsyms::Kallsyms(std::string_view text) : names_(text.size()) {
   std::map<std::string_view, std::vector<SymbolCandidate>> functions;
   std::vector<u64> starts;
-  const size_t lines = std::ranges::count(text, '\n') + 1;
+  constexpr size_t short_line = 32;
+  const size_t lines = text.size() / short_line;
   functions[""].reserve(lines);
   starts.reserve(lines);
   u8* next_name = names_.writable().data();

@@ -123,6 +123,12 @@ std::optional<u64> Type::size() const {
 
 std::optional<Part> Type::part_at(u64 offset, bool any_element) const {
   const DebugInfo::Session session = info_->session();
+  const auto [known, is_new] = known_parts_->try_emplace({offset, any_element});
+  if (is_new) known->second = find_part(offset, any_element);
+  return known->second;
+}
+
+std::optional<Part> Type::find_part(u64 offset, bool any_element) const {
   Dwarf_Die type = die_;
   Extent extent{0, dies::size_of(type).value_or(0)};
   Part part{.type = dies::spelling_of(type), .extent = extent};

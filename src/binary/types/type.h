@@ -1,7 +1,10 @@
 #pragma once
 
+#include <map>
+#include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 
 #include "binary/debug_info.h"
 
@@ -43,8 +46,14 @@ class Type {
   std::optional<Pointee> pointee_at(u64 offset) const;
 
  private:
+  using Parts = std::map<std::pair<u64, bool>, std::optional<Part>>;
+
+  std::optional<Part> find_part(u64 offset, bool any_element) const;
+
   const DebugInfo* info_;
   Dwarf_Die die_;
+  // libdw is slow to walk a large structure. Shared by copies, and guarded by the session.
+  std::shared_ptr<Parts> known_parts_ = std::make_shared<Parts>();
 };
 
 struct Pointee {

@@ -19,7 +19,7 @@ class Rehearsal final : public profile::SampleSink {
   }
 
  private:
-  static constexpr u64 samples_to_go_by = 30'000;
+  static constexpr u64 samples_to_go_by = 100'000;
 
   Findings& findings_;
   u64 samples_ = 0;
