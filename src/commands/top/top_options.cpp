@@ -1,5 +1,7 @@
 #include "commands/top/top_options.h"
 
+#include <unistd.h>
+
 #include "commands/sampling_options.h"
 #include "commands/symbol_options.h"
 
@@ -39,6 +41,19 @@ void TopOptions::declare(Options& options) {
       "--no-bpf-event,--num-thread-synthesize,--objdump,--addr2line,--overwrite,"
       "--proc-map-timeout,--raw-trace,--show-on-off-events,--stitch-lbr,--switch-off,--switch-on,"
       "--filter");
+}
+
+void TopOptions::settle(const std::vector<std::string>& command) {
+  if (recording.path == "-") {
+    throw UsageError("top needs standard output for itself",
+                     "give -o a file, or use `record -o -`");
+  }
+  if (!plain) plain = isatty(STDOUT_FILENO) == 0 || !annotated_symbol.empty();
+  request.target.command = command;
+  request.call_graph = calls.recording.request();
+  request.fields.cpu = true;
+  recording.keep_stacks = calls.recording.keep_stacks();
+  symbols.interactive = true;
 }
 
 }  // namespace hotline::commands

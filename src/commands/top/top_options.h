@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "capture/request.h"
 #include "commands/annotation/annotation_options.h"
@@ -32,6 +33,8 @@ struct TopOptions {
   bool verbose = false;
 
   void declare(Options& options);
+  // After parsing: fills in what follows from the options together. Throws UsageError.
+  void settle(const std::vector<std::string>& command);
 };
 
 }  // namespace hotline::commands

@@ -1,0 +1,99 @@
+#include "commands/top/top_session.h"
+
+#include <utility>
+
+#include <unistd.h>
+
+#include "commands/console.h"
+#include "commands/top/browser_top.h"
+#include "commands/top/plain_top.h"
+
+namespace hotline::commands {
+namespace {
+
+TopSetup setup_of_top(const TopOptions& options, const Pipeline& pipeline, text::LiveTarget target,
+                      std::shared_ptr<Notices> notices) {
+  const CallGraphViewing* calls =
+      options.calls.recording.enabled() ? &options.calls.viewing : nullptr;
+  analysis::HotSpotQuery query = options.list.query(calls);
+  query.events = analysis::event_sets(*pipeline.description(), true).front();
+  query.filter.hide_idle = true;
+  query.filter.hide_kernel = options.hide_kernel;
+  query.filter.hide_user = options.hide_user;
+  query.least_samples = options.least_samples.value_or(0);
+  query.most_rows = options.rows;
+  return {.query = std::move(query),
+          .columns = options.list.columns(calls),
+          .target = std::move(target),
+          .run = pipeline.description(),
+          .modules = pipeline.modules(),
+          .notices = std::move(notices),
+          .verbose = options.verbose,
+          .delay = options.delay,
+          .zeroing = options.zeroing};
+}
+
+// Any key may regroup the browser's list by CPU.
+profile::Detail detail_for_top(const TopOptions& options, const TopSetup& setup) {
+  return {.cpus = !*options.plain || contains(setup.query.keys, analysis::Field::cpu)};
+}
+
+}  // namespace
+
+TopSession::TopSession(const TopOptions& options, const Pipeline& pipeline, text::LiveTarget target,
+                       std::shared_ptr<Notices> notices)
+    : options_(options),
+      setup_(setup_of_top(options, pipeline, std::move(target), std::move(notices))),
+      profile_({setup_.run, setup_.modules, detail_for_top(options, setup_)}, options.zeroing),
+      clock_(options.delay, [this](Refresh kind) { front_end_->show(profile_.refresh(kind)); }),
+      history_(std::make_shared<SampleHistory>(setup_.run, setup_.modules)),
+      annotation_(options.annotation.session(history_)) {
+  setup_.set_refresh = [this](double delay, bool zeroing) {
+    clock_.set_delay(delay);
+    profile_.set_zeroing(zeroing);
+  };
+  if (!options.recording.path.empty()) saved_.emplace(options, pipeline, setup_);
+  front_end_ =
+      *options.plain ? make_plain_front_end() : std::make_unique<BrowserTop>(setup_, annotation_);
+}
+
+std::unique_ptr<TopFrontEnd> TopSession::make_plain_front_end() const {
+  PlainSettings settings{.delay = options_.delay,
+                         .zeroing = options_.zeroing,
+                         .rows = options_.rows,
+                         .annotated_symbol = options_.annotated_symbol,
+                         .hide_kernel = options_.hide_kernel,
+                         .hide_user = options_.hide_user};
+  settings.least_samples = options_.least_samples.value_or(settings.least_samples);
+  for (const auto& alone : analysis::event_sets(*setup_.run, false)) {
+    settings.events.push_back(alone.front());
+  }
+  // The default is two events on a hybrid CPU, and their ratio means nothing.
+  settings.weighted = settings.events.size() > 1 && !options_.request.events.empty();
+
+  text::ListingStyle style = annotation_->style;
+  style.colour = wants_colour();
+  // Input that is no terminal belongs to the command.
+  const bool read_keys = options_.request.target.command.empty() || isatty(STDIN_FILENO) != 0;
+  return std::make_unique<PlainTop>(setup_, settings,
+                                    PlainPage(setup_, annotation_->annotator, style), read_keys);
+}
+
+LiveRun::Work TopSession::work() {
+  std::vector<profile::SampleSink*> sinks{&profile_.sink(), &clock_};
+  if (saved_) std::ranges::copy(saved_->sinks(), std::back_inserter(sinks));
+  if (options_.dump_symbols) sinks.push_back(&symbol_dump_);
+  const auto show_last = [this](const std::string& why) {
+    front_end_->show_last(profile_.refresh(Refresh::last), why);
+  };
+  return {*options_.plain ? sinks : history_->added_to(sinks),
+          options_.calls.viewing.ingest_options(), show_last};
+}
+
+void TopSession::finish() {
+  front_end_.reset();
+  if (options_.dump_symbols) symbol_dump_.print_tables(*setup_.modules);
+  if (saved_) saved_->finish();
+}
+
+}  // namespace hotline::commands

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "commands/annotation/sample_history.h"
+#include "commands/live/live_run.h"
+#include "commands/top/front_end.h"
+#include "commands/top/live_profile.h"
+#include "commands/top/saved_run.h"
+#include "commands/top/symbol_dump.h"
+#include "commands/top/top_options.h"
+
+namespace hotline::commands {
+
+// All of `top` that lies behind the pipeline: counting, refreshing, saving and showing.
+class TopSession {
+ public:
+  // `options` must be settled, and outlive it. Throws Error.
+  TopSession(const TopOptions& options, const Pipeline& pipeline, text::LiveTarget target,
+             std::shared_ptr<Notices> notices);
+
+  // What the pipeline's thread must feed, for as long as show() runs on another.
+  LiveRun::Work work();
+  void show() { front_end_->run(); }
+
+  // Once the feeding has ended: prints what the options ask for at the exit.
+  void finish();
+
+ private:
+  std::unique_ptr<TopFrontEnd> make_plain_front_end() const;
+
+  const TopOptions& options_;
+  TopSetup setup_;
+  LiveProfile profile_;
+  RefreshClock clock_;
+  std::optional<SavedRun> saved_;
+  SymbolDump symbol_dump_;
+  std::shared_ptr<SampleHistory> history_;
+  std::shared_ptr<tui::AnnotationSession> annotation_;
+  std::unique_ptr<TopFrontEnd> front_end_;
+};
+
+}  // namespace hotline::commands
