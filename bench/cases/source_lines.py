@@ -1,20 +1,12 @@
 """`report -s srcline` on python3.11, and names, lines and keys with 250 MB of DWARF."""
 
-import fcntl
-import os
-import pty
 import statistics
-import struct
-import subprocess
-import tempfile
-import termios
-import time
 from collections import Counter
 from pathlib import Path
 
-from cases.top import read_screen
-from harness import ROOT, Bench, BenchError, Measurement, Row, bare_environment, output_of
+from harness import ROOT, Bench, BenchError, Measurement, Row, output_of
 from recordings import PYTHON, python_short
+from terminal import on_terminal
 
 CEPH = Path("/usr/lib/x86_64-linux-gnu/ceph/libceph-common.so.2")
 SLOWEST_KEY_SECONDS = 0.05
@@ -43,24 +35,9 @@ def race(bench: Bench, work: str, recording: Path, key: str, goal: float,
 
 def key_delay(hotline: Path, recording: Path) -> float:
     """Of a key pressed as soon as the browser is on screen, while the lines are being read."""
-    terminal, far_end = pty.openpty()
-    fcntl.ioctl(terminal, termios.TIOCSWINSZ, struct.pack("HHHH", 60, 120, 0, 0))
-    command = ["setsid", "--ctty", str(hotline), "report", "-i", str(recording), "-s", "srcline"]
-    with tempfile.TemporaryDirectory() as home:
-        report = subprocess.Popen(command, stdin=far_end, stdout=far_end, stderr=far_end,
-                                  env={**bare_environment(home), "TERM": "xterm"})
-        try:
-            is_open = read_screen(terminal, 20, b"help")
-            start = time.perf_counter()
-            os.write(terminal, b"h")
-            if not is_open or not read_screen(terminal, 20, b"Keys: "):
-                raise BenchError("the browser never showed its help")
-            return time.perf_counter() - start
-        finally:
-            report.kill()
-            report.wait()
-            os.close(terminal)
-            os.close(far_end)
+    with on_terminal([hotline, "report", "-i", recording, "-s", "srcline"]) as report:
+        report.await_text(b"help")
+        return report.press(b"h", b"Keys: ")
 
 
 def run(bench: Bench) -> None:

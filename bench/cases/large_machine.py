@@ -1,0 +1,87 @@
+"""`top` on synthetic rings of 256 CPUs at 4 kHz, under more load than that, and for a day."""
+
+import json
+import os
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import ROOT, Bench, BenchError, Command, Row, output_of
+from terminal import on_terminal
+
+SECONDS = ["--seconds", "30"]
+FRAME_POINTERS = ["--call-graph", "fp"]
+SLOWEST_KEY_SECONDS = 0.05
+
+
+@dataclass(frozen=True)
+class Figures:
+    samples_written: int
+    samples_counted: int
+    records_written: int
+    records_read: int
+    lost: int
+    seconds: float
+    cpu_seconds: float  # Without those of the thread that stands in for the kernel.
+    peak_megabytes: list[float]  # In each 24th of the run, without the rings.
+    slowest_key: float
+
+
+def run_top(bench: Bench, options: Command, launcher: Command = ()) -> Figures:
+    """Opens and closes the help all the while."""
+    program = bench.hotline.with_name("large_machine")
+    with tempfile.TemporaryDirectory() as folder:
+        results = Path(folder) / "figures.json"
+        with on_terminal([*launcher, program, "--folder", folder, *options]) as top:
+            top.await_text(b"function_")
+            keys = []
+            while not results.exists():
+                keys.append(top.press(b"h", b"Keys: "))
+                top.read(0.07)
+                keys.append(top.press(b"q", b"function_"))
+                top.read(0.07)
+        figures = Figures(**json.loads(results.read_text()), slowest_key=max(keys))
+    print(f"  {' '.join(map(str, options))}: {figures.samples_counted} samples counted, "
+          f"{figures.lost} lost, {max(figures.peak_megabytes):.0f} MB", flush=True)
+    if figures.records_read + figures.lost != figures.records_written:
+        raise BenchError(f"some records were neither read nor counted as lost: {figures}")
+    return figures
+
+
+def key_row(work: str, figures: Figures) -> Row:
+    return Row(f"{work}: slowest key", "s", figures.slowest_key, "the most allowed",
+               SLOWEST_KEY_SECONDS, goal=1)
+
+
+def keep_up(bench: Bench, work: str, figures: Figures, cores: int) -> None:
+    if figures.lost > 0:
+        raise BenchError(f"{work}: {figures.lost} records were lost")
+    bench.rows += [Row(f"{work}, nothing lost: CPU", "cores", figures.cpu_seconds / figures.seconds,
+                       "the most allowed", cores, goal=1),
+                   key_row(work, figures)]
+
+
+def run(bench: Bench) -> None:
+    output_of(["cmake", "--build", bench.hotline.parent, "--target", "large_machine"], ROOT)
+    first, second = sorted(os.sched_getaffinity(0))[:2]
+    two_cores = ["taskset", "-c", f"{first},{second}"]
+
+    flat = run_top(bench, [*SECONDS, "--writer-cpu", str(second)], ["taskset", "-c", str(first)])
+    keep_up(bench, "256 CPUs, flat", flat, cores=1)
+    keep_up(bench, "256 CPUs, frame pointers",
+            run_top(bench, [*SECONDS, *FRAME_POINTERS], two_cores), cores=2)
+
+    dwarf = run_top(bench, ["--seconds", "10", "--unpaced", "-g"], two_cores)
+    bench.rows.append(Row("256 CPUs, DWARF: time for their second of samples", "s",
+                          dwarf.seconds / 10, "keeping up", 1))
+
+    overload = run_top(bench, ["--seconds", "10", "-F", "20000", *FRAME_POINTERS], two_cores)
+    if overload.lost == 0:
+        raise BenchError("five times the load was no overload")
+    bench.rows.append(key_row("Five times that load, shedding", overload))
+
+    day = run_top(bench, ["--seconds", "86400", "--unpaced", "-F", "4", "-d", "0.02",
+                          *FRAME_POINTERS], two_cores)
+    bench.rows.append(Row("A simulated day: memory in hours 13 to 24", "MB",
+                          max(day.peak_megabytes[12:]), "hotline in hours 1 to 12",
+                          max(day.peak_megabytes[:12]), goal=0.9))
