@@ -27,5 +27,6 @@ add_subdirectory(examples)
 
 if(BUILD_TESTING)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

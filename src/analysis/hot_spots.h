@@ -46,6 +46,7 @@ struct Task {
   i32 cpu = 0;
   std::string_view thread_name;  // The last comm that the thread had.
   std::string_view process_name;
+  u32 recording = 0;  // As in ThreadLabel.
 };
 
 // Code that the keys do not tell apart.

@@ -1,5 +1,6 @@
 #include "binary/module_table.h"
 
+#include <deque>
 #include <limits>
 
 #include "binary/kernel/kernel_modules.h"
@@ -10,18 +11,34 @@
 namespace hotline::binary {
 
 struct ModuleTable::State {
-  State(SymbolOptions options, SampledMachine machine, Notices& notices)
-      : context(std::move(options), std::move(machine), notices) {}
+  // Gives one machine's mappings their modules.
+  struct Placer {
+    ModuleList& modules;
+    const Context& context;
+    UserModules user{modules, context};
+    KernelModules host{modules, context, false};
+    KernelModules guest{modules, context, true};
 
-  Context context;
+    Placer(ModuleList& list, const Context& machine) : modules(list), context(machine) {}
+  };
+
+  State(SymbolOptions chosen, Notices& sink) : options(std::move(chosen)), notices(sink) {}
+
+  SymbolOptions options;
+  Notices& notices;
+  std::deque<Context> contexts;
   ModuleList modules;
-  UserModules user{modules, context};
-  KernelModules host{modules, context, false};
-  KernelModules guest{modules, context, true};
+  std::deque<Placer> placers;
+  Placer* selected = nullptr;
 };
 
 ModuleTable::ModuleTable(SymbolOptions options, SampledMachine machine, Notices& notices)
-    : state_(std::make_unique<State>(std::move(options), std::move(machine), notices)) {
+    : ModuleTable(std::move(options), notices) {
+  select_machine(add_machine(std::move(machine)));
+}
+
+ModuleTable::ModuleTable(SymbolOptions options, Notices& notices)
+    : state_(std::make_unique<State>(std::move(options), notices)) {
   state_->modules.add<BareModule>(
       "[unknown]", "[unknown]", Diagnosis{.reason = "no mapping was recorded at these addresses"});
   const Symbol everywhere{ElfAddress(0), std::numeric_limits<u64>::max(), "[truncated]"};
@@ -30,6 +47,14 @@ ModuleTable::ModuleTable(SymbolOptions options, SampledMachine machine, Notices&
 }
 
 ModuleTable::~ModuleTable() = default;
+
+u32 ModuleTable::add_machine(SampledMachine machine) {
+  state_->contexts.emplace_back(state_->options, std::move(machine), state_->notices);
+  state_->placers.emplace_back(state_->modules, state_->contexts.back());
+  return state_->placers.size() - 1;
+}
+
+void ModuleTable::select_machine(u32 number) { state_->selected = &state_->placers[number]; }
 
 const Module& ModuleTable::operator[](ModuleId id) const { return state_->modules[id]; }
 
@@ -40,26 +65,33 @@ std::vector<const Module*> ModuleTable::all() const {
 }
 
 u64 ModuleTable::names_version() const {
-  state_->user.jit().catch_up();
-  return state_->context.names_version;
+  u64 version = 0;
+  for (State::Placer& placer : state_->placers) {
+    placer.user.jit().catch_up();
+    version += placer.context.names_version;
+  }
+  return version;
 }
 
-Placement ModuleTable::add_user_mapping(const MappedFile& file) { return state_->user.add(file); }
+Placement ModuleTable::add_user_mapping(const MappedFile& file) {
+  return state_->selected->user.add(file);
+}
 
 Placement ModuleTable::add_kernel_mapping(const MappedFile& file, bool guest) {
-  return {(guest ? state_->guest : state_->host).add(file), FileOffset(file.start.value)};
+  return {(guest ? state_->selected->guest : state_->selected->host).add(file),
+          FileOffset(file.start.value)};
 }
 
 Placement ModuleTable::add_kernel_symbol(ProcessAddress start, u64 size, std::string_view name) {
-  return {state_->host.add_symbol(start, size, name), FileOffset(start.value)};
+  return {state_->selected->host.add_symbol(start, size, name), FileOffset(start.value)};
 }
 
-ModuleId ModuleTable::guest_kernel() { return state_->guest.image(); }
+ModuleId ModuleTable::guest_kernel() { return state_->selected->guest.image(); }
 
 Location ModuleTable::locate_jit_code(Location location, u64 time) {
-  return state_->user.jit().locate(location, time);
+  return state_->selected->user.jit().locate(location, time);
 }
 
-void ModuleTable::end_process(i32 pid) { state_->user.end_process(pid); }
+void ModuleTable::end_process(i32 pid) { state_->selected->user.end_process(pid); }
 
 }  // namespace hotline::binary

@@ -69,7 +69,14 @@ class ModuleTable {
 
   // Throws Error if a file that `options` names is unusable.
   ModuleTable(SymbolOptions options, SampledMachine machine, Notices& notices);
+  // For several recordings: add each one's machine before anything else is called.
+  ModuleTable(SymbolOptions options, Notices& notices);
   ~ModuleTable();
+
+  // Returns its number. Machines share no module, but their modules' ids are all distinct.
+  u32 add_machine(SampledMachine machine);
+  // The ingesting thread: the records that follow are this machine's.
+  void select_machine(u32 number);
 
   // Any thread.
   const Module& operator[](ModuleId id) const;

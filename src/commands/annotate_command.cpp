@@ -65,15 +65,14 @@ class AnnotateCommand final : public Command {
     symbols_.interactive = browsing;
     symbols_.force = input_.force;
     const auto notices = std::make_shared<Notices>();
-    const auto input = std::make_shared<Input>(input_, symbols_, notices);
+    const auto input = std::make_shared<MergedInput>(input_, symbols_, notices);
     const auto history = std::make_shared<SampleHistory>(input, sample_filter_);
 
     // Only the text listings have no use for callers, and unwinding is most of the work.
     const bool callers = browsing || layout_ == ListingLayout::json;
-    profile::Profile profile(input->description(), input->modules(), {.callers = callers});
-    FilteredSink filtered(sample_filter_, *input, profile);
-    input->run(history->added_to({filtered.entry()}), {.callers = callers});
-    const auto snapshot = std::make_shared<const profile::Snapshot>(profile.snapshot());
+    const MergedInput::Reading reading{sample_filter_, {.callers = callers}};
+    const profile::SharedSnapshot snapshot =
+        input->count({.callers = callers}, reading, history->added_to({})).snapshot;
 
     const auto session = annotation_.session(history);
     try {
@@ -207,7 +206,7 @@ class AnnotateCommand final : public Command {
     return settings;
   }
 
-  InputOptions input_;
+  InputListOptions input_;
   SampleFilter sample_filter_;
   binary::SymbolOptions symbols_;
   AnnotationOptions annotation_;

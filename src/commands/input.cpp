@@ -46,11 +46,15 @@ std::string InputOptions::chosen_path() const {
 }
 
 Input::Input(const InputOptions& options, const binary::SymbolOptions& symbols,
+             const std::shared_ptr<Notices>& notices)
+    : Input(make_module_table(symbols, notices), options, notices) {}
+
+Input::Input(std::shared_ptr<binary::ModuleTable> modules, const InputOptions& options,
              std::shared_ptr<Notices> notices)
     : name_(options.chosen_path()),
       notices_(std::move(notices)),
       reader_(name_, *notices_, {.force = options.force}),
-      pipeline_(reader_, symbols, notices_) {
+      pipeline_(reader_, std::move(modules), notices_) {
   if (name_ != "-") return;
   name_ = "standard input";
   give_standard_input_to_terminal();

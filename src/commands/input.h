@@ -26,6 +26,9 @@ class Input {
  public:
   // Throws Error.
   Input(const InputOptions& options, const binary::SymbolOptions& symbols,
+        const std::shared_ptr<Notices>& notices);
+  // For one of several that share `modules`: see merge/merged_input.h.
+  Input(std::shared_ptr<binary::ModuleTable> modules, const InputOptions& options,
         std::shared_ptr<Notices> notices);
 
   // The path, or "standard input".

@@ -19,9 +19,8 @@ binary::SampledMachine machine_of(const records::RunDescription& run) {
 
 // The table keeps a reference to the notices, and snapshots keep the table.
 struct ModulesWithNotices {
-  ModulesWithNotices(const binary::SymbolOptions& symbols, const records::RunDescription& run,
-                     std::shared_ptr<Notices> shared_notices)
-      : notices(std::move(shared_notices)), table(symbols, machine_of(run), *notices) {}
+  ModulesWithNotices(const binary::SymbolOptions& symbols, std::shared_ptr<Notices> shared_notices)
+      : notices(std::move(shared_notices)), table(symbols, *notices) {}
 
   std::shared_ptr<Notices> notices;
   binary::ModuleTable table;
@@ -29,16 +28,26 @@ struct ModulesWithNotices {
 
 }  // namespace
 
+std::shared_ptr<binary::ModuleTable> make_module_table(const binary::SymbolOptions& symbols,
+                                                       std::shared_ptr<Notices> notices) {
+  const auto modules = std::make_shared<ModulesWithNotices>(symbols, std::move(notices));
+  return {modules, &modules->table};
+}
+
 Pipeline::Pipeline(records::RecordSource& source, const binary::SymbolOptions& symbols,
+                   const std::shared_ptr<Notices>& notices)
+    : Pipeline(source, make_module_table(symbols, notices), notices) {}
+
+Pipeline::Pipeline(records::RecordSource& source, std::shared_ptr<binary::ModuleTable> modules,
                    std::shared_ptr<Notices> notices)
     : source_(source),
       notices_(std::move(notices)),
-      run_(std::make_shared<records::RunDescription>(source.description())) {
-  const auto modules = std::make_shared<ModulesWithNotices>(symbols, *run_, notices_);
-  modules_ = {modules, &modules->table};
-}
+      run_(std::make_shared<records::RunDescription>(source.description())),
+      modules_(std::move(modules)),
+      machine_(modules_->add_machine(machine_of(*run_))) {}
 
 void Pipeline::run(std::vector<profile::SampleSink*> sinks, ingest::IngestOptions options) {
+  modules_->select_machine(machine_);
   ingest::Ingest ingest(*run_, *modules_, *notices_, std::move(sinks), options);
   while (const std::optional<records::Batch> batch = source_.next_batch()) ingest.consume(*batch);
   ingest.finish();

@@ -10,11 +10,18 @@
 
 namespace hotline::commands {
 
+// A table with no machine yet, which keeps `notices` alive.
+std::shared_ptr<binary::ModuleTable> make_module_table(const binary::SymbolOptions& symbols,
+                                                       std::shared_ptr<Notices> notices);
+
 // One run from its source to its sinks, with the state that outlives the records.
 class Pipeline {
  public:
   // `notices` is shared so that work in the background can outlast the command.
   Pipeline(records::RecordSource& source, const binary::SymbolOptions& symbols,
+           const std::shared_ptr<Notices>& notices);
+  // For one of several runs that share `modules`, and are run one at a time.
+  Pipeline(records::RecordSource& source, std::shared_ptr<binary::ModuleTable> modules,
            std::shared_ptr<Notices> notices);
 
   const std::shared_ptr<const records::RunDescription>& description() const { return run_; }
@@ -28,6 +35,7 @@ class Pipeline {
   std::shared_ptr<Notices> notices_;
   std::shared_ptr<const records::RunDescription> run_;
   std::shared_ptr<binary::ModuleTable> modules_;
+  u32 machine_;
 };
 
 }  // namespace hotline::commands

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "base/printable.h"
 #include "commands/command.h"
 #include "commands/console.h"
 #include "commands/file_summary.h"
@@ -18,6 +19,7 @@ class ReportCommand final : public Command {
             "",
             {{"hotline report", "Browse perf.data"},
              {"hotline report -i old.data --stdio -s srcline", "The hottest source lines"},
+             {"hotline report -i web1.data -i web2.data", "Several recordings as one"},
              {"hotline report --no-children -g none --format json", "The rows, for a script"}}};
   }
 
@@ -31,10 +33,8 @@ class ReportCommand final : public Command {
     using Output = ReportOptions::Output;
     options_.symbols.force = options_.input.force;
     const auto notices = std::make_shared<Notices>();
-    if (options_.header_only) {
-      print_header_only(options_.input, *notices);
-    } else if (options_.statistics) {
-      print_statistics(options_.input, *notices);
+    if (options_.header_only || options_.statistics) {
+      summarise_each(*notices);
     } else if (options_.output == Output::json) {
       Report(options_, notices).print_json();
       return 0;
@@ -49,6 +49,14 @@ class ReportCommand final : public Command {
   }
 
  private:
+  void summarise_each(Notices& notices) const {
+    const std::vector<InputOptions> inputs = options_.input.each();
+    for (const InputOptions& input : inputs) {
+      if (inputs.size() > 1) print("# " + printable(input.path) + "\n");
+      (options_.header_only ? print_header_only : print_statistics)(input, notices);
+    }
+  }
+
   // Standard input may be the recording, so it has no say.
   bool wants_browser() const {
     if (options_.output != ReportOptions::Output::automatic) {

@@ -18,7 +18,8 @@ struct ThreadLabel {
   u32 serial = 0;
   i32 pid = 0;
   i32 tid = 0;
-  std::string comm;  // Raw: make it printable before showing it.
+  std::string comm;   // Raw: make it printable before showing it.
+  u32 recording = 0;  // Which of several merged recordings it is in. Each has its own pids.
 };
 
 struct Thread {

@@ -21,9 +21,9 @@ auto with_key_value(Field key, const Use& use) {
       return use([](const HotSpot& row) { return row.task->comm; });
     case Field::pid:
     case Field::tid:
-      return use([](const HotSpot& row) { return row.task->tid; });
+      return use([](const HotSpot& row) { return std::pair(row.task->tid, row.task->recording); });
     case Field::tgid:
-      return use([](const HotSpot& row) { return row.task->pid; });
+      return use([](const HotSpot& row) { return std::pair(row.task->pid, row.task->recording); });
     case Field::cpu:
       return use([](const HotSpot& row) { return row.task->cpu; });
     case Field::dso:

@@ -12,7 +12,7 @@ SampleHistory::SampleHistory(std::shared_ptr<const records::RunDescription> run,
                              std::shared_ptr<const binary::ModuleTable> modules)
     : run_(std::move(run)), modules_(std::move(modules)) {}
 
-SampleHistory::SampleHistory(std::shared_ptr<Input> input, SampleFilter filter)
+SampleHistory::SampleHistory(std::shared_ptr<MergedInput> input, SampleFilter filter)
     : run_(input->description()),
       modules_(input->modules()),
       input_(std::move(input)),
@@ -24,15 +24,23 @@ std::vector<profile::SampleSink*> SampleHistory::added_to(std::vector<profile::S
 }
 
 std::string SampleHistory::extent() const {
-  if (rereads()) return fmt::format("all of {}", base_name(input_->name()));
+  if (rereads())
+    return fmt::format("all of {}", input_->parts().size() == 1
+                                        ? std::string(base_name(input_->name()))
+                                        : "the recordings");
   return fmt::format("only the last {} samples", most_kept);
 }
 
 void SampleHistory::replay(profile::SampleSink& sink) {
   const std::lock_guard lock(replaying_);
   if (!input_) return recent_.replay(sink);
-  FilteredSink filtered(filter_, *input_, sink);
-  if (rereads()) return input_->run_quietly({filtered.entry()});
+  if (rereads()) {
+    input_->run({&sink}, {.filter = filter_, .quietly = true});
+    return;
+  }
+  // The samples that were kept have passed the rest of the filter.
+  FilteredSink filtered({.pids = filter_.pids, .tids = filter_.tids}, *input_->parts().front(),
+                        sink);
   recent_.replay(*filtered.entry());
 }
 

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/input.h"
-#include "commands/sample_filter.h"
+#include "commands/merge/merged_input.h"
 #include "profile/recent_samples.h"
 
 namespace hotline::commands {
@@ -19,7 +18,7 @@ class SampleHistory {
   SampleHistory(std::shared_ptr<const records::RunDescription> run,
                 std::shared_ptr<const binary::ModuleTable> modules);
   // For a recording. The first run of `input` must have ended before replay() is called.
-  SampleHistory(std::shared_ptr<Input> input, SampleFilter filter);
+  SampleHistory(std::shared_ptr<MergedInput> input, SampleFilter filter);
 
   // `sinks`, and the one that keeps samples if that is needed: what the run must feed.
   std::vector<profile::SampleSink*> added_to(std::vector<profile::SampleSink*> sinks);
@@ -40,7 +39,7 @@ class SampleHistory {
 
   std::shared_ptr<const records::RunDescription> run_;
   std::shared_ptr<const binary::ModuleTable> modules_;
-  std::shared_ptr<Input> input_;
+  std::shared_ptr<MergedInput> input_;
   SampleFilter filter_;
   std::mutex replaying_;
   profile::RecentSamples recent_{most_kept};

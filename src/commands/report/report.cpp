@@ -26,7 +26,7 @@ using analysis::Field;
 Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
     : options_(options),
       notices_(std::move(notices)),
-      input_(std::make_shared<Input>(options.input, options.symbols, notices_)) {
+      input_(std::make_shared<MergedInput>(options.input, options.symbols, notices_)) {
   if (std::ranges::any_of(input_->description()->events, records::has_stacks)) {
     calls_ = &options.calls;
   }
@@ -43,7 +43,7 @@ void Report::print_tables() {
   style.columns = options_.list.columns(calls_);
   style.headings = !options_.quiet;
   style.verbose = options_.verbose;
-  if (options_.header) print(header_text(*input_));
+  if (options_.header) print(headers());
   if (!query_.hierarchy) lift_filtered_columns(style.columns);
   if (style.headings) print(fmt::format("# Total Lost Samples: {}\n#\n", snapshot_->total.lost));
   for (const analysis::SharedHotSpots& spots : tables) {
@@ -78,7 +78,7 @@ int Report::browse() {
   };
   tui::Application application(notices_, options_.verbose);
   const auto show_header = [&](const tui::Selection& /*selection*/) {
-    application.open<tui::Pager>(input_->name(), header_text(*input_));
+    application.open<tui::Pager>(input_->name(), headers());
   };
   setup.actions.push_back({{'i'}, "Show what the recording says about itself", show_header});
   application.publish(snapshot_);
@@ -91,26 +91,38 @@ int Report::browse() {
 void Report::count_samples(SampleHistory* history) {
   ingest::IngestOptions ingest = options_.calls.ingest_options();
   ingest.callers = history ? calls_ != nullptr : query_.calls.has_value();
-  profile::Profile profile(
-      input_->description(), input_->modules(),
-      {.callers = ingest.callers, .cpus = history || contains(query_.keys, Field::cpu)});
-  FilteredSink filtered(options_.samples.without_threads(), *input_, profile);
-  std::vector<profile::SampleSink*> sinks{filtered.entry()};
+  const profile::Detail detail{.callers = ingest.callers,
+                               .cpus = history || contains(query_.keys, Field::cpu)};
   // The browser shows functions before DWARF is read, so it must not wait for that here.
   const analysis::Naming naming{.inlined = query_.calls && query_.inlined,
                                 .lines = query_.needs_lines()};
   analysis::NamePreloader preloader(*input_->modules(), naming);
-  if (history == nullptr) sinks.push_back(&preloader);
-  input_->run(history ? history->added_to(sinks) : sinks, ingest);
-  snapshot_ = std::make_shared<profile::Snapshot>(profile.snapshot());
-  skipped_ = filtered.samples_dropped();
+  std::vector<profile::SampleSink*> sinks;
+  // Of several recordings, most modules will be dropped for another of the same build.
+  if (history == nullptr && input_->parts().size() == 1) sinks.push_back(&preloader);
+  const MergedInput::Counted counted =
+      input_->count(detail, {options_.samples.without_threads(), ingest},
+                    history ? history->added_to({}) : sinks);
+  snapshot_ = counted.snapshot;
+  skipped_ = counted.skipped;
   add_notices();
+}
+
+std::string Report::headers() const {
+  std::string text;
+  for (const std::unique_ptr<Input>& part : input_->parts()) {
+    if (input_->parts().size() > 1) text += fmt::format("# {}\n", printable(part->name()));
+    text += header_text(*part);
+  }
+  return text;
 }
 
 void Report::add_notices() const {
   if (snapshot_->counts.empty()) {
-    notices_->add(Severity::warning, skipped_ > 0 ? "no sample passes --time and --cpu"
-                                                  : input_->name() + " has no samples");
+    notices_->add(Severity::warning,
+                  skipped_ > 0 ? "no sample passes --time and --cpu"
+                               : input_->name() + (input_->parts().size() > 1 ? " have" : " has") +
+                                     " no samples");
   }
   const auto has_branches = [](const records::Event& event) {
     return event.has(PERF_SAMPLE_BRANCH_STACK) &&

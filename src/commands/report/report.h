@@ -23,6 +23,7 @@ class Report {
  private:
   // A history is for the browser, which can regroup and so needs every detail.
   void count_samples(SampleHistory* history);
+  std::string headers() const;
   void add_notices() const;
   std::vector<std::vector<records::EventIndex>> sampled_event_sets() const;
   std::vector<analysis::SharedHotSpots> find_tables() const;
@@ -31,7 +32,7 @@ class Report {
 
   const ReportOptions& options_;
   std::shared_ptr<Notices> notices_;
-  std::shared_ptr<Input> input_;
+  std::shared_ptr<MergedInput> input_;
   const CallGraphViewing* calls_ = nullptr;  // Null unless the samples have stacks.
   analysis::HotSpotQuery query_;
   profile::SharedSnapshot snapshot_;

@@ -6,9 +6,8 @@
 #include "binary/module_table.h"
 #include "commands/annotation/annotation_options.h"
 #include "commands/call_graph_options.h"
-#include "commands/input.h"
 #include "commands/list_options.h"
-#include "commands/sample_filter.h"
+#include "commands/merge/merged_input.h"
 #include "text/hot_spot_table.h"
 
 namespace hotline::commands {
@@ -16,7 +15,7 @@ namespace hotline::commands {
 struct ReportOptions {
   enum class Output { automatic, browser, table, json };
 
-  InputOptions input;
+  InputListOptions input;
   binary::SymbolOptions symbols;
   SampleFilter samples;
   ListOptions list;
