@@ -1,19 +1,22 @@
 #pragma once
 
 #include <memory>
-#include <vector>
+#include <optional>
 
 #include "base/flat_map.h"
 #include "profile/branch_counter.h"
-#include "profile/snapshot.h"
+#include "profile/count_table.h"
 #include "records/side_band.h"
 
 namespace hotline::profile {
 
 // What a profile tells apart, beside events, threads and sampled addresses.
 struct Detail {
+  static constexpr size_t most_live_counts = 400'000;
+
   bool callers = true;
   bool cpus = false;
+  std::optional<size_t> most_counts;  // See CountTable. A profile that fades should have a limit.
 };
 
 // Counts samples without naming anything. A sample like an earlier one allocates nothing.
@@ -24,45 +27,24 @@ class Profile final : public SampleSink {
 
   void on_sample(const Sample& sample) override;
   void on_record(records::Record record) override;
+  void on_batch_end() override;
 
   // Scales every count by `factor`, and forgets those that have faded away. Zero clears them.
-  // Where too many are left, it thins them: see thinning.h.
   void fade(double factor);
 
   Snapshot snapshot();
+  // The shares of threads and CPUs are estimates.
+  bool is_pooling() const { return counts_.is_pooling(); }
 
  private:
-  // It holds the innermost node itself and not its id, which saves each sample a look-up.
-  struct Key {
-    StackNode leaf;
-    records::EventIndex event;
-    u32 thread;
-    i32 cpu;
-
-    bool operator==(const Key&) const = default;
-    friend size_t hash_value(const Key& key) {
-      return hash_of(key.event, key.cpu, key.thread, hash_value(key.leaf));
-    }
-  };
-
-  struct Uncounted {
-    Key key;
-    u64 period;
-  };
-
   u32 index_of(const process::ThreadLabel& thread);
-  u32 add_count(const Key& key);
-  void count_the_uncounted();
   void name_earlier_samples(const records::CommRecord& comm);
-  void drop_light_counts();
+  void tidy_if_needed();
 
   Detail detail_;
-  Snapshot current_;  // All but its stacks and branch blocks.
-  StackTree stacks_;
+  Snapshot current_;  // All but its counts, stacks and branch blocks.
+  CountTable counts_;
   BranchCounter branches_;
-  // Counting is mostly cache misses. Done for many samples in a row, those overlap.
-  std::vector<Uncounted> uncounted_;
-  FlatMap<Key, u32> count_indexes_;
   FlatMap<u32, u32> thread_indexes_;  // By serial.
   u32 recent_thread_ = 0;
   FlatMap<i32, u32> unnamed_threads_;  // Their indexes, by tid.

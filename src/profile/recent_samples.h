@@ -7,8 +7,8 @@
 
 namespace hotline::profile {
 
-// Keeps the newest samples of a source that cannot be read twice. Once it is full and has seen
-// stacks as deep, a sample allocates nothing.
+// Keeps the newest samples of a source that cannot be read twice. Once its buffers have grown
+// to size, a sample allocates nothing.
 class RecentSamples final : public SampleSink {
  public:
   explicit RecentSamples(size_t capacity) : capacity_(capacity) {}
@@ -27,15 +27,24 @@ class RecentSamples final : public SampleSink {
     records::CpuMode mode{};
     u64 period = 0;
     ProcessAddress data_address;
-    ByteBuffer raw;
     process::ThreadLabel thread;
-    std::vector<SampledFrame> stack;
+    size_t raw_size = 0;
+    size_t depth = 0;
+  };
+
+  // Up to `capacity_` samples, end to end, which is much kinder to the cache than a buffer each.
+  struct Generation {
+    std::vector<Kept> samples;
+    std::vector<SampledFrame> frames;
+    ByteBuffer raw;
+
+    void replay(size_t skipped, SampleSink& sink) const;
   };
 
   size_t capacity_;
   mutable std::mutex mutex_;
-  std::vector<Kept> ring_;
-  size_t next_ = 0;
+  Generation older_;
+  Generation newer_;
 };
 
 }  // namespace hotline::profile

@@ -1,6 +1,7 @@
 #include "profile/stack_tree.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace hotline::profile {
 
@@ -10,7 +11,23 @@ StackId StackTree::intern(const StackNode& node) {
   return entry->second;
 }
 
-StackId StackTree::intern(std::span<const SampledFrame> innermost_first) {
+StackTree::Fingerprint StackTree::fingerprint_of(std::span<const SampledFrame> frames) {
+  const auto mix = [](u64 left, u64 right) {
+    const __uint128_t product = __uint128_t{left} * right;
+    return static_cast<u64>(product) ^ static_cast<u64>(product >> 64);
+  };
+  // The constants are the fractions of the roots of 2, 3, 5 and 7.
+  Fingerprint print{0x6a09e667f3bcc908, 0xbb67ae8584caa73b};
+  for (const auto& [frame, address] : frames) {
+    const u64 rest = static_cast<u64>(frame.module) | static_cast<u64>(frame.mode) << 32 |
+                     u64{frame.is_return} << 40 | u64{frame.is_signal} << 48;
+    print = {mix(print.first ^ frame.offset.value, rest ^ 0x3c6ef372fe94f82b),
+             mix(print.second ^ frame.offset.value, rest ^ 0xa54ff53a5f1d36f1)};
+  }
+  return print;
+}
+
+StackId StackTree::walk(std::span<const SampledFrame> innermost_first) {
   const auto frame_at = [&](size_t depth) -> const Frame& {
     return innermost_first[innermost_first.size() - 1 - depth].frame;
   };
@@ -30,10 +47,19 @@ std::vector<StackId> StackTree::keep_only(std::vector<bool> used) {
   for (size_t id = nodes_.size() - 1; id != empty_stack; --id) {
     if (used[id]) used[nodes_[id].caller] = true;
   }
-  StackTree kept;
   std::vector<StackId> new_ids(nodes_.size(), empty_stack);
+  const size_t count = std::count(used.begin() + 1, used.end(), true);
+  if (count > nodes_.size() * 3 / 4) {
+    std::iota(new_ids.begin(), new_ids.end(), 0);
+    return new_ids;
+  }
+  StackTree kept;
+  kept.ids_.reserve(count);
   for (size_t id = 1; id < nodes_.size(); ++id) {
     if (used[id]) new_ids[id] = kept.intern({nodes_[id].frame, new_ids[nodes_[id].caller]});
+  }
+  for (const auto& [print, id] : whole_stacks_) {
+    if (used[id]) kept.whole_stacks_.emplace(print, new_ids[id]);
   }
   *this = std::move(kept);
   return new_ids;

@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include <array>
+#include <map>
 #include <random>
 
 #include <gtest/gtest.h>
@@ -75,6 +76,67 @@ TEST_F(ProfileTest, ReclaimsFadedStacksAndThreadsButNotFromASnapshot) {
   ASSERT_EQ(after.threads.size(), 1U);
   EXPECT_EQ(after.threads[after.counts[0].thread].comm, "2");
   EXPECT_EQ(stack_of(before, before.counts[0]), (std::vector<u64>{9, 8, 1}));
+}
+
+class PoolingTest : public ProfileTest {
+ protected:
+  PoolingTest() {
+    profile = Profile(std::make_shared<records::RunDescription>(), nullptr, {.most_counts = limit});
+  }
+
+  // Thread 1 has a quarter of the samples, and 5,000 others share the rest.
+  void run_for_a_refresh() {
+    for (u64 sample = 0; sample < 100'000; ++sample) {
+      add({100 + sample % 500, 1}, random() % 4 == 0 ? 1 : 2 + random() % 5000);
+      if (sample % 1000 == 0) profile.on_batch_end();
+    }
+  }
+
+  static constexpr size_t limit = 8000;
+  std::minstd_rand random;
+};
+
+TEST_F(PoolingTest, KeepsStacksExactAndThreadsClose) {
+  run_for_a_refresh();
+  const Snapshot snapshot = profile.snapshot();
+  std::map<u64, double> by_leaf;
+  double first_thread = 0;
+  for (const Count& count : snapshot.counts) {
+    by_leaf[snapshot.leaf_of(count).offset.value] += count.weight.samples;
+    if (snapshot.threads[count.thread].comm == "1") first_thread += count.weight.samples;
+  }
+  EXPECT_TRUE(profile.is_pooling());
+  EXPECT_LE(snapshot.counts.size(), limit + 1000);
+  ASSERT_EQ(by_leaf.size(), 500U);
+  for (const auto& [leaf, samples] : by_leaf) EXPECT_EQ(samples, 200) << leaf;
+  EXPECT_NEAR(first_thread, 25'000, 2500);
+}
+
+TEST_F(PoolingTest, EndsWhenTheLoadHasFaded) {
+  run_for_a_refresh();
+  profile.fade(0.5);
+  EXPECT_TRUE(profile.is_pooling());
+  profile.fade(0.01);
+  EXPECT_FALSE(profile.is_pooling());
+  add({7}, 9001);
+  add({7}, 9002);
+  const Snapshot snapshot = profile.snapshot();
+  const Count& last = snapshot.counts.back();
+  EXPECT_EQ(snapshot.threads[last.thread].comm, "9002");
+  EXPECT_EQ(last.weight, (Weight{1, 10}));
+}
+
+TEST_F(PoolingTest, ThinsWhereEvenTheStacksAreTooMany) {
+  for (u64 sample = 0; sample < 100'000; ++sample) {
+    add({sample, 1});
+    if (sample % 1000 == 0) profile.on_batch_end();
+  }
+  const Snapshot snapshot = profile.snapshot();
+  double samples = 0;
+  for (const Count& count : snapshot.counts) samples += count.weight.samples;
+  EXPECT_LE(snapshot.counts.size(), limit + 1000);
+  EXPECT_LE(snapshot.stacks.size(), 2 * limit);
+  EXPECT_NEAR(samples, 100'000, 200);
 }
 
 TEST(Thinning, KeepsEveryShareAndEveryHeavyCount) {

@@ -15,6 +15,7 @@ class LiveProfile {
       : counts_(std::move(counts)), zeroing_(zeroing) {}
 
   profile::SampleSink& sink() { return counts_; }
+  bool is_pooling() const { return counts_.is_pooling(); }
 
   // The sink's thread. The last snapshot gives the rates of the whole run.
   profile::SharedSnapshot refresh(Refresh kind);

@@ -35,7 +35,8 @@ TopSetup setup_of_top(const TopOptions& options, const Pipeline& pipeline, text:
 
 // Any key may regroup the browser's list by CPU.
 profile::Detail detail_for_top(const TopOptions& options, const TopSetup& setup) {
-  return {.cpus = !*options.plain || contains(setup.query.keys, analysis::Field::cpu)};
+  return {.cpus = !*options.plain || contains(setup.query.keys, analysis::Field::cpu),
+          .most_counts = profile::Detail::most_live_counts};
 }
 
 }  // namespace
@@ -45,7 +46,7 @@ TopSession::TopSession(const TopOptions& options, const Pipeline& pipeline, text
     : options_(options),
       setup_(setup_of_top(options, pipeline, std::move(target), std::move(notices))),
       profile_({setup_.run, setup_.modules, detail_for_top(options, setup_)}, options.zeroing),
-      clock_(options.delay, [this](Refresh kind) { front_end_->show(profile_.refresh(kind)); }),
+      clock_(options.delay, [this](Refresh kind) { refresh(kind); }),
       history_(std::make_shared<SampleHistory>(setup_.run, setup_.modules)),
       annotation_(options.annotation.session(history_)) {
   setup_.set_refresh = [this](double delay, bool zeroing) {
@@ -77,6 +78,17 @@ std::unique_ptr<TopFrontEnd> TopSession::make_plain_front_end() const {
   const bool read_keys = options_.request.target.command.empty() || isatty(STDIN_FILENO) != 0;
   return std::make_unique<PlainTop>(setup_, settings,
                                     PlainPage(setup_, annotation_->annotator, style), read_keys);
+}
+
+void TopSession::refresh(Refresh kind) {
+  constexpr std::string_view topic = "pooled counts";
+  if (profile_.is_pooling()) {
+    setup_.notices->set(topic, Severity::note,
+                        "with so many samples, the shares of threads and CPUs are estimates");
+  } else {
+    setup_.notices->withdraw(topic);
+  }
+  front_end_->show(profile_.refresh(kind));
 }
 
 LiveRun::Work TopSession::work() {

@@ -29,6 +29,7 @@ class TopSession {
 
  private:
   std::unique_ptr<TopFrontEnd> make_plain_front_end() const;
+  void refresh(Refresh kind);
 
   const TopOptions& options_;
   TopSetup setup_;
