@@ -94,17 +94,24 @@ void Machine::run_short_lived_process() {
 void Machine::run(const Task& task) {
   // The CPUs' timers are not in step.
   const u64 phase = 1 + cpu_ * 7919 % (slice_nanoseconds / burst_ - 2);
+  // This thread stands in for 256 kernels, and must leave the machine to the work that is measured.
+  stacks_.resize(burst_);
+  for (const Workload::Stack*& stack : stacks_) {
+    stack = &workload_.random_stack(task.program);
+    __builtin_prefetch(stack);
+    __builtin_prefetch(&stack->addresses.back());
+  }
   for (u64 sample = 0; sample < burst_; ++sample) {
-    encode_sample(task, now_ + phase + sample * period_);
+    encode_sample(task, stacks_[sample]->frames(), now_ + phase + sample * period_);
     emit();
   }
   samples_ += burst_;
 }
 
-void Machine::encode_sample(const Task& task, u64 time) {
-  const std::span<const u32> stack = workload_.random_stack(task.program);
+void Machine::encode_sample(const Task& task, std::span<const u32> stack, u64 time) {
   const u64 base = base_of(task.pid);
-  records::SampleRecord sample{id_of(task, time)};
+  records::SampleRecord& sample = sample_;
+  static_cast<records::SampleId&>(sample) = id_of(task, time);
   sample.mode = records::CpuMode::user;
   sample.ip = ProcessAddress(base + stack.front());
   sample.period = period_;
@@ -120,8 +127,8 @@ void Machine::encode_sample(const Task& task, u64 time) {
     sample.user_registers = {PERF_SAMPLE_REGS_ABI_64, mask, PackedArray<u64>(values)};
     sample.user_stack = PackedArray<u64>(stack_copy_).bytes();
   } else if (event_.has(PERF_SAMPLE_CALLCHAIN)) {
-    chain_.assign(1, PERF_CONTEXT_USER);
-    for (const u32 address : stack) chain_.push_back(base + address);
+    chain_.resize(1 + stack.size(), PERF_CONTEXT_USER);
+    for (size_t frame = 0; frame < stack.size(); ++frame) chain_[1 + frame] = base + stack[frame];
     sample.callchain = PackedArray<u64>(chain_);
   }
   encoder_.sample(sample);

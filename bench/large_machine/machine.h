@@ -39,7 +39,7 @@ class Machine {
   static Task lasting_thread(i32 number);
   void run_short_lived_process();
   void run(const Task& task);
-  void encode_sample(const Task& task, u64 time);
+  void encode_sample(const Task& task, std::span<const u32> stack, u64 time);
   template <typename Emit>
   void encode_start(const Task& task, const Emit& emit);
   records::SampleId id_of(const Task& task, u64 time) const;
@@ -50,6 +50,8 @@ class Machine {
   SyntheticRings& rings_;
   ByteBuffer encoded_;
   records::Encoder encoder_;
+  records::SampleRecord sample_;
+  std::vector<const Workload::Stack*> stacks_;
   std::vector<u64> chain_;
   std::vector<u64> stack_copy_;
   std::array<u64, 64> registers_{};

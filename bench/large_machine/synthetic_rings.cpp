@@ -44,6 +44,9 @@ bool SyntheticRings::append(Buffer& buffer, Bytes record) {
 
   u8* const data = reinterpret_cast<u8*>(&control + 1);
   const size_t start = head & (ring_bytes_ - 1);
+  for (size_t ahead = 0; ahead < record.size(); ahead += 64) {
+    __builtin_prefetch(data + ((start + 1024 + ahead) & (ring_bytes_ - 1)), 1);
+  }
   const size_t before_wrap = std::min(record.size(), ring_bytes_ - start);
   std::ranges::copy(record.first(before_wrap), data + start);
   std::ranges::copy(record.subspan(before_wrap), data);

@@ -52,23 +52,25 @@ Workload::Workload(const std::filesystem::path& object, const std::filesystem::p
 }
 
 // It parts from an earlier stack a few frames above that one's end.
-std::vector<u32> Workload::new_stack(const Program& program) {
+Workload::Stack Workload::new_stack(const Program& program) {
   constexpr size_t most_frames_dropped = 6;
   constexpr u32 call_in_outermost_function = 16;
   const size_t depth = shallowest + random_below(deepest - shallowest + 1);
-  std::vector<u32> stack(depth, call_in_outermost_function);
+  Stack made{static_cast<u32>(depth)};
+  const std::span<u32> stack = std::span(made.addresses).first(depth);
+  stack.back() = call_in_outermost_function;
   size_t shared = 1;
   if (!program.stacks.empty()) {
-    const std::vector<u32>& earlier = program.stacks[random_below(program.stacks.size())];
+    const auto earlier = program.stacks[random_below(program.stacks.size())].frames();
     shared = std::min(depth, earlier.size()) - 1 - random_below(most_frames_dropped);
     std::copy_n(earlier.rbegin(), shared, stack.rbegin());
   }
-  for (u32& address : std::span(stack).first(depth - shared)) {
+  for (u32& address : stack.first(depth - shared)) {
     const size_t function = 1 + random_below(functions_in_an_object - 1);
     address = random_below(program.objects.size()) * object_spacing + function * function_bytes +
               16 * (1 + random_below(function_bytes / 16 - 1));
   }
-  return stack;
+  return made;
 }
 
 std::vector<records::MmapRecord> Workload::mappings(size_t program) const {
@@ -85,7 +87,7 @@ std::vector<records::MmapRecord> Workload::mappings(size_t program) const {
   return list;
 }
 
-std::span<const u32> Workload::random_stack(size_t program) {
+const Workload::Stack& Workload::random_stack(size_t program) {
   return programs_[program].stacks[random_below(stacks_in_a_program)];
 }
 

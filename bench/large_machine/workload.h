@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <random>
 #include <span>
@@ -17,13 +18,20 @@ class Workload {
   static constexpr size_t tools = 10;      // and these for a few milliseconds.
   static constexpr u64 frame_bytes = 256;
 
+  struct alignas(64) Stack {
+    u32 depth = 0;
+    std::array<u32, 31> addresses{};  // Innermost first.
+
+    std::span<const u32> frames() const { return std::span(addresses).first(depth); }
+  };
+
   // Makes the objects in `folder`, as links to the build of object.s.
   Workload(const std::filesystem::path& object, const std::filesystem::path& folder);
 
   // Addresses are from wherever a process has put its program.
   std::vector<records::MmapRecord> mappings(size_t program) const;
-  // Innermost first. All of a program's stacks are equally likely, which is the hardest case.
-  std::span<const u32> random_stack(size_t program);
+  // All of a program's stacks are equally likely, which is the hardest case.
+  const Stack& random_stack(size_t program);
 
   // Replaces a stack by a new one, as when the work of a service drifts.
   void drift();
@@ -33,10 +41,10 @@ class Workload {
  private:
   struct Program {
     std::vector<size_t> objects;
-    std::vector<std::vector<u32>> stacks;
+    std::vector<Stack> stacks;
   };
 
-  std::vector<u32> new_stack(const Program& program);
+  Stack new_stack(const Program& program);
 
   std::minstd_rand random_;
   std::vector<std::string> paths_;

@@ -132,6 +132,9 @@ class Ingest::Dispatcher {
       for (profile::SampleSink* sink : sinks_) sink->on_sample(sample);
       sample.first_of_record = false;
     }
+    if (!sample.first_of_record) return;
+    notices_.set("idle counters", Severity::note,
+                 fmt::format("left out {} samples in which no counter had moved", ++unmoved_));
   }
 
   void report_truncation() {
@@ -154,6 +157,7 @@ class Ingest::Dispatcher {
   std::vector<u8> wants_callers_;  // By event.
   bool unwinds_ = false;
   u64 malformed_ = 0;
+  u64 unmoved_ = 0;
 };
 
 Ingest::Ingest(const records::RunDescription& run, binary::ModuleTable& modules, Notices& notices,

@@ -52,6 +52,18 @@ std::optional<Truncations::Cause> cause_of(unwind::Ending ending) {
 
 }  // namespace
 
+// Field by field: copying a frame that was just put together from bytes stalls the processor.
+inline void StackBuilder::add_frame(binary::Location place, ProcessAddress address, CpuMode mode,
+                                    bool is_return, bool is_signal) {
+  profile::SampledFrame& added = frames_.emplace_back();
+  added.frame.offset = place.offset;
+  added.frame.module = place.module;
+  added.frame.mode = mode;
+  added.frame.is_return = is_return;
+  added.frame.is_signal = is_signal;
+  added.address = address;
+}
+
 StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
                                            const process::Thread& thread,
                                            PackedArray<u64> deferred_chain) {
@@ -87,9 +99,7 @@ StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,
     const binary::Location place =
         frame.is_jit ? machine_.locate(thread, CpuMode::user, frame.address, sample.time)
                      : frame.location;
-    frames_.push_back(
-        {{place.offset, place.module, CpuMode::user, frame.is_return, frame.is_signal},
-         frame.address});
+    add_frame(place, frame.address, CpuMode::user, frame.is_return, frame.is_signal);
   }
   return finish(cause_of(user.ending));
 }
@@ -98,10 +108,12 @@ void StackBuilder::start(const records::SampleRecord& sample, const process::Thr
   sample_ = &sample;
   thread_ = &thread;
   chain_ = {.mode = sample.mode};
-  frames_.assign(1, leaf(sample, thread).front());
+  frames_.clear();
+  add_frame(machine_.locate(thread, sample.mode, sample.ip, sample.time), sample.ip, sample.mode,
+            false, false);
 }
 
-void StackBuilder::add_chain(PackedArray<u64> chain, size_t user_frames) {
+[[gnu::flatten]] void StackBuilder::add_chain(PackedArray<u64> chain, size_t user_frames) {
   for (const u64 value : chain) {
     if (value == records::deferred_context_marker) return;
     if (value >= records::first_context_marker) {
@@ -128,9 +140,13 @@ void StackBuilder::add_address(ProcessAddress address) {
   if (repeats_leaf) {
     frames_.front().frame.is_signal = chain_.is_signal;
   } else {
-    const binary::Location place = machine_.locate(*thread_, chain_.mode, address, sample_->time);
-    frames_.push_back(
-        {{place.offset, place.module, chain_.mode, chain_.is_return, chain_.is_signal}, address});
+    const process::Mapping* mapping =
+        chain_.mode == CpuMode::user ? thread_->process->memory.find(address) : nullptr;
+    const binary::Location place =
+        mapping != nullptr && mapping->kind != binary::ModuleKind::jit
+            ? mapping->locate(address)
+            : machine_.locate(*thread_, chain_.mode, address, sample_->time);
+    add_frame(place, address, chain_.mode, chain_.is_return, chain_.is_signal);
   }
   chain_.is_return = !chain_.is_signal;
   chain_.is_signal = false;

@@ -58,6 +58,8 @@ class StackBuilder {
   // `user_frames` is how many of those to take.
   void add_chain(PackedArray<u64> chain, size_t user_frames);
   void add_address(ProcessAddress address);
+  void add_frame(binary::Location place, ProcessAddress address, records::CpuMode mode,
+                 bool is_return, bool is_signal);
   bool trim_stray_callers();
   std::optional<Cause> add_branch_call_stack();
   Stack finish(std::optional<Cause> cut);

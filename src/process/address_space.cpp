@@ -33,12 +33,10 @@ void AddressSpace::insert(const Mapping& mapping) {
   if (first != last && std::prev(last)->end > mapping.end) {
     pieces.push_back(part_from(*std::prev(last), mapping.end));
   }
+  const size_t unchanged = first - mappings_.begin();
   mappings_.insert(mappings_.erase(first, last), pieces.begin(), pieces.end());
-}
-
-const Mapping* AddressSpace::find(ProcessAddress address) const {
-  const auto mapping = std::ranges::upper_bound(mappings_, address, {}, &Mapping::end);
-  return mapping != mappings_.end() && mapping->start <= address ? &*mapping : nullptr;
+  ends_.resize(mappings_.size());
+  for (size_t index = unchanged; index < ends_.size(); ++index) ends_[index] = mappings_[index].end;
 }
 
 binary::Location AddressSpace::locate(ProcessAddress address) const {

@@ -31,7 +31,15 @@ class AddressSpace {
   void insert(const Mapping& mapping);
 
   // Null if nothing is mapped there. Valid until the next insertion.
-  const Mapping* find(ProcessAddress address) const;
+  const Mapping* find(ProcessAddress address) const {
+    if (ends_.empty()) return nullptr;
+    // With no branch to mispredict, the searches for a stack's frames overlap.
+    size_t first = 0;
+    for (size_t count = ends_.size(); count > 1; count -= count / 2) {
+      first += ends_[first + count / 2 - 1] <= address ? count / 2 : 0;
+    }
+    return mappings_[first].contains(address) ? &mappings_[first] : nullptr;
+  }
 
   // In the [unknown] module if nothing is mapped there.
   binary::Location locate(ProcessAddress address) const;
@@ -39,7 +47,8 @@ class AddressSpace {
   const std::vector<Mapping>& mappings() const { return mappings_; }
 
  private:
-  std::vector<Mapping> mappings_;  // Sorted and disjoint.
+  std::vector<Mapping> mappings_;     // Sorted and disjoint.
+  std::vector<ProcessAddress> ends_;  // Theirs, eight to a cache line.
 };
 
 }  // namespace hotline::process

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include "base/error.h"
 #include "records/sample_record.h"
 
 namespace hotline::process {
@@ -11,6 +12,8 @@ namespace {
 using records::CpuMode;
 
 constexpr std::string_view kernel_name = "[kernel.kallsyms]";
+
+constexpr size_t most_mappings = 1 << 24;
 
 // A thread is still sampled for a while after its EXIT record, as the kernel tears it down.
 constexpr u64 afterlife_nanoseconds = 2'000'000'000;
@@ -117,7 +120,23 @@ void Machine::apply_fork(const records::TaskRecord& task) {
   }
   AddressSpace memory;
   if (!task.already_running) memory = process_with(task.parent_pid)->memory;
+  count_inherited(memory.mappings().size());
   add_thread(task.pid, task.tid, std::move(comm), start_process(task.pid, std::move(memory)));
+}
+
+// Each fork copies its parent's mappings, so a small file could ask for any amount of memory.
+void Machine::count_inherited(size_t mappings) {
+  inherited_since_check_ += mappings;
+  if (inherited_since_check_ < most_mappings / 4) return;
+  inherited_since_check_ = 0;
+  size_t all = 0;
+  for (const auto& [pid, known] : processes_) {
+    if (const auto process = known.lock()) all += process->memory.mappings().size();
+  }
+  if (all <= most_mappings) return;
+  throw Error(fmt::format("the processes have more than {} mappings together, which is the limit",
+                          most_mappings),
+              "record fewer processes, or without -d");
 }
 
 void Machine::apply_exit(const records::TaskRecord& task) {

@@ -53,6 +53,7 @@ class Machine {
   Thread& add_thread(i32 pid, i32 tid, std::string comm, std::shared_ptr<Process> process);
   std::shared_ptr<Process> process_with(i32 pid);
   std::shared_ptr<Process> start_process(i32 pid, AddressSpace memory);
+  void count_inherited(size_t mappings);
   void forget_threads_exited_before(u64 time);
   binary::MappedFile describe(const records::MmapRecord& mapping) const;
   u32 shared_memory_of(const records::MmapRecord& mapping);
@@ -69,6 +70,7 @@ class Machine {
   // The last mapping that an address was found in, and its process's serial.
   const Mapping* recent_mapping_ = nullptr;
   u32 recent_mapping_owner_ = 0;
+  size_t inherited_since_check_ = 0;
   u32 last_serial_ = 0;
 };
 

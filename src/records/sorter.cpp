@@ -1,7 +1,7 @@
 #include "records/sorter.h"
 
 #include <algorithm>
-#include <tuple>
+#include <functional>
 #include <utility>
 
 namespace hotline::records {
@@ -10,23 +10,30 @@ namespace {
 // Small enough that a batch's records are still in the cache when they are decoded.
 constexpr size_t most_records_in_batch = 4096;
 
-}  // namespace
+constexpr size_t most_followed_streams = 8;
+constexpr size_t lines_ahead = 5;
 
-bool Sorter::comes_after(const Run& left, const Run& right) {
-  return std::tie(left.time, left.sequence) > std::tie(right.time, right.sequence);
-}
+}  // namespace
 
 void Sorter::start_run(Record record, u64 time, const Owner& owner) {
   close_run();
   const u8* start = record.bytes().data();
-  open_run_ = {time, runs_started_++, start, start, owner};
+  open_run_ = {start, start, owner};
+  first_time_ = time;
 }
 
 void Sorter::close_run() {
   if (open_run_.next == open_run_.end) return;
   newest_time_ = std::max(newest_time_, last_time_);
-  runs_.push_back(std::exchange(open_run_, {}));
-  std::ranges::push_heap(runs_, comes_after);
+  if (free_runs_.empty()) {
+    free_runs_.push_back(runs_.size());
+    runs_.emplace_back();
+  }
+  const u32 place = free_runs_.back();
+  free_runs_.pop_back();
+  runs_[place] = std::exchange(open_run_, {});
+  turns_.push_back(Turn{first_time_} << 64 | u64{runs_closed_++} << 32 | place);
+  std::ranges::push_heap(turns_, std::greater());
 }
 
 void Sorter::end_round() {
@@ -48,7 +55,7 @@ bool Sorter::may_release(u64 time) const {
   batch_.clear();
   batch_owners_.clear();
   over_capacity_ = waiting_bytes_ > (over_capacity_ ? capacity_ / 2 : capacity_);
-  while (!runs_.empty() && may_release(runs_.front().time) &&
+  while (!turns_.empty() && may_release(time_in(turns_.front())) &&
          batch_.size() < most_records_in_batch) {
     release_oldest_record();
   }
@@ -56,28 +63,36 @@ bool Sorter::may_release(u64 time) const {
 }
 
 void Sorter::release_oldest_record() {
-  Run& run = runs_.front();
+  const auto number_and_place = static_cast<u64>(turns_.front());
+  const auto place = static_cast<u32>(number_and_place);
+  Run& run = runs_[place];
   const Record record(run.next);
   batch_.push_back(record);
   waiting_bytes_ -= record.size();
   run.next += record.size();
   if (run.next != run.end) {
-    run.time = decoder_.time_of(Record(run.next));
-    sink_top_run();
+    // The processor follows a few streams by itself, but not one for each CPU of a large machine.
+    if (turns_.size() > most_followed_streams) {
+      for (size_t line = 1; line <= lines_ahead; ++line) __builtin_prefetch(run.next + 64 * line);
+    }
+    replace_first_turn(Turn{decoder_.time_of(Record(run.next))} << 64 | number_and_place);
     return;
   }
   batch_owners_.push_back(std::move(run.owner));
-  std::ranges::pop_heap(runs_, comes_after);
-  runs_.pop_back();
+  free_runs_.push_back(place);
+  std::ranges::pop_heap(turns_, std::greater());
+  turns_.pop_back();
 }
 
 // The standard library can only pop and push again, which costs twice as much.
-void Sorter::sink_top_run() {
-  for (size_t parent = 0, child = 1; child < runs_.size(); parent = child, child = 2 * child + 1) {
-    if (child + 1 < runs_.size() && comes_after(runs_[child], runs_[child + 1])) ++child;
-    if (!comes_after(runs_[parent], runs_[child])) return;
-    std::swap(runs_[parent], runs_[child]);
+void Sorter::replace_first_turn(Turn turn) {
+  size_t parent = 0;
+  for (size_t child = 1; child < turns_.size(); parent = child, child = 2 * child + 1) {
+    if (child + 1 < turns_.size()) child += turns_[child + 1] < turns_[child] ? 1 : 0;
+    if (turn < turns_[child]) break;
+    turns_[parent] = turns_[child];
   }
+  turns_[parent] = turn;
 }
 
 }  // namespace hotline::records

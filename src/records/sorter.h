@@ -48,19 +48,19 @@ class Sorter {
 
  private:
   struct Run {
-    u64 time = 0;  // Of the record at `next`.
-    u64 sequence = 0;
     const u8* next = nullptr;
     const u8* end = nullptr;
     Owner owner;
   };
+  // A run's turn: from the top, its next record's time, its number and its place in `runs_`.
+  using Turn = __uint128_t;
 
-  static bool comes_after(const Run& left, const Run& right);
+  static u64 time_in(Turn turn) { return turn >> 64; }
   void start_run(Record record, u64 time, const Owner& owner);
   void close_run();
   bool may_release(u64 time) const;
   void release_oldest_record();
-  void sink_top_run();
+  void replace_first_turn(Turn turn);
 
   const Decoder& decoder_;
   size_t capacity_;
@@ -68,9 +68,12 @@ class Sorter {
   bool over_capacity_ = false;
 
   Run open_run_;
+  u64 first_time_ = 0;
   u64 last_time_ = 0;
-  u64 runs_started_ = 0;
-  std::vector<Run> runs_;  // A heap, oldest on top.
+  u32 runs_closed_ = 0;
+  std::vector<Run> runs_;
+  std::vector<u32> free_runs_;
+  std::vector<Turn> turns_;  // A heap, oldest on top.
 
   u64 newest_time_ = 0;
   u64 previous_round_time_ = 0;

@@ -10,16 +10,14 @@ BlockPool::Room BlockPool::reserve(size_t size) {
     const auto recycle = [spares = spares_](Block* block) {
       spares->put(std::move(*std::unique_ptr<Block>(block)));
     };
-    current_ = {new Block(spares_->take(size)), recycle};
+    current_ = {new Block(spares_->take(std::max(std::bit_ceil(size), smallest_block_))), recycle};
     used_ = 0;
   }
   used_ += size;
   return {{current_->bytes.get() + used_ - size, size}, current_};
 }
 
-BlockPool::Block BlockPool::Spares::take(size_t size) {
-  constexpr size_t smallest_block = 256 << 10;
-  const size_t block_size = std::max(std::bit_ceil(size), smallest_block);
+BlockPool::Block BlockPool::Spares::take(size_t block_size) {
   const std::lock_guard lock(mutex);
   const auto spare = std::ranges::find(blocks, block_size, &Block::size);
   if (spare == blocks.end()) return {std::make_unique_for_overwrite<u8[]>(block_size), block_size};

@@ -18,6 +18,8 @@ class BlockPool {
     std::shared_ptr<const void> owner;  // Any thread may drop it, even after the pool has gone.
   };
 
+  explicit BlockPool(size_t smallest_block) : smallest_block_(smallest_block) {}
+
   Room reserve(size_t size);
   // The last `size` bytes of the latest room were not needed.
   void give_back(size_t size) { used_ -= size; }
@@ -32,10 +34,11 @@ class BlockPool {
     std::vector<Block> blocks;
     size_t bytes = 0;
 
-    Block take(size_t size);
+    Block take(size_t block_size);
     void put(Block block);
   };
 
+  size_t smallest_block_;
   std::shared_ptr<Spares> spares_ = std::make_shared<Spares>();
   std::shared_ptr<Block> current_;
   size_t used_ = 0;

@@ -20,6 +20,8 @@ class Ring {
       : control_(&control),
         data_(reinterpret_cast<const u8*>(&control) + control.data_offset, control.data_size) {}
 
+  size_t size() const { return data_.size(); }
+
   // How many bytes of whole records there are to take.
   size_t waiting() const {
     return std::atomic_ref(control_->data_head).load(std::memory_order_acquire) -

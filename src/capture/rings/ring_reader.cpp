@@ -14,6 +14,17 @@ namespace {
 // The first passes follow each other quickly, for the sake of the first screen.
 constexpr std::chrono::milliseconds first_pause{10};
 
+size_t default_backlog_limit(std::span<const Ring> rings) {
+  size_t size = 0;
+  for (const Ring& ring : rings) size += ring.size();
+  return std::max(size, size_t{64} << 20);
+}
+
+// A busy machine's records are worth huge pages.
+size_t block_size_for(std::span<const Ring> rings) {
+  return rings.size() < 32 ? 256 << 10 : 2 << 20;
+}
+
 // Closes the gaps, and returns how many bytes are left.
 size_t remove_samples(std::span<u8> bytes, u64& removed) {
   size_t kept = 0;
@@ -46,7 +57,10 @@ std::thread thread_without_signals(const Body& body) {
 }  // namespace
 
 RingReader::RingReader(RingSet& rings, const ReaderOptions& options)
-    : rings_(rings), options_(options), thread_(thread_without_signals([this] { run(); })) {
+    : rings_(rings),
+      options_(options),
+      pool_(block_size_for(rings.rings())),
+      thread_(thread_without_signals([this] { run(); })) {
   if (!options.realtime_priority) return;
   const sched_param priority{.sched_priority = *options.realtime_priority};
   const int failure = pthread_setschedparam(thread_.native_handle(), SCHED_FIFO, &priority);
@@ -74,12 +88,13 @@ std::optional<Pass> RingReader::take(std::chrono::milliseconds longest) {
 
 void RingReader::run() {
   pthread_setname_np(pthread_self(), "hotline-rings");
+  const size_t limit = options_.backlog_limit.value_or(default_backlog_limit(rings_.rings()));
   std::chrono::milliseconds pause = first_pause;
   for (bool more = true; more; pause = std::min(pause + first_pause, options_.pause)) {
     more = rings_.wait(pause);
     const size_t waiting = more ? backlog() : 0;
-    if (waiting > 2 * options_.backlog_limit) continue;
-    Pass pass = read_rings(waiting > options_.backlog_limit);
+    if (waiting > 2 * limit) continue;
+    Pass pass = read_rings(waiting > limit);
     pass.last = !more;
     deliver(std::move(pass));
   }

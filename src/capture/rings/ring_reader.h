@@ -16,8 +16,9 @@ namespace hotline::capture {
 struct ReaderOptions {
   // Between passes. A record reaches the consumer with the pass after the one that found it.
   std::chrono::milliseconds pause{50};
-  // How many bytes may wait for the consumer before samples are shed.
-  size_t backlog_limit = size_t{64} << 20;
+  // How many bytes may wait for the consumer before samples are shed. By default it is as many as
+  // the rings hold, or 64 MB if that is more.
+  std::optional<size_t> backlog_limit;
   std::optional<int> realtime_priority;
 };
 

@@ -38,6 +38,8 @@ void RingSource::add_pass(const Pass& pass) {
 void RingSource::add_records(Bytes bytes, const records::Sorter::Owner& owner) {
   for (size_t next = 0; next < bytes.size();) {
     const records::Record record(&bytes[next]);
+    // Another core wrote these, and each header says where the next one is.
+    for (size_t ahead = 1024; ahead < 1280; ahead += 64) __builtin_prefetch(&bytes[next] + ahead);
     if (record.type() == records::RecordType::lost) [[unlikely]] {
       lost_so_far_ += records::decode_lost(record).count;
     }
