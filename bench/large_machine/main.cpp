@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/huge_page_new.h"
 #include "capture/opening/attributes.h"
 #include "capture/opening/cpu_rings.h"
 #include "capture/rings/ring_source.h"

@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/huge_page_new.h"
 #include "commands/dispatch.h"
 
 int main(int argc, char** argv) {
