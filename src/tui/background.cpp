@@ -1,7 +1,10 @@
 #include "tui/background.h"
 
+#include <chrono>
 #include <exception>
 #include <thread>
+
+#include <sys/resource.h>
 
 #include "base/error.h"
 #include "tui/application.h"
@@ -22,11 +25,17 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
 
   void cancel() {
     waiting_ = nullptr;
+    last_duration_ = {};
     ++generation_;
     stop_awaiting();
   }
 
  private:
+  using Clock = std::chrono::steady_clock;
+
+  // Redoing a job as slow as this for each refresh could starve the threads that take in samples.
+  static constexpr std::chrono::milliseconds slow_job{250};
+  static constexpr std::chrono::milliseconds quick_job{30};
   // Cancelled jobs run to their end, and a held key must not pile them up.
   static constexpr int most_threads = 3;
 
@@ -43,21 +52,31 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
   void start_next() {
     if (!waiting_ || awaited_ || threads_ >= most_threads) return;
     std::thread([job = std::exchange(waiting_, nullptr), mailbox = application_.mailbox_,
-                 queue = weak_from_this(), generation = generation_] {
-      mailbox->post([delivery = outcome_of(job), queue, generation] {
-        if (const auto alive = queue.lock()) alive->finish(delivery, generation);
-      });
+                 queue = weak_from_this(), generation = generation_,
+                 gives_way = last_duration_ > slow_job] {
+      // On Linux, it is the thread's own.
+      if (gives_way) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
+      const Clock::time_point start = Clock::now();
+      Delivery delivery = outcome_of(job);
+      mailbox->post(
+          [delivery = std::move(delivery), queue, generation, took = Clock::now() - start] {
+            if (const auto alive = queue.lock()) alive->finish(delivery, generation, took);
+          });
     }).detach();
     ++threads_;
     awaited_ = true;
     ++application_.awaited_jobs_;
-    application_.job_started_ = true;
+    // Only a result that may come at once is worth holding the screen back for.
+    if (last_duration_ < quick_job) application_.job_started_ = true;
   }
 
-  void finish(const Delivery& delivery, u64 generation) {
+  void finish(const Delivery& delivery, u64 generation, Clock::duration took) {
     const bool wanted = generation == generation_;
     --threads_;
-    if (wanted) stop_awaiting();
+    if (wanted) {
+      last_duration_ = took;
+      stop_awaiting();
+    }
     start_next();
     if (wanted) delivery();
   }
@@ -69,6 +88,7 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
   Application& application_;
   Job waiting_;
   u64 generation_ = 0;
+  Clock::duration last_duration_{};
   int threads_ = 0;
   bool awaited_ = false;
 };
@@ -80,6 +100,10 @@ Background::~Background() { cancel(); }
 void Background::cancel() { queue_->cancel(); }
 
 bool Background::busy() const { return queue_->busy(); }
+
+void Background::discard(std::shared_ptr<const void> result) {
+  std::thread([result = std::move(result)] {}).detach();
+}
 
 void Background::submit(Job job) { queue_->submit(std::move(job)); }
 

@@ -39,6 +39,9 @@ class Background {
   // A result is still to come.
   bool busy() const;
 
+  // Lets go of an old result on another thread, since freeing a large one would delay a key.
+  static void discard(std::shared_ptr<const void> result);
+
  private:
   using Delivery = std::function<void()>;
   using Job = std::function<Delivery()>;

@@ -86,15 +86,15 @@ void HotSpotList::unfold() {
 }
 
 void HotSpotList::take(SharedOutline outline) {
-  const SharedOutline before = std::exchange(outline_, std::move(outline));
+  SharedOutline before = std::exchange(outline_, std::move(outline));
   if (before && before->spots->query.keys != outline_->spots->query.keys) needs_.clear();
   cursor_.resize(outline_->lines.size());
-  if (cursor_.empty()) return;
-  if (before && before->spots->snapshot != outline_->spots->snapshot) {
+  if (!cursor_.empty() && before && before->spots->snapshot != outline_->spots->snapshot) {
     follow_ranks(*before);
-  } else {
+  } else if (!cursor_.empty()) {
     cursor_.select(index_of_held_line().value_or(0));
   }
+  Background::discard(std::move(before));
 }
 
 // A row that the user chose is followed wherever it goes. Before that, the cursor settles on the
