@@ -27,41 +27,48 @@ std::string line_cell(const NamedFrame& code) {
 }  // namespace
 
 TaskTable::TaskTable(const profile::Snapshot& snapshot, const Fields& keys, std::deque<Task>& tasks)
-    : snapshot_(snapshot), keys_(keys), tasks_(tasks) {
+    : snapshot_(snapshot),
+      keys_(keys),
+      tasks_(tasks),
+      by_cpu_(contains(keys, Field::cpu)),
+      by_thread_(snapshot.threads.size(), unknown) {
   for (const process::ThreadLabel& thread : snapshot.threads) {
-    const process::ThreadLabel*& last = last_labels_[thread.tid];
+    const process::ThreadLabel*& last = last_labels_[{thread.recording, thread.tid}];
     if (!last || last->serial < thread.serial) last = &thread;
   }
 }
 
 u32 TaskTable::index_of(const profile::Count& count) {
   const u64 thread_and_cpu = u64{count.thread} << 32 | static_cast<u32>(count.cpu);
-  const auto [known, is_new] = by_thread_and_cpu_.try_emplace(thread_and_cpu, 0);
-  if (is_new) {
+  u32& index = by_cpu_ ? by_thread_and_cpu_.try_emplace(thread_and_cpu, unknown).first->second
+                       : by_thread_[count.thread];
+  if (index == unknown) {
     const Task task = task_of(count);
-    known->second = by_key_.try_emplace(key_of(task), tasks_.size()).first->second;
-    if (known->second == tasks_.size()) tasks_.push_back(task);
+    index = by_key_.try_emplace(key_of(task), tasks_.size()).first->second;
+    if (index == tasks_.size()) tasks_.push_back(task);
   }
-  return known->second;
+  return index;
 }
 
 Task TaskTable::task_of(const profile::Count& count) const {
   const process::ThreadLabel& thread = snapshot_.threads[count.thread];
-  const process::ThreadLabel& last = *last_labels_.at(thread.tid);
-  const auto leader = last_labels_.find(thread.pid);
+  const process::ThreadLabel& last = *last_labels_.at({thread.recording, thread.tid});
+  const auto leader = last_labels_.find({thread.recording, thread.pid});
   return {.comm = thread.comm,
           .pid = thread.pid,
           .tid = thread.tid,
           .cpu = count.cpu,
           .thread_name = last.comm,
-          .process_name = leader == last_labels_.end() ? last.comm : leader->second->comm};
+          .process_name = leader == last_labels_.end() ? last.comm : leader->second->comm,
+          .recording = thread.recording};
 }
 
 TaskTable::Key TaskTable::key_of(const Task& task) const {
-  return {contains(keys_, Field::comm) ? task.comm : std::string_view(),
-          contains(keys_, Field::tgid) ? task.pid : 0,
-          contains(keys_, Field::pid) || contains(keys_, Field::tid) ? task.tid : 0,
-          contains(keys_, Field::cpu) ? task.cpu : 0};
+  const bool by_process = contains(keys_, Field::tgid);
+  const bool by_thread = contains(keys_, Field::pid) || contains(keys_, Field::tid);
+  return {contains(keys_, Field::comm) ? task.comm : std::string_view(), by_process ? task.pid : 0,
+          by_thread ? task.tid : 0, by_cpu_ ? task.cpu : 0,
+          by_process || by_thread ? task.recording : 0};
 }
 
 PlaceTable::PlaceTable(const Fields& keys, std::deque<Place>& places)

@@ -19,7 +19,9 @@ class TaskTable {
   u32 index_of(const profile::Count& count);
 
  private:
-  using Key = std::tuple<std::string_view, i32, i32, i32>;
+  using Key = std::tuple<std::string_view, i32, i32, i32, u32>;
+
+  static constexpr u32 unknown = ~u32{0};
 
   Task task_of(const profile::Count& count) const;
   Key key_of(const Task& task) const;
@@ -27,7 +29,9 @@ class TaskTable {
   const profile::Snapshot& snapshot_;
   const Fields& keys_;
   std::deque<Task>& tasks_;
-  FlatMap<i32, const process::ThreadLabel*> last_labels_;  // By tid.
+  FlatMap<std::pair<u32, i32>, const process::ThreadLabel*> last_labels_;  // By recording and tid.
+  bool by_cpu_;
+  std::vector<u32> by_thread_;
   FlatMap<u64, u32> by_thread_and_cpu_;
   FlatMap<Key, u32> by_key_;
 };

@@ -61,13 +61,16 @@ class RowCollector {
 
   void find_leaves() {
     FlatMap<profile::Frame, u32> indexes;
-    leaf_by_stack_.resize(snapshot_.stacks.size());
+    constexpr u32 unknown = ~u32{0};
+    leaf_by_stack_.resize(snapshot_.stacks.size(), unknown);
     for (const profile::Count& count : snapshot_.counts) {
       if (!event_position(count)) continue;
-      const auto [known, is_new] = indexes.try_emplace(snapshot_.leaf_of(count), leaves_.size());
-      if (is_new) leaves_.push_back({.frame = known->first});
-      leaves_[known->second].period += count.weight.period;
-      leaf_by_stack_[count.stack] = known->second;
+      u32& leaf = leaf_by_stack_[count.stack];
+      if (leaf == unknown) {
+        leaf = indexes.try_emplace(snapshot_.leaf_of(count), leaves_.size()).first->second;
+        if (leaf == leaves_.size()) leaves_.push_back({.frame = snapshot_.leaf_of(count)});
+      }
+      leaves_[leaf].period += count.weight.period;
     }
   }
 
