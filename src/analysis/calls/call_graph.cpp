@@ -24,6 +24,9 @@ class CallGraph::Builder {
 
   void build() {
     names_.prepare(snapshot_);
+    site_ranges_.resize(names_.size());
+    sites_.reserve(names_.size());
+    nodes_.reserve(snapshot_.stacks.size());
     for (const auto& [group, count] : counts_by_group()) {
       if (graph_.roots_.empty() || group != group_) start_group(group);
       const u32 node = node_of(count->stack);
@@ -76,7 +79,7 @@ class CallGraph::Builder {
 
     Merged at = merged_[stack];
     for (auto id = unmerged_.rbegin(); id != unmerged_.rend(); ++id) {
-      for (const Site& site : sites_of(snapshot_.stacks[*id].frame)) {
+      for (const Site& site : sites_of(names_.number_at(*id))) {
         if (site.inlined && at.depth >= deepest_inlining) break;
         at = {callee_of(at, site), at.depth + 1};
       }
@@ -86,11 +89,10 @@ class CallGraph::Builder {
   }
 
   // Outermost first.
-  std::span<const Site> sites_of(const profile::Frame& frame) {
-    const auto [entry, is_new] = site_ranges_.try_emplace(frame);
-    auto& [first, count] = entry->second;
-    if (is_new) {
-      const std::span<const NamedFrame> named = names_[frame];
+  std::span<const Site> sites_of(u32 frame_number) {
+    auto& [first, count] = site_ranges_[frame_number];
+    if (count == 0) {
+      const std::span<const NamedFrame> named = names_.numbered(frame_number);
       first = sites_.size();
       count = named.size();
       for (auto level = named.rbegin(); level != named.rend(); ++level) {
@@ -206,7 +208,7 @@ class CallGraph::Builder {
   std::vector<Merged> merged_;  // By StackId.
   std::vector<StackId> unmerged_;
   std::vector<Site> sites_;
-  FlatMap<profile::Frame, std::pair<u32, u32>> site_ranges_;
+  std::vector<std::pair<u32, u32>> site_ranges_;  // By the frame's number.
   FlatMap<std::pair<NamedFrame::Function, u64>, u32> frame_indexes_;
   FlatMap<NamedFrame::Function, u32> function_places_;
   FlatMap<std::pair<u64, u32>, u32> callees_;

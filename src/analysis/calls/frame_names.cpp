@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
-#include <tuple>
 #include <utility>
 
 #include <fmt/format.h>
@@ -44,8 +43,9 @@ std::string NamedFrame::label() const {
 }
 
 size_t hash_value(const NamedFrame::Function& function) {
-  return hash_of(function.module, function.place,
-                 std::hash<std::string_view>()(function.inlined_name));
+  return hash_of(
+      function.module, function.place,
+      function.inlined_name.empty() ? 0 : std::hash<std::string_view>()(function.inlined_name));
 }
 
 std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const profile::Frame& frame,
@@ -87,7 +87,10 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
 }
 
 std::span<const NamedFrame> FrameNames::operator[](const profile::Frame& frame) {
-  std::vector<NamedFrame>& named = names_[frame];
+  if (const auto number = numbers_.find(frame); number != numbers_.end()) {
+    return numbered(number->second);
+  }
+  std::vector<NamedFrame>& named = unprepared_[frame];
   if (named.empty()) named = name_frame(modules_, frame, naming_);
   return named;
 }
@@ -95,32 +98,57 @@ std::span<const NamedFrame> FrameNames::operator[](const profile::Frame& frame) 
 void FrameNames::prepare(const profile::Snapshot& snapshot) {
   const u64 version = modules_.names_version();
   const bool outdated = std::exchange(version_, version) != version;
-  if (outdated || names_.size() > std::max(names_always_kept, 2 * snapshot.stacks.size())) {
-    names_.clear();
+  if (outdated || size() > std::max(names_always_kept, 2 * snapshot.stacks.size())) {
+    prepared_.clear();
+    numbers_.clear();
+    numbers_by_stack_.clear();
   }
+  unprepared_.clear();
 
+  // A live profile's stacks mostly keep their ids from one snapshot to the next.
+  const size_t seen_before = numbers_by_stack_.size();
+  numbers_by_stack_.resize(snapshot.stacks.size());
   std::vector<profile::Frame> unnamed;
   for (size_t stack = profile::empty_stack + 1; stack < snapshot.stacks.size(); ++stack) {
     const profile::Frame& frame = snapshot.stacks[stack].frame;
-    if (names_.try_emplace(frame).second) unnamed.push_back(frame);
+    u32& number = numbers_by_stack_[stack];
+    if (stack < seen_before && prepared_[number].only.frame == frame) continue;
+    const auto [entry, is_new] = numbers_.try_emplace(frame, numbers_.size());
+    if (is_new) unnamed.push_back(frame);
+    number = entry->second;
   }
-  std::ranges::sort(unnamed, {}, [](const profile::Frame& frame) {
-    return std::tuple(frame.module, frame.offset);
-  });
+  prepared_.resize(numbers_.size());
+  name_from(size() - unnamed.size(), unnamed);
+}
 
-  // Nothing is inserted from here on, so threads may share the table.
-  const auto name = [&](const profile::Frame& frame) {
-    names_.at(frame) = name_frame(modules_, frame, naming_);
+void FrameNames::name_from(size_t first, const std::vector<profile::Frame>& frames) {
+  struct Job {
+    binary::ModuleId module;
+    u32 index;
+    FileOffset offset;
+  };
+  std::vector<Job> jobs;
+  jobs.reserve(frames.size());
+  for (u32 index = 0; index < frames.size(); ++index) {
+    jobs.push_back({frames[index].module, index, frames[index].offset});
+  }
+  std::ranges::sort(jobs, {}, [](const Job& job) { return std::pair(job.module, job.offset); });
+
+  const auto name = [&](const Job& job) {
+    std::vector<NamedFrame> named = name_frame(modules_, frames[job.index], naming_);
+    Entry& entry = prepared_[first + job.index];
+    entry.only = named.back();
+    if (named.size() > 1) entry.several = std::move(named);
   };
   // The first look into a module loads it, while others that want it wait. So load side by side.
-  std::vector<profile::Frame> firsts;
-  std::ranges::unique_copy(unnamed, std::back_inserter(firsts), {}, &profile::Frame::module);
+  std::vector<Job> firsts;
+  std::ranges::unique_copy(jobs, std::back_inserter(firsts), {}, &Job::module);
   parallel_for(firsts.size(), [&](size_t index, size_t /*worker*/) { name(firsts[index]); });
 
-  const size_t pieces = (unnamed.size() + frames_named_together - 1) / frames_named_together;
+  const size_t pieces = (jobs.size() + frames_named_together - 1) / frames_named_together;
   parallel_for(pieces, [&](size_t piece, size_t /*worker*/) {
-    const size_t end = std::min(unnamed.size(), (piece + 1) * frames_named_together);
-    for (size_t index = piece * frames_named_together; index < end; ++index) name(unnamed[index]);
+    const size_t end = std::min(jobs.size(), (piece + 1) * frames_named_together);
+    for (size_t index = piece * frames_named_together; index < end; ++index) name(jobs[index]);
   });
 }
 

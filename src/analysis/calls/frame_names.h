@@ -61,11 +61,31 @@ class FrameNames {
   // Names all the frames of a snapshot, on all cores, and may forget those that it no longer has.
   void prepare(const profile::Snapshot& snapshot);
 
+  // The prepared frames are numbered from zero, so that what is known of each can go in an array.
+  size_t size() const { return prepared_.size(); }
+  u32 number_at(profile::StackId stack) const { return numbers_by_stack_[stack]; }
+  std::span<const NamedFrame> numbered(u32 number) const { return prepared_[number].functions(); }
+
  private:
+  // Most frames are in one function, and then take no allocation.
+  struct Entry {
+    NamedFrame only;
+    std::vector<NamedFrame> several;
+
+    std::span<const NamedFrame> functions() const {
+      return several.empty() ? std::span(&only, 1) : several;
+    }
+  };
+
+  void name_from(size_t first, const std::vector<profile::Frame>& frames);
+
   const binary::ModuleTable& modules_;
   Naming naming_;
   u64 version_ = 0;  // Of the modules' names.
-  FlatMap<profile::Frame, std::vector<NamedFrame>> names_;
+  std::vector<Entry> prepared_;
+  FlatMap<profile::Frame, u32> numbers_;
+  std::vector<u32> numbers_by_stack_;
+  FlatMap<profile::Frame, std::vector<NamedFrame>> unprepared_;
 };
 
 }  // namespace hotline::analysis

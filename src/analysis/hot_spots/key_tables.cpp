@@ -72,14 +72,23 @@ TaskTable::Key TaskTable::key_of(const Task& task) const {
 }
 
 PlaceTable::PlaceTable(const Fields& keys, std::deque<Place>& places)
-    : keys_(keys), places_(places) {}
+    : by_object_(contains(keys, Field::dso)),
+      by_function_(contains(keys, Field::symbol)),
+      by_line_(contains(keys, Field::srcline)),
+      by_file_(contains(keys, Field::srcfile)),
+      places_(places) {}
+
+std::optional<u32> PlaceTable::find(const NamedFrame& code) const {
+  const auto known = by_key_.find(key_of(code));
+  return known == by_key_.end() ? std::nullopt : std::optional(known->second);
+}
 
 u32 PlaceTable::index_of(const NamedFrame& code, double period) {
   const auto [known, is_new] = by_key_.try_emplace(key_of(code), places_.size());
   const u32 index = known->second;
   if (is_new) {
-    places_.push_back({code, contains(keys_, Field::symbol) ? function_cell(code) : "",
-                       contains(keys_, Field::srcline) ? line_cell(code) : ""});
+    places_.push_back(
+        {code, by_function_ ? function_cell(code) : "", by_line_ ? line_cell(code) : ""});
     heaviest_.push_back(period);
   } else if (period > heaviest_[index]) {
     places_[index].code = code;
@@ -90,15 +99,15 @@ u32 PlaceTable::index_of(const NamedFrame& code, double period) {
 
 PlaceTable::Key PlaceTable::key_of(const NamedFrame& code) const {
   Key key;
-  if (contains(keys_, Field::symbol)) {
+  if (by_function_) {
     key.function = code.identity();
     key.mode = code.frame.mode;
-  } else if (contains(keys_, Field::dso)) {
+  } else if (by_object_) {
     key.object = code.module->name();
   }
-  if (contains(keys_, Field::srcline)) {
+  if (by_line_) {
     key.source = line_cell(code);
-  } else if (contains(keys_, Field::srcfile)) {
+  } else if (by_file_) {
     key.source = base_name(code.file);
   }
   return key;

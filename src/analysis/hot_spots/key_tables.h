@@ -42,6 +42,7 @@ class PlaceTable {
 
   // `period` is what was sampled at this very frame. The heaviest comes to stand for its place.
   u32 index_of(const NamedFrame& code, double period);
+  std::optional<u32> find(const NamedFrame& code) const;
 
  private:
   struct Key {
@@ -53,13 +54,17 @@ class PlaceTable {
     bool operator==(const Key&) const = default;
     friend size_t hash_value(const Key& key) {
       const std::hash<std::string_view> hash_text;
-      return hash_of(hash_text(key.object), hash_value(key.function), hash_text(key.source));
+      return hash_of(key.object.empty() ? 0 : hash_text(key.object), hash_value(key.function),
+                     key.source.empty() ? 0 : hash_text(key.source));
     }
   };
 
   Key key_of(const NamedFrame& code) const;
 
-  const Fields& keys_;
+  bool by_object_;
+  bool by_function_;
+  bool by_line_;
+  bool by_file_;
   std::deque<Place>& places_;
   std::vector<double> heaviest_;
   FlatMap<Key, u32> by_key_;

@@ -25,7 +25,7 @@ class RowCollector {
 
   void collect() {
     find_leaves();
-    load_symbols();
+    if (!has_prepared_names()) load_symbols();
     for (Leaf& leaf : leaves_) judge(leaf);
     spots_.whole = spots_.admitted = spots_.idle = std::vector<profile::Weight>(events());
     for (const profile::Count& count : snapshot_.counts) add(count);
@@ -36,12 +36,20 @@ class RowCollector {
  private:
   // A frame that was sampled.
   struct Leaf {
-    profile::Frame frame;
+    profile::StackId stack;  // One that ends in it.
     double period = 0;
     bool hidden = false;
     bool idle = false;
     std::optional<u32> place;  // Unless the filter leaves it out.
   };
+
+  static constexpr u32 unknown = ~u32{0};
+
+  // Only then are all frames named ahead, the callers too.
+  bool has_prepared_names() const { return query_.needs_lines() || query_.calls; }
+  const profile::Frame& frame_of(const Leaf& leaf) const {
+    return snapshot_.stacks[leaf.stack].frame;
+  }
 
   size_t events() const { return query_.events.size(); }
 
@@ -61,14 +69,20 @@ class RowCollector {
 
   void find_leaves() {
     FlatMap<profile::Frame, u32> indexes;
-    constexpr u32 unknown = ~u32{0};
+    std::vector<u32> indexes_by_number(names_.size(), unknown);
     leaf_by_stack_.resize(snapshot_.stacks.size(), unknown);
     for (const profile::Count& count : snapshot_.counts) {
       if (!event_position(count)) continue;
       u32& leaf = leaf_by_stack_[count.stack];
       if (leaf == unknown) {
-        leaf = indexes.try_emplace(snapshot_.leaf_of(count), leaves_.size()).first->second;
-        if (leaf == leaves_.size()) leaves_.push_back({.frame = snapshot_.leaf_of(count)});
+        u32& index = has_prepared_names()
+                         ? indexes_by_number[names_.number_at(count.stack)]
+                         : indexes.try_emplace(snapshot_.leaf_of(count), unknown).first->second;
+        if (index == unknown) {
+          index = leaves_.size();
+          leaves_.push_back({.stack = count.stack});
+        }
+        leaf = index;
       }
       leaves_[leaf].period += count.weight.period;
     }
@@ -79,7 +93,7 @@ class RowCollector {
     FlatSet<binary::ModuleId> seen;
     std::vector<profile::Frame> firsts;
     for (const Leaf& leaf : leaves_) {
-      if (seen.insert(leaf.frame.module).second) firsts.push_back(leaf.frame);
+      if (seen.insert(frame_of(leaf).module).second) firsts.push_back(frame_of(leaf));
     }
     parallel_for(firsts.size(), [&](size_t index, size_t /*worker*/) {
       snapshot_.module_of(firsts[index]).function_at_offset(firsts[index].offset);
@@ -87,11 +101,7 @@ class RowCollector {
   }
 
   // As in perf, a row names the ELF function, and the innermost line.
-  NamedFrame code_at(const profile::Frame& frame) {
-    if (!query_.needs_lines() && !query_.calls) {
-      return name_frame(*snapshot_.modules, frame, {.inlined = false}).back();
-    }
-    const std::span<const NamedFrame> functions = names_[frame];
+  static NamedFrame code_of(std::span<const NamedFrame> functions) {
     NamedFrame code = functions.back();
     code.file = functions.front().file;
     code.line = functions.front().line;
@@ -99,7 +109,10 @@ class RowCollector {
   }
 
   void judge(Leaf& leaf) {
-    const NamedFrame code = code_at(leaf.frame);
+    const NamedFrame code =
+        has_prepared_names()
+            ? code_of(names_.numbered(names_.number_at(leaf.stack)))
+            : name_frame(*snapshot_.modules, frame_of(leaf), {.inlined = false}).back();
     leaf.hidden = query_.filter.hides(code);
     leaf.idle = query_.filter.hide_idle && is_idle(code);
     if (query_.filter.admits(code)) leaf.place = places_.index_of(code, leaf.period);
@@ -140,7 +153,12 @@ class RowCollector {
   }
 
   std::optional<u32> place_of(const NamedFrame& function) {
-    const NamedFrame code = function.inlined ? function : code_at(function.frame);
+    // Only a new place, or one that is a line, needs to know what is inlined at the frame.
+    if (!query_.needs_lines()) {
+      if (!query_.filter.admits(function)) return std::nullopt;
+      if (const std::optional<u32> known = places_.find(function)) return known;
+    }
+    const NamedFrame code = function.inlined ? function : code_of(names_[function.frame]);
     if (!query_.filter.admits(code)) return std::nullopt;
     return places_.index_of(code, 0);
   }
