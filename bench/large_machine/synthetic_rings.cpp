@@ -48,8 +48,8 @@ bool SyntheticRings::append(Buffer& buffer, Bytes record) {
     __builtin_prefetch(data + ((start + 1024 + ahead) & (ring_bytes_ - 1)), 1);
   }
   const size_t before_wrap = std::min(record.size(), ring_bytes_ - start);
-  std::ranges::copy(record.first(before_wrap), data + start);
-  std::ranges::copy(record.subspan(before_wrap), data);
+  std::copy_n(record.data(), before_wrap, data + start);
+  std::copy_n(record.data() + before_wrap, record.size() - before_wrap, data);
   std::atomic_ref(control.data_head).store(head + record.size(), std::memory_order_release);
 
   const size_t watermark = ring_bytes_ / 4;

@@ -41,7 +41,7 @@ Blob InputFile::read(u64 offset, u64 size) const {
 void InputFile::read_into(u64 offset, std::span<u8> buffer) const {
   check_range(offset, buffer.size());
   if (content_) {
-    std::ranges::copy(content_->bytes().subspan(offset, buffer.size()), buffer.begin());
+    std::copy_n(content_->bytes().data() + offset, buffer.size(), buffer.data());
     return;
   }
   const Lookup<SharedDescriptor> file = open();

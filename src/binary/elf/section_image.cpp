@@ -54,7 +54,9 @@ Blob assemble_image(const ElfFile& file, const std::vector<ImagePart>& parts) {
   Blob image(end);
   std::ranges::copy(headers, image.writable().data());
   for (size_t index = 0; index < parts.size(); ++index) {
-    std::ranges::copy(parts[index].content, image.writable().data() + offsets[index]);
+    // Not ranges::copy, which in g++ 12 moves constant bytes one at a time.
+    const Bytes content = parts[index].content;
+    std::copy_n(content.data(), content.size(), image.writable().data() + offsets[index]);
   }
   return image;
 }

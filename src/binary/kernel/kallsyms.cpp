@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <vector>
 
 #include "base/string_tools.h"
@@ -89,7 +90,7 @@ Kallsyms::Kallsyms(std::string_view text) : names_(text.size()) {
       anchors_.emplace(line->name, line->address);
     if (!line->is_function()) continue;
     const std::string_view name = text_of({next_name, line->name.size()});
-    next_name = std::ranges::copy(line->name, next_name).out;
+    next_name = static_cast<u8*>(mempcpy(next_name, line->name.data(), name.size()));
     functions[line->owner].push_back({{ElfAddress(line->address), 0, name}, line->binding()});
   }
   // x86 has per-CPU symbols at zero even when nothing is hidden.

@@ -21,7 +21,7 @@ class ScriptOutput {
 
   explicit ScriptOutput(Destination destination) : destination_(std::move(destination)) {}
 
-  void put(std::string_view text) { std::ranges::copy(text, extend(text.size())); }
+  void put(std::string_view text) { text.copy(extend(text.size()), text.size()); }
   void put(char character) { *extend(1) = character; }
 
   // Numbers are aligned to the right of `width`, which is at most `widest_column`.
