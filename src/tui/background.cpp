@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 
 #include "base/error.h"
+#include "profile/snapshot.h"
 #include "tui/application.h"
 
 namespace hotline::tui {
@@ -33,8 +34,6 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
  private:
   using Clock = std::chrono::steady_clock;
 
-  // Redoing a job as slow as this for each refresh could starve the threads that take in samples.
-  static constexpr std::chrono::milliseconds slow_job{250};
   static constexpr std::chrono::milliseconds quick_job{30};
   // Cancelled jobs run to their end, and a held key must not pile them up.
   static constexpr int most_threads = 3;
@@ -49,11 +48,19 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
     }
   }
 
+  // Then analysis could take every core, for ever, from the threads that take in the samples.
+  bool sampling_is_heavy() const {
+    constexpr double heavy_rate = 100'000;
+    const auto snapshot = application_.latest<profile::Snapshot>();
+    return snapshot &&
+           static_cast<double>(snapshot->recent.samples) > heavy_rate * snapshot->recent_seconds;
+  }
+
   void start_next() {
     if (!waiting_ || awaited_ || threads_ >= most_threads) return;
     std::thread([job = std::exchange(waiting_, nullptr), mailbox = application_.mailbox_,
                  queue = weak_from_this(), generation = generation_,
-                 gives_way = last_duration_ > slow_job] {
+                 gives_way = sampling_is_heavy()] {
       // On Linux, it is the thread's own.
       if (gives_way) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
       const Clock::time_point start = Clock::now();

@@ -94,7 +94,9 @@ Findings::Findings(std::shared_ptr<const records::RunDescription> run,
                 "use --format text or json");
   }
   if (options_.output == Output::browser) {
-    profile_.emplace(run, modules, profile::Detail{.callers = false});
+    profile::Detail detail{.callers = false};
+    if (run->live) detail.most_counts = profile::Detail::most_live_counts;
+    profile_.emplace(run, modules, detail);
     if (!options_.query.callers) options_.query.callers = default_callers;
   }
 }
