@@ -21,14 +21,18 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
 
   void submit(Job job) {
     waiting_ = std::move(job);
+    // Only a result that may come at once is worth holding the screen back for.
+    if (last_duration_ < quick_job) application_.job_started_ = true;
     start_next();
+    tell_if_busy();
   }
 
   void cancel() {
     waiting_ = nullptr;
     last_duration_ = {};
     ++generation_;
-    stop_awaiting();
+    awaited_ = false;
+    tell_if_busy();
   }
 
  private:
@@ -72,9 +76,6 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
     }).detach();
     ++threads_;
     awaited_ = true;
-    ++application_.awaited_jobs_;
-    // Only a result that may come at once is worth holding the screen back for.
-    if (last_duration_ < quick_job) application_.job_started_ = true;
   }
 
   void finish(const Delivery& delivery, u64 generation, Clock::duration took) {
@@ -82,14 +83,16 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
     --threads_;
     if (wanted) {
       last_duration_ = took;
-      stop_awaiting();
+      awaited_ = false;
     }
     start_next();
+    tell_if_busy();
     if (wanted) delivery();
   }
 
-  void stop_awaiting() {
-    if (std::exchange(awaited_, false)) --application_.awaited_jobs_;
+  // A job that waits for cancelled ones to end is work under way too.
+  void tell_if_busy() {
+    if (std::exchange(told_busy_, busy()) != busy()) application_.awaited_jobs_ += busy() ? 1 : -1;
   }
 
   Application& application_;
@@ -98,6 +101,7 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
   Clock::duration last_duration_{};
   int threads_ = 0;
   bool awaited_ = false;
+  bool told_busy_ = false;
 };
 
 Background::Background(Application& application) : queue_(std::make_shared<Queue>(application)) {}

@@ -124,4 +124,19 @@ TEST_F(Framework, TheLatestJobWinsAndNoKeyWaitsForIt) {
   EXPECT_THAT(text(), HasSubstr("no luck"));
 }
 
+TEST_F(Framework, IsWorkingWhileAJobWaitsForCancelledOnes) {
+  std::promise<void> release;
+  const auto slow = [gate = release.get_future().share()] { return gate.wait(), 1; };
+  int delivered = 0;
+  Background work(application);
+  for (int job = 0; job < 5; ++job) {
+    work.cancel();
+    work.run(slow, [&](int number) { delivered += number; });
+  }
+  EXPECT_TRUE(application.is_working());
+  release.set_value();
+  text();
+  EXPECT_EQ(delivered, 1);
+}
+
 }  // namespace hotline::tui::application_test
