@@ -67,18 +67,21 @@ class Reader::State {
   }
 
   // Copying small samples costs less than fetching them from another core's cache.
-  bool is_worth_a_thread() const {
+  bool is_worth_a_thread(const InputFile& file) const {
     constexpr u64 least_size = 1 << 20;
     const auto has_large_samples = [](const records::Event& event) {
       return event.has(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_STACK_USER | PERF_SAMPLE_BRANCH_STACK);
     };
-    return files_.size() == 1 && files_.front().size() > least_size && usable_cpus() > 1 &&
+    // `perf record --threads` writes a file for each CPU, and one for the header.
+    return files_.size() <= usable_cpus() + 1 && file.size() > least_size && usable_cpus() > 1 &&
            (start_.header.features.contains(Feature::compressed) ||
             std::ranges::any_of(run_.events, has_large_samples));
   }
 
   void start_pass() {
-    if (is_worth_a_thread()) feeds_.front()->read_in_background();
+    for (size_t index = 0; index < files_.size(); ++index) {
+      if (is_worth_a_thread(files_[index])) feeds_[index]->read_in_background();
+    }
     pass_.emplace(std::move(feeds_), run_, context_, options_.sorted);
   }
 
