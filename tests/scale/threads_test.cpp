@@ -1,0 +1,38 @@
+// The number of threads must change nothing but the time.
+
+#include <gmock/gmock.h>
+#include <sched.h>
+
+#include "support/requirements.h"
+#include "support/subprocess.h"
+
+namespace hotline::test::threads_test {
+
+void expect_same_on_one_cpu(const Arguments& arguments) {
+  const Arguments command = Arguments{hotline_program()} + arguments;
+  const Outcome on_all = run(command);
+  const Outcome on_one = run(Arguments{"taskset", "-c", std::to_string(sched_getcpu())} + command);
+  const std::string name = testing::PrintToString(arguments);
+  ASSERT_EQ(on_all.status, 0) << name << on_all.err;
+  EXPECT_GT(on_all.out.size(), 1000U) << name;
+  EXPECT_TRUE(on_all.out == on_one.out) << name;
+  EXPECT_EQ(on_all.err.find("Sanitizer"), std::string::npos) << name << on_all.err;
+}
+
+TEST(Threads, ChangeNoByteOfAnyViewOfCompressedStackCopies) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  NEEDS(file("/usr/bin/python3.11"));
+  const TempDir folder;
+  const std::string recording = folder / "perf.data";
+  output_of({hotline_program(), "record", "-N", "-z", "-e", "cpu-clock:u", "-g", "--keep-stacks",
+             "-o", recording, "--", "/usr/bin/python3.11",
+             source_path("bench/workloads/python_work.py"), "0.5"});
+  const Arguments input{"-i", recording};
+  expect_same_on_one_cpu(Arguments{"report", "--stdio"} + input);
+  expect_same_on_one_cpu(Arguments{"report", "--format", "json", "-s", "srcline"} + input);
+  expect_same_on_one_cpu(Arguments{"script"} + input);
+  expect_same_on_one_cpu(Arguments{"annotate", "--stdio2", "_PyEval_EvalFrameDefault"} + input);
+}
+
+}  // namespace hotline::test::threads_test
