@@ -1,11 +1,15 @@
-"""Inputs that several cases share, recorded by the installed perf."""
+"""Inputs that several cases share. All but the memory samples are the installed perf's."""
 
+import re
 from pathlib import Path
 
 from harness import ROOT, Bench, output_of
+from memory_recording import write_memory_recording
 
 PYTHON = Path("/usr/bin/python3.11")
 PYTHON_WORK = ROOT / "bench" / "workloads" / "python_work.py"
+COMPILER_SAMPLES = 570_000
+COMPILER_HERTZ = 20_000
 
 
 def python_recording(bench: Bench, name: str, samples: int, hertz: int, *options: str) -> Path:
@@ -27,3 +31,24 @@ def python_short(bench: Bench) -> Path:
 
 def python_dwarf(bench: Bench) -> Path:
     return python_recording(bench, "python-dwarf.data", 40_000, 4000, "--call-graph", "dwarf")
+
+
+def compiler_recording(bench: Bench) -> Path:
+    def record(path: Path) -> None:
+        compile_once = f"g++-12 -O2 -c {ROOT / 'bench' / 'workloads' / 'templates.cpp'}"
+        seconds = bench.measure("g++", compile_once.split()).cpu_seconds
+        times = max(1, round(COMPILER_SAMPLES / COMPILER_HERTZ / seconds / 1.1))
+        output_of([bench.installed_perf.path, "record", "-q", "-N", "-m", "2048", "-g",
+                   "-e", "cpu-clock", "-F", str(COMPILER_HERTZ), "-o", path, "--",
+                   "sh", "-c", "; ".join([compile_once] * times)])
+    return bench.input("compiler-frame-pointers.data", record)
+
+
+def sample_count(bench: Bench, recording: Path) -> int:
+    statistics = output_of([bench.hotline, "report", "--stats", "-i", recording])
+    return int(re.findall(r"SAMPLE events: +(\d+)", statistics)[0])
+
+
+def memory_million(bench: Bench) -> Path:
+    return bench.input("memory-million.data",
+                       lambda path: write_memory_recording(path, PYTHON, 1_000_000))

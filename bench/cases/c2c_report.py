@@ -1,10 +1,9 @@
 """`c2c report` with source lines, on a million made-up hardware samples of python3.11."""
 
 import re
-from pathlib import Path
 
 from harness import Bench, Measurement
-from memory_recording import write_memory_recording
+from recordings import memory_million
 
 
 def figures(result: Measurement) -> tuple[list[str], list[list[str]]]:
@@ -21,7 +20,5 @@ def agree(ours: Measurement, theirs: Measurement) -> bool:
 
 
 def run(bench: Bench) -> None:
-    recording = bench.input("memory-million.data", lambda path: write_memory_recording(
-        path, Path("/usr/bin/python3.11"), 1_000_000))
-    arguments = ["c2c", "report", "--stdio", "-i", str(recording)]
+    arguments = ["c2c", "report", "--stdio", "-i", str(memory_million(bench))]
     bench.race("c2c report, 1M samples", arguments, bench.on_newer_perfs(arguments), agree, goal=10)

@@ -9,27 +9,8 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from harness import ROOT, Bench, BenchError, Measurement, Row, output_of
-from recordings import python_dwarf
-
-COMPILER_SAMPLES = 570_000
-COMPILER_HERTZ = 20_000
-
-
-def compiler_recording(bench: Bench) -> Path:
-    def record(path: Path) -> None:
-        compile_once = f"g++-12 -O2 -c {ROOT / 'bench' / 'workloads' / 'templates.cpp'}"
-        seconds = bench.measure("g++", compile_once.split()).cpu_seconds
-        times = max(1, round(COMPILER_SAMPLES / COMPILER_HERTZ / seconds / 1.1))
-        output_of([bench.installed_perf.path, "record", "-q", "-N", "-m", "2048", "-g",
-                   "-e", "cpu-clock", "-F", str(COMPILER_HERTZ), "-o", path, "--",
-                   "sh", "-c", "; ".join([compile_once] * times)])
-    return bench.input("compiler-frame-pointers.data", record)
-
-
-def sample_count(bench: Bench, recording: Path) -> int:
-    statistics = output_of([bench.hotline, "report", "--stats", "-i", recording])
-    return int(re.findall(r"SAMPLE events: +(\d+)", statistics)[0])
+from harness import Bench, BenchError, Measurement, Row, output_of
+from recordings import compiler_recording, python_dwarf, sample_count
 
 
 def shares(report: Measurement) -> dict[str, tuple[float, float]]:

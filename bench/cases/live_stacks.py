@@ -3,9 +3,8 @@
 import subprocess
 from pathlib import Path
 
-from cases.call_graphs import sample_count
 from harness import Bench, BenchError, Row, bare_environment, output_of
-from recordings import PYTHON, PYTHON_WORK
+from recordings import PYTHON, PYTHON_WORK, sample_count
 from terminal import on_terminal
 
 SAMPLING = ["-e", "cpu-clock", "-F", "4000"]
