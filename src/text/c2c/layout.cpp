@@ -50,15 +50,6 @@ class RowBuilder {
   size_t room_;
 };
 
-std::string_view kind_of_memory(const Line& line) {
-  using Space = sharing::LineId::Space;
-  if (std::ranges::any_of(line.fields, [](const Field& field) { return field.name.global; })) {
-    return line.id.space == Space::kernel ? "kernel global" : "global";
-  }
-  if (line.id.space == Space::process) return "heap or stack";
-  return line.id.space == Space::kernel ? "kernel memory" : "shared memory";
-}
-
 Row heading(const Report& report, size_t index, size_t width) {
   const Line& line = report.lines[index];
   const Piece title = verdict_title(line.verdict);
@@ -81,23 +72,6 @@ Row field_row(const Field& field, size_t index, size_t width) {
   }
   if (field.name.type != field.name.field) row.add_name("  ", field.name.type, Tone::faint);
   return row.take();
-}
-
-std::string_view action_of(const Access& access) {
-  if (access.writes + access.watched_writes == 0) return "read";
-  return access.reads > 0 ? "updated" : "written";
-}
-
-std::string threads_of(const std::set<i32>& tids) {
-  return tids.size() <= 2 ? fmt::format("{}", fmt::join(tids, ", "))
-                          : fmt::format("{} threads", tids.size());
-}
-
-// Without the decorations of the C library's internal aliases.
-std::string_view plain_name(std::string_view symbol) {
-  if (symbol.starts_with("__GI_")) symbol.remove_prefix(5);
-  symbol.remove_prefix(std::min(symbol.find_first_not_of('_'), symbol.size()));
-  return symbol.substr(0, symbol.find('@'));
 }
 
 Row access_row(const Access& access, size_t thread_columns, size_t width) {
@@ -192,6 +166,31 @@ std::string summary_of(const Report& report) {
   }
   return fmt::format("{} in {:.0f} hardware samples ({}: {:.0f})", lines, totals.samples,
                      scale_of(report), totals.counters.sum(traits_of(*report.query.metric)));
+}
+
+std::string_view kind_of_memory(const Line& line) {
+  using Space = sharing::LineId::Space;
+  if (std::ranges::any_of(line.fields, [](const Field& field) { return field.name.global; })) {
+    return line.id.space == Space::kernel ? "kernel global" : "global";
+  }
+  if (line.id.space == Space::process) return "heap or stack";
+  return line.id.space == Space::kernel ? "kernel memory" : "shared memory";
+}
+
+std::string_view action_of(const Access& access) {
+  if (access.writes + access.watched_writes == 0) return "read";
+  return access.reads > 0 ? "updated" : "written";
+}
+
+std::string threads_of(const std::set<i32>& tids) {
+  return tids.size() <= 2 ? fmt::format("{}", fmt::join(tids, ", "))
+                          : fmt::format("{} threads", tids.size());
+}
+
+std::string_view plain_name(std::string_view symbol) {
+  if (symbol.starts_with("__GI_")) symbol.remove_prefix(5);
+  symbol.remove_prefix(std::min(symbol.find_first_not_of('_'), symbol.size()));
+  return symbol.substr(0, symbol.find('@'));
 }
 
 std::string field_list(const Line& line) {

@@ -33,6 +33,18 @@ std::string_view scale_of(const analysis::c2c::Report& report);
 // "2 contended cache lines in 4012 timer samples; 0.3% have no recoverable address"
 std::string summary_of(const analysis::c2c::Report& report);
 
+// "global", "heap or stack", "shared memory".
+std::string_view kind_of_memory(const analysis::c2c::Line& line);
+
+// "read", "written" or "updated".
+std::string_view action_of(const analysis::c2c::Access& access);
+
+// "4711, 4712", or "8 threads".
+std::string threads_of(const std::set<i32>& tids);
+
+// Without the decorations of the C library's internal aliases.
+std::string_view plain_name(std::string_view symbol);
+
 // The line's fields by name. Raw.
 std::string field_list(const analysis::c2c::Line& line);
 

@@ -20,33 +20,6 @@ constexpr size_t least_roomy_margin = 14;
 constexpr size_t widest_label = 24;
 constexpr size_t most_thread_rows = 8;
 
-// Threads that use the same bytes in the same way.
-struct Pattern {
-  const ThreadUse* first;
-  size_t threads = 1;
-};
-
-std::vector<Pattern> patterns_of(const Line& line) {
-  std::vector<Pattern> patterns;
-  for (const ThreadUse& use : line.threads) {
-    const auto alike = std::ranges::find_if(patterns, [&use](const Pattern& pattern) {
-      return pattern.first->written == use.written && pattern.first->read == use.read;
-    });
-    if (line.threads.size() > most_thread_rows && alike != patterns.end()) {
-      ++alike->threads;
-    } else {
-      patterns.push_back({&use});
-    }
-  }
-  return patterns;
-}
-
-std::string label_of(const Pattern& pattern) {
-  const process::ThreadLabel& thread = pattern.first->thread;
-  if (pattern.threads > 1) return fmt::format("{} and {} more", thread.tid, pattern.threads - 1);
-  return fmt::format("{} {}", thread.tid, printable(thread.comm));
-}
-
 Piece field_cell(const Line& line, u32 byte) {
   for (size_t index = 0; index < line.fields.size(); ++index) {
     if ((line.fields[index].bytes.mask() >> byte & 1) != 0) return {{letter_of(index)}, Tone::key};
@@ -96,6 +69,27 @@ class Drawing {
 }  // namespace
 
 char letter_of(size_t field) { return static_cast<char>('A' + field % 26); }
+
+std::vector<Pattern> patterns_of(const Line& line) {
+  std::vector<Pattern> patterns;
+  for (const ThreadUse& use : line.threads) {
+    const auto alike = std::ranges::find_if(patterns, [&use](const Pattern& pattern) {
+      return pattern.first->written == use.written && pattern.first->read == use.read;
+    });
+    if (line.threads.size() > most_thread_rows && alike != patterns.end()) {
+      ++alike->threads;
+    } else {
+      patterns.push_back({&use});
+    }
+  }
+  return patterns;
+}
+
+std::string label_of(const Pattern& pattern) {
+  const process::ThreadLabel& thread = pattern.first->thread;
+  if (pattern.threads > 1) return fmt::format("{} and {} more", thread.tid, pattern.threads - 1);
+  return fmt::format("{} {}", thread.tid, printable(thread.comm));
+}
 
 Rows draw_picture(const Line& line, u32 line_size, size_t width) {
   std::vector<Pattern> patterns = patterns_of(line);

@@ -1,0 +1,233 @@
+#include <algorithm>
+#include <memory>
+
+#include <fmt/format.h>
+
+#include "analysis/c2c/analyser.h"
+#include "analysis/calls/name_preloader.h"
+#include "analysis/hot_spots.h"
+#include "commands/annotation/annotation_options.h"
+#include "commands/call_graph_options.h"
+#include "commands/command.h"
+#include "commands/console.h"
+#include "commands/destination.h"
+#include "commands/merge/merged_input.h"
+#include "commands/progress.h"
+#include "commands/symbol_options.h"
+#include "export/firefox.h"
+#include "export/folded.h"
+#include "export/html/profile_page.h"
+#include "export/pprof.h"
+#include "sharing/collector.h"
+#include "text/heat.h"
+#include "text/missing_names_text.h"
+
+namespace hotline::commands {
+namespace {
+
+enum class ExportFormat { html, pprof, firefox, folded };
+
+ExportFormat parse_export_format(std::string_view name) {
+  if (name == "html") return ExportFormat::html;
+  if (name == "pprof") return ExportFormat::pprof;
+  if (name == "firefox") return ExportFormat::firefox;
+  if (name == "folded") return ExportFormat::folded;
+  throw Error(fmt::format("unknown format '{}'", name), "use html, pprof, firefox or folded");
+}
+
+ExportFormat format_for_file(std::string_view path) {
+  if (path.ends_with(".html")) return ExportFormat::html;
+  if (path.ends_with(".pb.gz") || path.ends_with(".pprof")) return ExportFormat::pprof;
+  if (path.ends_with(".json")) return ExportFormat::firefox;
+  if (path.ends_with(".folded")) return ExportFormat::folded;
+  throw UsageError("no format is named", "add --format html, pprof, firefox or folded");
+}
+
+// Those called `name`, with or without their modifiers, or all if it is empty.
+std::vector<records::EventIndex> events_called(const std::string& name, const MergedInput& input) {
+  const records::RunDescription& run = *input.description();
+  std::vector<records::EventIndex> exact;
+  std::vector<records::EventIndex> modified;
+  std::vector<std::string> names;
+  for (const auto& set : analysis::event_sets(run, false)) {
+    names.push_back(run.events[set.front()].name);
+    if (name.empty() || names.back() == name) exact.push_back(set.front());
+    if (names.back().starts_with(name + ":")) modified.push_back(set.front());
+  }
+  if (exact.empty() && modified.empty()) {
+    throw Error(fmt::format("{} has no event '{}'", input.name(), name),
+                fmt::format("choose from {}", fmt::join(names, ", ")));
+  }
+  return exact.empty() ? modified : exact;
+}
+
+// At least one stays, so that an empty recording still gives a well-formed export.
+void drop_unsampled_events(exports::Subject& subject) {
+  std::vector<bool> sampled(subject.snapshot->run->events.size());
+  for (const profile::Count& count : subject.snapshot->counts) sampled[count.event] = true;
+  const records::EventIndex first = subject.events.front();
+  std::erase_if(subject.events, [&](records::EventIndex event) { return !sampled[event]; });
+  if (subject.events.empty()) subject.events = {first};
+}
+
+void note_missing_names(const exports::Subject& subject, Notices& notices) {
+  for (const analysis::Missing& missing :
+       analysis::find_missing_names(*subject.snapshot, {.events = subject.events})) {
+    const auto& [reason, searched, remedy] = missing.why;
+    notices.add(missing.percent < text::warm_percent ? Severity::detail : Severity::note,
+                fmt::format("{}: {}{}{}", text::missing_headline(missing), reason,
+                            remedy.empty() ? "" : "; ", remedy));
+  }
+}
+
+class ExportCommand final : public Command {
+ public:
+  CommandHelp help() const override {
+    return {"export",
+            "Write a recording as a web page, or for another tool",
+            "",
+            {{"hotline export --format html -o profile.html", "One page to send to a colleague"},
+             {"hotline export --format pprof -o cpu.pb.gz", "For pprof, Pyroscope and Parca"},
+             {"hotline export --format folded | flamegraph.pl", "For FlameGraph and speedscope"}}};
+  }
+
+  void declare(Options& options) override {
+    input_.declare(options);
+    options.value(
+        "--format", "FORMAT",
+        [this](std::string_view name) { format_ = parse_export_format(name); },
+        "html, pprof, firefox or folded (default: as the name after -o ends)");
+    options.text("-o,--output", "FILE", output_, "Where to write (default: standard output)");
+    options.text("-e,--event", "NAME", event_, "Only this event");
+    options.flag("-q,--quiet", quiet_, "Print no notices");
+    options.flag("-v,--verbose", verbose_, "Explain the fallbacks that were taken");
+    samples_.declare(options);
+    calls_.declare_frames(options);
+    annotation_.declare(options);
+    declare_symbol_options(options, symbols_);
+  }
+
+  int run(const std::vector<std::string>& operands) override {
+    if (!operands.empty()) {
+      throw UsageError("unexpected argument '" + operands.front() + "'",
+                       "name a recording with -i, and the output with -o");
+    }
+    if (!format_) format_ = format_for_file(output_);
+    std::vector<std::string> recordings;
+    for (const InputOptions& input : input_.each()) recordings.push_back(input.chosen_path());
+    const Destination destination(output_, recordings);
+    if (destination.is_terminal() && format_ != ExportFormat::folded) {
+      throw UsageError("this format is not for a terminal", "name a file with -o");
+    }
+
+    symbols_.force = input_.force;
+    MergedInput input(input_, symbols_, notices_);
+    const exports::Subject subject = read(input);
+    destination.write(convert(subject));
+    if (!quiet_) tell(*notices_, verbose_);
+    return 0;
+  }
+
+ private:
+  exports::Subject read(MergedInput& input) {
+    exports::Subject subject{.name = input.name(),
+                             .events = events_called(event_, input),
+                             .inlined = calls_.naming().inlined};
+    analysis::NamePreloader preloader(*input.modules(), calls_.naming());
+    std::vector<profile::SampleSink*> sinks{&spans_, &preloader};
+    if (format_ == ExportFormat::firefox) sinks.push_back(&timeline_);
+    if (format_ == ExportFormat::html) start_collecting_cache_lines(input);
+    if (cache_lines_) sinks.push_back(&*cache_lines_);
+
+    ingest::IngestOptions ingest = calls_.ingest_options();
+    ingest.trim_stray_callers = true;
+    // The timer samples of c2c have short stacks on purpose.
+    ingest.report_truncation = sharing::source_of(*input.description()) != sharing::Source::timer;
+    const MergedInput::Counted counted = input.count({}, {samples_, ingest}, sinks);
+    subject.snapshot = counted.snapshot;
+    subject.nanoseconds = spans_.longest();
+    const auto& clock = input.description()->clock_reference;
+    if (clock && spans_.start_of(0) != 0) {
+      subject.start = clock->time_of_day + (spans_.start_of(0) - clock->clock_time);
+    }
+    if (subject.snapshot->counts.empty()) {
+      notices_->add(Severity::warning, counted.skipped > 0
+                                           ? "no sample passes --time, --cpu, --pid and --tid"
+                                           : subject.name + " has no samples");
+    }
+    drop_unsampled_events(subject);
+    if (format_ == ExportFormat::folded) keep_first_event(subject);
+    return subject;
+  }
+
+  void start_collecting_cache_lines(const MergedInput& input) {
+    const records::RunDescription& run = *input.description();
+    const std::optional<sharing::Source> source = sharing::source_of(run);
+    if (!source) return;
+    if (source == sharing::Source::timer && run.architecture() != Architecture::x86_64) return;
+    if (input.parts().size() == 1) {
+      cache_lines_.emplace(input.description(), input.modules(), *source);
+    } else {
+      notices_->add(Severity::note, "cache lines are shown only for one recording at a time");
+    }
+  }
+
+  void keep_first_event(exports::Subject& subject) const {
+    if (subject.events.size() == 1) return;
+    subject.events.resize(1);
+    notices_->add(Severity::note,
+                  fmt::format("folded stacks hold one event, here {}; choose another with -e",
+                              subject.event(subject.events.front()).name));
+  }
+
+  std::string convert(const exports::Subject& subject) {
+    const Progress progress("naming addresses");
+    note_missing_names(subject, *notices_);
+    switch (*format_) {
+      case ExportFormat::pprof:
+        return exports::pprof_profile(subject);
+      case ExportFormat::firefox:
+        return exports::firefox_profile(subject, timeline_, spans_);
+      case ExportFormat::folded:
+        return exports::folded_stacks(subject);
+      default:
+        return exports::profile_page(subject, {annotation_.annotator, annotation_.style,
+                                               analyse_cache_lines(), notices_->list(verbose_)});
+    }
+  }
+
+  std::optional<analysis::c2c::Report> analyse_cache_lines() {
+    if (!cache_lines_) return std::nullopt;
+    const sharing::Snapshot snapshot = cache_lines_->snapshot();
+    // Plain profiles may carry an empty data source.
+    if (snapshot.source == sharing::Source::hardware &&
+        snapshot.totals.counters.sum({sharing::Trait::load, sharing::Trait::store}) == 0) {
+      return std::nullopt;
+    }
+    analysis::c2c::Report report = analysis::c2c::Analyser(snapshot.modules).analyse(snapshot, {});
+    for (const Notice& notice : report.notices) notices_->add(notice.severity, notice.text);
+    return report;
+  }
+
+  InputListOptions input_;
+  std::optional<ExportFormat> format_;
+  std::string output_;
+  std::string event_;
+  bool quiet_ = false;
+  bool verbose_ = false;
+  SampleFilter samples_;
+  CallGraphViewing calls_;
+  AnnotationOptions annotation_;
+  binary::SymbolOptions symbols_;
+
+  std::shared_ptr<Notices> notices_ = std::make_shared<Notices>();
+  exports::SampleSpans spans_;
+  exports::Timeline timeline_;
+  std::optional<sharing::Collector> cache_lines_;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> make_export_command() { return std::make_unique<ExportCommand>(); }
+
+}  // namespace hotline::commands

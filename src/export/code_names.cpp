@@ -1,0 +1,31 @@
+#include "export/code_names.h"
+
+#include "base/printable.h"
+
+namespace hotline::exports {
+
+CodeKind kind_of(const binary::Module& module) {
+  const std::string& name = module.name();
+  switch (module.kind()) {
+    case binary::ModuleKind::file:
+      return name.ends_with(".so") || name.find(".so.") != name.npos ? CodeKind::library
+                                                                     : CodeKind::program;
+    case binary::ModuleKind::vdso:
+      return CodeKind::library;
+    case binary::ModuleKind::jit:
+      return CodeKind::jit;
+    case binary::ModuleKind::kernel:
+    case binary::ModuleKind::kernel_module:
+      return CodeKind::kernel;
+    default:
+      return CodeKind::unknown;
+  }
+}
+
+std::string function_or_object(const analysis::NamedFrame& code) {
+  if (!code.function.empty()) return printable(code.function);
+  const std::string& object = code.module->name();
+  return printable(object.starts_with('[') ? object : "[" + object + "]");
+}
+
+}  // namespace hotline::exports

@@ -1,0 +1,194 @@
+#include "export/html/profile_page.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/printable.h"
+#include "base/string_tools.h"
+#include "export/html/cache_line_data.h"
+#include "export/html/listing_data.h"
+#include "export/html/page.h"
+#include "export/html/scope_data.h"
+#include "records/event_stacks.h"
+
+namespace hotline::exports {
+namespace {
+
+// What a page holds at full detail. Events share the boxes and the bytes.
+constexpr size_t most_table_rows = 500;
+constexpr size_t most_flame_boxes = 60'000;
+constexpr size_t most_listing_bytes = 3'000'000;
+constexpr size_t most_cache_lines = 50;
+
+constexpr double narrowest_box = 1.0 / 50'000;  // Of the event's whole period.
+constexpr size_t most_thread_scopes = 8;
+constexpr size_t listed_by_self = 30;
+constexpr size_t listed_by_total = 15;
+constexpr size_t longest_listed_callee = 100;
+
+size_t part_of(size_t whole, double part) { return static_cast<size_t>(std::ceil(whole * part)); }
+
+// The names of the event's threads, the busiest first.
+std::vector<std::string> thread_names(const profile::Snapshot& snapshot,
+                                      records::EventIndex event) {
+  std::vector<profile::Weight> weights(snapshot.threads.size());
+  for (const profile::Count& count : snapshot.counts) {
+    if (count.event == event) weights[count.thread] += count.weight;
+  }
+  std::map<std::string, double> periods;
+  for (size_t thread = 0; thread < weights.size(); ++thread) {
+    if (weights[thread].samples > 0)
+      periods[snapshot.threads[thread].comm] += weights[thread].period;
+  }
+  std::vector<std::string> names;
+  for (const auto& [name, period] : periods) names.push_back(name);
+  std::ranges::stable_sort(names, std::greater(), [&](const auto& name) { return periods[name]; });
+  return names;
+}
+
+Json facts_of(const Subject& subject) {
+  const records::RunDescription& run = *subject.snapshot->run;
+  const std::pair<const char*, std::string> known[] = {
+      {"Recording", subject.name},
+      {"Command", fmt::to_string(fmt::join(run.command_line, " "))},
+      {"Host", run.hostname},
+      {"Kernel", run.os_release},
+      {"Architecture", run.machine},
+      {"Processor", run.cpu_description},
+      {"CPUs", run.cpus_online == 0 ? "" : std::to_string(run.cpus_online)}};
+  constexpr size_t longest_fact = 2000;
+  Json facts = Json::array();
+  for (const auto& [label, value] : known) {
+    if (value.empty()) continue;
+    facts.push_back(Json::array({label, clip_to_width(printable(value), longest_fact)}));
+  }
+  return facts;
+}
+
+// Analyses once, and then gives the data at any detail.
+class ProfilePage {
+ public:
+  ProfilePage(const Subject& subject, const PageOptions& options)
+      : subject_(subject), options_(options), annotator_(options.annotator) {
+    for (const records::EventIndex event : subject.events) add_event(event);
+  }
+
+  // The busiest thread's name says more than "perf.data" does.
+  std::string title() const {
+    const std::vector<std::string>& threads = events_.front().threads;
+    std::string title = threads.empty() ? "" : threads.front() + " ·";
+    for (const std::string_view word : split(subject_.name, ' ')) {
+      title.append(" ").append(base_name(word));
+    }
+    return std::string(trim(title));
+  }
+
+  Json data(double detail) const {
+    NameTable names;
+    Json page{{"kind", "profile"},
+              {"facts", facts_of(subject_)},
+              {"nanoseconds", subject_.nanoseconds},
+              {"lost", subject_.snapshot->total.lost},
+              {"hasSource", options_.style.source},
+              {"percentType", options_.style.percent_type.name()}};
+    if (subject_.start) page["start"] = *subject_.start / 1'000'000;
+    for (const Event& event : events_) page["events"].push_back(event_data(event, names, detail));
+    if (options_.cache_lines) {
+      page["cacheLines"] =
+          cache_line_data(*options_.cache_lines, names, part_of(most_cache_lines, detail));
+    }
+    page["names"] = names.take();
+    return page;
+  }
+
+ private:
+  struct Listing {
+    const analysis::NamedFrame* function;
+    Json data;
+    size_t bytes;
+  };
+
+  struct Event {
+    records::EventIndex index;
+    std::vector<std::string> threads;
+    std::vector<Scope> scopes;      // All threads, and then the busiest names.
+    std::vector<Listing> listings;  // Hottest first.
+  };
+
+  void add_event(records::EventIndex index) {
+    analysis::HotSpotQuery query{.events = {index},
+                                 .calls = analysis::CallGraphStyle(),
+                                 .inlined = subject_.inlined,
+                                 .children = records::has_stacks(subject_.event(index))};
+    Event& event = events_.emplace_back(Event{index, thread_names(*subject_.snapshot, index)});
+    const analysis::SharedHotSpots all = finder_.find(subject_.snapshot, query);
+    const double least_period = all->whole.front().period * narrowest_box;
+    event.scopes.emplace_back(all, least_period);
+    for (const std::string& thread : event.threads) {
+      if (event.threads.size() == 1 || event.scopes.size() > most_thread_scopes) break;
+      query.filter.comms = {thread};
+      event.scopes.emplace_back(finder_.find(subject_.snapshot, query), least_period);
+    }
+    for (const analysis::HotSpot* row : event.scopes[0].hottest(listed_by_self, listed_by_total)) {
+      add_listing(event, row->place->code);
+    }
+  }
+
+  void add_listing(Event& event, const analysis::NamedFrame& code) {
+    const std::optional<analysis::FunctionRef> function = analysis::function_of(code);
+    if (!function || code.inlined) return;
+    Json data;
+    try {
+      data = listing_data(annotator_.annotate(*subject_.snapshot, {*function, event.index},
+                                              analysis::WithSource::yes),
+                          options_.style);
+    } catch (const Error& error) {
+      data = {{"error", printable(error.message())}};
+    }
+    const size_t bytes = data.dump().size();
+    event.listings.push_back({&code, std::move(data), bytes});
+  }
+
+  Json event_data(const Event& event, NameTable& names, double detail) const {
+    const records::Event& described = subject_.event(event.index);
+    Json data{{"name", printable(described.name)},
+              {"isTime", described.is_clock()},
+              {"listings", Json::object()}};
+    const double share = detail / events_.size();
+    const double whole = std::max(event.scopes.front().whole().samples, 1.0);
+    for (const Scope& scope : event.scopes) {
+      const double of_event = std::max(scope.whole().samples / whole, 0.1);
+      data["scopes"].push_back(scope.data(names, part_of(most_table_rows, detail * of_event),
+                                          part_of(most_flame_boxes, share * of_event)));
+    }
+    size_t room = part_of(most_listing_bytes, share);
+    for (const Listing& listing : event.listings) {
+      if (listing.bytes > room) continue;
+      room -= listing.bytes;
+      data["listings"][std::to_string(names.number_of(*listing.function))] = listing.data;
+    }
+    return data;
+  }
+
+  const Subject& subject_;
+  const PageOptions& options_;
+  analysis::HotSpotFinder finder_;
+  analysis::Annotator annotator_;
+  std::vector<Event> events_;
+};
+
+}  // namespace
+
+std::string profile_page(const Subject& subject, PageOptions options) {
+  options.annotator.group = false;
+  options.style.longest_name = longest_listed_callee;
+  const ProfilePage page(subject, options);
+  return make_page(page.title(), options.notices, [&](double detail) { return page.data(detail); });
+}
+
+}  // namespace hotline::exports

@@ -1,0 +1,33 @@
+#pragma once
+
+#include "analysis/calls/flame_graph.h"
+#include "analysis/hot_spots.h"
+#include "export/html/name_table.h"
+
+namespace hotline::exports {
+
+// The hot functions and the flame graphs of one event, in all threads or in those of one name.
+class Scope {
+ public:
+  // `spots` has calls. Boxes narrower than `least_period` are left out at any detail.
+  Scope(analysis::SharedHotSpots spots, double least_period);
+
+  const analysis::HotSpots& spots() const { return *spots_; }
+  const profile::Weight& whole() const { return spots_->admitted.front(); }
+
+  // The rows with the most of their own, and those with the most together with their callees.
+  // Heaviest first, by their own.
+  std::vector<const analysis::HotSpot*> hottest(size_t by_self, size_t by_total) const;
+
+  // A `Scope` of web/src/data.js.
+  Json data(NameTable& names, size_t most_rows, size_t most_boxes) const;
+
+ private:
+  Json row_data(const analysis::HotSpot& row, NameTable& names) const;
+
+  analysis::SharedHotSpots spots_;
+  analysis::FlameGraph callers_first_;
+  std::optional<analysis::FlameGraph> callees_first_;  // If the samples have stacks.
+};
+
+}  // namespace hotline::exports

@@ -1,0 +1,132 @@
+#include <gmock/gmock.h>
+
+#include "export/fixtures.h"
+#include "support/known_profile.h"
+#include "support/programs.h"
+#include "support/requirements.h"
+
+namespace hotline::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+// Runs one file of web/tests/ on a page, in Chromium.
+class PageInBrowser : public testing::Test {
+ protected:
+  void SetUp() override {
+    NEEDS(program("chromium"));
+    NEEDS(program("node"));
+    NEEDS(file(source_path("web/node_modules/playwright-core")));
+  }
+
+  void check(const std::string& tests, const std::string& page) {
+    const Outcome outcome = run({"node", source_path("web/tests/" + tests)},
+                                {.environment = {"PAGE=" + folder_.write("page.html", page)},
+                                 .timeout = std::chrono::seconds(240)});
+    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
+  }
+
+  TempDir folder_;
+};
+
+// access_patterns.c's `pair`, whose halves two threads load and store.
+std::string write_false_sharing(const std::string& path) {
+  constexpr u64 contended_load = PERF_MEM_OP_LOAD |
+                                 (PERF_MEM_LVL_HIT | PERF_MEM_LVL_L3) << PERF_MEM_LVL_SHIFT |
+                                 PERF_MEM_SNOOP_HITM << PERF_MEM_SNOOP_SHIFT;
+  RecordingBuilder recording;
+  recording.add_event("cpu/mem-loads/P", PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC);
+  recording.add_thread(100, 100, "left");
+  recording.add_thread(100, 101, "<b>right</b>");
+  const MappedBinary binary = recording.map_binary(100, build_program("access_patterns.c"));
+  for (const i32 side : {0, 1}) {
+    for (const bool stores : {false, true}) {
+      recording.add({.tid = 100 + side,
+                     .ip = binary.address_of(std::string(stores ? "store_" : "load_") +
+                                             (side == 0 ? "left" : "right")),
+                     .cpu = side,
+                     .data_address = binary.address_of("pair") + 8 * side,
+                     .data_source = stores ? PERF_MEM_OP_STORE : contended_load,
+                     .count = 30});
+    }
+  }
+  return recording.write(path);
+}
+
+TEST_F(PageInBrowser, ShowsAProfile) {
+  check("profile.js",
+        exported("html", KnownProfile({.stacks = true, .page_faults = true}).input()));
+}
+
+TEST_F(PageInBrowser, KeepsHostileNamesAsText) {
+  check("hostile.js", exported("html", HostileRecording().input()));
+}
+
+TEST_F(PageInBrowser, ShowsCacheLines) {
+  check("cache_lines.js", exported("html", {"-i", write_false_sharing(folder_ / "c2c.data")}));
+}
+
+TEST_F(PageInBrowser, ShowsARecordingWithoutSamples) {
+  RecordingBuilder recording;
+  recording.add_thread(100, 100, "idle");
+  check("empty.js", exported("html", {"-i", recording.write(folder_ / "empty.data")}));
+}
+
+TEST(PageExport, NoSourceKeepsTheLinesNumbersAndNotTheirText) {
+  const KnownProfile profile;
+  const std::string text = "total = total * 3 + 1";
+  EXPECT_THAT(exported("html", profile.input()), HasSubstr(text));
+  const std::string page = exported("html", profile.input() + Arguments{"--no-source"});
+  for (const std::string& secret : {text, std::string("KEPT"), std::string("always_inline")}) {
+    EXPECT_THAT(page, Not(HasSubstr(secret)));
+  }
+  const nlohmann::json event = data_of_page(page)["events"][0];
+  const nlohmann::json& heavy =
+      event["listings"][event["scopes"][0]["functions"][0]["name"].dump()];
+  EXPECT_EQ(heavy["places"][0]["line"], 12);
+  EXPECT_EQ(heavy["places"][0]["self"], 100);
+}
+
+TEST(PageExport, ALongFunctionKeepsItsHotInstructionsAndItsTotal) {
+  const TempDir folder;
+  const std::string source =
+      folder.write("long.c", R"(int main(void) { asm(".fill 9000, 1, 0x90"); })");
+  output_of({"gcc-12", "-O2", "-o", folder / "long", source});
+  RecordingBuilder recording;
+  const u64 main = recording.map_binary(100, folder / "long").address_of("main");
+  recording.add({.ip = main + 8000, .count = 500});
+  for (u64 offset = 0; offset < 5000; offset += 10) recording.add({.ip = main + offset});
+
+  const nlohmann::json page =
+      data_of_page(exported("html", {"-i", recording.write(folder / "perf.data")}));
+  const nlohmann::json& rows = page["events"][0]["listings"].front()["instructions"];
+  int samples = 0;
+  int instructions = 0;
+  for (const nlohmann::json& row : rows) {
+    samples += row.value("samples", 0);
+    instructions += row.value("leftOut", 1);
+    if (row["at"] == "1f40") {
+      EXPECT_EQ(row["self"], 50);
+    }
+  }
+  EXPECT_EQ(samples, 1000);
+  EXPECT_GE(instructions, 9000);
+  EXPECT_LT(rows.size(), 4000);
+  EXPECT_THAT(rows.dump(), HasSubstr(R"("at":"1f40")"));
+}
+
+// In full, the names alone would take 14 MB.
+TEST(PageExport, StaysUnderTenMegabytesWhateverTheProfile) {
+  const TempDir folder;
+  const std::string page = exported(
+      "html", write_sprawling_recording(
+                  folder, {.count = 4000, .depth = 14, .functions = 50'000, .name_length = 350}));
+  EXPECT_LT(page.size(), 10'000'000);
+  const nlohmann::json scope = data_of_page(page)["events"][0]["scopes"][0];
+  EXPECT_EQ(scope["callersFirst"]["samples"][0], 4000);
+  EXPECT_GT(scope["callersFirst"]["name"].size(), 100);
+}
+
+}  // namespace
+}  // namespace hotline::test

@@ -1,0 +1,185 @@
+// The data that src/export/html/ puts in the page. All text is foreign: it may become a text node
+// or an attribute's value, and never markup. Periods are nanoseconds for a clock, else events.
+
+/**
+ * @typedef {object} Name
+ * @property {string} text
+ * @property {string} [brief] With its template arguments folded, if it is long.
+ * @property {string} object
+ * @property {CodeKind} [kind]
+ * @property {boolean} [inlined]
+ */
+
+/** @typedef {"unknown" | "program" | "library" | "kernel" | "jit"} CodeKind */
+
+/**
+ * @typedef {object} Page
+ * @property {string} title
+ * @property {string} version
+ * @property {{text: string, warning: boolean}[]} notices
+ * @property {Name[]} names Each `name` that is a number indexes these.
+ */
+
+/**
+ * @typedef {object} Profile
+ * @property {"profile"} kind
+ * @property {[label: string, value: string][]} facts
+ * @property {number} [start] In milliseconds since 1970.
+ * @property {number} nanoseconds
+ * @property {number} lost
+ * @property {boolean} hasSource
+ * @property {string} percentType What the percentages of listings are: "local period".
+ * @property {SampledEvent[]} events
+ * @property {CacheLines} [cacheLines]
+ */
+
+/**
+ * @typedef {object} SampledEvent
+ * @property {string} name
+ * @property {boolean} isTime
+ * @property {Scope[]} scopes All threads, and then those of each busy name.
+ * @property {Record<number, Listing | {error: string} | undefined>} listings By name.
+ */
+
+/**
+ * @typedef {object} Scope
+ * @property {string} [thread]
+ * @property {number} samples
+ * @property {number} period
+ * @property {number} functionCount
+ * @property {HotFunction[]} functions The hottest of them.
+ * @property {Flame} callersFirst
+ * @property {Flame} [calleesFirst] Only if the samples have stacks.
+ */
+
+/**
+ * @typedef {object} HotFunction
+ * @property {number} name
+ * @property {number} samples
+ * @property {number} self
+ * @property {number} total
+ * @property {[name: number, period: number][]} [callers]
+ * @property {[name: number, period: number][]} [callees]
+ */
+
+/**
+ * Columns, by box. The root is first, parents precede children, and siblings are in order.
+ * @typedef {object} Flame
+ * @property {number[]} name
+ * @property {number[]} parent
+ * @property {number[]} samples
+ * @property {number[]} period
+ * @property {number[]} self
+ */
+
+/**
+ * @typedef {object} Listing
+ * @property {Instruction[]} instructions
+ * @property {Place[]} places
+ * @property {SourceScope[]} scopes
+ * @property {{path: string, library: boolean}[]} files
+ * @property {string[]} problems
+ */
+
+/**
+ * In percent, and missing where there are no samples. `total` includes callees.
+ * @typedef {{samples?: number, self?: number, total?: number}} Cost
+ */
+
+/**
+ * `leftOut` makes it stand for so many instructions. `target` is the `at` of another.
+ * @typedef {Cost & {at: string, text: string, place?: number, target?: string, leftOut?: number,
+ *                   startsBlock?: boolean, likelyCause?: boolean}} Instruction
+ */
+
+/** @typedef {{file?: number, line?: number}} Position */
+
+/**
+ * A line of one function, as reached from `parent`, the place that inlined the function.
+ * @typedef {Cost & Position & {parent?: number}} Place
+ */
+
+/**
+ * The lines of the listed function, or of one that is inlined at the place `parent`.
+ * @typedef {{name: string, parent?: number, lines: SourceLine[]}} SourceScope
+ */
+
+/** @typedef {Position & {place?: number, text?: string}} SourceLine */
+
+/**
+ * @typedef {object} CacheLines
+ * @property {string} summary
+ * @property {string} scale What percentages are shares of.
+ * @property {number} lineSize
+ * @property {CacheLine[]} lines
+ * @property {number} moreLines
+ */
+
+/**
+ * @typedef {object} CacheLine
+ * @property {"unknown" | "false" | "true" | "mixed"} verdict
+ * @property {string} title
+ * @property {number} percent
+ * @property {string} object
+ * @property {string} place
+ * @property {string} advice
+ * @property {Field[]} fields
+ * @property {{label: string, bytes: string}[]} threads Each byte is "W", "r" or ".".
+ * @property {number} moreThreads
+ */
+
+/**
+ * @typedef {object} Field
+ * @property {string} letter
+ * @property {number} offset
+ * @property {number} size
+ * @property {string} label
+ * @property {string} path
+ * @property {string} type
+ * @property {Access[]} accesses
+ * @property {number} moreAccesses
+ */
+
+/**
+ * @typedef {object} Access
+ * @property {number} percent
+ * @property {boolean} watched Only a watchpoint saw it.
+ * @property {string} action
+ * @property {string} threads
+ * @property {string} location
+ * @property {string} function
+ * @property {string} via
+ * @property {number} name The function that holds the instruction.
+ */
+
+/**
+ * @typedef {object} Diff
+ * @property {"diff"} kind
+ * @property {string} oldName
+ * @property {string} newName
+ * @property {boolean} children Rows include their callees.
+ * @property {boolean} byShare
+ * @property {EventDiff[]} events
+ */
+
+/**
+ * @typedef {object} EventDiff
+ * @property {string} name
+ * @property {boolean} isTime
+ * @property {PackedChange} whole
+ * @property {number} rowCount
+ * @property {DiffRow[]} rows The most changed of them.
+ * @property {{name: number[], parent: number[], total: PackedChange[], self: PackedChange[]}} flame
+ */
+
+/**
+ * @typedef {{name: number, line: string, oldLine: string, source: string, change: PackedChange}}
+ *     DiffRow
+ */
+
+/**
+ * @typedef {[oldSamples: number, oldPeriod: number, newSamples: number, newPeriod: number,
+ *            periodIsNoise: 0 | 1, shareIsNoise: 0 | 1]} PackedChange
+ */
+
+export {};

@@ -1,0 +1,238 @@
+/** @import {Name} from "./data.js" */
+/** @import {Content} from "./dom.js" */
+import { bindKeys, button, element, fill, keyHints, searchBox, span } from "./dom.js";
+import { FlameCanvas } from "./flame_canvas.js";
+import { FlameLayout } from "./flame_layout.js";
+import { section } from "./frame.js";
+import { briefName, inlinedTag, matcher, percentOf, percentText, plural } from "./text.js";
+
+/**
+ * What a profile and a difference each make of their boxes.
+ * @typedef {object} FlameGraph
+ * @property {number[]} parents
+ * @property {number[]} widths
+ * @property {(box: number) => Name} name
+ * @property {(box: number) => string} colour
+ * @property {(box: number) => string} figures
+ * @property {(box: number) => (() => void) | undefined} [codeOpener]
+ */
+
+// A flame graph that zooms and searches, by pointer or by keys.
+export class FlameView {
+  /** @type {FlameGraph} */
+  #graph = { parents: [0], widths: [0], name: () => rootName, colour: () => "", figures: () => "" };
+  #layout = new FlameLayout([0], [0]);
+  #zoom = 0;
+  #selected = 0;
+  /** @type {((box: number) => boolean) | undefined} */
+  #matches;
+  /** @type {number[]} */
+  #found = [];
+
+  #canvas = new FlameCanvas();
+  #search = searchBox("Search", () => this.#find());
+  #result = element("output", { class: "faint" });
+  #reset = button("Reset zoom", () => this.#zoomTo(0));
+  #details = element("div", { class: "box", "aria-live": "polite" });
+  #code = button("Show code", () => this.#graph.codeOpener?.(this.#selected)?.());
+  #tooltip = element("div", { class: "box tooltip", hidden: "" });
+
+  /**
+   * @param {Content[]} menus
+   * @param {HTMLElement} legend
+   * @param {Record<string, string>} moreKeys
+   */
+  constructor(menus, legend, moreKeys = {}) {
+    const keys = {
+      "← ↑ ↓ →": "move",
+      Enter: "zoom",
+      Esc: "zoom out",
+      "/": "search",
+      n: "next match",
+    };
+    this.root = section(
+      "flame",
+      "Flame graph",
+      [this.#result, this.#search, ...menus, this.#reset],
+      element(
+        "div",
+        { class: "card" },
+        this.#canvas.root,
+        element("div", { class: "selection" }, this.#details, this.#code),
+      ),
+      element("div", { class: "below" }, legend, keyHints({ ...keys, ...moreKeys })),
+      this.#tooltip,
+    );
+    this.#listenToPointer();
+    this.#listenToKeys();
+  }
+
+  /** @param {FlameGraph} graph */
+  show(graph) {
+    this.#graph = graph;
+    this.#layout = new FlameLayout(graph.parents, graph.widths);
+    this.#zoom = this.#selected = this.#canvas.root.scrollTop = 0;
+    this.#find();
+  }
+
+  /**
+   * Searches for a function, and goes to its widest box.
+   * @param {Name} name
+   */
+  locate(name) {
+    this.#search.value = name.text;
+    this.#selected = 0;
+    this.#find();
+    const same = this.#layout.outermost((box) => this.#graph.name(box) === name);
+    this.#goTo(same[0] ?? this.#found[0]);
+    this.root.scrollIntoView({ block: "nearest" });
+    this.#canvas.root.focus();
+  }
+
+  #listenToPointer() {
+    const area = this.#canvas.root;
+    area.addEventListener("click", (event) => this.#zoomTo(this.#canvas.boxUnder(event)));
+    area.addEventListener("pointermove", (event) => this.#pointAt(event));
+    for (const type of ["pointerleave", "scroll", "keydown", "click"]) {
+      area.addEventListener(type, () => (this.#tooltip.hidden = true));
+    }
+  }
+
+  #listenToKeys() {
+    const depth = () => this.#layout.depths[this.#selected];
+    /** @param {number} step */
+    const sideways = (step) => {
+      const row = this.#layout.rowWithin(depth(), this.#zoom);
+      this.#select(row[row.indexOf(this.#selected) + step]);
+    };
+    const down = () => {
+      const under = depth() < this.#layout.depths[this.#zoom] ? this.#zoom : this.#selected;
+      this.#select(this.#layout.widestFirst(this.#layout.rowWithin(depth() + 1, under))[0]);
+    };
+    bindKeys(this.#canvas.root, {
+      ArrowLeft: () => sideways(-1),
+      ArrowRight: () => sideways(1),
+      ArrowUp: () => this.#select(this.#graph.parents[this.#selected]),
+      ArrowDown: down,
+      Enter: () => this.#zoomTo(this.#selected),
+      Escape: () => this.#zoomTo(0, this.#selected),
+      n: () => this.#nextMatch(1),
+      N: () => this.#nextMatch(-1),
+      c: () => this.#code.click(),
+    });
+    this.#search.addEventListener("keydown", ({ key }) => {
+      if (key !== "Enter") return;
+      this.#goTo(this.#found[0]);
+      this.#canvas.root.focus();
+    });
+  }
+
+  #find() {
+    const sought = this.#search.value;
+    const matches = matcher(sought);
+    this.#matches = sought ? (box) => box !== 0 && matches(this.#graph.name(box).text) : undefined;
+    this.#found = this.#matches ? this.#layout.outermost(this.#matches) : [];
+    const { widths } = this.#graph;
+    const share = percentOf(
+      this.#found.reduce((sum, box) => sum + widths[box], 0),
+      widths[0],
+    );
+    const count = this.#found.length;
+    const result = count === 0 ? "No match" : `${percentText(share)} in ${plural(count, "place")}`;
+    this.#result.value = sought && result;
+    this.#draw();
+  }
+
+  /** @param {number} step */
+  #nextMatch(step) {
+    const at = this.#found.indexOf(this.#selected);
+    this.#goTo(this.#found.at(at < 0 ? 0 : (at + step) % this.#found.length));
+  }
+
+  /** @param {number | undefined} box */
+  #goTo(box) {
+    if (box !== undefined && !this.#layout.overlap(box, this.#zoom)) this.#zoom = 0;
+    this.#select(box);
+  }
+
+  /**
+   * @param {number | undefined} box
+   * @param {number | undefined} selected
+   */
+  #zoomTo(box, selected = box) {
+    this.#zoom = box ?? this.#zoom;
+    this.#select(selected);
+  }
+
+  /** @param {number | undefined} box */
+  #select(box) {
+    if (box === undefined) return;
+    this.#selected = box;
+    this.#draw();
+    this.#canvas.scrollTo(this.#layout.depths[box]);
+  }
+
+  /** @param {number} box */
+  #nameOf(box) {
+    return box === 0 ? rootName : this.#graph.name(box);
+  }
+
+  /** @param {number} box */
+  #describe(box) {
+    const name = this.#nameOf(box);
+    return [
+      element(
+        "div",
+        { class: "name" },
+        name.text,
+        inlinedTag(name),
+        span("faint", ` ${name.object}`),
+      ),
+      element("div", {}, this.#graph.figures(box)),
+    ];
+  }
+
+  /** @param {PointerEvent} event */
+  #pointAt(event) {
+    const box = this.#canvas.boxUnder(event);
+    this.#tooltip.hidden = box === undefined || event.pointerType === "touch";
+    if (box === undefined) return;
+    fill(this.#tooltip, this.#describe(box));
+    const { clientWidth, clientHeight } = document.documentElement;
+    const { offsetWidth, offsetHeight } = this.#tooltip;
+    const gap = 16;
+    const below = event.clientY + gap;
+    const left = Math.max(0, Math.min(event.clientX + gap, clientWidth - offsetWidth - gap));
+    const top = below + offsetHeight < clientHeight ? below : event.clientY - gap - offsetHeight;
+    this.#tooltip.style.translate = `${left}px ${top}px`;
+  }
+
+  #draw() {
+    this.#canvas.show({
+      layout: this.#layout,
+      zoom: this.#zoom,
+      selected: this.#selected,
+      label: (box) => briefName(this.#nameOf(box)),
+      colour: this.#graph.colour,
+      matches: this.#matches,
+    });
+    fill(this.#details, this.#describe(this.#selected));
+    this.#reset.disabled = this.#zoom === 0;
+    this.#code.hidden = !this.#graph.codeOpener?.(this.#selected);
+  }
+}
+
+/** @type {Name} */
+const rootName = { text: "all", object: "" };
+
+/**
+ * @param {[colour: string, meaning: string][]} entries
+ * @returns {HTMLElement[]}
+ */
+export function swatches(entries) {
+  return entries.map(([colour, meaning]) => {
+    const swatch = span("swatch");
+    swatch.style.background = colour;
+    return span("", swatch, meaning);
+  });
+}
