@@ -1,1 +1,1 @@
-hotline_library(text USES analysis LINKS nlohmann_json::nlohmann_json PkgConfig::libtraceevent)
+hotline_library(text USES analysis LINKS nlohmann_json::nlohmann_json)

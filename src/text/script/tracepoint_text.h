@@ -9,7 +9,7 @@
 
 namespace hotline::text {
 
-// Prints the fields of tracepoints by the formats in a recording, with libtraceevent.
+// Prints the fields of tracepoints by the formats in a recording.
 class TracepointText {
  public:
   // Both must outlive it.
