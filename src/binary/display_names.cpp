@@ -8,6 +8,8 @@
 #define HAVE_DECL_BASENAME 1
 #include <libiberty/demangle.h>
 
+#include "binary/demangling_cost.h"
+
 namespace hotline::binary {
 namespace {
 
@@ -47,7 +49,7 @@ std::string demangle(std::string_view linkage_name) {
   const std::string mangled(linkage_name.substr(0, linkage_name.find('@')));
   DemanglerOutput output;
   if (!looks_mangled(mangled) || mangled.size() > longest_mangled_name ||
-      !run_demanglers(mangled.c_str(), output)) {
+      is_costly_to_demangle(mangled) || !run_demanglers(mangled.c_str(), output)) {
     return std::string(linkage_name);
   }
   return output.text.append(linkage_name.substr(mangled.size()));
