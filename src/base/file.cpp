@@ -1,16 +1,20 @@
 #include "base/file.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/magic.h>
 #include <linux/openat2.h>
 #include <sys/stat.h>
+#include <sys/statfs.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/foreign_file.h"
 
 namespace hotline {
 namespace {
@@ -28,6 +32,18 @@ Lookup<Descriptor> open_if_regular(const Descriptor& handle) {
   return file;
 }
 
+Lookup<Descriptor> open_if_stored(const Descriptor& handle) {
+  constexpr auto kernel_interfaces = std::to_array<u32>(
+      {PROC_SUPER_MAGIC, SYSFS_MAGIC, TRACEFS_MAGIC, DEBUGFS_MAGIC, SECURITYFS_MAGIC, BPF_FS_MAGIC,
+       CGROUP_SUPER_MAGIC, CGROUP2_SUPER_MAGIC, EFIVARFS_MAGIC, PSTOREFS_MAGIC});
+  struct statfs system{};
+  if (handle && fstatfs(handle.get(), &system) == 0 &&
+      std::ranges::count(kernel_interfaces, static_cast<u32>(system.f_type)) > 0) {
+    return Miss{"An interface of the kernel, not a stored file"};
+  }
+  return open_if_regular(handle);
+}
+
 }  // namespace
 
 Descriptor::~Descriptor() {
@@ -38,10 +54,14 @@ Lookup<Descriptor> open_regular_file(const std::string& path) {
   return open_if_regular(Descriptor(open(path.c_str(), O_PATH | O_CLOEXEC)));
 }
 
+Lookup<Descriptor> open_foreign_file(const std::string& path) {
+  return open_if_stored(Descriptor(open(path.c_str(), O_PATH | O_CLOEXEC)));
+}
+
 Lookup<Descriptor> open_regular_file_in(const Descriptor& root, const std::string& path) {
   const open_how how{.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
   const long handle = syscall(SYS_openat2, root.get(), path.c_str(), &how, sizeof how);
-  return open_if_regular(Descriptor(static_cast<int>(handle)));
+  return open_if_stored(Descriptor(static_cast<int>(handle)));
 }
 
 Lookup<std::string> read_file(const std::string& path, size_t limit) {

@@ -2,6 +2,8 @@
 
 #include <fcntl.h>
 
+#include "base/foreign_file.h"
+
 namespace hotline::binary {
 
 SharedDescriptor open_folder(const std::string& path) {
@@ -10,7 +12,7 @@ SharedDescriptor open_folder(const std::string& path) {
 }
 
 Lookup<Descriptor> Place::open() const {
-  if (root.is_ours()) return open_regular_file(path);
+  if (root.is_ours()) return open_foreign_file(path);
   const SharedDescriptor folder = root.folder.lock();
   if (!folder) return Miss{"Its container has ended"};
   return open_regular_file_in(*folder, path);

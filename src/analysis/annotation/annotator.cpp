@@ -7,21 +7,8 @@
 #include "analysis/hot_spots.h"
 #include "base/lazy.h"
 #include "base/parallel.h"
-#include "binary/elf_file.h"
 
 namespace hotline::analysis {
-
-namespace {
-
-// A copy of the binary can only be younger than it, so this never gives a false alarm.
-std::optional<i64> time_built(const binary::Module& module) {
-  if (module.elf_file() == nullptr) return std::nullopt;
-  const Lookup<binary::SharedDescriptor> file = module.elf_file()->input().open();
-  if (!file) return std::nullopt;
-  return binary::FileStamp::of(**file).modified_ns / 1'000'000'000;
-}
-
-}  // namespace
 
 struct Annotator::Remembered {
   FunctionRef function;
@@ -102,7 +89,7 @@ std::shared_ptr<const SourceFile> Annotator::source_file(const binary::Module& m
   if (auto file = files_[key].lock()) return file;
   lock.unlock();
   auto file = std::make_shared<const SourceFile>(frame.file, options_.sources,
-                                                 SourceStamp{frame.file_md5, time_built(module)});
+                                                 stamp_of_source(module, frame));
   lock.lock();
   files_[key] = file;
   return file;

@@ -9,8 +9,11 @@
 #include <sys/stat.h>
 
 #include "base/file.h"
+#include "base/foreign_file.h"
 #include "base/printable.h"
 #include "base/string_tools.h"
+#include "binary/elf_file.h"
+#include "binary/module.h"
 
 namespace hotline::analysis {
 namespace {
@@ -37,6 +40,24 @@ std::string_view why_stale(const Descriptor& file, std::string_view content,
   return newer ? "is newer than the binary" : "";
 }
 
+bool is_named_like_source(std::string_view path) {
+  constexpr std::string_view extensions =
+      "c h cc hh cpp hpp cxx hxx c++ h++ C H inc inl ipp tcc tpp def ixx cppm cu cuh m mm s S asm "
+      "rs go "
+      "zig d nim swift f F f90 F90 adb ads pas ml hs y l pyx js mjs cjs ts java kt cs lua jl";
+  const std::vector<std::string_view> known = split(extensions, ' ');
+  return std::ranges::count(known, path.substr(path.rfind('.') + 1)) > 0;
+}
+
+// Debug information can name any file, such as /etc/shadow, and exports carry what is shown.
+Lookup<Descriptor> open_named_source(const binary::Place& place) {
+  Lookup<Descriptor> file = place.open();
+  struct stat status{};
+  if (!file || is_named_like_source(place.path)) return file;
+  if (fstat(file->get(), &status) == 0 && (status.st_mode & S_IROTH) != 0) return file;
+  return Miss{"It is private, and not named like source code"};
+}
+
 // As append_printable(), but what that would write as \xNN takes one column.
 void append_in_columns(std::string& output, std::string_view text) {
   const std::string escaped = printable(text);
@@ -48,7 +69,26 @@ void append_in_columns(std::string& output, std::string_view text) {
   }
 }
 
+// A copy of the binary can only be younger than it, so this never gives a false alarm.
+std::optional<i64> time_built(const binary::Module& module) {
+  if (module.elf_file() == nullptr) return std::nullopt;
+  const Lookup<binary::SharedDescriptor> file = module.elf_file()->input().open();
+  if (!file) return std::nullopt;
+  return binary::FileStamp::of(**file).modified_ns / 1'000'000'000;
+}
+
+// Not --symfs, which holds copies of binaries: their sources are where the user built them.
+binary::Root container_of(const binary::Module& module) {
+  if (module.elf_file() == nullptr) return {};
+  const binary::Root& root = module.elf_file()->input().place().root;
+  return root.label.starts_with("/proc/") ? root : binary::Root();
+}
+
 }  // namespace
+
+SourceStamp stamp_of_source(const binary::Module& module, const binary::SourceFrame& frame) {
+  return {frame.file_md5, time_built(module), container_of(module)};
+}
 
 std::string SourcePaths::locate(std::string_view compiled_path) const {
   namespace fs = std::filesystem;
@@ -68,11 +108,23 @@ std::string SourcePaths::locate(std::string_view compiled_path) const {
   return located / path.filename();
 }
 
+bool SourcePaths::is_under_chosen_folder(const std::string& located) const {
+  const auto holds = [&](const std::string& folder) {
+    const auto inside = std::filesystem::path(located).lexically_normal().lexically_relative(
+        std::filesystem::path(folder).lexically_normal());
+    return !folder.empty() && !inside.empty() && *inside.begin() != "..";
+  };
+  return holds(prefix) ||
+         std::ranges::any_of(moved, [&](const auto& move) { return holds(move.second); });
+}
+
 SourceFile::SourceFile(std::string_view compiled_path, const SourcePaths& paths,
                        const SourceStamp& stamp)
     : path_(compiled_path) {
   const std::string located = paths.locate(compiled_path);
-  const Lookup<Descriptor> file = open_regular_file(located);
+  const bool chosen_by_user = paths.is_under_chosen_folder(located);
+  const Lookup<Descriptor> file =
+      chosen_by_user ? open_foreign_file(located) : open_named_source({stamp.container, located});
   Lookup<std::string> content = file ? read_file(*file, largest_source_file) : file.miss();
   if (!content) {
     problem_ = fmt::format(

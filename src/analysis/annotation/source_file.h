@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "base/bytes.h"
+#include "binary/module.h"
+#include "binary/place.h"
 
 namespace hotline::analysis {
 
@@ -18,13 +20,18 @@ struct SourcePaths {
   u32 prefix_strip = 0;  // Leading folders to drop before `prefix` is added.
 
   std::string locate(std::string_view compiled_path) const;
+  // The user named a folder that holds it, and so vouches for it.
+  bool is_under_chosen_folder(const std::string& located) const;
 };
 
 // What is known of a source file as it was compiled.
 struct SourceStamp {
   Bytes md5;                 // Empty if the compiler recorded none.
   std::optional<i64> built;  // When the binary was written, in seconds.
+  binary::Root container;    // If it ran in one, its paths lead there.
 };
+
+SourceStamp stamp_of_source(const binary::Module& module, const binary::SourceFrame& frame);
 
 // A source file that debug information names, whether or not it could be read.
 class SourceFile {

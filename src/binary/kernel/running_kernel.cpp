@@ -21,9 +21,14 @@ BuildId running_module_build_id(std::string_view name) {
 }
 
 Lookup<ByteBuffer> read_running_kernel(u64 address, u64 size) {
+  const Place place{.path = "/proc/kcore"};
+  Lookup<Descriptor> file = open_regular_file(place.path);
+  if (!file) return Miss{fmt::format("{}: {}", place.path, file.miss().reason)};
+  const auto held = std::make_shared<const Descriptor>(std::move(*file));
   FileSearch search;
-  const std::unique_ptr<ElfFile> memory = search.try_place(
-      {.path = "/proc/kcore"}, [](const ElfFile& /*file*/) { return std::nullopt; });
+  const std::unique_ptr<ElfFile> memory =
+      search.try_input(std::make_unique<InputFile>(place, held),
+                       [](const ElfFile& /*file*/) { return std::nullopt; });
   if (!memory) return Miss{search.searched().front()};
   return memory->read_loaded(ElfAddress(address), size);
 }

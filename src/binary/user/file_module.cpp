@@ -68,7 +68,7 @@ FoundObject FileModule::search_for_file() const {
 
 // The process in a recording may still be running, in its container or with its deleted files.
 FoundObject FileModule::search_through_process(FileSearch& search) const {
-  if (context().machine.live || identity_.is_unverifiable() ||
+  if (context().machine.live || !context().files_root().is_ours() || identity_.is_unverifiable() ||
       !still_maps(region_.pid, region_.start)) {
     return {.failure = explain(search)};
   }
