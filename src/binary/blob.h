@@ -28,12 +28,14 @@ class Blob {
   size_t size_ = 0;
 };
 
-// The NUL-terminated text at `offset` of a string table. Empty if there is none.
+// The NUL-terminated text at `offset` of a string table. Empty if there is none. It is cut to
+// 64 KiB, or each of a million symbols could scan the whole table.
 inline std::string_view string_at(Bytes table, u64 offset) {
   if (offset >= table.size()) return {};
-  const std::string_view rest = text_of(table.subspan(offset));
+  constexpr size_t longest = 64 << 10;
+  const std::string_view rest = text_of(table.subspan(offset)).substr(0, longest);
   const size_t end = rest.find('\0');
-  return end == std::string_view::npos ? std::string_view() : rest.substr(0, end);
+  return end == std::string_view::npos && rest.size() < longest ? "" : rest.substr(0, end);
 }
 
 }  // namespace hotline::binary

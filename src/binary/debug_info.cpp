@@ -2,7 +2,12 @@
 
 #include <array>
 #include <filesystem>
+#include <map>
 
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "base/error.h"
 #include "binary/dwarf/dwarf_file.h"
 #include "binary/elf/section_image.h"
 
@@ -25,6 +30,24 @@ bool libdw_may_open_split_unit(const dwarf::DwarfFile& file, const dwarf::Unit& 
              std::filesystem::path(root.compilation_folder) / root.split_file;
 }
 
+// libdw maps that file, and would die of SIGBUS once it shrank. So a copy takes the mapping's
+// place.
+bool replace_mapping_with_copy(Dwarf* split, const InputFile& file) {
+  size_t size = 0;
+  char* const mapping = elf_rawfile(dwarf_getelf(split), &size);
+  const bool is_mapped =
+      mapping != nullptr && reinterpret_cast<uintptr_t>(mapping) % getpagesize() == 0;
+  if (!is_mapped || size != file.size()) return false;
+  constexpr int flags = MAP_FIXED | MAP_PRIVATE | MAP_ANONYMOUS;
+  if (mmap(mapping, size, PROT_READ | PROT_WRITE, flags, -1, 0) == MAP_FAILED) return false;
+  try {
+    file.read_into(0, {reinterpret_cast<u8*>(mapping), size});
+    return true;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 struct DebugInfo::Handles {
@@ -39,6 +62,7 @@ struct DebugInfo::Handles {
 
   std::optional<LibdwFile> common;
   std::optional<LibdwFile> own;
+  std::map<const dwarf::Unit*, std::optional<Dwarf_Die>> split_roots;
 };
 
 DebugInfo::DebugInfo(const dwarf::DwarfFile& file)
@@ -59,12 +83,17 @@ std::optional<Dwarf_Die> DebugInfo::Session::root_of(const dwarf::Unit* unit) co
     return std::nullopt;
   }
   if (unit->root().split_file.empty()) return root;
+  const auto [known, is_new] = info_.handles_->split_roots.try_emplace(unit);
+  if (!is_new) return known->second;
   Dwarf_Die split;
   const bool found =
       libdw_may_open_split_unit(info_.file_, *unit) &&
       dwarf_cu_info(root.cu, nullptr, nullptr, nullptr, &split, nullptr, nullptr, nullptr) == 0 &&
-      split.addr != nullptr;
-  return found ? std::optional(split) : std::nullopt;
+      split.addr != nullptr &&
+      replace_mapping_with_copy(dwarf_cu_getdwarf(split.cu),
+                                info_.file_.split_file_of(*unit)->input());
+  if (found) known->second = split;
+  return known->second;
 }
 
 std::optional<Dwarf_Die> DebugInfo::Session::unit_at(ElfAddress address) const {

@@ -14,6 +14,8 @@ namespace {
 using records::Record;
 using records::RecordType;
 
+// Thousands of events may claim the id that a name is for.
+constexpr size_t longest_shared_name = 1024;
 constexpr size_t largest_body = align_down(Record::max_size, sizeof(u64)) - Record::header_size;
 
 // Leaves out one that is too large.
@@ -101,7 +103,8 @@ void DescriptionCollector::add(Record record, Bytes payload) {
     case RecordType::event_update:
       if (fields.number<u64>() == event_update_name) {
         const auto id = fields.number<u64>();
-        names_by_id_[id] = fields.read_padded_string(fields.remaining());
+        names_by_id_[id] =
+            fields.read_padded_string(fields.remaining()).substr(0, longest_shared_name);
       }
       return;
     default:

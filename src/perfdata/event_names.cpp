@@ -62,6 +62,7 @@ std::string modifiers_of(const perf_event_attr& attr) {
 }
 
 std::string name_from(const perf_event_attr& attr, const records::TracingData& tracing) {
+  constexpr size_t longest_part = 512;  // Thousands of events may share one format.
   // On a hybrid CPU, the upper half of a generic event's config says which PMU counts it.
   const u32 generic = static_cast<u32>(attr.config);
   switch (attr.type) {
@@ -77,7 +78,8 @@ std::string name_from(const perf_event_attr& attr, const records::TracingData& t
       return breakpoint_name(attr) + modifiers_of(attr);
     case PERF_TYPE_TRACEPOINT:
       if (const records::TracepointFormat* format = tracing.find(attr.config)) {
-        return fmt::format("{}:{}", format->system, format->name);
+        return fmt::format("{}:{}", format->system.substr(0, longest_part),
+                           format->name.substr(0, longest_part));
       }
       return "unknown tracepoint";
     default:

@@ -8,7 +8,7 @@
 
 #include <dwarf.h>
 
-#include "unwind/cfi_limits.h"
+#include "binary/elf/cfi_limits.h"
 
 namespace hotline::unwind {
 namespace {

@@ -14,9 +14,9 @@ constexpr size_t most_attributes = 128;
 
 }  // namespace
 
-AbbreviationTable::AbbreviationTable(Bytes bytes, const Encoding& encoding,
+AbbreviationTable::AbbreviationTable(ByteCursor& cursor, const Encoding& encoding,
                                      std::optional<u64> only_code) {
-  for (ByteCursor cursor(bytes); !cursor.at_end();) {
+  while (!cursor.at_end()) {
     const u64 code = cursor.read_uleb128();
     if (code == 0) break;
     if (only_code) attributes_.clear();

@@ -31,9 +31,10 @@ struct Abbreviation {
 
 class AbbreviationTable {
  public:
-  // Reads the table at the start of `bytes`, or only the abbreviation with `only_code`. Throws
+  // Reads the table at the cursor, or only the abbreviation with `only_code`. Throws
   // Malformed.
-  AbbreviationTable(Bytes bytes, const Encoding& encoding, std::optional<u64> only_code = {});
+  AbbreviationTable(ByteCursor& cursor, const Encoding& encoding,
+                    std::optional<u64> only_code = {});
 
   // Throws Malformed if there is none.
   const Abbreviation& operator[](u64 code) const {

@@ -8,6 +8,15 @@
 #include "base/parallel.h"
 
 namespace hotline::binary::dwarf {
+namespace {
+
+// Lines are still there, so nothing else would tell the user.
+void note_damaged_entries(const ElfFile& file, const Context& context, std::string_view what) {
+  file.note_damage(".debug_info", what);
+  context.notices.add(Severity::note, *file.damage() + "; inlined calls may be missing");
+}
+
+}  // namespace
 
 DwarfFile::DwarfFile(const ElfFile& file, Place origin, const Context& context)
     : file_(file),
@@ -125,7 +134,8 @@ DwarfFile::Units DwarfFile::read_units() const {
     sections.common = units.common.get();
   }
   units.own = std::make_unique<UnitSet>(sections);
-  if (!units.own->is_complete()) file_.note_damage(".debug_info", "A unit's header is damaged");
+  if (!units.own->is_complete())
+    note_damaged_entries(file_, context_, "A unit's header is damaged");
   for (const Unit& unit : units.own->units()) {
     try {
       const UnitRoot& root = unit.root();
@@ -136,7 +146,7 @@ DwarfFile::Units DwarfFile::read_units() const {
             ->second.unit = &unit;
       }
     } catch (const Malformed& error) {
-      file_.note_damage(".debug_info", error.what());
+      note_damaged_entries(file_, context_, error.what());
     }
   }
   return units;
@@ -159,7 +169,7 @@ const DwarfFile::UnitIndex& DwarfFile::index_of(const CodeUnit& unit) const {
       }
       index.scopes = ScopeIndex(*index.entries, code_);
     } catch (const Malformed& error) {
-      file_.note_damage(".debug_info", error.what());
+      note_damaged_entries(file_, context_, error.what());
     }
     return index;
   });
@@ -202,7 +212,7 @@ std::string_view DwarfFile::name_of(const UnitIndex& index, const Scope& scope) 
   try {
     return names_.of(function_name(*index.entries, scope.entry));
   } catch (const Malformed& error) {
-    file_.note_damage(".debug_info", error.what());
+    note_damaged_entries(file_, context_, error.what());
     return {};
   }
 }

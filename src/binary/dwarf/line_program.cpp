@@ -6,6 +6,8 @@ namespace hotline::binary::dwarf {
 namespace {
 
 constexpr size_t longest_source_path = 4096;
+// An entry of a few bytes can stand for a long path, but a real table's entries take five or more.
+constexpr u64 most_path_bytes_per_byte = 128;
 
 struct PathEntry {
   std::string_view path;
@@ -86,10 +88,14 @@ std::vector<SourceFile> LineProgram::read_files(const TextOf& text_of,
   const std::vector<PathEntry> folders = read_table(false);
   if (has_full_paths() && !folders.empty()) compilation_folder = folders.front().path;
   std::vector<SourceFile> files;
+  u64 room = most_path_bytes_per_byte * file_tables_.size() + 16 * longest_source_path;
   for (const PathEntry& file : read_table(true)) {
     const bool has_folder = file.folder != 0 && file.folder < folders.size();
     const std::string path = join_paths(has_folder ? folders[file.folder].path : "", file.path);
     files.push_back({join_paths(compilation_folder, path), file.md5});
+    if (files.back().path.size() > room)
+      throw Malformed("The paths of a line table are over the limit");
+    room -= files.back().path.size();
   }
   return files;
 }

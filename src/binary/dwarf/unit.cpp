@@ -24,12 +24,6 @@ u64 table_element(Bytes section, u64 base, u64 index, size_t size) {
   return read_unsigned(cursor, size);
 }
 
-Bytes from_offset(Bytes section, u64 offset) {
-  ByteCursor cursor(section);
-  cursor.seek(offset);
-  return cursor.rest();
-}
-
 }  // namespace
 
 Unit::Unit(const UnitSet& set, ByteCursor& info, const Unit* skeleton)
@@ -61,18 +55,40 @@ const UnitRoot& Unit::root() const {
 }
 
 const AbbreviationTable& Unit::abbreviations() const {
-  return abbreviations_->get([this] {
-    return AbbreviationTable(from_offset(set_.sections().abbreviations, abbreviations_offset_),
-                             encoding_);
-  });
+  return abbreviations_->get([this] { return read_abbreviations(std::nullopt); });
+}
+
+// Each of many small units could point into one large table. Reading is charged by the byte, and
+// more dearly where the table is kept, against an allowance that grows with the file.
+AbbreviationTable Unit::read_abbreviations(std::optional<u64> only_code) const {
+  constexpr u64 allowance_per_byte = 256;
+  constexpr u64 cost_of_keeping = 32;
+  const Sections& sections = set_.sections();
+  const u64 size = sections.info.size() + sections.abbreviations.size();
+  if (set_.abbreviation_work_ > allowance_per_byte * size + (16 << 20)) {
+    throw Malformed("Its units read their abbreviations over and over, past the limit");
+  }
+  ByteCursor cursor(sections.abbreviations);
+  cursor.seek(abbreviations_offset_);
+  const auto charge = [&] {
+    set_.abbreviation_work_ +=
+        (cursor.position() - abbreviations_offset_) * (only_code ? 1 : cost_of_keeping);
+  };
+  try {
+    AbbreviationTable table(cursor, encoding_, only_code);
+    charge();
+    return table;
+  } catch (const Malformed&) {
+    charge();
+    throw;
+  }
 }
 
 // Every unit's root is read, and few units' entries, so the whole table is not built for it.
 UnitRoot Unit::read_root() const {
   ByteCursor cursor = cursor_at(first_entry_);
   const u64 code = cursor.read_uleb128();
-  const AbbreviationTable table(from_offset(set_.sections().abbreviations, abbreviations_offset_),
-                                encoding_, code);
+  const AbbreviationTable table = read_abbreviations(code);
   std::map<u16, Value> values;
   for (const AttributeLayout& layout : table.attributes_of(table[code])) {
     values[layout.name] = read_attribute(cursor, layout, encoding_);

@@ -82,6 +82,7 @@ class Unit {
   u64 indexed_address(u64 index) const;
 
  private:
+  AbbreviationTable read_abbreviations(std::optional<u64> only_code) const;
   UnitRoot read_root() const;
   std::string_view text_of(const Value& value, const UnitRoot& root) const;
   u64 address_of(const Value& value, const UnitRoot& root) const;
@@ -121,6 +122,7 @@ class UnitSet {
   bool is_complete_ = true;
   // Thousands of units may share one. By offset, offset size and address size.
   mutable std::map<std::tuple<u64, u8, u8>, Lazy<AbbreviationTable>> abbreviations_;
+  mutable std::atomic<u64> abbreviation_work_ = 0;
 };
 
 }  // namespace hotline::binary::dwarf

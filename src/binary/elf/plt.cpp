@@ -5,6 +5,7 @@
 #include "binary/elf/plt.h"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include <elf.h>
@@ -15,7 +16,11 @@
 namespace hotline::binary {
 namespace {
 
+constexpr std::array<std::string_view, 4> plt_section_names{".plt", ".plt.got", ".plt.sec",
+                                                            ".iplt"};
 constexpr u64 usual_stub_size = 16;
+// Each stub has its own copy of its name, however many lead to one slot.
+constexpr u64 most_stub_name_bytes = 64 << 20;
 
 struct StubCode {
   Bytes bytes;  // From the possible start of a stub to the end of the section.
@@ -139,6 +144,7 @@ GotSlots read_got_slots(const ElfFile& file, const SymbolTable& resolvers) {
 
 void collect_stubs(const ElfFile& file, const Section& section, const GotSlots& slots,
                    std::vector<PltStub>& stubs) {
+  u64 name_bytes = 0;
   const Blob content = file.read(section);
   const u64 step = file.machine() == EM_AARCH64 ? 4 : 8;
   for (u64 position = 0; position < content.size(); position += step) {
@@ -151,6 +157,10 @@ void collect_stubs(const ElfFile& file, const Section& section, const GotSlots& 
       stubs.back().size = start - stubs.back().start;
     }
     if (target->second.empty()) continue;
+    name_bytes += target->second.size();
+    if (name_bytes > most_stub_name_bytes) {
+      return file.note_damage(section.name, "The names of its stubs are over the limit of 64 MiB");
+    }
     stubs.push_back({start, std::min(usual_stub_size, content.size() - position),
                      std::string(target->second) + "@plt"});
   }
@@ -159,15 +169,15 @@ void collect_stubs(const ElfFile& file, const Section& section, const GotSlots& 
 }  // namespace
 
 bool is_plt(const Section& section) {
-  return section.name == ".plt" || section.name == ".plt.sec" || section.name == ".plt.got" ||
-         section.name == ".iplt";
+  return std::ranges::count(plt_section_names, section.name) > 0;
 }
 
 std::vector<PltStub> read_plt_stubs(const ElfFile& file, const SymbolTable& resolvers) {
   std::vector<PltStub> stubs;
   const GotSlots slots = read_got_slots(file, resolvers);
-  for (const Section& section : file.sections()) {
-    if (is_plt(section)) collect_stubs(file, section, slots, stubs);
+  for (const std::string_view name : plt_section_names) {
+    if (const Section* section = file.find_section(name))
+      collect_stubs(file, *section, slots, stubs);
   }
   return stubs;
 }

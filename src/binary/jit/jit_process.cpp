@@ -16,6 +16,8 @@ namespace {
 constexpr u64 nanoseconds_between_reads = 100'000'000;
 // Sampled addresses are remembered this coarsely.
 constexpr u64 sampled_block_size = 256;
+// Each takes some 300 bytes of memory, from as few as six in the file.
+constexpr size_t most_map_entries = 1 << 22;
 
 BuildId cache_id_of(const std::string& map_path, const SampledMachine& machine) {
   if (!machine.live) {
@@ -116,14 +118,27 @@ void JitProcess::read_news() {
 }
 
 bool JitProcess::read_map() {
-  const std::optional<GrowingFile::News> news = map_file_.read();
+  const std::optional<GrowingFile::News> news = is_map_too_long_ ? std::nullopt : map_file_.read();
   if (!news) return false;
-  if (news->starts_over) map_ = {};
+  if (news->starts_over) {
+    map_ = {};
+    map_entries_ = 0;
+  }
   std::string_view text = news->text;
   // While the process runs, a last line without its end is still being written.
   if (context_.machine.live) text = text.substr(0, text.rfind('\n') + 1);
-  for (const SharedJitCode& code : parse_perf_map(text)) map_.add(code);
+  const size_t room = most_map_entries - map_entries_;
+  const std::vector<SharedJitCode> pieces = parse_perf_map(text, room + 1);
   map_file_.consume(text);
+  // Later entries override earlier ones, so a part of the map could give wrong names.
+  if (pieces.size() > room) {
+    map_ = {};
+    is_map_too_long_ = true;
+    map_file_.close();
+    return true;
+  }
+  map_entries_ += pieces.size();
+  for (const SharedJitCode& code : pieces) map_.add(code);
   return true;
 }
 
@@ -174,6 +189,10 @@ std::vector<const Symbol*> JitProcess::functions() const {
 Diagnosis JitProcess::why_no_names() const {
   const std::lock_guard lock(mutex_);
   if (is_disowned_) return {.reason = "a later process with the same pid overwrote its JIT map"};
+  if (is_map_too_long_) {
+    return {.reason = fmt::format("its JIT map has more than {} entries, which is the limit",
+                                  most_map_entries)};
+  }
   if (dump_damage_) return {.reason = "its jitdump is damaged: " + *dump_damage_};
   if (map_file_.was_found() || (dump_file_ && dump_file_->was_found())) {
     return {.reason = "the runtime has announced no code at these addresses"};

@@ -70,6 +70,8 @@ class JitProcess {
 
   mutable std::mutex mutex_;
   GrowingFile map_file_;
+  size_t map_entries_ = 0;
+  bool is_map_too_long_ = false;
   std::optional<GrowingFile> dump_file_;
   JitdumpParser dump_parser_;
   std::optional<std::string> dump_damage_;

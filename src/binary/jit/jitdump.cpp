@@ -1,10 +1,12 @@
 #include "binary/jit/jitdump.h"
 
 #include <algorithm>
+#include <climits>
 
 #include <elf.h>
 
 #include "base/error.h"
+#include "base/flat_map.h"
 
 namespace hotline::binary {
 namespace {
@@ -14,6 +16,9 @@ constexpr u64 cpu_timestamps_flag = 1;
 // V8 signs the header's padding so.
 constexpr u32 v8_padding = 0xdeadbeef;
 constexpr u32 largest_jitdump_record = 64 << 20;
+constexpr size_t most_files_of_a_piece = 4096;
+// In place of a line's file: that of the line before.
+constexpr std::string_view same_file = "\xff";
 
 enum JitRecordType : u32 { code_load = 0, code_move = 1, code_debug_info = 2 };
 
@@ -62,6 +67,12 @@ void mend_v8_file_names(JitCode& code) {
   }
 }
 
+u64 size_in_memory(const JitCode& code) {
+  u64 size = code.name.size() + code.instructions.size() + code.lines.size() * sizeof(JitLine);
+  for (const std::string& file : code.files) size += sizeof file + file.size();
+  return size;
+}
+
 void append_c_string(ByteBuffer& buffer, const std::string& text) {
   append_bytes(buffer, bytes_of({text.c_str(), text.size() + 1}));
 }
@@ -83,6 +94,7 @@ void JitdumpParser::parse(ByteCursor& cursor, std::vector<SharedJitCode>& pieces
     }
     if (header.size > cursor.remaining()) return;
     ByteCursor record(cursor.take(header.size).subspan(sizeof header));
+    bytes_parsed_ += header.size;
     if (header.type == code_debug_info) {
       const u64 address = record.read<u64>();
       waiting_lines_[address].assign(record.rest().begin(), record.rest().end());
@@ -90,7 +102,18 @@ void JitdumpParser::parse(ByteCursor& cursor, std::vector<SharedJitCode>& pieces
     const SharedJitCode code = header.type == code_load   ? parse_load(record, header.time)
                                : header.type == code_move ? parse_move(record, header.time)
                                                           : nullptr;
-    if (code) pieces.push_back(by_address_[code->start()] = code);
+    if (!code) continue;
+    count_kept(size_in_memory(*code));
+    pieces.push_back(by_address_[code->start()] = code);
+  }
+}
+
+// A MOVE of a few bytes copies a whole piece of code.
+void JitdumpParser::count_kept(u64 bytes) {
+  constexpr u64 most_per_byte = 16;
+  bytes_kept_ += bytes;
+  if (bytes_kept_ > most_per_byte * bytes_parsed_ + (256 << 20)) {
+    throw Malformed("Its code is moved so often that the copies are over the limit");
   }
 }
 
@@ -138,15 +161,17 @@ SharedJitCode JitdumpParser::parse_move(ByteCursor record, u64 time) {
 }
 
 void JitdumpParser::add_lines(ByteCursor record, JitCode& code) const {
-  constexpr std::string_view same_file = "\xff";
+  FlatMap<std::string_view, u32> numbers;
+  u32 number = 0;
   for (u64 left = record.read<u64>(); left > 0; --left) {
     const auto entry = record.read<JitLineEntry>();
     const std::string_view file = record.read_c_string();
-    if (code.files.empty() || (file != same_file && file != code.files.back())) {
-      code.files.emplace_back(file);
+    if (code.files.empty() || file != same_file) {
+      if (code.files.size() > most_files_of_a_piece) throw Malformed("It has too many files");
+      number = numbers.try_emplace(file, code.files.size()).first->second;
+      if (number == code.files.size()) code.files.emplace_back(file.substr(0, PATH_MAX));
     }
-    code.lines.push_back({entry.address - line_address_excess_ - code.start(), entry.line,
-                          static_cast<u32>(code.files.size() - 1)});
+    code.lines.push_back({entry.address - line_address_excess_ - code.start(), entry.line, number});
   }
   if (line_address_excess_ != 0) mend_v8_file_names(code);
   std::ranges::stable_sort(code.lines, {}, &JitLine::offset);

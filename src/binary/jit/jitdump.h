@@ -24,6 +24,7 @@ class JitdumpParser {
 
  private:
   bool parse_header(ByteCursor& cursor);
+  void count_kept(u64 bytes);
   SharedJitCode parse_load(ByteCursor record, u64 time);
   SharedJitCode parse_move(ByteCursor record, u64 time);
   void add_lines(ByteCursor record, JitCode& code) const;
@@ -31,6 +32,8 @@ class JitdumpParser {
   bool has_header_ = false;
   bool has_cpu_timestamps_ = false;
   u64 line_address_excess_ = 0;
+  u64 bytes_parsed_ = 0;
+  u64 bytes_kept_ = 0;
   std::map<u64, ByteBuffer> waiting_lines_;  // By the address of their code.
   std::map<u64, SharedJitCode> by_address_;
 };

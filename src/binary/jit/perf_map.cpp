@@ -6,9 +6,9 @@
 
 namespace hotline::binary {
 
-std::vector<SharedJitCode> parse_perf_map(std::string_view text) {
+std::vector<SharedJitCode> parse_perf_map(std::string_view text, size_t most) {
   std::vector<SharedJitCode> pieces;
-  for (text = without_byte_order_mark(text); !text.empty();) {
+  for (text = without_byte_order_mark(text); !text.empty() && pieces.size() < most;) {
     std::string_view line = take_line(text);
     const std::optional<u64> start = parse_hex(take_word(line));
     const std::optional<u64> size = parse_hex(take_word(line));

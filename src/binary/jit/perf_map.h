@@ -12,8 +12,8 @@
 
 namespace hotline::binary {
 
-// Lines that make no sense are skipped.
-std::vector<SharedJitCode> parse_perf_map(std::string_view text);
+// Lines that make no sense are skipped, and so is all that follows the first `most` pieces.
+std::vector<SharedJitCode> parse_perf_map(std::string_view text, size_t most = SIZE_MAX);
 
 std::string format_perf_map(std::span<const SharedJitCode> pieces);
 

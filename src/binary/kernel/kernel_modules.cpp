@@ -92,6 +92,12 @@ ModuleId KernelModules::image() {
 
 // The path is "[kernel.kallsyms]_text", and the offset is the address of that symbol.
 ModuleId KernelModules::add_image(const MappedFile& mapping) {
+  // Each may read its own copy of kallsyms. Guests all share the one that the user names.
+  constexpr size_t most_images = 16;
+  if (!is_guest_ && ++images_ > most_images) {
+    throw Malformed(
+        fmt::format("the kernel is mapped more than {} times, which is the limit", most_images));
+  }
   KernelIdentity identity{.is_guest = is_guest_, .build_id = mapping.build_id};
   if (const size_t bracket = mapping.path.find(']'); bracket != std::string_view::npos) {
     identity.anchor = mapping.path.substr(bracket + 1);

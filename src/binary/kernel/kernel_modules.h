@@ -31,6 +31,7 @@ class KernelModules {
   std::shared_ptr<const Kallsyms> chosen_kallsyms_;
   std::shared_ptr<const SampledKernel> kernel_;
   std::optional<ModuleId> image_;
+  size_t images_ = 0;
   std::map<std::tuple<ProcessAddress, u64, std::string>, ModuleId> known_;
 };
 

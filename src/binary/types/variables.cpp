@@ -7,6 +7,7 @@
 
 #include <dwarf.h>
 
+#include "binary/elf/cfi_limits.h"
 #include "binary/elf/section_image.h"
 #include "binary/types/dies.h"
 
@@ -86,8 +87,11 @@ Variables::~Variables() {
 
 std::optional<FrameBase> Variables::canonical_frame(ElfAddress instruction) {
   if (!frame_image_ && module_.elf_file() != nullptr) {
-    constexpr std::array<std::string_view, 1> sections{".eh_frame"};
-    frame_image_ = std::make_unique<SectionImage>(*module_.elf_file(), sections);
+    const ElfFile& file = *module_.elf_file();
+    std::vector<std::string_view> sections;
+    const Section* table = file.find_section(".eh_frame");
+    if (table != nullptr && entries_within_limits(file, *table)) sections.push_back(table->name);
+    frame_image_ = std::make_unique<SectionImage>(file, sections);
     frames_ = dwarf_getcfi_elf(frame_image_->handle());
   }
   Dwarf_Frame* frame = nullptr;

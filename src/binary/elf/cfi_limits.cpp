@@ -1,4 +1,4 @@
-#include "unwind/cfi_limits.h"
+#include "binary/elf/cfi_limits.h"
 
 #include <algorithm>
 #include <string_view>
@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/flat_map.h"
 
-namespace hotline::unwind {
+namespace hotline::binary {
 namespace {
 
 // What a CIE says about the layout of the FDEs that refer to it.
@@ -124,7 +124,7 @@ void check_instructions(ByteCursor code, const EntryLayout& layout) {
 
 class TableSkimmer {
  public:
-  TableSkimmer(const binary::ElfFile& file, const binary::Section& table)
+  TableSkimmer(const ElfFile& file, const Section& table)
       : is_eh_frame_(table.name == ".eh_frame"), word_size_(file.is_64_bit() ? 8 : 4) {
     const Bytes bytes = file.bytes_of(table);
     data_.d_buf = const_cast<u8*>(bytes.data());
@@ -183,8 +183,7 @@ class TableSkimmer {
 
 }  // namespace
 
-std::optional<std::vector<u64>> entries_within_limits(const binary::ElfFile& file,
-                                                      const binary::Section& table) {
+std::optional<std::vector<u64>> entries_within_limits(const ElfFile& file, const Section& table) {
   try {
     return TableSkimmer(file, table).check_entries();
   } catch (const Malformed& problem) {
@@ -193,7 +192,7 @@ std::optional<std::vector<u64>> entries_within_limits(const binary::ElfFile& fil
   }
 }
 
-bool has_sound_index(const binary::ElfFile& file, const binary::Section& eh_frame,
+bool has_sound_index(const ElfFile& file, const Section& eh_frame,
                      const std::vector<u64>& entries) {
   // Every linker writes this layout.
   struct Header {
@@ -204,7 +203,7 @@ bool has_sound_index(const binary::ElfFile& file, const binary::Section& eh_fram
   struct Row {
     i32 function, entry;
   };
-  const binary::Section* index = file.find_section(".eh_frame_hdr");
+  const Section* index = file.find_section(".eh_frame_hdr");
   const Bytes bytes = index != nullptr ? file.bytes_of(*index) : Bytes();
   if (bytes.size() < sizeof(Header)) return false;
   const auto header = load<Header>(bytes.data());
@@ -222,4 +221,4 @@ bool has_sound_index(const binary::ElfFile& file, const binary::Section& eh_fram
   return true;
 }
 
-}  // namespace hotline::unwind
+}  // namespace hotline::binary

@@ -8,7 +8,7 @@
 
 #include "binary/elf_file.h"
 
-namespace hotline::unwind {
+namespace hotline::binary {
 
 // Far above what compilers write.
 constexpr u64 max_cfi_register = 255;
@@ -17,11 +17,9 @@ constexpr size_t max_cfi_entry_size = size_t{1} << 20;
 
 // Where each function's entry (FDE) is in `table`, which is .eh_frame or .debug_frame. Nothing if
 // any entry is past the limits above.
-std::optional<std::vector<u64>> entries_within_limits(const binary::ElfFile& file,
-                                                      const binary::Section& table);
+std::optional<std::vector<u64>> entries_within_limits(const ElfFile& file, const Section& table);
 
 // Whether .eh_frame_hdr is there, and leads to nothing but those `entries` of `eh_frame`.
-bool has_sound_index(const binary::ElfFile& file, const binary::Section& eh_frame,
-                     const std::vector<u64>& entries);
+bool has_sound_index(const ElfFile& file, const Section& eh_frame, const std::vector<u64>& entries);
 
-}  // namespace hotline::unwind
+}  // namespace hotline::binary
