@@ -42,6 +42,12 @@ EntryPosition follow_reference(const Unit& unit, const Value& reference) {
   }
 }
 
+u32 add_scope(std::vector<Scope>& scopes, u32 entry, u32 caller, const Attributes& attributes) {
+  scopes.push_back({entry, caller, static_cast<u32>(attributes.call_file.number),
+                    static_cast<u32>(attributes.call_line.number)});
+  return scopes.size() - 1;
+}
+
 }  // namespace
 
 ScopeIndex::ScopeIndex(const Unit& unit, const CodeRegions& code) {
@@ -74,13 +80,9 @@ std::vector<ScopeIndex::ScopeRange> ScopeIndex::collect(const Unit& unit, const 
       std::erase_if(ranges,
                     [&](Range one) { return one.start >= one.end || !code.contains(one.start); });
       // What was inlined into a function that the linker dropped goes with it.
-      const bool is_kept = is_inlined || !ranges.empty();
       const u32 caller = is_inlined ? scope : Scope::none;
-      if (is_kept) {
-        scopes_.push_back({entry, caller, static_cast<u32>(attributes.call_file.number),
-                           static_cast<u32>(attributes.call_line.number)});
-      }
-      scope = is_kept ? scopes_.size() - 1 : Scope::none;
+      scope = is_inlined || !ranges.empty() ? add_scope(scopes_, entry, caller, attributes)
+                                            : Scope::none;
       for (const Range& range : ranges) collected.push_back({range, scope});
     } else {
       unit.skip_attributes(cursor, abbreviation);
