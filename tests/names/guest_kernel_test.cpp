@@ -80,5 +80,26 @@ TEST(SlowKernelNames, ModulesBpfHiddenAddressesAndAnotherBoot) {
   }
 }
 
+TEST(SlowKernelNames, OfAModuleLoadedDuringTheRun) {
+  NEEDS(guest());
+  Guest guest;
+  guest.add_module("zram");
+  guest.add_module("lz4hc");
+  guest.boot(R"(
+    rmmod lz4hc lz4hc_compress
+    step record hotline record -N -F 200 -a -- sh -c '
+      insmod $(find /lib -name lz4hc_compress.ko)
+      insmod $(find /lib -name lz4hc.ko)
+      sleep 2
+      echo lz4hc >/sys/block/zram0/comp_algorithm
+      echo 64M >/sys/block/zram0/disksize
+      for pass in 1 2 3; do dd if=/bin/busybox of=/dev/zram0 bs=64k conv=fsync; done'
+    step report hotline report --stdio -s dso,sym
+  )");
+  EXPECT_THAT(guest.step("report").out,
+              ContainsRegex("\\[lz4hc_compress\\] +\\[k\\] LZ4HC_compress_generic"))
+      << guest.step("record");
+}
+
 }  // namespace
 }  // namespace hotline::test::names::guest_kernel

@@ -13,20 +13,26 @@ class UnwindCorruption : public FramesFixture {
  protected:
   void SetUp() override { NEEDS(program("clang-19")); }
 
+  // Runs nm, so it is for the sound file: its damaged copies have their code in the same place.
+  void find_code(const std::string& machine, const std::string& path) {
+    load(machine, path);
+    code_start_ = at("_start");
+    code_size_ = at("restorer") + 8 - code_start_;
+  }
+
   // Samples all over the code, whose stacks and registers are a jumble of code addresses, stack
   // addresses and noise. Each must still give a stack in which every frame is code.
   void expect_jumbles_to_unwind(const std::string& machine, const std::string& path, int count) {
     load(machine, path);
-    const u64 start = at("_start");
-    const u64 code_size = at("restorer") + 8 - start;
     const auto word = [&]() -> u64 {
       const u64 kind = random_() % 8;
-      if (kind < 4) return start + random_() % (kind == 0 ? code_size : 48);
+      if (kind < 4) return code_start_ + random_() % (kind == 0 ? code_size_ : 48);
       return kind < 7 ? slot(random_() % 100) : random_();
     };
     RecordingBuilder recording = empty_;
     for (int sample = 0; sample < count; ++sample) {
-      MadeUpThread thread{start + sample % code_size, std::vector<u64>(random_() % 100), word()};
+      MadeUpThread thread{code_start_ + sample % code_size_, std::vector<u64>(random_() % 100),
+                          word()};
       thread.by_frame_pointers.resize(4);
       std::ranges::generate(thread.stack, word);
       std::ranges::generate(thread.by_frame_pointers, word);
@@ -54,6 +60,7 @@ class UnwindCorruption : public FramesFixture {
         {"x86_64", frames_program("x86_64", {"-DONLY_DEBUG_FRAME"}), ".debug_frame"},
         {"aarch64", frames_program("arm64"), ".eh_frame"}};
     for (const auto& [machine, path, section] : targets) {
+      find_code(machine, path);
       const auto [offset, size] = place_of(path, section);
       for (int round = 0; round < rounds; ++round) {
         std::string bytes = *read_file(path);
@@ -65,12 +72,16 @@ class UnwindCorruption : public FramesFixture {
     }
   }
 
+  u64 code_start_ = 0;
+  u64 code_size_ = 0;
   std::mt19937_64 random_{1};
 };
 
 TEST_F(UnwindCorruption, SurvivesAnyStack) {
-  expect_jumbles_to_unwind("x86_64", frames_program("x86_64"), 3000);
-  expect_jumbles_to_unwind("aarch64", frames_program("arm64"), 3000);
+  for (const auto& [machine, program] : {std::pair("x86_64", "x86_64"), {"aarch64", "arm64"}}) {
+    find_code(machine, frames_program(program));
+    expect_jumbles_to_unwind(machine, frames_program(program), 3000);
+  }
 }
 
 TEST_F(UnwindCorruption, SurvivesDamagedTables) { damage_tables(20); }
