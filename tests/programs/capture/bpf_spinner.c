@@ -1,11 +1,40 @@
 // Loads a BPF program named "spinner", prints "ready", and keeps running it for a minute at most.
+// With any argument it has BTF, which names its function a_spinner_with_a_long_name.
 #include <linux/bpf.h>
+#include <linux/btf.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-int main(void) {
+static int load_types(void) {
+  static const struct {
+    struct btf_header header;
+    struct {
+      struct btf_type integer;
+      __u32 integer_bits;
+      struct btf_type record;
+      struct btf_member member;
+      struct btf_type prototype;
+      struct btf_type function;
+    } types;
+    char names[32];
+  } btf = {{BTF_MAGIC, BTF_VERSION, 0, sizeof btf.header, 0, sizeof btf.types, sizeof btf.types,
+            sizeof btf.names},
+           {{1, BTF_KIND_INT << 24, {4}},
+            32,
+            {0, BTF_KIND_STRUCT << 24 | 1, {4}},
+            {1, 1, 0},
+            {0, BTF_KIND_FUNC_PROTO << 24, {1}},
+            {5, BTF_KIND_FUNC << 24, {3}}},
+           "\0int\0a_spinner_with_a_long_name"};
+  static union bpf_attr load;
+  load.btf = (unsigned long)&btf;
+  load.btf_size = sizeof btf;
+  return syscall(SYS_bpf, BPF_BTF_LOAD, &load, sizeof load);
+}
+
+int main(int argc, char** argv) {
   enum { length = 2000 };
   static struct bpf_insn code[length];
   code[0] = (struct bpf_insn){.code = BPF_ALU64 | BPF_MOV | BPF_K, .imm = 1};
@@ -27,6 +56,13 @@ int main(void) {
   load.insns = (unsigned long)code;
   load.license = (unsigned long)"MIT";
   strcpy(load.prog_name, "spinner");
+  static const struct bpf_func_info function = {.type_id = 4};
+  if (argc > 1) {
+    load.prog_btf_fd = load_types();
+    load.func_info = (unsigned long)&function;
+    load.func_info_rec_size = sizeof function;
+    load.func_info_cnt = 1;
+  }
 
   static char packet[64];
   static union bpf_attr run;
