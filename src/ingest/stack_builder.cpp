@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ingest/chain_marks.h"
+#include "records/event_stacks.h"
 
 namespace hotline::ingest {
 namespace {
@@ -80,6 +81,8 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
     add_chain(deferred_chain, all_frames);
   }
   if (chain_.truncated) return finish(Cause::when_recorded);
+  const bool by_frame_pointers = attr.sample_max_stack != records::unlimited_chain;
+  if (by_frame_pointers && !sample.user_registers.empty()) add_unsaved_caller();
   if (options_.trim_stray_callers && trim_stray_callers())
     return finish(Cause::stray_frame_pointers);
   const size_t limit = attr.sample_max_stack != 0 ? attr.sample_max_stack : default_kernel_limit;
@@ -150,6 +153,18 @@ void StackBuilder::add_address(ProcessAddress address) {
   }
   chain_.is_return = !chain_.is_signal;
   chain_.is_signal = false;
+}
+
+void StackBuilder::add_unsaved_caller() {
+  const auto innermost = std::ranges::find_if(
+      frames_, [](const profile::SampledFrame& one) { return one.frame.mode == CpuMode::user; });
+  if (innermost == frames_.end()) return;
+  const std::optional<ProcessAddress> caller =
+      rules_.unsaved_return_address({innermost->frame.offset, innermost->frame.module},
+                                    sample_->user_registers, thread_->process->memory);
+  if (!caller) return;
+  const binary::Location place = machine_.locate(*thread_, CpuMode::user, *caller, sample_->time);
+  frames_.insert(innermost + 1, {{place.offset, place.module, CpuMode::user, true}, *caller});
 }
 
 // In code without frame pointers the kernel follows whatever the register holds, and reports data

@@ -60,6 +60,7 @@ class StackBuilder {
   void add_address(ProcessAddress address);
   void add_frame(binary::Location place, ProcessAddress address, records::CpuMode mode,
                  bool is_return, bool is_signal);
+  void add_unsaved_caller();
   bool trim_stray_callers();
   std::optional<Cause> add_branch_call_stack();
   Stack finish(std::optional<Cause> cut);

@@ -64,6 +64,22 @@ std::optional<bool> Unwinder::is_outermost(const CodePoint& point) {
   return kind == Rule::Kind::unknown ? std::nullopt : std::optional(kind == Rule::Kind::outermost);
 }
 
+std::optional<ProcessAddress> Unwinder::unsaved_return_address(
+    const CodePoint& point, const records::Registers& registers,
+    const process::AddressSpace& memory) {
+  const Abi* abi = abi_of(machine_, registers);
+  if (abi == nullptr || !abi->link_register) return std::nullopt;
+  const std::optional<u64> link = registers[abi->sampled_as[*abi->link_register]];
+  if (!link) return std::nullopt;
+  const Rule& rule = cached_rule(point);
+  const bool is_unsaved =
+      rule.kind == Rule::Kind::exact && rule.return_column == abi->link_register &&
+      std::ranges::count(rule.saved, rule.return_column, &SavedRegister::number) == 0 &&
+      std::ranges::count(rule.computed, rule.return_column, &ComputedRegister::number) == 0;
+  if (!is_unsaved) return std::nullopt;
+  return ProcessAddress(*link & address_mask(*abi, 0, memory));
+}
+
 Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
                       std::vector<UnwoundFrame>& frames) {
   const process::Mapping* callee = nullptr;

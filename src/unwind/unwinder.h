@@ -52,6 +52,12 @@ class Unwinder {
   // Whether nothing calls the code there. Nothing if that is not known.
   std::optional<bool> is_outermost(const CodePoint& point);
 
+  // On arm64, a function that has not saved its return address is on no chain of frame pointers,
+  // and a walk of those misses its caller. Gives that address, if the code at `point` is such.
+  std::optional<ProcessAddress> unsaved_return_address(const CodePoint& point,
+                                                       const records::Registers& registers,
+                                                       const process::AddressSpace& memory);
+
  private:
   Ending walk(FrameCursor& cursor, const process::AddressSpace& memory,
               std::vector<UnwoundFrame>& frames);

@@ -31,6 +31,29 @@ TEST_F(UnwindArm64, TakesOnlyTheFirstCallerFromTheLinkRegister) {
       "[truncated];leaf;leaf");
 }
 
+TEST_F(UnwindArm64, CompletesAWalkOfFramePointersFromTheLinkRegister) {
+  const auto stack_at = [&](const std::string& label, u64 link, u64 walked) {
+    RecordingBuilder recording;
+    recording.run.machine = "aarch64";
+    recording.add_event("cycles", PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER);
+    recording.run.events[0].attr.sample_regs_user = u64{1} << link_register;
+    recording.map_binary(MadeUpThread::pid, frames_program("arm64"));
+    const std::vector<u64> chain{PERF_CONTEXT_USER, at(label), walked};
+    const std::vector<u64> registers{link};
+    records::SampleRecord sample{{.pid = MadeUpThread::pid, .tid = MadeUpThread::pid}};
+    sample.mode = records::CpuMode::user;
+    sample.ip = ProcessAddress(at(label));
+    sample.callchain = PackedArray<u64>(std::span(chain));
+    sample.user_registers = {PERF_SAMPLE_REGS_ABI_64, u64{1} << link_register,
+                             PackedArray<u64>(std::span(registers))};
+    recording.add_record(sample);
+    return read_stacks(recording.write(folder_ / "perf.data")).stacks.at(0);
+  };
+  EXPECT_EQ(stack_at("leaf", with_signature(at("signing.back")), root), "_start;signing;leaf");
+  // Once it is saved, the register holds whatever the last call left there.
+  EXPECT_EQ(stack_at("signing.back", at("signing.back"), root), "_start;signing");
+}
+
 TEST_F(UnwindArm64, StripsSignatures) {
   EXPECT_EQ(stack_of({at("signing.back"),
                       {junk, with_signature(at("plain.back")), junk, junk, root, junk},
