@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include "base/architecture.h"
 #include "base/error.h"
 #include "capture/memory_events.h"
 #include "capture/opening/event_choice.h"
@@ -23,6 +24,8 @@ Ability by_paranoid_level(std::string name, bool allowed, std::string detail, in
   return {std::move(name), false, fmt::format("it needs a paranoid level of {} or less", level),
           remedy_for_paranoid_level(level)};
 }
+
+bool timer_shows_accesses() { return host_architecture() == Architecture::x86_64; }
 
 class HardwareTrials {
  public:
@@ -73,6 +76,8 @@ class HardwareTrials {
 
   Ability precision() const {
     Ability ability = attempt("Precise events", {.events = {"cycles:p"}}, "", "");
+    // Arm's PMUs accept any precision, and ignore it.
+    if (host_architecture() == Architecture::arm64) ability.present = false;
     if (ability.present) {
       const u64 level = choose({}).front().event.attr.precise_ip;
       ability.detail = fmt::format("cycles:{}", std::string(level, 'p'));
@@ -84,7 +89,8 @@ class HardwareTrials {
 
   Ability memory_events() const {
     const std::string name = "Memory events";
-    const std::string instead = "`hotline c2c` finds false sharing with the timer instead";
+    const std::string instead =
+        timer_shows_accesses() ? "`hotline c2c` finds false sharing with the timer instead" : "";
     const Lookup<MemoryEvents> found = find_memory_events();
     if (!found) return {name, false, found.miss().reason, instead};
     if (!found->blind_to_contention.empty())
@@ -100,8 +106,10 @@ class HardwareTrials {
 
 Ability watchpoint_ability() {
   const Lookup<records::Event> event = Watchpoints::event({});
-  return {"Watchpoints", bool(event),
-          event ? "mem: events, and c2c's search for quiet writers" : event.miss().reason};
+  if (!event) return {"Watchpoints", false, event.miss().reason};
+  return {
+      "Watchpoints", true,
+      timer_shows_accesses() ? "mem: events, and c2c's search for quiet writers" : "mem: events"};
 }
 
 Ability tracepoint_ability(const Tracepoints& tracepoints) {

@@ -1,6 +1,7 @@
 #include "capture/live_source.h"
 
 #include <algorithm>
+#include <thread>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -9,10 +10,13 @@
 #include "capture/opening/double_count_filter.h"
 #include "capture/opening/event_choice.h"
 #include "capture/opening/kernel_rings.h"
+#include "capture/opening/open_errors.h"
 #include "capture/rings/ring_source.h"
 #include "capture/system/bpf_snapshot.h"
+#include "capture/system/gap_repair.h"
 #include "capture/system/kernel_snapshot.h"
 #include "capture/system/launched_command.h"
+#include "capture/system/module_watch.h"
 #include "capture/system/process_snapshot.h"
 #include "capture/system/system_files.h"
 #include "capture/system/this_machine.h"
@@ -20,12 +24,13 @@
 namespace hotline::capture {
 namespace {
 
-// Attaching takes a descriptor for each thread on each CPU.
-void raise_descriptor_limit() {
-  rlimit limit{};
-  getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
+// Attaching takes a descriptor for each thread on each CPU. Returns the limit as it was.
+rlimit raise_descriptor_limit() {
+  rlimit before{};
+  getrlimit(RLIMIT_NOFILE, &before);
+  const rlimit highest{before.rlim_max, before.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &highest);
+  return before;
 }
 
 }  // namespace
@@ -34,40 +39,51 @@ void raise_descriptor_limit() {
 struct LiveSource::State {
   Notices& notices;
   Scope scope;
+  size_t cpu_count = 0;
+  std::vector<EventSpec> specs;
+  std::optional<ModuleWatch> module_watch;
   std::optional<LaunchedCommand> command;
+  RingSize ring_size;
   CpuRings cpu_rings;
   std::optional<EventSet> events;
   std::optional<Watchpoints> watchpoints;
   records::RunDescription run;
   std::optional<DoubleCountFilter> filter;
+  std::optional<GapRepair> gap_repair;
+  std::optional<CpuChanges> cpu_changes;
   std::optional<KernelRings> rings;
   std::optional<RingSource> source;
 
-  void launch(const Request& request);
-  void open(const Request& request, std::vector<EventSpec>& specs);
+  void launch(const Request& request, const rlimit& descriptor_limit);
+  void open(const Request& request);
   void add_watchpoints();
   void start_reading(const Request& request);
   void describe_what_runs(const std::vector<KernelPart>& kernel, const Request& request);
+  void describe_new_modules();
 };
 
 LiveSource::LiveSource(const Request& request, Notices& notices)
     : state_(new State{.notices = notices}) {
   State& state = *state_;
+  const rlimit inherited_limit = raise_descriptor_limit();
+  require_spare_descriptors(2 * std::thread::hardware_concurrency());
   const EventNames names;
   const Permissions permissions = Permissions::probe();
   state.scope = resolve_target(request.target, permissions, notices);
-  std::vector<EventSpec> specs = choose_events(request, names, state.scope, permissions, notices);
+  state.cpu_count = state.scope.cpus.size();
+  state.specs = choose_events(request, names, state.scope, permissions, notices);
 
   state.run = describe_this_machine();
-  state.run.tracing_data = names.tracepoints.tracing_data(specs);
+  state.run.tracing_data = names.tracepoints.tracing_data(state.specs);
+  if (permissions.kernel) state.module_watch.emplace();
   const std::vector<KernelPart> kernel =
       permissions.kernel ? find_kernel_parts() : std::vector<KernelPart>();
   for (const KernelPart& part : kernel) {
     if (!part.file.id.empty()) state.run.build_ids.push_back(part.file);
   }
 
-  state.launch(request);
-  state.open(request, specs);
+  state.launch(request, inherited_limit);
+  state.open(request);
   if (request.watchpoints) state.add_watchpoints();
   state.start_reading(request);
   // In this order, a mapping that is made meanwhile is heard of twice rather than never.
@@ -77,21 +93,27 @@ LiveSource::LiveSource(const Request& request, Notices& notices)
 
 LiveSource::~LiveSource() = default;
 
-void LiveSource::State::launch(const Request& request) {
+void LiveSource::State::launch(const Request& request, const rlimit& descriptor_limit) {
   if (request.target.command.empty()) return;
-  command.emplace(request.target.command, request.streams);
+  command.emplace(request.target.command, request.streams, descriptor_limit);
   if (scope.kind == Scope::Kind::command) scope.pids = {command->pid()};
 }
 
-void LiveSource::State::open(const Request& request, std::vector<EventSpec>& specs) {
-  raise_descriptor_limit();
-  const std::vector<u32> cpus = online_cpus();
-  const size_t ring_size =
-      request.ring_bytes.value_or(suitable_ring_size(bytes_per_second(specs), cpus.size()));
+void LiveSource::State::open(const Request& request) {
+  std::vector<u32> cpus = online_cpus();
+  if (scope.kind != Scope::Kind::cpus) {
+    std::ranges::copy(standby_cpus(specs), std::back_inserter(cpus));
+    std::ranges::sort(cpus);
+    scope.cpus = cpus;
+  }
+  ring_size = {
+      request.ring_bytes.value_or(suitable_ring_size(bytes_per_second(specs), cpus.size())),
+      2 * largest_sample_bytes(specs)};
   cpu_rings = map_cpu_rings(cpus, ring_size,
                             request.ring_bytes ? Severity::warning : Severity::note, notices);
   events.emplace(specs, scope, cpu_rings, notices);
-  for (EventSpec& spec : specs) run.events.push_back(std::move(spec.event));
+  require_spare_descriptors(events->size() + cpu_rings.size());
+  for (const EventSpec& spec : specs) run.events.push_back(spec.event);
 }
 
 void LiveSource::State::add_watchpoints() {
@@ -115,8 +137,12 @@ void LiveSource::State::start_reading(const Request& request) {
     watchpoint_event = run.events.size() - 1;
   }
   filter.emplace(run.events, events->late_threads(), watchpoint_event);
-  rings.emplace(cpu_rings, *events, command ? command->exit_notifier().get() : -1,
-                watchpoints ? &*watchpoints : nullptr);
+  gap_repair.emplace(run.events);
+  cpu_changes.emplace(
+      CpuChanges::Opening{scope, specs, cpu_rings, *events, ring_size},
+      [this] { gap_repair->note_gap(); }, notices);
+  rings.emplace(cpu_rings, *events, *cpu_changes, command ? command->exit_notifier().get() : -1,
+                watchpoints ? &*watchpoints : nullptr, notices);
   source.emplace(run, *rings, options);
 }
 
@@ -145,6 +171,11 @@ void LiveSource::State::describe_what_runs(const std::vector<KernelPart>& kernel
   source->add_own_records(std::move(bytes));
 }
 
+void LiveSource::State::describe_new_modules() {
+  ByteBuffer bytes = module_watch ? module_watch->new_mappings(run.events.front()) : ByteBuffer();
+  if (!bytes.empty()) source->add_own_records(std::move(bytes));
+}
+
 void LiveSource::start() {
   if (state_->command) state_->command->release();
 }
@@ -153,15 +184,16 @@ const records::RunDescription& LiveSource::description() const { return state_->
 
 std::optional<records::Batch> LiveSource::next_batch() {
   start();
+  state_->describe_new_modules();
   const std::optional<records::Batch> batch = state_->source->next_batch();
-  return batch ? state_->filter->filter(*batch) : batch;
+  return batch ? state_->gap_repair->repair(state_->filter->filter(*batch)) : batch;
 }
 
 void LiveSource::stop() { state_->rings->stop(); }
 
 const std::string& LiveSource::target_name() const { return state_->scope.name; }
 
-size_t LiveSource::cpu_count() const { return state_->scope.cpus.size(); }
+size_t LiveSource::cpu_count() const { return state_->cpu_count; }
 
 std::optional<int> LiveSource::end_command() {
   return state_->command ? state_->command->end() : std::nullopt;

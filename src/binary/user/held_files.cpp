@@ -1,5 +1,8 @@
 #include "binary/user/held_files.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include <sys/resource.h>
 
 namespace hotline::binary {
@@ -7,11 +10,14 @@ namespace {
 
 constexpr size_t most_unused_files = 128;
 
-// The rest are for events, and for reading files that are not held.
+// Events may have taken nearly all. The rest are for reading files that are not held.
 size_t descriptors_to_spare() {
   rlimit limit{};
   getrlimit(RLIMIT_NOFILE, &limit);
-  return limit.rlim_cur / 4;
+  std::error_code no_proc;
+  const std::filesystem::directory_iterator open_now("/proc/self/fd", no_proc);
+  const rlim_t in_use = std::distance(open_now, {});
+  return (limit.rlim_cur - std::min(in_use, limit.rlim_cur)) / 4;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <vector>
 
@@ -26,6 +27,8 @@ struct EventSpec {
   bool reads_counters = false;
   // :W, its group is taken apart if it does not open as one.
   bool weakly_grouped = false;
+
+  bool counts_on(u32 cpu) const { return cpus.empty() || std::ranges::binary_search(cpus, cpu); }
 };
 
 inline EventSpec event_spec(std::string name, u32 type, u64 config) {

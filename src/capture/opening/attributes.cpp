@@ -127,6 +127,16 @@ void set_tracking(perf_event_attr& attr, const SampleFields& fields,
   attr.ksymbol = permissions.kernel;
 }
 
+u64 sample_bytes(const records::Event& event) {
+  constexpr u64 usual_chain = 256;
+  constexpr u64 usual_branches = 768;
+  const perf_event_attr& attr = event.attr;
+  const u64 words = 1 + std::popcount(attr.sample_type) + std::popcount(attr.sample_regs_user);
+  return words * sizeof(u64) + attr.sample_stack_user +
+         (event.has(PERF_SAMPLE_CALLCHAIN) ? usual_chain : 0) +
+         (event.has(PERF_SAMPLE_BRANCH_STACK) ? usual_branches : 0);
+}
+
 }  // namespace
 
 void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope::Kind scope,
@@ -172,17 +182,17 @@ void copy_tracking(const perf_event_attr& from, perf_event_attr& to) {
   to.ksymbol = from.ksymbol;
 }
 
+u64 largest_sample_bytes(const std::vector<EventSpec>& specs) {
+  u64 largest = 0;
+  for (const EventSpec& spec : specs) largest = std::max(largest, sample_bytes(spec.event));
+  return largest;
+}
+
 u64 bytes_per_second(const std::vector<EventSpec>& specs) {
-  constexpr u64 usual_chain = 256;
-  constexpr u64 usual_branches = 768;
   u64 total = 0;
   for (const EventSpec& spec : specs) {
     const perf_event_attr& attr = spec.event.attr;
-    const u64 words = 1 + std::popcount(attr.sample_type) + std::popcount(attr.sample_regs_user);
-    const u64 size = words * sizeof(u64) + attr.sample_stack_user +
-                     (spec.event.has(PERF_SAMPLE_CALLCHAIN) ? usual_chain : 0) +
-                     (spec.event.has(PERF_SAMPLE_BRANCH_STACK) ? usual_branches : 0);
-    total += size * (attr.freq ? attr.sample_freq : Request::default_frequency);
+    total += sample_bytes(spec.event) * (attr.freq ? attr.sample_freq : Request::default_frequency);
   }
   return total;
 }

@@ -17,6 +17,9 @@ void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope
 // Gives `to` the bits of `from` that ask for records of threads and mappings.
 void copy_tracking(const perf_event_attr& from, perf_event_attr& to);
 
+// Roughly the size of the largest sample.
+u64 largest_sample_bytes(const std::vector<EventSpec>& specs);
+
 // Roughly what a busy CPU writes to its ring in a second.
 u64 bytes_per_second(const std::vector<EventSpec>& specs);
 

@@ -42,10 +42,17 @@ size_t suitable_ring_size(u64 bytes_per_second, size_t cpu_count) {
   return std::max(wanted, smallest);
 }
 
-CpuRings map_cpu_rings(const std::vector<u32>& cpus, size_t size, Severity severity,
+CpuRings map_cpu_rings(const std::vector<u32>& cpus, RingSize sizes, Severity severity,
                        Notices& notices) {
-  const size_t wanted = std::bit_ceil(std::max(size, page_size()));
-  for (size = wanted; size >= page_size(); size /= 2) {
+  const size_t asked = std::bit_ceil(std::max(sizes.wanted, page_size()));
+  const size_t least = std::bit_ceil(std::max(sizes.least, page_size()));
+  const size_t wanted = std::max(asked, least);
+  if (wanted > asked) {
+    notices.add(Severity::note,
+                fmt::format("each ring has {} KB rather than {}, so that samples fit", wanted >> 10,
+                            asked >> 10));
+  }
+  for (size_t size = wanted; size >= least; size /= 2) {
     std::optional<CpuRings> rings = try_ring_size(cpus, size);
     if (!rings) continue;
     if (size < wanted) {

@@ -14,12 +14,17 @@ namespace hotline::capture {
 // would report a hang-up for ever once that thread had exited.
 using CpuRings = std::map<u32, MappedRing>;
 
+struct RingSize {
+  size_t wanted = 0;
+  size_t least = 0;  // A ring that no sample fits would not even tell of its losses.
+};
+
 // Enough for a pause of the reader at this rate, within a bound on all the rings together.
 size_t suitable_ring_size(u64 bytes_per_second, size_t cpu_count);
 
 // Where locked memory is short, the rings are smaller, and a notice of `severity` says so.
 // Throws Error.
-CpuRings map_cpu_rings(const std::vector<u32>& cpus, size_t size, Severity severity,
+CpuRings map_cpu_rings(const std::vector<u32>& cpus, RingSize sizes, Severity severity,
                        Notices& notices);
 
 }  // namespace hotline::capture

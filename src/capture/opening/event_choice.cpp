@@ -30,8 +30,10 @@ Opened open_best_variant(EventSpec& spec, Place place, const Descriptor& leader)
 }
 
 Place trial_place(const EventSpec& spec, const Scope& scope) {
+  // Arm's PMUs list their offline CPUs too.
+  const auto cpu = std::ranges::find_if(scope.cpus, [&](u32 one) { return spec.counts_on(one); });
   return {.tid = scope.kind == Scope::Kind::cpus ? Place::any : Place::self,
-          .cpu = static_cast<i32>(spec.cpus.empty() ? scope.cpus.front() : spec.cpus.front())};
+          .cpu = static_cast<i32>(cpu != scope.cpus.end() ? *cpu : spec.cpus.front())};
 }
 
 // Returns why the first event that does not open does not.

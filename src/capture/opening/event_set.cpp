@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <utility>
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -14,16 +15,12 @@
 namespace hotline::capture {
 namespace {
 
-bool counts_on(const EventSpec& spec, u32 cpu) {
-  return spec.cpus.empty() || std::ranges::binary_search(spec.cpus, cpu);
-}
-
 // Nullopt if the first event can do the tracking itself.
 std::optional<records::Event> tracker_for(const EventSpec& first, const Scope& scope,
                                           const CpuRings& rings) {
   const perf_event_attr& attr = first.event.attr;
   const bool on_all_cpus = std::ranges::all_of(rings, [&](const auto& ring) {
-    return counts_on(first, ring.first) && std::ranges::binary_search(scope.cpus, ring.first);
+    return first.counts_on(ring.first) && std::ranges::binary_search(scope.cpus, ring.first);
   });
   const bool on_cpus = scope.kind == Scope::Kind::cpus;
   if (on_all_cpus && !scope.cgroup && scope.tids.empty() && (on_cpus || attr.inherit)) return {};
@@ -52,7 +49,7 @@ class EventSet::Opener {
 
   void open_on_cpus() {
     open_tracker(Place::any);
-    if (!open_samplers({.cgroup = scope_.cgroup.get()})) {
+    if (!scope_.cpus.empty() && !open_samplers({.cgroup = scope_.cgroup.get()})) {
       throw Error(fmt::format("cannot sample {}", scope_.name), "run as root");
     }
   }
@@ -94,7 +91,7 @@ class EventSet::Opener {
       place.cpu = static_cast<i32>(cpu);
       size_t leader = 0;
       for (size_t index = 0; index < specs_.size(); ++index) {
-        if (!counts_on(specs_[index], cpu)) continue;
+        if (!specs_[index].counts_on(cpu)) continue;
         records::Event& event = specs_[index].event;
         const bool leads = event.group_leader.value_or(index) == index;
         if (leads) leader = set_.events_.size();
@@ -132,7 +129,8 @@ class EventSet::Opener {
     }
     ids.push_back(id_of(opened.descriptor));
     new_ids_.push_back(ids.back());
-    set_.events_.push_back({std::move(opened.descriptor), event.attr.read_format,
+    if (event.attr.pinned) set_.pinned_.emplace_back(opened.descriptor.get(), event.name);
+    set_.events_.push_back({std::move(opened.descriptor), place.cpu, event.attr.read_format,
                             event.attr.disabled && !event.attr.enable_on_exec});
     return true;
   }
@@ -187,6 +185,22 @@ void EventSet::enable() const {
 
 void EventSet::disable() const {
   for (const OpenEvent& event : events_) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void EventSet::disable_on(u32 cpu) const {
+  for (const OpenEvent& event : events_) {
+    if (std::cmp_equal(event.cpu, cpu)) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+  }
+}
+
+void EventSet::report_evicted(Notices& notices) const {
+  for (const auto& [descriptor, name] : pinned_) {
+    if (!has_been_evicted(descriptor)) continue;
+    notices.add(Severity::warning,
+                fmt::format("the pinned event {} found no free counter, and has stopped; pin fewer "
+                            "events",
+                            name));
+  }
 }
 
 u64 EventSet::lost_records() const {

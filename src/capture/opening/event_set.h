@@ -1,5 +1,7 @@
 #pragma once
 
+#include <string>
+#include <utility>
 #include <vector>
 
 #include "base/flat_map.h"
@@ -24,6 +26,10 @@ class EventSet {
   // Events on a launched command wait for its exec instead.
   void enable() const;
   void disable() const;
+  void disable_on(u32 cpu) const;
+
+  // The kernel switches a pinned event off for good, and in silence, once the PMU has no room.
+  void report_evicted(Notices& notices) const;
 
   // An event on an attached thread that may still be running, which hangs up once that thread and
   // its heirs have exited; -1 when none is left.
@@ -41,12 +47,14 @@ class EventSet {
 
   struct OpenEvent {
     Descriptor descriptor;
+    i32 cpu = 0;
     u64 read_format = 0;
     bool needs_enabling = false;
   };
 
   std::vector<OpenEvent> events_;
   std::vector<int> running_;
+  std::vector<std::pair<int, std::string>> pinned_;
   FlatMap<i32, std::vector<u64>> late_threads_;
 };
 

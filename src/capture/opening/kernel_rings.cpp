@@ -12,9 +12,13 @@ enum PolledSlot { stop_slot, command_slot, target_slot };
 
 }  // namespace
 
-KernelRings::KernelRings(const CpuRings& rings, EventSet& events, int command_exit,
-                         Watchpoints* watchpoints)
-    : events_(events), watchpoints_(watchpoints), stop_request_(eventfd(0, EFD_CLOEXEC)) {
+KernelRings::KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes,
+                         int command_exit, Watchpoints* watchpoints, Notices& notices)
+    : events_(events),
+      cpu_changes_(cpu_changes),
+      watchpoints_(watchpoints),
+      notices_(notices),
+      stop_request_(eventfd(0, EFD_CLOEXEC)) {
   if (!stop_request_) throw too_few_descriptors(events.size() + rings.size());
   for (const int number : {stop_request_.get(), command_exit, events.running_target()}) {
     polled_.push_back({.fd = number, .events = POLLIN});
@@ -28,15 +32,22 @@ KernelRings::KernelRings(const CpuRings& rings, EventSet& events, int command_ex
 void KernelRings::stop() { eventfd_write(stop_request_.get(), 1); }
 
 bool KernelRings::wait(std::chrono::milliseconds longest) {
-  if (poll(polled_.data(), polled_.size(), static_cast<int>(longest.count())) <= 0) return true;
-  const bool over = polled_[stop_slot].revents != 0 || polled_[command_slot].revents != 0 ||
-                    targets_have_exited();
+  const bool over = poll(polled_.data(), polled_.size(), static_cast<int>(longest.count())) > 0 &&
+                    (polled_[stop_slot].revents != 0 || polled_[command_slot].revents != 0 ||
+                     targets_have_exited());
+  if (const auto now = std::chrono::steady_clock::now(); over || now >= next_eviction_check_) {
+    events_.report_evicted(notices_);
+    next_eviction_check_ = now + std::chrono::seconds(1);
+  }
   if (over) events_.disable();
   return !over;
 }
 
 Bytes KernelRings::other_records() {
-  return watchpoints_ != nullptr ? watchpoints_->collect() : Bytes();
+  other_records_.clear();
+  cpu_changes_.collect(other_records_);
+  if (watchpoints_ != nullptr) append_bytes(other_records_, watchpoints_->collect());
+  return other_records_;
 }
 
 // One target is polled at a time, so that ten thousand threads cost no more than one.

@@ -4,6 +4,7 @@
 
 #include <poll.h>
 
+#include "capture/opening/cpu_changes.h"
 #include "capture/opening/cpu_rings.h"
 #include "capture/opening/event_set.h"
 #include "capture/watchpoints.h"
@@ -15,19 +16,24 @@ class KernelRings : public RingSet {
  public:
   // `command_exit` is a descriptor that becomes readable, or -1. `watchpoints` may be null. The
   // arguments must outlive it.
-  KernelRings(const CpuRings& rings, EventSet& events, int command_exit, Watchpoints* watchpoints);
+  KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes, int command_exit,
+              Watchpoints* watchpoints, Notices& notices);
 
   void stop() override;
   std::span<Ring> rings() override { return rings_; }
   bool wait(std::chrono::milliseconds longest) override;
   Bytes other_records() override;
-  u64 lost_in_all() const override { return events_.lost_records(); }
+  u64 lost_in_all() const override { return events_.lost_records() + cpu_changes_.lost_records(); }
 
  private:
   bool targets_have_exited();
 
   EventSet& events_;
+  CpuChanges& cpu_changes_;
   Watchpoints* watchpoints_;
+  Notices& notices_;
+  std::chrono::steady_clock::time_point next_eviction_check_;
+  ByteBuffer other_records_;
   Descriptor stop_request_;
   std::vector<Ring> rings_;
   std::vector<pollfd> polled_;

@@ -1,7 +1,9 @@
 #include "capture/opening/open_errors.h"
 
+#include <array>
 #include <cerrno>
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -21,6 +23,20 @@ void drop_branches(perf_event_attr& attr) {
 void drop_stack_copy(perf_event_attr& attr) {
   attr.sample_type &= ~u64{PERF_SAMPLE_STACK_USER};
   attr.sample_stack_user = 0;
+}
+
+void drop_exclusions(perf_event_attr& attr) {
+  attr.exclude_user = attr.exclude_kernel = attr.exclude_hv = attr.exclude_idle = 0;
+  attr.exclude_host = attr.exclude_guest = 0;
+}
+
+// Each PMU has its own errno for this, and EPERM is among them.
+std::optional<Error> blame_exclusions(records::Event event, Place place) {
+  if (open_event(event, place).failure == 0) return std::nullopt;
+  drop_exclusions(event.attr);
+  if (open_event(event, place).failure != 0) return std::nullopt;
+  return Error(fmt::format("this machine cannot limit {} to those modes", event.name),
+               "leave out the modifiers u, k, h, I, G and H, and --all-user or --all-kernel");
 }
 
 void drop_sampling(perf_event_attr& attr) { attr = {.type = attr.type, .config = attr.config}; }
@@ -77,6 +93,7 @@ Error why_event_is_refused(const records::Event& event, Place place, int failure
         "that cgroup has no perf_event controller",
         "enable any controller in the root's cgroup.subtree_control, which brings it along");
   }
+  if (const std::optional<Error> cause = blame_exclusions(event, place)) return *cause;
   if (failure == EACCES || failure == EPERM) {
     const int level = event.attr.type == PERF_TYPE_TRACEPOINT ? -1 : 0;
     return Error(fmt::format("no permission to sample {} ({})", name, paranoid_level_text()),
@@ -116,6 +133,14 @@ Error too_few_descriptors(size_t needed) {
   return Error(fmt::format("too few file descriptors: this needs about {}, and the limit is {}",
                            needed + for_files, limit.rlim_cur),
                "raise it with `ulimit -n`, or sample fewer threads or events");
+}
+
+void require_spare_descriptors(size_t needed) {
+  std::array<Descriptor, 32> spare;
+  for (Descriptor& one : spare) {
+    one = Descriptor(open("/", O_PATH | O_CLOEXEC));
+    if (!one) throw too_few_descriptors(needed);
+  }
 }
 
 }  // namespace hotline::capture

@@ -16,4 +16,8 @@ Error why_thread_is_refused(i32 tid);
 // For a run whose events need more descriptors than it may have.
 Error too_few_descriptors(size_t needed);
 
+// Throws that error unless there is room for the files that a run reads and writes. Without it, a
+// file that cannot be opened would pass for one that is not there.
+void require_spare_descriptors(size_t needed);
+
 }  // namespace hotline::capture

@@ -50,6 +50,12 @@ u64 id_of(const Descriptor& event) {
   return id;
 }
 
+// Such an event reads as an empty file. Any other refuses a buffer that is too small.
+bool has_been_evicted(int event) {
+  char byte = 0;
+  return read(event, &byte, 1) == 0;
+}
+
 // A reading is (value, id, lost). A group's is a count, and then one of those for each member.
 u64 lost_records_of(const Descriptor& event, u64 read_format) {
   std::array<u64, 2048> words;  // The kernel allows no group a longer reading.

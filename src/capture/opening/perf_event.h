@@ -33,6 +33,9 @@ void use_monotonic_clock(perf_event_attr& attr);
 // The id that the event's records carry.
 u64 id_of(const Descriptor& event);
 
+// For a pinned event: whether the PMU has ever had no room for it.
+bool has_been_evicted(int event);
+
 // How many of its records found the ring full. `read_format` has PERF_FORMAT_ID and _LOST.
 u64 lost_records_of(const Descriptor& event, u64 read_format);
 

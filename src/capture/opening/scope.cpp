@@ -7,6 +7,7 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <pwd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -83,7 +84,8 @@ void check_online(const std::vector<u32>& cpus) {
 Scope cpu_scope(const Target& target, const Permissions& permissions) {
   check_online(target.cpus);
   Scope scope{.kind = Scope::Kind::cpus, .name = "whole system", .cpus = target.cpus};
-  if (!target.cpus.empty()) {
+  scope.chose_cpus = !target.cpus.empty();
+  if (scope.chose_cpus) {
     scope.name =
         fmt::format("CPU{} {}", target.cpus.size() > 1 ? "s" : "", fmt::join(target.cpus, ","));
   }
@@ -96,6 +98,12 @@ Scope cpu_scope(const Target& target, const Permissions& permissions) {
                 "choose a process with -p, " + remedy_for_paranoid_level(0));
   }
   return scope;
+}
+
+bool is_in_pid_namespace() {
+  constexpr ino_t initial_namespace = 0xeffffffc;  // Fixed by the kernel's ABI.
+  struct stat status{};
+  return stat("/proc/self/ns/pid", &status) == 0 && status.st_ino != initial_namespace;
 }
 
 void warn_of_overridden(const Target& target, Notices& notices) {
@@ -156,6 +164,11 @@ std::vector<i32> Scope::threads() const {
 Scope resolve_target(const Target& target, const Permissions& permissions, Notices& notices) {
   Scope scope = choose_scope(target, permissions, notices);
   if (scope.cpus.empty()) scope.cpus = online_cpus();
+  if (scope.kind == Scope::Kind::cpus && is_in_pid_namespace()) {
+    notices.add(Severity::warning,
+                "processes outside this PID namespace have no ids here, and are counted under "
+                "swapper; run hotline on the host, or with Docker's --pid=host");
+  }
   return scope;
 }
 

@@ -17,6 +17,7 @@ struct Scope {
   Kind kind = Kind::cpus;
   std::string name;
   std::vector<u32> cpus;
+  bool chose_cpus = false;  // Otherwise any that comes online belongs to it too.
   Descriptor cgroup;
   std::vector<i32> pids;  // All their threads.
   std::vector<i32> tids;  // These threads alone.

@@ -67,11 +67,13 @@ void restore_signals() {
 }
 
 // Runs between fork and exec, so it must not allocate.
-[[noreturn]] void become_command(char* const* arguments, const CommandStreams& streams, int gate) {
+[[noreturn]] void become_command(char* const* arguments, const CommandStreams& streams,
+                                 const rlimit& descriptor_limit, int gate) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (streams.input != STDIN_FILENO) setsid();
   redirect_streams(streams);
   restore_signals();
+  setrlimit(RLIMIT_NOFILE, &descriptor_limit);
   char go = 0;
   if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) == 1) {
     execvp(arguments[0], arguments);
@@ -83,7 +85,8 @@ void restore_signals() {
 
 }  // namespace
 
-LaunchedCommand::LaunchedCommand(std::vector<std::string> command, const CommandStreams& streams)
+LaunchedCommand::LaunchedCommand(std::vector<std::string> command, const CommandStreams& streams,
+                                 const rlimit& descriptor_limit)
     : program_(command.front()), shares_terminal_(streams.input == STDIN_FILENO) {
   check_runnable(program_);
   std::vector<char*> arguments(command.size() + 1);
@@ -100,7 +103,7 @@ LaunchedCommand::LaunchedCommand(std::vector<std::string> command, const Command
   if (pid_ < 0) throw cannot_run(program_, errno);
   if (pid_ == 0) {
     close(gate_.get());
-    become_command(arguments.data(), streams, far_end.get());
+    become_command(arguments.data(), streams, descriptor_limit, far_end.get());
   }
   exit_notifier_ = Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid_, 0)));
   if (!exit_notifier_) throw cannot_run(program_, errno);
@@ -136,7 +139,9 @@ std::optional<int> LaunchedCommand::end() {
 
 bool LaunchedCommand::exits_within(std::chrono::milliseconds time) const {
   pollfd exit{.fd = exit_notifier_.get(), .events = POLLIN};
-  return TEMP_FAILURE_RETRY(poll(&exit, 1, static_cast<int>(time.count()))) > 0;
+  // Unlike poll, the system call leaves the time that remains, so signals do not prolong the wait.
+  timespec left{time.count() / 1000, time.count() % 1000 * 1'000'000};
+  return TEMP_FAILURE_RETRY(syscall(SYS_ppoll, &exit, 1, &left, nullptr, 0)) > 0;
 }
 
 // Its children go with it. In a session of its own it leads a process group; otherwise the group

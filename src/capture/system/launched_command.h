@@ -5,6 +5,8 @@
 #include <string>
 #include <vector>
 
+#include <sys/resource.h>
+
 #include "base/file.h"
 #include "capture/request.h"
 
@@ -15,7 +17,8 @@ namespace hotline::capture {
 class LaunchedCommand {
  public:
   // Throws Error if there is no such program.
-  LaunchedCommand(std::vector<std::string> command, const CommandStreams& streams);
+  LaunchedCommand(std::vector<std::string> command, const CommandStreams& streams,
+                  const rlimit& descriptor_limit);
   LaunchedCommand(const LaunchedCommand&) = delete;
   LaunchedCommand& operator=(const LaunchedCommand&) = delete;
   ~LaunchedCommand() { end(); }
