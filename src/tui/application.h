@@ -32,13 +32,17 @@ class Application {
   // Makes `data` the latest of its type, and has the views update.
   template <typename T>
   void publish(std::shared_ptr<const T> data) {
-    post([this, data = std::move(data)] {
+    post_latest(typeid(T), [this, data = std::move(data)] {
       published_[typeid(T)] = data;
       ++version_;
     });
   }
   // Runs `task` on the screen's thread, and redraws.
   void post(std::function<void()> task) { mailbox_->post(std::move(task)); }
+  // The same, in place of a task on `topic` that has yet to run.
+  void post_latest(std::type_index topic, std::function<void()> task) {
+    mailbox_->post_latest(topic, std::move(task));
+  }
   void quit();
 
   // The screen's thread.

@@ -2,6 +2,9 @@
 
 #include <functional>
 #include <mutex>
+#include <optional>
+#include <typeindex>
+#include <utility>
 #include <vector>
 
 #include "base/file.h"
@@ -16,6 +19,9 @@ class Mailbox {
   Mailbox();
 
   void post(Task task);
+  // Takes the place of a task on the same topic that still waits. A screen that is stuck on a
+  // write, after Ctrl-S or on a dead line, then holds up one snapshot and not one for each refresh.
+  void post_latest(std::type_index topic, Task task);
   std::vector<Task> take();
 
   // Readable while there are tasks.
@@ -24,7 +30,7 @@ class Mailbox {
  private:
   Descriptor wake_;
   std::mutex mutex_;
-  std::vector<Task> tasks_;
+  std::vector<std::pair<std::optional<std::type_index>, Task>> tasks_;
 };
 
 }  // namespace hotline::tui

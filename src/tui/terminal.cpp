@@ -1,5 +1,6 @@
 #include "tui/terminal.h"
 
+#include <algorithm>
 #include <clocale>
 #include <cstdlib>
 #include <string_view>
@@ -8,6 +9,7 @@
 #include <langinfo.h>
 #include <poll.h>
 #include <sys/ioctl.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/printable.h"
@@ -23,14 +25,49 @@ namespace {
 // Long enough for the rest of an arrow key's sequence, short enough that Esc feels instant.
 constexpr int escape_delay_ms = 25;
 
+// Some consoles claim sizes that ncurses's 16 bits cannot hold.
+constexpr int most_columns = 2000;
+constexpr int most_rows = 500;
+
 std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
 }
 
+// Without its delays, such as "$<2>", which are meant for ncurses and not for the terminal.
 std::string capability(const char* name) {
-  const char* sequence = tigetstr(name);
-  return sequence ? sequence : "";
+  const char* entry = tigetstr(name);
+  std::string sequence = entry ? entry : "";
+  for (size_t delay = 0; (delay = sequence.find("$<")) != std::string::npos;) {
+    sequence.erase(delay, std::min(sequence.find('>', delay), sequence.size()) + 1 - delay);
+  }
+  return sequence;
+}
+
+// Emulators disagree with their terminfo entries, and with each other, about these.
+void accept_usual_key_sequences() {
+  constexpr std::pair<const char*, int> sequences[] = {
+      {"\x1b[A", KEY_UP},     {"\x1b[B", KEY_DOWN},   {"\x1b[C", KEY_RIGHT}, {"\x1b[D", KEY_LEFT},
+      {"\x1b[H", KEY_HOME},   {"\x1bOH", KEY_HOME},   {"\x1b[1~", KEY_HOME}, {"\x1b[7~", KEY_HOME},
+      {"\x1b[F", KEY_END},    {"\x1bOF", KEY_END},    {"\x1b[4~", KEY_END},  {"\x1b[8~", KEY_END},
+      {"\x1b[5~", KEY_PPAGE}, {"\x1b[6~", KEY_NPAGE}, {"\x1b[Z", KEY_BTAB},
+  };
+  for (const auto& [sequence, code] : sequences) {
+    if (key_defined(sequence) == 0) define_key(sequence, code);
+  }
+}
+
+// After an Esc. ncurses hands over a sequence that it does not know byte by byte, and those would
+// be taken for commands: F2 may send Esc O Q.
+bool skip_unknown_sequence() {
+  const int introducer = wgetch(stdscr);
+  if (introducer != '[' && introducer != 'O') {
+    if (introducer != ERR) ungetch(introducer);
+    return false;
+  }
+  // Parameters, and then one final byte.
+  for (int byte = ' '; byte >= ' ' && byte < '@';) byte = wgetch(stdscr);
+  return true;
 }
 
 std::optional<Key> function_key(wint_t code) {
@@ -49,7 +86,8 @@ std::optional<Key> function_key(wint_t code) {
 // xterm's palette is 8 colours, their bright forms, a 6x6x6 cube, and 24 greys.
 int nearest_colour(Colour colour) {
   const int index = static_cast<int>(colour);
-  if (index < COLORS) return index;
+  // With 88 colours the cube is another, and with millions a number from 8 up is a shade of blue.
+  if (index < 8 || COLORS == 256 || (index < 16 && COLORS >= 16 && COLORS < 256)) return index;
   if (index < 16) return index - 8;
   if (index >= 232) return index < 244 ? COLOR_BLACK : COLOR_WHITE;
   const int cube = index - 16;
@@ -85,19 +123,32 @@ Terminal::Terminal() : device_(std::fopen("/dev/tty", "r+e"), std::fclose) {
   noecho();
   curs_set(0);
   keypad(stdscr, true);
+  accept_usual_key_sequences();
   nodelay(stdscr, true);
   set_escdelay(escape_delay_ms);
   typeahead(-1);
 }
 
 Terminal::~Terminal() {
-  endwin();
+  give_back();
   delscreen(screen_);
+}
+
+// After Ctrl-Z and `bg`, or `kill %1`. The kernel would stop a job that set the modes or read a
+// key.
+bool Terminal::is_in_background() const {
+  const pid_t foreground = tcgetpgrp(fileno(device_.get()));
+  return foreground > 0 && foreground != getpgrp();
+}
+
+void Terminal::give_back() const {
+  if (!isendwin() && !is_in_background()) endwin();
 }
 
 Grid Terminal::blank_grid() const { return {getmaxx(stdscr), getmaxy(stdscr)}; }
 
 void Terminal::show(const Grid& grid) const {
+  if (is_in_background()) return;
   std::optional<Style> current;
   for (int y = 0; y < grid.height(); ++y) {
     for (int x = 0; x < grid.width(); ++x) {
@@ -134,10 +185,11 @@ void Terminal::apply(Style style) const {
 
 std::optional<Key> Terminal::read_key() {
   handle_signals(false);
-  while (ending_signal_ == 0) {
+  while (ending_signal_ == 0 && !is_in_background()) {
     wint_t code = 0;
     const int kind = wget_wch(stdscr, &code);
     if (kind == ERR) break;
+    if (kind == OK && code == key::escape && skip_unknown_sequence()) continue;
     if (kind == OK) return code == '\b' ? key::backspace : static_cast<Key>(code);
     if (const std::optional<Key> key = function_key(code)) return key;
   }
@@ -146,11 +198,16 @@ std::optional<Key> Terminal::read_key() {
 
 void Terminal::wait(int descriptor, std::optional<std::chrono::milliseconds> timeout) {
   if (ending_signal_ != 0) return;
-  pollfd sources[] = {{.fd = fileno(device_.get()), .events = POLLIN},
-                      {.fd = signals_.descriptor(), .events = POLLIN},
-                      {.fd = descriptor, .events = POLLIN}};
+  // `fg` sends no signal to a job that is running, so it has to look for itself.
+  const bool in_background = is_in_background();
+  if (in_background || isendwin()) timeout = std::chrono::milliseconds(200);
+  pollfd sources[] = {
+      {.fd = fileno(device_.get()), .events = in_background ? short{0} : short{POLLIN}},
+      {.fd = signals_.descriptor(), .events = POLLIN},
+      {.fd = descriptor, .events = POLLIN}};
   poll(sources, std::size(sources), timeout ? static_cast<int>(timeout->count()) : -1);
   if (sources[0].revents & (POLLHUP | POLLERR | POLLNVAL)) ending_signal_ = SIGHUP;
+  if (in_background) resume();
   handle_signals(false);
 }
 
@@ -165,12 +222,10 @@ void Terminal::lend(const std::function<void()>& borrower) {
 void Terminal::handle_signals(bool was_lent) {
   while (const std::optional<int> number = signals_.next()) {
     if (number == SIGTSTP) {
-      if (!isendwin()) endwin();
+      give_back();
       SignalWatch::stop_process();
     } else if (number == SIGCONT) {
-      // SIGSTOP gives no warning, and the shell has since put back its own modes.
-      if (!isendwin()) reset_prog_mode();
-      follow_size();
+      resume();
     } else if (number == SIGWINCH) {
       follow_size();
     } else if (number != SIGINT || !was_lent) {
@@ -179,10 +234,17 @@ void Terminal::handle_signals(bool was_lent) {
   }
 }
 
+void Terminal::resume() const {
+  if (is_in_background()) return;
+  // SIGSTOP gives no warning, and the shell has since put back its own modes.
+  if (!isendwin()) reset_prog_mode();
+  follow_size();
+}
+
 void Terminal::follow_size() const {
   winsize size{};
   if (ioctl(fileno(device_.get()), TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
-    resize_term(size.ws_row, size.ws_col);
+    resize_term(std::min<int>(size.ws_row, most_rows), std::min<int>(size.ws_col, most_columns));
   }
   clearok(curscr, true);
 }

@@ -42,6 +42,9 @@ class Terminal {
 
  private:
   void handle_signals(bool was_lent);
+  bool is_in_background() const;
+  void give_back() const;
+  void resume() const;
   void follow_size() const;
   void draw_cell(const Cell& cell) const;
   void apply(Style style) const;

@@ -49,7 +49,12 @@ class LiveFindings {
       zero_ = !zero_;
       application.say(zero_ ? "Counts are cleared at each refresh" : "Counts fade");
     };
-    setup.more_keys = {{{'f'}, "Pause or resume", [this] { paused_ = !paused_; }, "pause"},
+    const auto toggle_pause = [&] {
+      paused_ = !paused_;
+      // No refresh is left to do it, and the sinks' thread has let go.
+      if (!paused_ && !ending.empty()) findings_.publish_to(application);
+    };
+    setup.more_keys = {{{'f'}, "Pause or resume", toggle_pause, "pause"},
                        {{'z'}, "Clear counts at each refresh, or let them fade", toggle_zeroing}};
     findings_.publish_to(application);
     application.catch_up();

@@ -1,5 +1,7 @@
 #include "commands/record/recording_sink.h"
 
+#include <csignal>
+
 #include <fmt/format.h>
 
 #include "commands/record/sampled_binaries.h"
@@ -34,6 +36,24 @@ std::string recording_size_text(u64 bytes) {
 
 }  // namespace
 
+// A hang-up arrives several times: from the kernel, the shell and sudo. The view takes the first,
+// and the others must not kill the program while it finishes the file.
+class HangUpShield {
+ public:
+  HangUpShield() {
+    sigaction(SIGHUP, nullptr, &before_);
+    if (before_.sa_handler == SIG_DFL) std::signal(SIGHUP, [](int) {});
+  }
+  HangUpShield(const HangUpShield&) = delete;
+  HangUpShield& operator=(const HangUpShield&) = delete;
+  ~HangUpShield() {
+    if (before_.sa_handler == SIG_DFL) std::signal(SIGHUP, SIG_DFL);
+  }
+
+ private:
+  struct sigaction before_{};
+};
+
 void RecordingOptions::declare(Options& options) {
   options.section("Output");
   options.value(
@@ -53,6 +73,7 @@ void RecordingOptions::declare(Options& options) {
 }
 
 struct RecordingSink::State {
+  HangUpShield shield;
   RecordingOptions options;
   std::shared_ptr<Notices> notices;
   perfdata::Writer writer;
@@ -61,6 +82,7 @@ struct RecordingSink::State {
   u64 samples = 0;
   u64 lost = 0;
   u64 throttles = 0;
+  bool finished = false;
 
   void report_gaps() const;
 };
@@ -77,7 +99,14 @@ RecordingSink::RecordingSink(const RecordingOptions& options, const Pipeline& pi
                                       options.skip_cache ? std::nullopt : std::optional(symbols),
                                       notices)}) {}
 
-RecordingSink::~RecordingSink() = default;
+// A view that fails, as on a closed pipe, still leaves a whole file.
+RecordingSink::~RecordingSink() {
+  try {
+    if (!state_->finished) finish();
+  } catch (const std::exception& failure) {
+    state_->notices->add(Severity::warning, failure.what());
+  }
+}
 
 void RecordingSink::on_sample(const profile::Sample& sample) {
   if (!sample.first_of_record) return;
@@ -106,6 +135,7 @@ void RecordingSink::on_batch_end() {
 
 std::string RecordingSink::finish() {
   State& state = *state_;
+  state.finished = true;
   state.writer.finish(state.binaries.build_ids());
   state.report_gaps();
   return fmt::format("wrote {} sample{} to {} ({})", state.samples, state.samples == 1 ? "" : "s",

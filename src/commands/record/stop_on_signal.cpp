@@ -11,7 +11,8 @@ std::atomic<int> stop_signals_seen = 0;
 
 void stop_sampling(int number) {
   if (capture::LiveSource* source = source_to_stop) source->stop();
-  if (++stop_signals_seen < 3) return;
+  // One hang-up arrives several times: from the shell, the kernel and sudo.
+  if (number == SIGHUP || ++stop_signals_seen < 3) return;
   std::signal(number, SIG_DFL);
   std::raise(number);
 }

@@ -8,8 +8,8 @@
 
 namespace hotline::commands {
 
-// While it lives, Ctrl-C, SIGTERM and a hang-up end sampling in good order. The third of them ends
-// the program, in case it is stuck on a write. There can be only one at a time.
+// While it lives, Ctrl-C, SIGTERM and a hang-up end sampling in good order. The third of the
+// first two ends the program, in case it is stuck on a write. There can be only one at a time.
 class StopOnSignal {
  public:
   explicit StopOnSignal(capture::LiveSource& source);
