@@ -1,0 +1,112 @@
+// A recorder that is stopped, and rings that are too small.
+
+#include <csignal>
+#include <filesystem>
+#include <thread>
+
+#include <gmock/gmock.h>
+
+#include "faults/emulator.h"
+#include "faults/record_census.h"
+#include "faults/targets.h"
+#include "support/requirements.h"
+
+namespace hotline::test::faults::losses {
+
+using namespace std::chrono_literals;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::Key;
+using testing::Not;
+
+class Losses : public testing::Test {
+ protected:
+  void SetUp() override { NEEDS(sampling()); }
+
+  Arguments recorder(const std::string& name, const Subprocess& target) const {
+    return hotline_with({"record", "-N", "-o", folder / name, "-p", std::to_string(target.pid())});
+  }
+  bool has_begun(const std::string& name) const {
+    return eventually([&] { return std::filesystem::exists(folder / name); });
+  }
+
+  TempDir folder;
+};
+
+TEST_F(Losses, AreExactlyWhatASecondRecorderGot) {
+  Subprocess target(with_plugins("churn.c"));
+  ASSERT_TRUE(comes_to_say(target, "ready"));
+  const Arguments each_fault{"-e", "faults:u", "-c", "1"};
+  Subprocess whole(recorder("whole", target) + each_fault + Arguments{"-m", "4M"});
+  Subprocess lossy(recorder("lossy", target) + each_fault + Arguments{"-m", "1"});
+  ASSERT_TRUE(has_begun("whole") && has_begun("lossy"));
+  target.signal(SIGUSR1);
+  // It ends while stopped, so that the last losses are in no record of the kernel's.
+  for (const int signal : {SIGSTOP, SIGCONT, SIGSTOP}) {
+    lossy.signal(signal);
+    std::this_thread::sleep_for(400ms);
+  }
+  target.signal(SIGTERM);
+  ASSERT_EQ(target.wait().status, 0);
+  lossy.signal(SIGCONT);
+  const Outcome outcome = lossy.wait();
+  ASSERT_EQ(outcome.status, 0) << outcome;
+  ASSERT_EQ(whole.wait().status, 0);
+
+  const RecordCensus all = take_census(folder / "whole");
+  const RecordCensus some = take_census(folder / "lossy");
+  EXPECT_GT(some.lost, all.lost);
+  EXPECT_EQ(some.from_kernel + some.lost, all.from_kernel + all.lost);
+  EXPECT_EQ(losses_told(outcome.err), some.lost);
+}
+
+TEST_F(Losses, OfAMappingAndANameAreMadeGood) {
+  Subprocess target(Arguments{"taskset", "-c", std::to_string(sched_getcpu())} +
+                    with_plugins("reloader.c"));
+  ASSERT_TRUE(comes_to_say(target, "ready"));
+  Subprocess recording(recorder("perf.data", target) + Arguments{"-e", "cpu-clock", "-m", "1"});
+  ASSERT_TRUE(has_begun("perf.data"));
+  recording.signal(SIGSTOP);
+  target.signal(SIGUSR1);
+  ASSERT_TRUE(comes_to_say(target, "changed"));
+  recording.signal(SIGCONT);
+  // The ring must have been emptied, or the next samples would be lost as well.
+  ASSERT_TRUE(eventually([&] { return total_of(rows_in(folder / "perf.data", "sym")) > 40; }));
+  target.signal(SIGUSR1);
+  ASSERT_TRUE(comes_to_say(target, "done"));
+  recording.signal(SIGINT);
+  EXPECT_GT(losses_told(recording.wait().err), 0);
+
+  SampleCounts rows = rows_in(folder / "perf.data", "comm,sym");
+  EXPECT_THAT(rows, Not(Contains(Key("renamed|[.] first_plugin"))));
+  EXPECT_GT(rows["reloader|[.] first_plugin"], 30);
+  EXPECT_GT(rows["renamed|[.] other_plugin"], 30);
+  if (program("perf")) return;
+  EXPECT_EQ(count_samples({"perf", "report", "-i", folder / "perf.data"},
+                          "comm,sym")["renamed|[.] other_plugin"],
+            rows["renamed|[.] other_plugin"]);
+}
+
+TEST_F(Losses, ARingIsMadeLargeEnoughForASample) {
+  const std::string file = folder / "perf.data";
+  const Outcome outcome =
+      run_hotline({"record", "-N", "-o", file, "-g", "-F", "200", "-m", "1", "--", burn(), "200"});
+  EXPECT_THAT(outcome.err, HasSubstr("rather than 4, so that samples fit"));
+  EXPECT_THAT(rows_in(file, "sym"), Contains(Key("[.] heavy")));
+}
+
+TEST_F(Losses, AreInTopsHeaderAfterItWasStopped) {
+  Emulator top(hotline_with({"top", "-e", "cpu-clock", "-m", "1", "-d", "0.1", burn(), "20000"}));
+  ASSERT_TRUE(top.writes("heavy"));
+  EXPECT_TRUE(eventually([&] {
+    top.process().signal(SIGSTOP);
+    std::this_thread::sleep_for(300ms);
+    top.process().signal(SIGCONT);
+    std::this_thread::sleep_for(300ms);
+    return top.output().find("or raise -m") != std::string::npos;
+  }));
+  top.send("q");
+  EXPECT_EQ(top.process().wait().status, 0);
+}
+
+}  // namespace hotline::test::faults::losses
