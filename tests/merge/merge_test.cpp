@@ -77,6 +77,15 @@ TEST_F(Merge, AnotherBuildAtTheSamePathLendsNoName) {
               ElementsAre(Pair(testing::StartsWith("0x"), 3), Pair("light", 2)));
 }
 
+TEST_F(Merge, EqualPidsOfTwoHostsStayApart) {
+  one.add_thread(100, 100, "web");
+  two.add_thread(100, 100, "database");
+  one.add({.ip = 0x1000, .count = 3});
+  two.add({.ip = 0x1000, .count = 2});
+  EXPECT_THAT(rows("thread", {"-s", "tid"}), ElementsAre(Pair("web", 3), Pair("database", 2)));
+  EXPECT_THAT(rows("process", {"-s", "tgid"}), ElementsAre(Pair("web", 3), Pair("database", 2)));
+}
+
 TEST_F(Merge, EventsMayComeInAnyOrder) {
   one.add_event("cpu-clock");
   one.add_event("page-faults");

@@ -7,6 +7,7 @@
 
 #include "commands/merge/likeness.h"
 #include "commands/merge/merged_description.h"
+#include "commands/merge/named_notices.h"
 #include "commands/merge/renumbering_sink.h"
 #include "commands/progress.h"
 #include "profile/merging.h"
@@ -110,17 +111,9 @@ u64 MergedInput::run_part(u32 part, const std::vector<profile::SampleSink*>& sin
   }
   if (!is_alone) {
     check_one_kernel(symbols_, *parts_.front(), input);
-    pass_on_notices(part);
+    pass_on_notices(*part_notices_[part], input.name(), *notices_);
   }
   return filtered.samples_dropped();
-}
-
-void MergedInput::pass_on_notices(u32 part) const {
-  const std::string& name = parts_[part]->name();
-  for (const auto& [severity, text] : part_notices_[part]->list(true)) {
-    const bool names_it = text.find(name) != std::string::npos;
-    notices_->add(severity, names_it ? text : fmt::format("{}: {}", name, text));
-  }
 }
 
 }  // namespace hotline::commands

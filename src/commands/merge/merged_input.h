@@ -65,7 +65,6 @@ class MergedInput {
                 const std::vector<profile::SampleSink*>& sinks = {});
 
  private:
-  void pass_on_notices(u32 part) const;
   u64 run_part(u32 part, const std::vector<profile::SampleSink*>& sinks, const Reading& reading);
 
   std::shared_ptr<Notices> notices_;

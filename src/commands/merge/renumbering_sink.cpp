@@ -13,15 +13,7 @@ void RenumberingSink::on_sample(const profile::Sample& sample) {
                                sample.kernel,
                                renumbered(sample.stack),
                                sample.first_of_record};
-  for (profile::SampleSink* sink : sinks_) sink->on_sample(merged);
-}
-
-void RenumberingSink::on_record(records::Record record) {
-  for (profile::SampleSink* sink : sinks_) sink->on_record(record);
-}
-
-void RenumberingSink::on_batch_end() {
-  for (profile::SampleSink* sink : sinks_) sink->on_batch_end();
+  SinkList::on_sample(merged);
 }
 
 const process::Thread& RenumberingSink::renumbered(const process::Thread& thread) {

@@ -1,0 +1,180 @@
+#include "commands/diff/recording_pair.h"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+#include "analysis/missing_names.h"
+#include "commands/c2c/findings.h"
+#include "commands/merge/likeness.h"
+#include "commands/merge/named_notices.h"
+#include "commands/progress.h"
+#include "commands/sink_list.h"
+#include "records/event_stacks.h"
+#include "records/same_event.h"
+#include "text/missing_names_text.h"
+
+namespace hotline::commands {
+namespace {
+
+using analysis::both_sides;
+using analysis::new_side;
+using analysis::old_side;
+using analysis::Side;
+
+// A recording with stack copies has the registers that c2c needs too, but was not made for it.
+bool was_made_for_c2c(const records::RunDescription& run) {
+  const std::optional<sharing::Source> source = sharing::source_of(run);
+  if (!source) return false;
+  const auto own_words = std::ranges::find(run.command_line, "--");
+  const auto is_telling = [&](const records::Event& event) {
+    return source == sharing::Source::timer
+               ? event.attr.type == PERF_TYPE_BREAKPOINT
+               : event.has(PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT);
+  };
+  return std::find(run.command_line.begin(), own_words, "c2c") != own_words ||
+         std::ranges::any_of(run.events, is_telling);
+}
+
+// Watchpoints move from line to line, so their hits are no profile.
+bool is_watchpoint(const records::Event& event, const records::RunDescription& run) {
+  return event.attr.type == PERF_TYPE_BREAKPOINT &&
+         sharing::source_of(run) == sharing::Source::timer;
+}
+
+void warn_of_missing_names(const profile::Snapshot& snapshot, bool lines, Notices& notices) {
+  constexpr double least_worrying_percent = 1;
+  for (const analysis::Missing& missing :
+       analysis::find_missing_names(snapshot, {.lines = lines})) {
+    const Error why(missing.why.reason, missing.why.remedy);
+    notices.add(missing.percent >= least_worrying_percent ? Severity::warning : Severity::detail,
+                fmt::format("{}: {}", text::missing_headline(missing), why.message()));
+  }
+}
+
+}  // namespace
+
+RecordingPair::RecordingPair(const analysis::BySide<std::string>& paths, const DiffOptions& options,
+                             std::shared_ptr<Notices> notices)
+    : options_(options), notices_(std::move(notices)) {
+  for (const Side side : both_sides) {
+    own_notices_[side] = std::make_shared<Notices>();
+    inputs_[side] = std::make_unique<Input>(make_module_table(options.symbols, notices_),
+                                            InputOptions{paths[side], options.symbols.force},
+                                            own_notices_[side]);
+  }
+  match_events();
+  if (options.query.children && !has_stacks()) {
+    throw Error("--children needs call graphs in both recordings", "record them with -g");
+  }
+}
+
+void RecordingPair::match_events() {
+  const Input& before = *inputs_[old_side];
+  const Input& after = *inputs_[new_side];
+  const records::RunDescription& run = *after.description();
+  const auto matches = records::match_events(run, *before.description());
+  for (records::EventIndex event = 0; event < matches.size(); ++event) {
+    if (!matches[event] || is_watchpoint(run.events[event], run)) continue;
+    events_.push_back({*matches[event], event});
+    check_modes(before, before.description()->events[*matches[event]], after, run.events[event],
+                *notices_);
+  }
+  if (events_.empty()) {
+    throw Error("cannot compare recordings of different events: " + events_of_both(before, after),
+                "record both with the same -e");
+  }
+  for (const Side side : both_sides) {
+    const records::RunDescription& own = *inputs_[side]->description();
+    for (records::EventIndex event = 0; event < own.events.size(); ++event) {
+      const auto is_it = [&](const auto& pair) { return pair[side] == event; };
+      if (own.events[event].is_dummy() || is_watchpoint(own.events[event], own) ||
+          std::ranges::any_of(events_, is_it)) {
+        continue;
+      }
+      notices_->add(Severity::warning, fmt::format("{} is left out, because only {} has it",
+                                                   own.events[event].name, inputs_[side]->name()));
+    }
+  }
+}
+
+bool RecordingPair::has_stacks() const {
+  return std::ranges::all_of(inputs_, [](const std::unique_ptr<Input>& input) {
+    return std::ranges::any_of(input->description()->events, records::has_stacks);
+  });
+}
+
+bool RecordingPair::wants_cache_lines() const {
+  if (options_.cache_lines) return *options_.cache_lines;
+  const bool is_old_c2c = was_made_for_c2c(*inputs_[old_side]->description());
+  if (is_old_c2c == was_made_for_c2c(*inputs_[new_side]->description())) return is_old_c2c;
+  notices_->add(Severity::note,
+                fmt::format("functions are compared, because only {} is a c2c recording",
+                            inputs_[is_old_c2c ? old_side : new_side]->name()));
+  return false;
+}
+
+analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report* contention) {
+  using Output = DiffOptions::Output;
+  Input& input = *inputs_[side];
+  analysis::ComparedRun run{input.name()};
+  const bool callers =
+      has_stacks() && (options_.query.children || options_.output == Output::html ||
+                       options_.output == Output::browser);
+  profile::Profile profile(input.description(), input.modules(), {.callers = callers});
+  std::vector<profile::SampleSink*> sinks{&profile, &run.spread};
+  std::optional<c2c::Findings> findings;
+  if (contention != nullptr) {
+    const sharing::Source source = c2c::source_of_recording(*input.description(), input.name());
+    findings.emplace(input.description(), input.modules(), source, c2c::ViewOptions(),
+                     own_notices_[side]);
+    sinks.push_back(&findings->collector());
+  }
+  SinkList all(sinks);
+  FilteredSink filtered(options_.samples, input, all);
+  input.run({filtered.entry()},
+            {.callers = callers || findings, .report_truncation = callers && !findings});
+
+  run.snapshot = std::make_shared<profile::Snapshot>(profile.snapshot());
+  if (run.snapshot->counts.empty()) {
+    throw Error(filtered.samples_dropped() > 0
+                    ? "no sample of " + input.name() + " passes the filters"
+                    : input.name() + " has no samples",
+                "there is nothing to compare");
+  }
+  const Progress progress("naming addresses");
+  if (findings) *contention = findings->analyse(findings->collector().snapshot());
+  warn_of_missing_names(*run.snapshot, options_.query.grain == analysis::Grain::line,
+                        *own_notices_[side]);
+  if (const u64 lost = run.snapshot->total.lost; lost > 0 && !findings) {
+    own_notices_[side]->add(Severity::warning,
+                            fmt::format("{} samples were lost, so its costs are too low", lost));
+  }
+  pass_on_notices(*own_notices_[side], input.name(), *notices_);
+  return run;
+}
+
+RecordingPair::Compared RecordingPair::read() {
+  const bool cache_lines = wants_cache_lines();
+  analysis::BySide<analysis::c2c::Report> reports;
+  analysis::BySide<analysis::ComparedRun> runs;
+  for (const Side side : both_sides)
+    runs[side] = read_side(side, cache_lines ? &reports[side] : nullptr);
+  check_one_kernel(options_.symbols, *inputs_[old_side], *inputs_[new_side]);
+
+  Compared compared;
+  if (cache_lines) {
+    compared.contention = analysis::compare_contention({runs[old_side].name, runs[new_side].name},
+                                                       std::move(reports));
+  }
+  compared.code = std::make_shared<analysis::Comparison>(std::move(runs), events_,
+                                                         options_.annotation.annotator.sources);
+  for (const auto& [old_name, new_name] : compared.code->names().renamed()) {
+    notices_->add(Severity::note,
+                  fmt::format("{} is compared with {}, which has much the same functions", old_name,
+                              new_name));
+  }
+  return compared;
+}
+
+}  // namespace hotline::commands

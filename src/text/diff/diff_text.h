@@ -1,0 +1,17 @@
+#pragma once
+
+#include <string>
+
+#include "analysis/diff/contention_diff.h"
+
+namespace hotline::text::diff {
+
+struct TextStyle {
+  bool colour = false;
+  bool whole_names = false;
+};
+
+std::string diff_text(const analysis::ProfileDiff& diff, TextStyle style);
+std::string diff_text(const analysis::ContentionDiff& diff, TextStyle style);
+
+}  // namespace hotline::text::diff
