@@ -172,6 +172,18 @@ TEST_F(KernelFiles, AModulesFileGivesNamesLinesAndCode) {
   EXPECT_EQ(text_of(*module.read_code(*module.address_of(sampled), 8)), "HOTLINE!");
 }
 
+TEST_F(KernelFiles, AModuleThatHasNoPathKeepsItsNameInMessages) {
+  const std::string file = build("shop.ko", "-r -gsplit-dwarf");
+  const std::string id = build_id_of(file).hex();
+  TestModules modules;
+  const std::string entry = modules.cache / fmt::format(".build-id/{:.2}/{}", id, id.substr(2));
+  shell(folder, fmt::format("rm *.dwo; mkdir -p {0}; cp shop.ko {0}/elf", entry));
+  const Module& module = map_module(modules, listed_module, "[shop]", build_id_of(file));
+  ASSERT_THAT(module.functions(), testing::Not(IsEmpty()));
+  module.source_at(module.functions().front()->start);
+  EXPECT_THAT(modules.notice_text(), HasSubstr("in [shop], a .dwo file was not found"));
+}
+
 TEST_F(KernelFiles, UnusableOnesAreErrorsThatSayWhy) {
   const auto refusal = [](const SymbolOptions& options) -> std::string {
     try {

@@ -13,6 +13,13 @@ namespace {
 
 constexpr u64 module_alignment = 4096;
 
+// A live run's path is only a name, "[ext4]", and stays whole.
+std::string without_compression_suffix(const std::string& path) {
+  constexpr std::string_view extension = ".ko";
+  const size_t found = path.rfind(extension);
+  return found == std::string::npos ? path : path.substr(0, found + extension.size());
+}
+
 }  // namespace
 
 std::optional<std::string> kernel_module_name(std::string_view path) {
@@ -40,7 +47,7 @@ std::string_view LoadableModule::bare_name() const {
 
 KernelCode::FileSource LoadableModule::find_file() const {
   FileSearch search;
-  const Place origin{context().files_root(), path().substr(0, path().rfind(".ko") + 3)};
+  const Place origin{context().files_root(), without_compression_suffix(path())};
   std::unique_ptr<ElfFile> file;
   if (!build_id_.empty() && start_.value != 0) {
     std::vector<Place> places{cached_file(context().options, build_id_, cache_entry::elf)};
