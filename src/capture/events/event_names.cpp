@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/string_tools.h"
 #include "capture/events/builtin_events.h"
+#include "capture/events/event_modifiers.h"
 #include "capture/events/event_terms.h"
 #include "capture/events/vendor_events.h"
 

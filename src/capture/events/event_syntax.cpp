@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/string_tools.h"
+#include "capture/events/event_modifiers.h"
 #include "capture/events/event_terms.h"
 
 namespace hotline::capture {
@@ -44,8 +45,9 @@ std::vector<std::string_view> split_items(std::string_view list) {
       in_terms = opens_terms(list.substr(start), next - start);
     }
   }
-  if (in_terms || in_group)
+  if (in_terms || in_group) {
     throw Error(fmt::format("a closing {} is missing", in_terms ? '/' : '}'));
+  }
   items.push_back(trim(list.substr(start)));
   return items;
 }

@@ -11,12 +11,6 @@ namespace hotline::capture {
 // "cycles/period=1000/", only the terms that every event has are known. Throws Error.
 void apply_terms(std::string_view terms, const Pmu* pmu, EventSpec& spec);
 
-// Made only of modifier letters, as in "cycles:upp".
-bool are_modifiers(std::string_view text);
-
-// Throws Error.
-void apply_modifiers(std::string_view modifiers, EventSpec& spec);
-
 // "0x1000/8:w", which follows "mem:". Throws Error.
 EventSpec parse_breakpoint(std::string_view text);
 
