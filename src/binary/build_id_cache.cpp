@@ -51,8 +51,9 @@ class CachedBuild {
       if (!copy) throw Error(errno_text(errno));
       for (u64 offset = 0; offset < source.size(); offset += block_size) {
         const Blob block = source.read(offset, std::min(block_size, source.size() - offset));
-        if (const int failure = write_all(copy.get(), block.bytes()))
+        if (const int failure = write_all(copy.get(), block.bytes())) {
           throw Error(errno_text(failure));
+        }
       }
     });
   }

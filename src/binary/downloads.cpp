@@ -68,8 +68,9 @@ void Downloads::serve(const std::stop_token& stop) const {
   DebuginfodClient client;
   while (true) {
     std::unique_lock lock(mutex_);
-    if (!wake_.wait(lock, stop, [this] { return !queue_.empty(); }) || stop.stop_requested())
+    if (!wake_.wait(lock, stop, [this] { return !queue_.empty(); }) || stop.stop_requested()) {
       return;
+    }
     Request request = std::move(queue_.front());
     queue_.pop_front();
     lock.unlock();

@@ -16,13 +16,14 @@ auto obscurity(const SymbolCandidate& candidate) {
                     name.find_first_not_of('_'), -std::ssize(name), name, ~candidate.symbol.size);
 }
 
-ElfAddress start_of_candidate(const SymbolCandidate& candidate) { return candidate.symbol.start; }
+// A lambda, so that sorting inlines it.
+constexpr auto start_of_candidate = [](const SymbolCandidate& one) { return one.symbol.start; };
 
 }  // namespace
 
 SymbolTable::SymbolTable(std::vector<SymbolCandidate> candidates) {
   if (!std::ranges::is_sorted(candidates, {}, start_of_candidate)) {
-    std::ranges::sort(candidates, {}, [](const SymbolCandidate& one) { return one.symbol.start; });
+    std::ranges::sort(candidates, {}, start_of_candidate);
   }
   symbols_.reserve(candidates.size());
   for (auto next = candidates.begin(); next != candidates.end();) {

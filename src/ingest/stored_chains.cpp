@@ -55,8 +55,9 @@ records::Event stored_event(const records::Event& sampled, bool keep_registers) 
 
 ChainWriter::ChainWriter(std::span<const records::Event> sampled, bool keep_registers)
     : sampled_(sampled.begin(), sampled.end()), decoder_(sampled_) {
-  for (const records::Event& event : sampled)
+  for (const records::Event& event : sampled) {
     stored_.push_back(stored_event(event, keep_registers));
+  }
 }
 
 Bytes ChainWriter::record_of(const profile::Sample& sample) {

@@ -82,14 +82,13 @@ void swap_counter_values(FieldSwapper& fields, u64 format) {
 }
 
 void swap_branches(FieldSwapper& fields, u64 kind) {
-  constexpr u64 with_counters = u64{1} << 19;
   const u64 count = fields.flip();
   if ((kind & PERF_SAMPLE_BRANCH_HW_INDEX) != 0) fields.flip();
   for (u64 branch = 0; branch < count; ++branch) {
     fields.flip_words(2);
     fields.flip_bit_fields({1, 1, 1, 1, 16, 4, 2, 4, 3});
   }
-  if ((kind & with_counters) != 0) fields.flip_words(count);
+  if ((kind & records::branch_counters_option) != 0) fields.flip_words(count);
 }
 
 void swap_registers(FieldSwapper& fields, u64 mask) {

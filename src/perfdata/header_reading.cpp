@@ -1,6 +1,5 @@
 #include "perfdata/header_reading.h"
 
-#include <algorithm>
 #include <bit>
 #include <limits>
 

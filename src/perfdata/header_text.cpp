@@ -91,8 +91,9 @@ class HeaderPrinter {
            node.free_memory_kb);
       line("node{} cpu list : {}", node.number, node.cpus);
     }
-    if (header_.features.contains(Feature::branch_stack))
+    if (header_.features.contains(Feature::branch_stack)) {
       line("contains samples with branch stack");
+    }
     std::vector<std::string> pmus;
     for (const auto& [type, name] : run_.pmus) pmus.push_back(fmt::format("{} = {}", name, type));
     if (!pmus.empty()) line("pmu mappings: {}", fmt::join(pmus, ", "));

@@ -31,8 +31,9 @@ void move_out_of_the_way(const std::string& path) {
   }
   // An empty file is not worth the previous backup.
   const std::string backup = path + ".old";
-  if ((status.st_size == 0 ? unlink(path.c_str()) : std::rename(path.c_str(), backup.c_str())) !=
-      0) {
+  const int result =
+      status.st_size == 0 ? unlink(path.c_str()) : std::rename(path.c_str(), backup.c_str());
+  if (result != 0) {
     throw Error(fmt::format("cannot keep {} as {}: {}", path, backup, errno_text(errno)),
                 choose_another_output);
   }

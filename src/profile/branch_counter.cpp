@@ -51,10 +51,8 @@ void BranchCounter::fade(double factor) {
     block.runs *= factor;
     block.cycles *= factor;
   }
-  if (std::erase_if(blocks_, [](const BranchBlock& block) { return block.runs < fewest_runs; }) ==
-      0) {
-    return;
-  }
+  const auto has_faded = [](const BranchBlock& block) { return block.runs < fewest_runs; };
+  if (std::erase_if(blocks_, has_faded) == 0) return;
   indexes_.clear();
   for (const BranchBlock& block : blocks_) {
     indexes_.emplace(Key{block.module, block.start, block.branch}, indexes_.size());

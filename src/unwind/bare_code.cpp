@@ -56,8 +56,9 @@ std::optional<u64> end_of_frame_setup(std::string_view prologue, const Abi& abi)
   const auto setups = abi.word_size == 8 ? std::array{"\x55\x48\x89\xe5", "\x55\x48\x8b\xec"}
                                          : std::array{"\x55\x89\xe5", "\x55\x8b\xec"};
   for (const std::string_view setup : setups) {
-    if (const size_t at = prologue.find(setup); at != std::string_view::npos)
+    if (const size_t at = prologue.find(setup); at != std::string_view::npos) {
       return at + setup.size();
+    }
   }
   return std::nullopt;
 }

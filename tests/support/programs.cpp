@@ -45,8 +45,9 @@ std::string build_program(const std::string& source, const BuildOptions& options
   const fs::path path = source_path("tests/programs/" + source);
   const std::string compiler = options.compiler.empty() ? default_compiler(path) : options.compiler;
   Arguments command = Arguments{compiler, path} + options.flags;
-  if (compiler.ends_with("rustc"))
+  if (compiler.ends_with("rustc")) {
     std::ranges::replace(command, std::string("-O2"), std::string("-O"));
+  }
 
   const std::string recipe = fmt::format("{} {}", fmt::join(command, " "), text_compiled(path));
   const fs::path folder =

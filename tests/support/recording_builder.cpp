@@ -1,6 +1,5 @@
 #include "support/recording_builder.h"
 
-#include <algorithm>
 #include <map>
 #include <stdexcept>
 
@@ -178,7 +177,6 @@ void RecordingBuilder::add(const TestSample& sample) {
 void RecordingBuilder::add_record(records::SampleRecord sample) {
   sample.id = event_at(sample.event).ids.front();
   sample.time = advance_to(sample.time);
-  sample.misc |= static_cast<u16>(sample.mode);
   encoder(sample.event).sample(sample);
 }
 

@@ -137,8 +137,9 @@ const SymbolTable& ElfSymbols::stubs() const {
     Stubs stubs{read_plt_stubs(file_, resolvers_)};
     std::vector<SymbolCandidate> candidates;
     candidates.reserve(stubs.named.size());
-    for (const PltStub& stub : stubs.named)
+    for (const PltStub& stub : stubs.named) {
       candidates.push_back({{stub.start, stub.size, stub.name}});
+    }
     stubs.table = SymbolTable(std::move(candidates));
     return stubs;
   };

@@ -77,9 +77,10 @@ std::unique_ptr<ElfFile> KernelImage::find_vmlinux(FileSearch& search) const {
 KernelCode::FileSource KernelImage::find_file() const {
   FileSearch search;
   std::unique_ptr<ElfFile> file = find_vmlinux(search);
-  if (!file)
+  if (!file) {
     return {
         {.failure = {"no vmlinux of this kernel was found", search.searched(), vmlinux_remedy}}};
+  }
 
   const KernelIdentity& identity = kernel().identity();
   const Place place = file->input().place();

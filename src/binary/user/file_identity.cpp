@@ -31,8 +31,9 @@ Objection FileIdentity::objection() const {
   return [inode = inode,
           generation = inode_generation](const ElfFile& file) -> std::optional<std::string> {
     const Lookup<SharedDescriptor> descriptor = file.input().open();
-    if (inode == 0 || (descriptor && is_inode(**descriptor, inode, generation)))
+    if (inode == 0 || (descriptor && is_inode(**descriptor, inode, generation))) {
       return std::nullopt;
+    }
     return "Another file than the one that ran (its inode differs)";
   };
 }

@@ -9,7 +9,6 @@
 #include <fnmatch.h>
 #include <unistd.h>
 
-#include "base/error.h"
 #include "base/file.h"
 #include "base/string_tools.h"
 #include "capture/system/system_files.h"

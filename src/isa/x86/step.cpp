@@ -98,8 +98,9 @@ std::optional<Sum> result_of(const Decoded& decoded, DecodedOperands operands, c
   if (constant) return result_with_constant(mnemonic, target, source.imm.value.s);
   if (mnemonic == ZYDIS_MNEMONIC_INC) return Sum{.displacement = 1, .base = target};
   if (mnemonic == ZYDIS_MNEMONIC_DEC) return Sum{.displacement = -1, .base = target};
-  if (mnemonic == ZYDIS_MNEMONIC_LEA && decoded.address_width == 64)
+  if (mnemonic == ZYDIS_MNEMONIC_LEA && decoded.address_width == 64) {
     return sum_of(source.mem, step);
+  }
   const Register other = register_of(source);
   if (other == no_register) return std::nullopt;
   if (mnemonic == ZYDIS_MNEMONIC_MOV) return Sum{.base = other};
@@ -119,8 +120,9 @@ void note_registers(const Decoded& decoded, DecodedOperands operands, Step& step
     step.result = result_of(decoded, operands, step);
     if (step.result) step.target = target;
   }
-  if (decoded.mnemonic == ZYDIS_MNEMONIC_ADD && step.memory)
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_ADD && step.memory) {
     step.added_to = register_of(operands[0]);
+  }
   if (decoded.mnemonic == ZYDIS_MNEMONIC_MOV && step.memory) {
     step.target = register_of(operands[0]);
     step.stored = register_of(operands[1]);
@@ -132,8 +134,9 @@ void note_transfer(const Decoded& decoded, Step& step) {
     case ZYDIS_CATEGORY_COND_BR:
       step.transfer = Transfer::branch;
       // Jcc is 7x or 0f 8x. The others, such as loop, do not go by the flags alone.
-      if (decoded.opcode >> 4 == 7 || decoded.opcode >> 4 == 8)
+      if (decoded.opcode >> 4 == 7 || decoded.opcode >> 4 == 8) {
         step.condition = decoded.opcode & 15;
+      }
       break;
     case ZYDIS_CATEGORY_UNCOND_BR:
       step.transfer = Transfer::jump;
