@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 #include <cstdlib>
 #include <memory>
 
@@ -76,6 +75,8 @@ class NameCost {
   u64 parts_;
 };
 
+}  // namespace
+
 // The search for a parameter pack follows every back reference.
 bool is_costly_cpp_name(const std::string& mangled) {
   constexpr size_t always_cheap = 64;
@@ -91,24 +92,16 @@ bool is_costly_cpp_name(const std::string& mangled) {
   return !NameCost(root).is_bearable();
 }
 
-// The lifetimes of a binder, for<'a, 'b, …>, are counted through even where they are not printed.
-// Their number is in base 62, between a G and an underscore.
-bool is_costly_rust_name(std::string_view mangled) {
-  constexpr std::ptrdiff_t most_digits = 2;
-  for (size_t at = 1; (at = mangled.find('G', at)) != std::string_view::npos; ++at) {
+// Their number is in base 62, between a G and an underscore, after the F of a function's type or
+// the D of a trait object. No type or path starts with J.
+std::string with_large_binders_broken(std::string mangled) {
+  constexpr size_t most_digits = 2;
+  for (size_t at = 1; (at = mangled.find('G', at)) != std::string::npos; ++at) {
     if (mangled[at - 1] != 'F' && mangled[at - 1] != 'D') continue;
-    const auto* digits = mangled.begin() + at + 1;
-    const auto* end =
-        std::find_if(digits, mangled.end(), [](u8 one) { return std::isalnum(one) == 0; });
-    if (end != mangled.end() && end - digits > most_digits) return true;
+    const size_t underscore = mangled.find('_', at);
+    if (underscore != std::string::npos && underscore - at - 1 > most_digits) mangled[at] = 'J';
   }
-  return false;
-}
-
-}  // namespace
-
-bool is_costly_to_demangle(const std::string& mangled) {
-  return mangled.starts_with("_R") ? is_costly_rust_name(mangled) : is_costly_cpp_name(mangled);
+  return mangled;
 }
 
 }  // namespace hotline::binary

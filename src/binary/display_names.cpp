@@ -39,6 +39,13 @@ bool run_demanglers(const char* mangled, DemanglerOutput& output) {
          0;
 }
 
+bool is_costly_to_demangle(const std::string& mangled) {
+  if (!mangled.starts_with("_R")) return is_costly_cpp_name(mangled);
+  const std::string probe = with_large_binders_broken(mangled);
+  DemanglerOutput unused;
+  return probe != mangled && !run_demanglers(probe.c_str(), unused);
+}
+
 bool looks_mangled(std::string_view name) {
   return name.starts_with("_Z") || name.starts_with("_R");
 }

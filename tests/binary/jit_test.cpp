@@ -35,7 +35,7 @@ class JitNames : public testing::Test {
   JitNames() { std::filesystem::create_directory(root / "tmp"); }
   ~JitNames() override { unlink(live_map.c_str()); }
 
-  void start(SampledMachine machine = {}, SymbolOptions options = {}) {
+  void start(const SampledMachine& machine = {}, SymbolOptions options = {}) {
     pid = machine.live ? getpid() : TestModules::absent_pid;
     if (!machine.live) options.symfs = root.path();
     options.cache_folder = root / "cache";

@@ -154,6 +154,10 @@ TEST(Demangling, RefusesNamesThatWouldExplodeOrNestTooDeep) {
   }
 }
 
+TEST(Demangling, DoesNotTakeAnIdentifierForAHugeBinder) {
+  EXPECT_EQ(demangle("_RNvNtC1a7CFGuard6new_in"), "a::CFGuard::new_in");
+}
+
 TEST(DamagedFiles, CostOnlyTheirOwnNames) {
   const TempDir folder;
   const std::string original = build_program(

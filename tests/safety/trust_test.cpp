@@ -76,6 +76,8 @@ class HostileRecording : public testing::Test {
         {"annotate", "--stdio", "-l", "-P"},
         {"annotate", "--format=json"},
         {"c2c", "report", "--stdio"},
+        {"export", "--format=folded"},
+        {"export", "--format=firefox"},
     };
     for (Arguments& command : all) command = command + Arguments{"-i", path};
     return all;
