@@ -98,7 +98,7 @@ std::vector<RowTable::Entry> RowTable::finish() && {
     row.new_code = sampled_code(heaviest[new_side]);
     if (query_.grain != Grain::line || !heaviest[old_side]) continue;
     const std::string old_line = file_and_line(heaviest[old_side]->file, heaviest[old_side]->line);
-    if (old_line != row.name.line) row.old_line = old_line;
+    if (old_line != row.name.line || latest == old_side) row.old_line = old_line;
   }
   return std::move(entries_);
 }

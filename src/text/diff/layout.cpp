@@ -143,6 +143,7 @@ Row ChangeTable::row(const analysis::DiffRow& row) const {
   cells.push_back(to_the_right(share_cell(change.after), share_width));
   cells.push_back(to_the_right(share_change(change), share_width + 1));
   std::string remark = row.old_line.empty() ? "" : fmt::format("  (was {})", row.old_line);
+  if (!remark.empty() && row.old_line == row.name.line) remark = "  (old line)";
   if (!row.source.empty()) remark += "  " + row.source;
   append_names(cells, row.name, remark,
                change.is_noise(diff_.by_share) ? Tone::plain : Tone::strong);
