@@ -4,6 +4,12 @@ project(hotline VERSION 0.1.0 DESCRIPTION "A sampling profiler for Linux" LANGUA
 option(BUILD_TESTING "Build the tests" ON)
 option(HOTLINE_WERROR "Treat compiler warnings as errors" OFF)
 
+# Whoever chooses neither gets a program that is fit to install.
+if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
+  set(CMAKE_BUILD_TYPE Release)
+  set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files at once")
+endif()
+
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
@@ -24,6 +30,7 @@ foreach(folder base records capture perfdata binary isa process unwind profile s
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(examples)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   enable_testing()

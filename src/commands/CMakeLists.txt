@@ -9,3 +9,12 @@ target_include_directories(hotline_commands PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(hotline main.cpp)
 target_link_libraries(hotline PRIVATE hotline_commands)
+
+# The man page and the completion scripts are made from the commands' own options.
+if(NOT CMAKE_CROSSCOMPILING)
+  file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
+  foreach(kind man bash zsh fish)
+    add_custom_command(TARGET hotline POST_BUILD
+      COMMAND hotline generate ${kind} > ${PROJECT_BINARY_DIR}/generated/${kind})
+  endforeach()
+endif()

@@ -46,7 +46,9 @@ class RootCommand final : public Command {
   bool show_version_ = false;
 };
 
-struct HelpRequested {};
+struct HelpRequested {
+  HelpLength length;
+};
 
 // `path` grows as subcommands are chosen.
 int run_command(Command& command, std::span<const std::string> arguments, std::string& path) {
@@ -57,11 +59,12 @@ int run_command(Command& command, std::span<const std::string> arguments, std::s
   }
   Options options;
   command.declare(options);
-  options.action("-h,--help", [] { throw HelpRequested{}; }, "");
+  options.action("-h,--help", [] { throw HelpRequested{HelpLength::brief}; }, "");
+  options.action("--help-all", [] { throw HelpRequested{HelpLength::full}; }, "");
   try {
     return command.run(options.parse(arguments));
-  } catch (const HelpRequested&) {
-    print(help_text(path, command, options));
+  } catch (const HelpRequested& request) {
+    print(help_text(path, command, options, request.length));
     return 0;
   }
 }

@@ -1,5 +1,7 @@
 #include "commands/help.h"
 
+#include <algorithm>
+#include <array>
 #include <utility>
 
 #include <fmt/format.h>
@@ -10,24 +12,67 @@ namespace {
 constexpr size_t label_width = 28;
 constexpr size_t page_width = 100;
 
-// A label, and beside it its explanation, wrapped.
-std::string entry(std::string_view label, std::string_view explanation, size_t width) {
+// `words` after the start of a line, and on further lines after `indent` blanks.
+std::string wrapped(std::string line, std::string_view words, size_t indent) {
   std::string text;
-  std::string line = fmt::format("  {:{}} ", label, width);
-  const auto start_line = [&] { text += std::exchange(line, std::string(width + 3, ' ')) + '\n'; };
-  if (label.size() > width) {
-    line.pop_back();
-    start_line();
-  }
-  for (const std::string_view word : split(explanation, ' ')) {
-    if (line.size() + 1 + word.size() > page_width) start_line();
+  for (const std::string_view word : split(words, ' ')) {
+    if (line.size() + 1 + word.size() > page_width) {
+      text += std::exchange(line, std::string(indent, ' ')) + '\n';
+    }
     line += fmt::format(" {}", word);
   }
   return text + line + '\n';
 }
 
+// A label, and beside it its explanation.
+std::string entry(std::string_view label, std::string_view explanation, size_t width) {
+  const bool fits = label.size() <= width;
+  return (fits ? "" : fmt::format("  {}\n", label)) +
+         wrapped(fmt::format("  {:{}} ", fits ? label : "", width), explanation, width + 3);
+}
+
 std::string titled(std::string_view title, const std::string& entries) {
   return entries.empty() ? "" : fmt::format("\n{}:\n{}", title, entries);
+}
+
+bool is_everyday(const Option& option) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"--input",    "--output", "--format",        "--stdio",      "--stdio2",
+       "--all-cpus", "-p",       "--event",         "--freq",       "-g",
+       "--delay",    "--sort",   "--fields",        "--symbol",     "--print-line",
+       "--children", "--rank",   "--percent-limit", "--fail-above", "--show-all",
+       "--time",     "--symfs",  "--source-map",    "--no-source",  "--version"});
+  return std::ranges::find_first_of(option.names, names) != option.names.end();
+}
+
+std::string every_option(const Options& options) {
+  std::string text;
+  for (const Options::Section& section : options.sections()) {
+    std::string entries;
+    for (const Option& option : section.options) {
+      if (!option.help.empty()) entries += entry(synopsis_of(option), option.help, label_width);
+    }
+    text += titled(section.title, entries);
+  }
+  return text;
+}
+
+std::string everyday_options(const Options& options) {
+  std::string entries;
+  std::string others;
+  for (const Options::Section& section : options.sections()) {
+    for (const Option& option : section.options) {
+      if (option.help.empty()) continue;
+      if (is_everyday(option)) {
+        entries += entry(synopsis_of(option), option.help, label_width);
+      } else {
+        others += std::ranges::max(option.names, {}, &std::string::size) + " ";
+      }
+    }
+  }
+  const std::string text = titled("Options", entries);
+  return others.empty() ? text
+                        : text + titled("More, which --help-all explains", wrapped(" ", others, 1));
 }
 
 }  // namespace
@@ -42,7 +87,8 @@ std::string synopsis_of(const Option& option) {
   return fmt::format("{} {}", names, option.value_name);
 }
 
-std::string help_text(std::string_view path, const Command& command, const Options& options) {
+std::string help_text(std::string_view path, const Command& command, const Options& options,
+                      HelpLength length) {
   const CommandHelp help = command.help();
   const std::string usage = fmt::format("{} [OPTIONS] {}", path, help.operands);
   std::string text = fmt::format("{}.\n\nUsage: {}\n", help.summary, trim(usage));
@@ -53,13 +99,7 @@ std::string help_text(std::string_view path, const Command& command, const Optio
   }
   text += titled("Commands", subcommands);
 
-  for (const Options::Section& section : options.sections()) {
-    std::string entries;
-    for (const Option& option : section.options) {
-      if (!option.help.empty()) entries += entry(synopsis_of(option), option.help, label_width);
-    }
-    text += titled(section.title, entries);
-  }
+  text += length == HelpLength::full ? every_option(options) : everyday_options(options);
 
   std::string examples;
   for (const Example& example : help.examples) {
