@@ -58,8 +58,10 @@ void Profile::on_record(records::Record record) {
   if (record.type() == RecordType::lost) lost_records_ += records::decode_lost(record).count;
   if (record.type() == RecordType::lost_samples)
     lost_samples_ += records::decode_lost(record).count;
-  // Since 6.1, perf ends a file by restating its LOST records as LOST_SAMPLES.
-  current_.total.lost = std::max(lost_records_, lost_samples_);
+  // Since 6.1, perf ends a file by restating its LOST records as LOST_SAMPLES. Live, those are
+  // the PMU's own losses.
+  current_.total.lost =
+      current_.run->live ? lost_records_ + lost_samples_ : std::max(lost_records_, lost_samples_);
 }
 
 void Profile::on_batch_end() { tidy_if_needed(); }

@@ -71,7 +71,8 @@ class LiveFindings {
     std::string page;
     const auto publish = [&] {
       const analysis::c2c::Report report = findings_.analyse(findings_.collector().snapshot());
-      terminal->post([&, text = page_of(report)] { terminal->show_page(page = text); });
+      terminal->post_latest(typeid(page),
+                            [&, text = page_of(report)] { terminal->show_page(page = text); });
     };
     const auto on_key = [&](char key) {
       if (key == 'q' || key == 'Q') terminal->quit();

@@ -32,6 +32,10 @@ class PlainTerminal {
 
   // Any thread: runs `task` inside run().
   void post(std::function<void()> task) { mailbox_.post(std::move(task)); }
+  // The same, in place of a task on `topic` that has yet to run.
+  void post_latest(std::type_index topic, std::function<void()> task) {
+    mailbox_.post_latest(topic, std::move(task));
+  }
 
   // Until quit(), or a signal that asks for the same.
   void run(const std::function<void(char)>& on_key, const std::function<void()>& redraw);

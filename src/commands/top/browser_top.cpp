@@ -24,7 +24,8 @@ BrowserTop::BrowserTop(const TopSetup& setup, std::shared_ptr<tui::AnnotationSes
 }
 
 void BrowserTop::show(profile::SharedSnapshot snapshot) {
-  application_.post([this, snapshot = std::move(snapshot)] { take(snapshot); });
+  application_.post_latest(typeid(profile::Snapshot),
+                           [this, snapshot = std::move(snapshot)] { take(snapshot); });
 }
 
 void BrowserTop::show_last(profile::SharedSnapshot snapshot, std::string why) {

@@ -25,10 +25,9 @@ PlainTop::PlainTop(const TopSetup& setup, PlainSettings settings, PlainPage page
     : setup_(setup), settings_(std::move(settings)), page_(std::move(page)), terminal_(read_keys) {}
 
 void PlainTop::show(profile::SharedSnapshot snapshot) {
-  const std::lock_guard lock(arriving_mutex_);
-  if (std::exchange(arriving_, std::move(snapshot)) != nullptr) return;
-  terminal_.post([this] {
-    take_snapshot();
+  terminal_.post_latest(typeid(profile::Snapshot), [this, snapshot = std::move(snapshot)] {
+    snapshot_ = snapshot;
+    page_.load(snapshot_, settings_);
     draw();
   });
 }
@@ -41,14 +40,6 @@ void PlainTop::show_last(profile::SharedSnapshot snapshot, std::string why) {
     draw();
     if (!is_interactive()) terminal_.quit();
   });
-}
-
-void PlainTop::take_snapshot() {
-  {
-    const std::lock_guard lock(arriving_mutex_);
-    snapshot_ = std::exchange(arriving_, nullptr);
-  }
-  page_.load(snapshot_, settings_);
 }
 
 void PlainTop::run() {

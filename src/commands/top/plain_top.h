@@ -1,6 +1,5 @@
 #pragma once
 
-#include <mutex>
 #include <optional>
 #include <set>
 #include <string>
@@ -21,7 +20,6 @@ class PlainTop final : public TopFrontEnd {
   void run() override;
 
  private:
-  void take_snapshot();
   void draw();
   std::string remarks();
   void press(char letter);
@@ -33,9 +31,6 @@ class PlainTop final : public TopFrontEnd {
   PlainPage page_;
   PlainTerminal terminal_;
 
-  // Only the newest snapshot waits, however slowly the pages are read.
-  std::mutex arriving_mutex_;
-  profile::SharedSnapshot arriving_;
   profile::SharedSnapshot snapshot_;
 
   bool listing_keys_ = false;
