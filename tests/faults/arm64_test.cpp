@@ -106,7 +106,7 @@ class Results {
     EXPECT_GT(samples, 500);
     EXPECT_EQ(function["statistics"]["samples"], samples);
     EXPECT_THAT(here("kernel", {"script", "-F", "ip,sym"}),
-                ContainsRegex("chacha_permute\n[^\n]* chacha_block_generic\n"));
+                ContainsRegex("chacha_permute\n(\t[^\n]*\n)*\t[^\n]* vfs_read\n"));
   }
 
   void check_what_the_pmu_cannot_do() const {

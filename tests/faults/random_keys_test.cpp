@@ -36,8 +36,10 @@ std::vector<View> all_views() {
       {"Hierarchy", Input::stacks, {"report", "--hierarchy"}, "shop"},
       {"Callers", Input::stacks, {"report"}, "heavy", "c", "previous"},
       {"FlameGraph", Input::stacks, {"report"}, "heavy", "g", "invert"},
-      {"Annotate", Input::flat_events, {"annotate", "heavy"}, "jumps"},
-      {"Source", Input::stacks, {"annotate", "heavy"}, "jumps", "v"},
+      // From the list, because Enter on a `ret` leaves the function, and would end `annotate`.
+      {"Annotate", Input::flat_events, {"report"}, "heavy", "a", "jumps"},
+      {"Source", Input::stacks, {"report", "--no-children"}, "heavy", "av", "jumps"},
+      {"Diff", Input::two_recordings, {"diff"}, "heavy"},
       {"C2cReport", Input::memory, {"c2c", "report"}, "SHARING"},
       {"C2cLine", Input::memory, {"c2c", "report"}, "SHARING", "d", "callers"},
       {"Top", Input::running_program, top, "settle"},
@@ -106,7 +108,7 @@ class RandomKeys : public testing::TestWithParam<View> {
         return {"-i", write_memory_recording(folder_ / "c2c.data")};
       case Input::two_recordings:
         return {known_.emplace(KnownProfileOptions{.stacks = true}).path(),
-                write_memory_recording(folder_ / "c2c.data")};
+                other_.emplace(KnownProfileOptions{.stacks = true, .page_faults = true}).path()};
       // It ends in some rounds, and outlasts others.
       case Input::running_program:
         return {"--", build_program("ledger.cpp"), "1"};
@@ -169,6 +171,7 @@ class RandomKeys : public testing::TestWithParam<View> {
 
   TempDir folder_;
   std::optional<KnownProfile> known_;
+  std::optional<KnownProfile> other_;
 };
 
 class SoloRandomKeys : public RandomKeys {};

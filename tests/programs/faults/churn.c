@@ -52,16 +52,22 @@ static void start_process(const char* program) {
   ++processes;
 }
 
-static inline __attribute__((always_inline)) void use(const char* path, const char* function) {
+static void* load(const char* path) {
   void* library = dlopen(path, RTLD_NOW);
   if (!library) abort();
-  ((void (*)(void))dlsym(library, function))();
-  dlclose(library);
   ++loads;
+  return library;
 }
 
-__attribute__((noinline)) void use_first(const char* path) { use(path, "first_plugin"); }
-__attribute__((noinline)) void use_second(const char* path) { use(path, "other_plugin"); }
+__attribute__((noinline)) void use_first(void* library) {
+  ((void (*)(void))dlsym(library, "first_plugin"))();
+  dlclose(library);
+}
+
+__attribute__((noinline)) void use_second(void* library) {
+  ((void (*)(void))dlsym(library, "other_plugin"))();
+  dlclose(library);
+}
 
 static long nanoseconds_of(clockid_t clock) {
   struct timespec time;
@@ -96,8 +102,8 @@ int main(int argc, char** argv) {
   for (long round = 1;; ++round) {
     start_process(argv[0]);
     start_threads(round % rounds_between_large_crowds == 0 ? large_crowd : small_crowd);
-    use_first(argv[1]);
-    use_second(argv[2]);
+    use_first(load(argv[1]));
+    use_second(load(argv[2]));
     const long ahead = start + 5 * cpu_nanoseconds() - nanoseconds_of(CLOCK_MONOTONIC);
     const long rest = ahead > 0 ? ahead : 0;
     if (sigtimedwait(&orders, 0, &(struct timespec){rest / 1000000000, rest % 1000000000}) > 0)
