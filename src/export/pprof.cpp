@@ -8,6 +8,7 @@
 #include <protozero/pbf_builder.hpp>
 
 #include "base/printable.h"
+#include "binary/elf_file.h"
 #include "export/code_names.h"
 #include "export/numbering.h"
 
@@ -37,6 +38,7 @@ enum class Mapping : Tag {
   id = 1,
   memory_start = 2,
   memory_limit = 3,
+  file_offset = 4,
   filename = 5,
   build_id = 6,
   has_functions = 7,
@@ -99,7 +101,7 @@ class PprofWriter {
 
  private:
   // A profile counts by file and offset, since every process has a file at another address. So each
-  // file is given one made-up mapping, from its first byte on. Other code keeps its addresses.
+  // file is given one made-up mapping. Other code keeps its addresses.
   struct Object {
     const binary::Module* module = nullptr;
     u64 id = 0;
@@ -195,16 +197,30 @@ class PprofWriter {
     return objects;
   }
 
+  // In offsets. Readers take a file's mapping to be of its executable segment.
+  static std::pair<u64, u64> mapped_range(const Object& object) {
+    constexpr u64 page = 4096;
+    u64 lowest = object.lowest;
+    u64 highest = object.highest;
+    if (const binary::ElfFile* file = object.is_file() ? object.module->elf_file() : nullptr) {
+      for (const binary::Segment& segment : file->segments()) {
+        if (!segment.executable || segment.file_size == 0) continue;
+        lowest = std::min(lowest, segment.offset.value);
+        highest = std::max(highest, segment.offset.value + segment.file_size - 1);
+      }
+    }
+    return {align_down(lowest, page), std::min(highest | (page - 1), UINT64_MAX - 1) + 1};
+  }
+
   // Where hotline found no names, the flags invite the reader to look for them by the build id.
   void add_mapping(const Object& object) {
     using enum proto::Mapping;
-    constexpr u64 page = 4096;
+    const auto [start, end] = mapped_range(object);
     pbf_builder<proto::Mapping> mapping(profile_, proto::Profile::mapping);
     mapping.add_uint64(id, object.id);
-    mapping.add_uint64(memory_start,
-                       object.is_file() ? object.bias() : object.lowest / page * page);
-    mapping.add_uint64(memory_limit,
-                       std::min((object.bias() + object.highest) | (page - 1), UINT64_MAX - 1) + 1);
+    mapping.add_uint64(memory_start, object.bias() + start);
+    mapping.add_uint64(memory_limit, object.bias() + end);
+    mapping.add_uint64(file_offset, object.is_file() ? start : 0);
     mapping.add_int64(filename, text(object.module->path()));
     mapping.add_int64(build_id, text(object.module->build_id().hex()));
     mapping.add_bool(has_functions, object.has_names);

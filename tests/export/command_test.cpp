@@ -86,6 +86,13 @@ TEST(ExportTotals, EqualTheReportsWithFiltersAndMerging) {
   }
 }
 
+TEST(ExportTotals, EqualTheReportsForTheDeepestStacks) {
+  NEEDS(program("go"));
+  const TempDir folder;
+  expect_totals_of_report(write_sprawling_recording(
+      folder, {.count = 2, .depth = 8000, .functions = 9, .name_length = 4}));
+}
+
 class ExportTotalsOfPublicRecordings : public testing::TestWithParam<std::string> {};
 
 TEST_P(ExportTotalsOfPublicRecordings, EqualTheReports) {

@@ -1,9 +1,12 @@
 #include "export/fixtures.h"
 
 #include <filesystem>
-#include <random>
+#include <ranges>
+#include <utility>
 
 #include <fmt/format.h>
+
+#include "base/hash.h"
 
 namespace hotline::test {
 
@@ -55,12 +58,15 @@ Arguments write_sprawling_recording(const TempDir& folder, const Sprawl& sprawl)
   recording.add_event("cpu-clock", PERF_SAMPLE_CALLCHAIN);
   recording.map_kernel();
   recording.add_thread(100, 100, "sprawl");
-  std::minstd_rand random;
-  const auto any_address = [&] { return text + (1 + random() % sprawl.functions) * size + 4; };
-  for (int sample = 0; sample < sprawl.count; ++sample) {
-    std::vector<u64> callers(sprawl.depth - 1);
-    std::ranges::generate(callers, any_address);
-    recording.add({.ip = any_address(), .callers = callers});
+  std::vector<u64> stack(sprawl.depth);
+  for (u64 sample = 0; std::cmp_less(sample, sprawl.count); ++sample) {
+    // The sample's bits, lowest first, are its way through a binary tree of calls.
+    for (u64 level = 0, fork = 2; u64 & address : std::views::reverse(stack)) {
+      const u64 node = fork + sample % fork;
+      address = text + (1 + (hash_of(node, ++level) >> 32) % sprawl.functions) * size + 4;
+      fork = std::min(2 * fork, u64{1} << 32);
+    }
+    recording.add({.ip = stack.front(), .callers = {stack.begin() + 1, stack.end()}});
   }
   return {"-i", recording.write(folder / "sprawl.data"), "--kallsyms",
           folder.write("kallsyms", symbols)};

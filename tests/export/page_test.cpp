@@ -1,3 +1,6 @@
+#include <iostream>
+#include <map>
+
 #include <gmock/gmock.h>
 
 #include "export/fixtures.h"
@@ -30,8 +33,8 @@ class PageInBrowser : public testing::Test {
   TempDir folder_;
 };
 
-// access_patterns.c's `pair`, whose halves two threads load and store.
-std::string write_false_sharing(const std::string& path) {
+// access_patterns.c's `pair`, whose halves two threads load and store, `distance` bytes apart.
+std::string write_false_sharing(const std::string& path, u64 distance = 8) {
   constexpr u64 contended_load = PERF_MEM_OP_LOAD |
                                  (PERF_MEM_LVL_HIT | PERF_MEM_LVL_L3) << PERF_MEM_LVL_SHIFT |
                                  PERF_MEM_SNOOP_HITM << PERF_MEM_SNOOP_SHIFT;
@@ -46,7 +49,7 @@ std::string write_false_sharing(const std::string& path) {
                      .ip = binary.address_of(std::string(stores ? "store_" : "load_") +
                                              (side == 0 ? "left" : "right")),
                      .cpu = side,
-                     .data_address = binary.address_of("pair") + 8 * side,
+                     .data_address = binary.address_of("pair") + distance * side,
                      .data_source = stores ? PERF_MEM_OP_STORE : contended_load,
                      .count = 30});
     }
@@ -71,6 +74,52 @@ TEST_F(PageInBrowser, ShowsARecordingWithoutSamples) {
   RecordingBuilder recording;
   recording.add_thread(100, 100, "idle");
   check("empty.js", exported("html", {"-i", recording.write(folder_ / "empty.data")}));
+}
+
+TEST_F(PageInBrowser, OwnsUpToBoxesThatWereLeftOut) {
+  check("large.js",
+        exported("html",
+                 write_sprawling_recording(
+                     folder_, {.count = 4000, .depth = 28, .functions = 500, .name_length = 8})));
+}
+
+// So many samples of a millisecond in each of some functions of known_profile.cpp, under main().
+std::string write_costs(const std::string& path, const std::map<std::string, int>& samples) {
+  RecordingBuilder recording;
+  recording.add_event("cpu-clock", PERF_SAMPLE_CALLCHAIN);
+  const MappedBinary binary = recording.map_binary(100, build_program("known_profile.cpp"));
+  const u64 main = binary.address_of("main") + 7;
+  for (const auto& [name, count] : samples) {
+    recording.add(
+        {.ip = binary.address_of(name), .callers = {main}, .period = 1'000'000, .count = count});
+  }
+  return recording.write(path);
+}
+
+std::string page_of_diff(const std::string& before, const std::string& after,
+                         const std::string& rows = "symbol") {
+  return output_of({hotline_program(), "diff", "--format", "html", "-s", rows, before, after});
+}
+
+TEST_F(PageInBrowser, ShowsADifference) {
+  check("diff.js",
+        page_of_diff(write_costs(folder_ / "old.data",
+                                 {{"copy_part", 1000}, {"heavy", 1000}, {"serve", 1000}}),
+                     write_costs(folder_ / "new.data", {{"heavy", 3000}, {"serve", 1010}})));
+}
+
+TEST_F(PageInBrowser, ShowsWhatBecameOfContention) {
+  check("contention.js",
+        page_of_diff(write_false_sharing(folder_ / "old.data"),
+                     write_false_sharing(folder_ / "new.data", 4096), "cacheline"));
+}
+
+TEST(PageExport, ADifferenceKeepsHostileNamesAsText) {
+  const HostileRecording before;
+  const HostileRecording after;
+  const nlohmann::json page = data_of_page(page_of_diff(before.input()[1], after.input()[1]));
+  const size_t name = page["events"][0]["rows"][0]["name"];
+  EXPECT_EQ(page["names"][name]["text"], HostileRecording::function);
 }
 
 TEST(PageExport, NoSourceKeepsTheLinesNumbersAndNotTheirText) {
@@ -116,16 +165,32 @@ TEST(PageExport, ALongFunctionKeepsItsHotInstructionsAndItsTotal) {
   EXPECT_THAT(rows.dump(), HasSubstr(R"("at":"1f40")"));
 }
 
-// In full, the names alone would take 14 MB.
+// In full, the names alone would take over 15 MB.
 TEST(PageExport, StaysUnderTenMegabytesWhateverTheProfile) {
   const TempDir folder;
   const std::string page = exported(
       "html", write_sprawling_recording(
-                  folder, {.count = 4000, .depth = 14, .functions = 50'000, .name_length = 350}));
+                  folder, {.count = 4000, .depth = 28, .functions = 50'000, .name_length = 350}));
   EXPECT_LT(page.size(), 10'000'000);
   const nlohmann::json scope = data_of_page(page)["events"][0]["scopes"][0];
   EXPECT_EQ(scope["callersFirst"]["samples"][0], 4000);
   EXPECT_GT(scope["callersFirst"]["name"].size(), 100);
+}
+
+using SlowPage = PageInBrowser;
+
+// It prints how long the page takes to open, for docs/export.md.
+TEST_F(SlowPage, OfAMillionDifferentStacksIsSmallAndOpens) {
+  const std::string page = exported(
+      "html",
+      write_sprawling_recording(
+          folder_, {.count = 1'000'000, .depth = 20, .functions = 50'000, .name_length = 60}));
+  EXPECT_LT(page.size(), 10'000'000);
+  EXPECT_EQ(data_of_page(page)["events"][0]["scopes"][0]["samples"], 1'000'000);
+  const std::string timing = output_of(
+      {"node", source_path("web/tests/opening_time.js"), folder_.write("page.html", page)});
+  EXPECT_THAT(timing, testing::ContainsRegex("median [0-9]+ ms"));
+  std::cout << timing;
 }
 
 }  // namespace

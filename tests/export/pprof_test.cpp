@@ -1,3 +1,4 @@
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "export/fixtures.h"
@@ -55,12 +56,24 @@ TEST_F(PprofExport, HasMappingsWithBuildIdsAndTheProgramFirst) {
   EXPECT_THAT(raw, ContainsRegex("0xffffffff81001000 M=[0-9] do_work "));
 }
 
-// pprof is made to forget the names, and finds them from the mappings and addresses alone.
+// In this program, as ld links it, code has the same offset in the file as address in `nm`.
 TEST_F(PprofExport, AddressesLeadBackToTheCode) {
-  const std::string top =
-      read(KnownProfile(), {"-top", "-sample_index=samples", "-symbolize=local:force"});
-  EXPECT_THAT(top, ContainsRegex(" 55 +55.00% +heavy\n"));
-  EXPECT_THAT(top, ContainsRegex(" 9 +9.00% +copy_part\n"));
+  const u64 heavy = MappedBinary(build_program("known_profile.cpp"), 0).address_of("heavy");
+  const std::string raw = read(KnownProfile(), {"-raw"});
+  EXPECT_THAT(raw, ContainsRegex("Mappings\n1: 0x1000001000/0x[0-9a-f]+/0x1000 "));
+  EXPECT_THAT(raw, HasSubstr(fmt::format("{:#x} M=1 heavy ", 0x10'0000'0000 + heavy)));
+}
+
+TEST_F(PprofExport, SaysWhenARecordingWasMade) {
+  NEEDS(sampling());
+  const TempDir folder;
+  const auto today = [] { return output_of({"date", "+Time: %F"}).substr(0, 16); };
+  const std::string before = today();
+  output_of({hotline_program(), "record", "-o", folder / "perf.data", "--",
+             build_path("examples/word_count"), "0.1"});
+  const std::string raw =
+      read_with_pprof(exported("pprof", {"-i", folder / "perf.data"}), {"-raw"});
+  EXPECT_THAT(raw, testing::AnyOf(HasSubstr(before), HasSubstr(today())));
 }
 
 TEST_F(PprofExport, LabelsSamplesWithTheirThreads) {

@@ -4,6 +4,8 @@ import { swatches } from "./flame_view.js";
 import { section } from "./frame.js";
 import { plural } from "./text.js";
 
+/** @typedef {(access: Access) => (() => void) | undefined} AccessOpener */
+
 const bytesInARow = 64;
 const bytesInAWord = 8;
 const linesOpenAtFirst = 2;
@@ -69,7 +71,7 @@ function cacheLinePicture(line, first) {
 
 /**
  * @param {Access} access
- * @param {(name: number) => (() => void) | undefined} codeOpener
+ * @param {AccessOpener} codeOpener
  */
 function accessItem(access, codeOpener) {
   const { percent, action, location } = access;
@@ -81,7 +83,7 @@ function accessItem(access, codeOpener) {
       : access.watched
         ? "watch"
         : "–";
-  const open = codeOpener(access.name);
+  const open = codeOpener(access);
   const what = span(
     "",
     span(action === "read" ? "reading" : "writing", action),
@@ -96,7 +98,7 @@ function accessItem(access, codeOpener) {
 
 /**
  * @param {Field} field
- * @param {(name: number) => (() => void) | undefined} codeOpener
+ * @param {AccessOpener} codeOpener
  */
 function fieldItem(field, codeOpener) {
   const more = [...new Set([field.path, field.type])].filter(
@@ -122,7 +124,7 @@ function fieldItem(field, codeOpener) {
 
 /**
  * @param {CacheLines} findings
- * @param {(name: number) => (() => void) | undefined} codeOpener
+ * @param {AccessOpener} codeOpener
  */
 export function cacheLineSection(findings, codeOpener) {
   const cards = findings.lines.map((line, index) => {

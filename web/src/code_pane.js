@@ -80,8 +80,8 @@ export class CodePane {
    * @param {HTMLTableRowElement[]} rows
    */
   show(headings, rows) {
-    const self = columnHeading("Self %", "number");
-    const total = this.hasCallees && columnHeading("Total %", "number", "With callees");
+    const self = columnHeading("% of self", "number");
+    const total = this.hasCallees && columnHeading("% of total", "number", "With callees");
     this.rows.show([self, total, ...headings], rows);
   }
 

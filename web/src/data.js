@@ -155,11 +155,28 @@
 /**
  * @typedef {object} Diff
  * @property {"diff"} kind
- * @property {string} oldName
- * @property {string} newName
  * @property {boolean} children Rows include their callees.
  * @property {boolean} byShare
  * @property {EventDiff[]} events
+ * @property {Contention} [contention]
+ */
+
+/**
+ * @typedef {object} Contention
+ * @property {string} scale What percentages are shares of.
+ * @property {[before: number, after: number]} falsePercents
+ * @property {ContendedData[]} changes
+ */
+
+/**
+ * @typedef {object} ContendedData
+ * @property {"appeared" | "stayed" | "gone"} fate
+ * @property {[before: number, after: number]} percents
+ * @property {boolean} isNoise
+ * @property {[before: string, after: string]} verdicts Empty where it was not contended.
+ * @property {string} fields
+ * @property {string} function
+ * @property {string} location
  */
 
 /**

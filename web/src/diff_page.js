@@ -1,5 +1,6 @@
 /** @import {Diff, DiffRow, Page} from "./data.js" */
 import { Change } from "./change.js";
+import { contentionSection } from "./contention.js";
 import { element, fill, menu, searchBox, span } from "./dom.js";
 import { FlameView, swatches } from "./flame_view.js";
 import { figure, isDark, section, showPage } from "./frame.js";
@@ -72,8 +73,11 @@ export class DiffPage {
     );
     const title = page.children ? "Changes, with callees" : "Changes";
     const table = element("div", { class: "card" }, this.#rows.root, this.#rest);
-    const sections = [this.flame.root, section("changes", title, [this.#filter], table)];
-    showPage(page, [this.#figures, events, measure], this.event ? sections : []);
+    const sections = this.event
+      ? [this.flame.root, section("changes", title, [this.#filter], table)]
+      : [];
+    if (page.contention) sections.unshift(contentionSection(page.contention));
+    showPage(page, [this.#figures, events, measure], sections);
     if (this.event) this.#showEvent();
   }
 
@@ -176,7 +180,7 @@ export class DiffPage {
     const other = new Change(row.change, this.event, !this.byShare);
     const marked = (/** @type {Change} */ { text, isNoise }) => (isNoise ? `~ ${text}` : text);
     const line = row.oldLine ? `${row.line} (was ${row.oldLine})` : row.line;
-    const code = [line, briefName(name)].filter(Boolean).join("  ");
+    const code = [line, briefName(name)].filter(Boolean).join("  ") || name.object;
     return element(
       "tr",
       {},

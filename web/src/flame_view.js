@@ -11,6 +11,7 @@ import { briefName, inlinedTag, matcher, percentOf, percentText, plural } from "
  * @typedef {object} FlameGraph
  * @property {number[]} parents
  * @property {number[]} widths
+ * @property {boolean} [isPartial] Some boxes were left out, and a search cannot find those.
  * @property {(box: number) => Name} name
  * @property {(box: number) => string} colour
  * @property {(box: number) => string} figures
@@ -138,7 +139,10 @@ export class FlameView {
       widths[0],
     );
     const count = this.#found.length;
-    const result = count === 0 ? "No match" : `${percentText(share)} in ${plural(count, "place")}`;
+    const result =
+      count === 0
+        ? "No match"
+        : `${this.#graph.isPartial ? "≥ " : ""}${percentText(share)} in ${plural(count, "place")}`;
     this.#result.value = sought && result;
     this.#draw();
   }
@@ -177,14 +181,17 @@ export class FlameView {
     return box === 0 ? rootName : this.#graph.name(box);
   }
 
-  /** @param {number} box */
-  #describe(box) {
+  /**
+   * @param {number} box
+   * @param {boolean} inFull
+   */
+  #describe(box, inFull) {
     const name = this.#nameOf(box);
     return [
       element(
         "div",
-        { class: "name" },
-        name.text,
+        { class: "name", title: name.text },
+        inFull ? name.text : briefName(name),
         inlinedTag(name),
         span("faint", ` ${name.object}`),
       ),
@@ -197,7 +204,7 @@ export class FlameView {
     const box = this.#canvas.boxUnder(event);
     this.#tooltip.hidden = box === undefined || event.pointerType === "touch";
     if (box === undefined) return;
-    fill(this.#tooltip, this.#describe(box));
+    fill(this.#tooltip, this.#describe(box, true));
     const { clientWidth, clientHeight } = document.documentElement;
     const { offsetWidth, offsetHeight } = this.#tooltip;
     const gap = 16;
@@ -216,7 +223,7 @@ export class FlameView {
       colour: this.#graph.colour,
       matches: this.#matches,
     });
-    fill(this.#details, this.#describe(this.#selected));
+    fill(this.#details, this.#describe(this.#selected, false));
     this.#reset.disabled = this.#zoom === 0;
     this.#code.hidden = !this.#graph.codeOpener?.(this.#selected);
   }

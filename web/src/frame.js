@@ -54,8 +54,8 @@ function noticeList(notices) {
   );
   return element(
     "details",
-    { class: "notices", open: warnings > 0 && "" },
-    element("summary", {}, summary),
+    { class: "notices", open: warnings > 0 && notices.length <= 2 && "" },
+    element("summary", { class: warnings > 0 && "warning" }, summary),
     element("ul", {}, ...items),
   );
 }

@@ -16,6 +16,7 @@ import {
 export class FunctionTable {
   /** @type {(row: HotFunction) => void} */
   onSelect = () => {};
+  onEnter = () => {};
 
   search = searchBox("Filter", () => this.#list());
   #rows = new RowList("Hot functions", "functions");
@@ -33,8 +34,9 @@ export class FunctionTable {
   constructor(names) {
     this.names = names;
     this.#rows.onSelect = () => this.#tell();
+    this.#rows.onOpen = (_, byKey) => byKey && this.onEnter();
     this.search.addEventListener("keydown", (event) => {
-      if (event.key === "Enter") this.#rows.selected?.focus();
+      if (event.key === "Enter") this.focus();
     });
   }
 
@@ -57,6 +59,10 @@ export class FunctionTable {
     this.search.value = "";
     this.#list(name);
     this.#rows.selected?.focus({ preventScroll: true });
+  }
+
+  focus() {
+    this.#rows.selected?.focus();
   }
 
   #tell() {

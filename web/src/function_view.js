@@ -7,6 +7,8 @@ import { briefName, inlinedTag, percentOf, percentText, periodText, plural } fro
 // One function: its costs, callers and callees, source and assembly.
 export class FunctionView {
   root = element("div", { class: "card function" });
+  /** @type {SourcePane | undefined} */
+  #source;
 
   /**
    * @param {Page & Profile} page
@@ -45,6 +47,7 @@ export class FunctionView {
       this.#neighbours("Calls", hot.callees, scope),
     );
     fill(this.root, [head]);
+    this.#source = undefined;
 
     const listing = event.listings[hot.name];
     if (listing && "instructions" in listing) return this.#showListing(listing, scope);
@@ -52,6 +55,16 @@ export class FunctionView {
       ? "Its code is part of the functions that it is inlined in."
       : "This page has code only for the hottest functions that have names. `hotline annotate` shows others.";
     this.root.append(element("p", { class: "absent faint" }, listing?.error ?? reason));
+  }
+
+  focusCode() {
+    const row = this.root.querySelector("tr[aria-selected]");
+    if (row instanceof HTMLElement) row.focus();
+  }
+
+  /** @param {string} location "cache.cpp:52" */
+  goToLine(location) {
+    this.#source?.goTo(location);
   }
 
   /**
@@ -73,7 +86,7 @@ export class FunctionView {
         span("faint", ` ${percentText(percentOf(period, scope.period))}`),
       );
     });
-    return element("p", { class: "neighbours" }, span("faint label", label), ...links);
+    return element("p", { class: "neighbours" }, span("faint", label), span("links", ...links));
   }
 
   /**
@@ -83,9 +96,12 @@ export class FunctionView {
   #showListing(listing, scope) {
     const assembly = new AssemblyPane(listing);
     const source = listing.scopes.length > 0 ? new SourcePane(listing) : undefined;
+    this.#source = source;
+    const scale = this.page.percentType.startsWith("local")
+      ? "Percentages are of this function"
+      : "Percentages are of the whole run";
     const remarks = [
-      `Percentages are of ${this.page.percentType.startsWith("local") ? "this function" : "the whole run"}` +
-        (scope.thread === undefined ? "." : ", in all threads."),
+      scale + (scope.thread === undefined ? "." : ", in all threads."),
       ...(this.page.hasSource ? [] : ["Source text was left out of this page."]),
       ...listing.problems.slice(0, 2),
     ];

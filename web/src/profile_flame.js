@@ -20,9 +20,29 @@ const codeKinds = {
 function codeColour({ kind = "unknown", text = "", inlined = false }) {
   let hash = 50;
   for (let at = 0; at < text.length; at++) hash = (hash * 31 + text.charCodeAt(at)) % 101;
-  const lightness = isDark() ? (inlined ? 0.66 : 0.74) : inlined ? 0.91 : 0.83;
+  const lightness = isDark() ? (inlined ? 0.79 : 0.72) : inlined ? 0.91 : 0.83;
   const chroma = kind === "unknown" ? 0 : inlined ? 0.05 : 0.1;
   return `oklch(${lightness} ${chroma} ${codeKinds[kind].hue + (hash - 50) * 0.3})`;
+}
+
+/** @type {Name} */
+const leftOutName = { text: "[too small to keep]", object: "" };
+
+/**
+ * Adds a box for the children that each box has lost, or their room would look like its own cost.
+ * @param {Flame} flame
+ */
+function withLeftOutBoxes(flame) {
+  const parents = [...flame.parent];
+  const widths = [...flame.period];
+  const lost = flame.period.map((period, box) => period - flame.self[box]);
+  for (let box = 1; box < lost.length; box++) lost[parents[box]] -= widths[box];
+  lost.forEach((period, box) => {
+    if (period <= 0) return;
+    parents.push(box);
+    widths.push(period);
+  });
+  return { parents, widths };
 }
 
 // The flame graph of a profile, in either order.
@@ -77,29 +97,27 @@ export class ProfileFlame {
    * @param {boolean} inverted
    */
   #showFlame(flame, event, inverted) {
-    /** @param {number} box */
-    const name = (box) => this.names[flame.name[box]];
-    /** @param {number} period */
-    const share = (period) => percentText(percentOf(period, flame.period[0]));
+    const { parents, widths } = withLeftOutBoxes(flame);
+    const isKept = (/** @type {number} */ box) => box < flame.name.length;
+    const name = (/** @type {number} */ box) =>
+      isKept(box) ? this.names[flame.name[box]] : leftOutName;
+    const share = (/** @type {number} */ period) => percentText(percentOf(period, widths[0]));
     this.view.show({
-      parents: flame.parent,
-      widths: flame.period,
+      parents,
+      widths,
       name,
+      isPartial: widths.length > flame.period.length,
       colour: (box) => codeColour(box === 0 ? {} : name(box)),
       figures: (box) => {
-        const period = flame.period[box];
-        const parts = [
-          share(period),
-          periodText(period, event),
-          plural(flame.samples[box], "sample"),
-        ];
-        if (box !== 0 && !inverted) parts.push(`self ${share(flame.self[box])}`);
+        const parts = [share(widths[box]), periodText(widths[box], event)];
+        if (isKept(box)) parts.push(plural(flame.samples[box], "sample"));
+        if (isKept(box) && box !== 0 && !inverted) parts.push(`self ${share(flame.self[box])}`);
         return parts.join(" · ");
       },
       // An inlined function's code is in its caller.
       codeOpener: (box) => {
-        while (box !== 0 && !inverted && name(box).inlined) box = flame.parent[box];
-        return box === 0 ? undefined : this.codeOpener(flame.name[box]);
+        while (box !== 0 && !inverted && name(box).inlined) box = parents[box];
+        return box !== 0 && isKept(box) ? this.codeOpener(flame.name[box]) : undefined;
       },
     });
   }

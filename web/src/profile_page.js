@@ -1,6 +1,6 @@
-/** @import {Page, Profile} from "./data.js" */
+/** @import {Access, Page, Profile} from "./data.js" */
 import { cacheLineSection } from "./cache_lines.js";
-import { element, fill, keyHints, menu } from "./dom.js";
+import { bindKeys, element, fill, keyHints, menu } from "./dom.js";
 import { figure, section, showPage } from "./frame.js";
 import { FunctionTable } from "./function_table.js";
 import { FunctionView } from "./function_view.js";
@@ -35,6 +35,8 @@ export class ProfilePage {
       this.flame.view.locate(page.names[name]),
     );
     this.table.onSelect = (hot) => this.view.show(hot, this.event, this.scope);
+    this.table.onEnter = () => this.view.focusCode();
+    bindKeys(this.view.root, { Escape: () => this.table.focus() });
     this.functions = section(
       "functions",
       "Hot functions",
@@ -47,7 +49,8 @@ export class ProfilePage {
           Tab: "next list",
           "↑ ↓": "move",
           n: "next hottest",
-          Enter: "open inlined code, follow a jump",
+          Enter: "open code, or follow a jump",
+          Esc: "back",
         }),
       ),
     );
@@ -58,7 +61,7 @@ export class ProfilePage {
     const sections = [this.flame.view.root, this.functions];
     if (!this.scope.calleesFirst || page.cacheLines) sections.reverse();
     if (page.cacheLines)
-      sections.unshift(cacheLineSection(page.cacheLines, (name) => this.#lastingOpener(name)));
+      sections.unshift(cacheLineSection(page.cacheLines, (access) => this.#accessOpener(access)));
     showPage(page, [this.#figures, this.#events, this.#threads], [...sections, factSection(page)]);
     this.#resetTo(0);
   }
@@ -107,10 +110,10 @@ export class ProfilePage {
   }
 
   /**
-   * The same for a link that outlives the choice of event and threads, and so may have to change it.
-   * @param {number} name
+   * What shows the line of an access. Its function may be in another event or other threads.
+   * @param {Access} access
    */
-  #lastingOpener(name) {
+  #accessOpener({ name, location }) {
     const event = this.page.events.findIndex(({ scopes }) =>
       scopes[0].functions.some((hot) => hot.name === name),
     );
@@ -118,6 +121,7 @@ export class ProfilePage {
     return () => {
       if (!this.table.has(name)) this.#resetTo(event);
       this.#codeOpener(name)?.();
+      this.view.goToLine(location);
     };
   }
 

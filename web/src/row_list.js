@@ -9,7 +9,7 @@ export class RowList {
   selected;
   /** @type {(row: HTMLTableRowElement) => void} The user has moved to it. */
   onSelect = () => {};
-  /** @type {(row: HTMLTableRowElement) => void} Enter, or a click. */
+  /** @type {(row: HTMLTableRowElement, byKey: boolean) => void} Enter, or a click. */
   onOpen = () => {};
 
   #headings = element("tr");
@@ -27,7 +27,7 @@ export class RowList {
       const row = target instanceof Element && target.closest("tr");
       if (!row || !getSelection()?.isCollapsed) return;
       this.choose(row);
-      this.onOpen(row);
+      this.onOpen(row, false);
     });
     bindKeys(this.#body, {
       ArrowUp: () => this.#move(-1),
@@ -36,7 +36,7 @@ export class RowList {
       PageDown: () => this.#move(rowsInAPage),
       Home: () => this.#move(-Infinity),
       End: () => this.#move(Infinity),
-      Enter: () => this.selected && this.onOpen(this.selected),
+      Enter: () => this.selected && this.onOpen(this.selected, true),
     });
   }
 

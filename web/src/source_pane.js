@@ -53,6 +53,16 @@ export class SourcePane {
     return row;
   }
 
+  /** @param {string} location "cache.cpp:52" */
+  goTo(location) {
+    const { places } = this.listing;
+    const there = places.filter((place) => positionText(this.listing, place) === location);
+    const row = this.reveal(
+      there.length > 0 ? places.indexOf(there.sort(hotterFirst)[0]) : undefined,
+    );
+    if (row) this.pane.rows.choose(row);
+  }
+
   // As in `hotline annotate`, library code counts for the user's line that inlined it.
   #rankWrittenPlaces() {
     /** @type {Map<number, {self: number, total: number}>} */

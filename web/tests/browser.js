@@ -1,15 +1,11 @@
-// tests/export/page_test.cpp runs each of the other files here, on the page that $PAGE names.
+// tests/export/page_test.cpp runs each file that uses this, on the page that $PAGE names.
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
 import { after, test } from "node:test";
 import { pathToFileURL } from "node:url";
 import axe from "axe-core";
-import { chromium } from "playwright-core";
+import { launchChromium } from "./chromium.js";
 
-const executablePath = execFileSync("sh", ["-c", "command -v chromium"], {
-  encoding: "utf8",
-}).trim();
-const browser = await chromium.launch({ executablePath });
+const browser = await launchChromium();
 const context = await browser.newContext({ offline: true });
 after(() => browser.close());
 

@@ -32,4 +32,5 @@ pageTest("a finding has its verdict, its picture, its lines of code and its fix"
 
   await page.locator(".fields li", { hasText: "load_right" }).last().getByRole("button").click();
   assert.equal(await textOf(page, "h3"), "load_right");
+  assert.match(await page.evaluate(() => document.activeElement.textContent), /load_right/);
 });

@@ -80,14 +80,15 @@ pageTest("keys alone lead from the flame graph to an inlined line", async (page)
   assert.match(await selectedRow(page, ".source"), /^100.00\|10\|.*void bump\(\)/);
   assert.match(await selectedRow(page, ".assembly"), /^100.00\|0\| +movq.*\|known_profile.cpp:10$/);
 
-  await tabTo(page, ".source tr");
-  await press(page, "ArrowUp", "ArrowUp");
+  await press(page, "Enter", "ArrowUp", "ArrowUp");
   assert.match(await selectedRow(page, ".source"), /^100.00\|13\|KEPT void light/);
   await press(page, "Enter");
   assert.equal(await page.locator(".source .nested").count(), 0);
   await tabTo(page, ".assembly tr");
   await press(page, "ArrowDown");
   assert.match(await selectedRow(page, ".assembly"), /← ret/);
+  await press(page, "Escape", "ArrowUp");
+  assert.equal(await textOf(page, "h3"), "heavy");
 });
 
 pageTest("a function leads to its callers, and to its box", async (page) => {

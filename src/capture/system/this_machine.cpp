@@ -1,6 +1,7 @@
 #include "capture/system/this_machine.h"
 
 #include <array>
+#include <chrono>
 #include <sstream>
 
 #include <fmt/format.h>
@@ -56,6 +57,15 @@ std::vector<std::string> own_command_line() {
   return words;
 }
 
+// Every event is timed by CLOCK_MONOTONIC, which is steady_clock.
+records::ClockReference read_both_clocks() {
+  const auto nanoseconds = [](auto time) -> u64 {
+    return std::chrono::nanoseconds(time.time_since_epoch()).count();
+  };
+  return {CLOCK_MONOTONIC, nanoseconds(std::chrono::system_clock::now()),
+          nanoseconds(std::chrono::steady_clock::now())};
+}
+
 }  // namespace
 
 records::RunDescription describe_this_machine() {
@@ -71,7 +81,8 @@ records::RunDescription describe_this_machine() {
       .cpus_available = static_cast<u32>(sysconf(_SC_NPROCESSORS_CONF)),
       .total_memory_kb = kilobytes_in(read_value("/proc/meminfo"), "MemTotal"),
       .command_line = own_command_line(),
-      .numa_nodes = find_numa_nodes()};
+      .numa_nodes = find_numa_nodes(),
+      .clock_reference = read_both_clocks()};
   describe_cpu(run);
   for (const Pmu& pmu : find_pmus()) run.pmus.push_back({pmu.type, pmu.name});
   return run;

@@ -3,9 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include <fmt/format.h>
+
 #include "base/printable.h"
 #include "export/html/name_table.h"
 #include "export/html/page.h"
+#include "text/c2c/layout.h"
+#include "text/folded_name.h"
 
 namespace hotline::exports {
 namespace {
@@ -22,12 +26,32 @@ Json change_data(const Change& change) {
           change.period_is_noise ? 1 : 0,      change.share_is_noise ? 1 : 0};
 }
 
+Json contention_data(const analysis::ContentionDiff& diff, size_t most) {
+  constexpr size_t longest_name = 120;
+  const auto verdict = [](const analysis::ContentionChange::Found& found) {
+    return found.lines.empty() ? "" : name_of(found.verdict);
+  };
+  Json changes = Json::array();
+  for (const auto& data : std::span(diff.changes).first(std::min(diff.changes.size(), most))) {
+    const auto& [before, after] = data.found;
+    changes.push_back({{"fate", name_of(data.fate())},
+                       {"percents", {data.change.before.percent, data.change.after.percent}},
+                       {"isNoise", data.change.share_is_noise},
+                       {"verdicts", Json::array({verdict(before), verdict(after)})},
+                       {"fields", printable(fmt::to_string(fmt::join(data.latest().fields, ", ")))},
+                       {"function", text::folded_name(data.latest().function, longest_name)},
+                       {"location", printable(data.latest().source_line)}});
+  }
+  const auto& [before, after] = diff.reports;
+  return {{"scale", text::c2c::scale_of(after)},
+          {"falsePercents", {before.false_percent(), after.false_percent()}},
+          {"changes", changes}};
+}
+
 class DiffWriter {
  public:
   Json write(const analysis::ProfileDiff& diff, double detail) && {
     Json page{{"kind", "diff"},
-              {"oldName", printable(diff.old_name)},
-              {"newName", printable(diff.new_name)},
               {"children", diff.children},
               {"byShare", diff.by_share},
               {"events", Json::array()}};
@@ -36,7 +60,7 @@ class DiffWriter {
       page["events"].push_back({{"name", printable(event.event)},
                                 {"isTime", event.is_time},
                                 {"whole", change_data(event.whole)},
-                                {"rowCount", event.rows.size()},
+                                {"rowCount", event.rows.size() + event.slight_rows},
                                 {"rows", rows(event.rows, std::ceil(most_diff_rows * detail))},
                                 {"flame", flame(event.flame, std::ceil(most_diff_boxes * share))}});
     }
@@ -90,9 +114,14 @@ class DiffWriter {
 
 }  // namespace
 
-std::string diff_page(const analysis::ProfileDiff& diff, const std::vector<Notice>& notices) {
-  return make_page(diff.old_name + " → " + diff.new_name, notices,
-                   [&](double detail) { return DiffWriter().write(diff, detail); });
+std::string diff_page(const analysis::ProfileDiff& diff, const std::vector<Notice>& notices,
+                      const analysis::ContentionDiff* contention) {
+  return make_page(diff.old_name + " → " + diff.new_name, notices, [&](double detail) {
+    Json page = DiffWriter().write(diff, detail);
+    if (contention)
+      page["contention"] = contention_data(*contention, std::ceil(most_diff_rows * detail));
+    return page;
+  });
 }
 
 }  // namespace hotline::exports

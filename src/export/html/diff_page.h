@@ -3,12 +3,13 @@
 #include <string>
 #include <vector>
 
-#include "analysis/diff/profile_diff.h"
+#include "analysis/diff/contention_diff.h"
 #include "base/notices.h"
 
 namespace hotline::exports {
 
 // One HTML file with the changed rows and a red-and-blue flame graph, under 10 MB.
-std::string diff_page(const analysis::ProfileDiff& diff, const std::vector<Notice>& notices);
+std::string diff_page(const analysis::ProfileDiff& diff, const std::vector<Notice>& notices,
+                      const analysis::ContentionDiff* contention = nullptr);
 
 }  // namespace hotline::exports

@@ -1,0 +1,34 @@
+// In seconds: copy_part 1 → 0, heavy 1 → 3, serve 1 → 1.01. All are called by main.
+import assert from "node:assert/strict";
+import { flameColour, pageTest, press, rowsOf, tabTo, testReadability, textOf } from "./browser.js";
+
+async function hueAt(page, across) {
+  const { red, blue } = await flameColour(page, 2, across);
+  return red === blue ? "grey" : red > blue ? "red" : "blue";
+}
+
+const huesAt = (page, ...places) => Promise.all(places.map((across) => hueAt(page, across)));
+
+testReadability();
+
+pageTest("what has gone is blue, what has grown is red, and noise is grey", async (page) => {
+  assert.deepEqual(await huesAt(page, 0.07, 0.4, 0.9), ["blue", "red", "grey"]);
+  await page.getByLabel("Width").selectOption("New");
+  assert.deepEqual(await huesAt(page, 0.07, 0.7, 0.9), ["red", "red", "grey"]);
+  await page.getByLabel("Width").selectOption("Old");
+  assert.deepEqual(await huesAt(page, 0.3, 0.6, 0.7), ["blue", "red", "grey"]);
+  await page.getByLabel("Compare").selectOption("Share of the run");
+  assert.deepEqual(await huesAt(page, 0.3, 0.6, 0.7), ["blue", "red", "blue"]);
+});
+
+pageTest("rows have the change in time and in share, and lead to their boxes", async (page) => {
+  assert.match(await textOf(page, ".figures"), /^3.00 s → 4.01 s of CPU time\+1.01 s \+34%/);
+  assert.deepEqual(await rowsOf(page, ".changes tbody tr"), [
+    "+2.00 s|+200%|1.00 s|3.00 s|+41.48 pt|heavy|known_profile",
+    "−1.00 s|gone|1.00 s|0|−33.33 pt|copy_part|known_profile",
+    "~ +10.0 ms|+1.0%|1.00 s|1.01 s|−8.15 pt|serve|known_profile",
+  ]);
+  await tabTo(page, ".changes tr");
+  await press(page, "End", "Enter");
+  assert.match(await textOf(page, ".selection .box"), /^serve .*\(\+10.0 ms, within noise\)/);
+});
