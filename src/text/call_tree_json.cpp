@@ -6,6 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/printable.h"
+#include "text/json_document.h"
 
 namespace hotline::text {
 namespace {
@@ -18,8 +19,8 @@ nlohmann::ordered_json call_node_json(const analysis::CallTree& node, size_t dep
       {"symbol", printable(frame.function.empty() ? frame.label() : frame.function)},
       {"dso", printable(frame.module->name())},
       {"inlined", frame.inlined},
-      {"samples", static_cast<u64>(node.total.samples)},
-      {"period", static_cast<u64>(node.total.period)},
+      {"samples", whole_count(node.total.samples)},
+      {"period", whole_count(node.total.period)},
   };
   if (key != analysis::FrameKey::function && frame.line != 0) {
     json["file"] = printable(frame.file);

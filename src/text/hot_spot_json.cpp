@@ -1,6 +1,5 @@
 #include "text/hot_spot_json.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include <nlohmann/json.hpp>
@@ -16,14 +15,11 @@ using analysis::Field;
 using analysis::HotSpot;
 using analysis::HotSpots;
 
-// Periods come from the recording, so their sum can be anything.
-u64 whole_number(double count) { return static_cast<u64>(std::min(std::round(count), 0x1p63)); }
-
 nlohmann::ordered_json share_json(const HotSpots& spots, const profile::Weight& weight,
                                   size_t event) {
   return {{"percent", std::round(spots.percent(weight, event) * 1e4) / 1e4},
-          {"samples", whole_number(weight.samples)},
-          {"period", whole_number(weight.period)}};
+          {"samples", whole_count(weight.samples)},
+          {"period", whole_count(weight.period)}};
 }
 
 nlohmann::ordered_json cost_json(const HotSpots& spots, const HotSpot& row, size_t event) {
@@ -78,9 +74,9 @@ nlohmann::ordered_json hot_spot_table_json(const HotSpots& spots) {
   for (size_t event = 0; event < spots.query.events.size(); ++event) {
     table["events"].push_back(
         {{"name", spots.snapshot->run->events[spots.query.events[event]].name},
-         {"samples", whole_number(spots.whole[event].samples)},
-         {"period", whole_number(spots.whole[event].period)},
-         {"matching_samples", whole_number(spots.admitted[event].samples)}});
+         {"samples", whole_count(spots.whole[event].samples)},
+         {"period", whole_count(spots.whole[event].period)},
+         {"matching_samples", whole_count(spots.admitted[event].samples)}});
   }
   for (const Field key : spots.query.keys) table["keys"].push_back(name_of(key));
   for (const HotSpot& row : spots.rows) table["rows"].push_back(hot_spot_row_json(spots, row));

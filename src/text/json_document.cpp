@@ -1,5 +1,8 @@
 #include "text/json_document.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include <nlohmann/json.hpp>
 
 namespace hotline::text {
@@ -19,6 +22,8 @@ nlohmann::ordered_json json_document(const std::vector<Notice>& notices) {
   }
   return {{"version", 1}, {"notices", list}};
 }
+
+u64 whole_count(double count) { return static_cast<u64>(std::min(std::round(count), 0x1p63)); }
 
 std::string json_text(const nlohmann::ordered_json& document) {
   return document.dump(2, ' ', true, nlohmann::ordered_json::error_handler_t::replace) + "\n";

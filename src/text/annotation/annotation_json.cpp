@@ -1,14 +1,13 @@
 #include "text/annotation/annotation_json.h"
 
-#include <algorithm>
 #include <array>
-#include <cmath>
 
 #include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
 #include "base/printable.h"
 #include "text/annotation/listing_format.h"
+#include "text/json_document.h"
 
 namespace hotline::text {
 namespace {
@@ -31,8 +30,9 @@ class AnnotationWriter {
               {"events", Json::array()},
               {"instructions", Json::array()},
               {"places", Json::array()}};
-    for (const analysis::EventCosts& column : annotation_.columns)
+    for (const analysis::EventCosts& column : annotation_.columns) {
       json["events"].push_back(event(column));
+    }
     const ListingFormat format(annotation_, style_);
     Json& instructions = json["instructions"];
     for (analysis::InstructionIndex index = 0; index < listing_.instructions.size(); ++index) {
@@ -48,7 +48,6 @@ class AnnotationWriter {
  private:
   // As text, because JSON readers round numbers past 2^53.
   static std::string hex(ElfAddress address) { return fmt::format("{:#x}", address.value); }
-  static u64 whole(double count) { return static_cast<u64>(std::min(std::round(count), 1e19)); }
 
   static std::string_view flow_name(isa::Flow flow) {
     constexpr auto names =
@@ -57,14 +56,14 @@ class AnnotationWriter {
   }
 
   static Json counts(const analysis::CodeCost& cost) {
-    return {{"samples", whole(cost.self.samples)},
-            {"period", whole(cost.self.period)},
-            {"total_samples", whole(cost.total.samples)},
-            {"total_period", whole(cost.total.period)}};
+    return {{"samples", whole_count(cost.self.samples)},
+            {"period", whole_count(cost.self.period)},
+            {"total_samples", whole_count(cost.total.samples)},
+            {"total_period", whole_count(cost.total.period)}};
   }
 
   Json statistics() const {
-    Json json{{"samples", whole(annotation_.columns.front().function.self.samples)},
+    Json json{{"samples", whole_count(annotation_.columns.front().function.self.samples)},
               {"instructions", listing_.instructions.size()},
               {"jumps", listing_.local_jumps},
               {"most_jumps_in", listing_.most_jumps_in}};
@@ -78,8 +77,8 @@ class AnnotationWriter {
   Json event(const analysis::EventCosts& column) const {
     Json json{{"name", printable(annotation_.event_of(column).name)}};
     json.update(counts(column.function));
-    json["run_samples"] = whole(column.run.samples);
-    json["run_period"] = whole(column.run.period);
+    json["run_samples"] = whole_count(column.run.samples);
+    json["run_period"] = whole_count(column.run.period);
     return json;
   }
 

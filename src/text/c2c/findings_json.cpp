@@ -16,7 +16,6 @@ using sharing::Trait;
 
 Json known(const std::string& text) { return text.empty() ? Json() : Json(text); }
 Json known_size(u8 size) { return size == 0 ? Json() : Json(size); }
-Json whole(double count) { return std::llround(count); }
 Json share(double percent) { return std::round(percent * 100) / 100; }
 
 Json counters_json(const sharing::Counters& counters) {
@@ -29,7 +28,7 @@ Json counters_json(const sharing::Counters& counters) {
                                                             {"remote_hitm", Trait::remote_hitm},
                                                             {"local_peer", Trait::local_peer},
                                                             {"remote_peer", Trait::remote_peer}}) {
-    json[key] = whole(counters[trait]);
+    json[key] = whole_count(counters[trait]);
   }
   return json;
 }
@@ -52,9 +51,9 @@ Json access_json(const analysis::c2c::Access& access, const analysis::c2c::Line&
             {"function", known(site.function)},
             {"srcline", known(site.source_line())},
             {"tids", access.tids},
-            {"reads", whole(access.reads)},
-            {"writes", whole(access.writes + access.watched_writes)},
-            {"watchpoint_hits", whole(access.watched_writes)},
+            {"reads", whole_count(access.reads)},
+            {"writes", whole_count(access.writes + access.watched_writes)},
+            {"watchpoint_hits", whole_count(access.watched_writes)},
             {"percent", share(access.percent)}};
   if (access.callers) json["callers"] = call_tree_json(access.callers->tree, query.callers->key);
   return json;
@@ -83,7 +82,7 @@ std::string findings_json(const analysis::c2c::Report& report, const std::vector
   const bool hardware = report.source == sharing::Source::hardware;
   Json document = json_document(notices);
   document["source"] = hardware ? "hardware" : "timer";
-  document["samples"] = whole(report.totals.samples);
+  document["samples"] = whole_count(report.totals.samples);
   document["line_size"] = report.line_size;
   document["false_percent"] = share(report.false_percent());
   if (hardware) {
@@ -91,7 +90,7 @@ std::string findings_json(const analysis::c2c::Report& report, const std::vector
     document["shared_lines"] = report.shared_lines;
   } else {
     document["unresolved_percent"] = share(report.unresolved_percent());
-    document["watchpoint_hits"] = whole(report.totals.hits);
+    document["watchpoint_hits"] = whole_count(report.totals.hits);
   }
   document["lines"] = Json::array();
   for (const auto& line : report.lines) document["lines"].push_back(line_json(line, report));
