@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 #include <gmock/gmock.h>
+#include <unistd.h>
 
 #include "base/file.h"
 #include "base/string_tools.h"
@@ -140,6 +141,19 @@ TEST(C2cLive, SaysThatATargetOnOneCpuCannotContendAndPassesOnItsStatus) {
   EXPECT_EQ(outcome.status, 7);
   EXPECT_THAT(outcome.out, HasSubstr("No contended cache lines"));
   EXPECT_THAT(outcome.err, HasSubstr("cannot contend"));
+}
+
+TEST(C2cLive, AQuietRecordingStillWarns) {
+  NEEDS(sampling());
+  const TempDir folder;
+  const Subprocess target({"sleep", "30"});
+  const Outcome outcome =
+      run_hotline({"c2c", "record", "-q", "-N", "--source", "timer", "--call-graph", "fp", "-p",
+                   std::to_string(target.pid()), "--uid", std::to_string(getuid()), "--", "true"},
+                  {folder.path()});
+  EXPECT_EQ(outcome.status, 0);
+  EXPECT_THAT(outcome.err, ContainsRegex("^hotline: warning: .* overrides --uid\n"));
+  EXPECT_THAT(outcome.err, Not(HasSubstr("wrote")));
 }
 
 TEST(SoloC2cLive, TopShowsARunningProcessAndFreezesWhenItEnds) {

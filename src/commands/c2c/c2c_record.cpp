@@ -43,7 +43,9 @@ class RecordSubcommand final : public Command {
     std::vector<profile::SampleSink*> sinks;
     if (recorder.source().watchpoints() != nullptr) sinks.push_back(&collector);
     const int status = recorder.run(sinks);
-    if (!setup_.quiet) tell(*notices, setup_.verbose);
+    for (const Notice& notice : notices->list(setup_.verbose)) {
+      if (!setup_.quiet || notice.severity == Severity::warning) tell(notice);
+    }
     return status;
   }
 
