@@ -14,8 +14,9 @@ std::vector<WeightedSpot> rank_by_weight(const HotSpots& spots, double least_sam
       samples += cost.self.samples;
       if (&cost != &row.costs.back()) product *= cost.self.period;
     }
-    if (samples >= least_samples)
+    if (samples >= least_samples) {
       ranked.push_back({&row, product / (row.costs.back().self.period + 1)});
+    }
   }
   std::ranges::stable_sort(ranked, std::greater(), &WeightedSpot::weight);
   return ranked;

@@ -1,6 +1,5 @@
 #include "analysis/hot_spots.h"
 
-#include <algorithm>
 #include <utility>
 
 #include <fmt/format.h>

@@ -3,6 +3,7 @@
 #include "commands/c2c/findings.h"
 #include "commands/c2c/sampling.h"
 #include "commands/c2c/subcommands.h"
+#include "commands/sampling_options.h"
 
 namespace hotline::commands {
 namespace {
@@ -21,8 +22,9 @@ class C2cCommand final : public Command {
 
   std::vector<std::unique_ptr<Command>> subcommands() const override {
     std::vector<std::unique_ptr<Command>> commands;
-    for (const auto make : {c2c::make_record, c2c::make_report, c2c::make_top})
+    for (const auto make : {c2c::make_record, c2c::make_report, c2c::make_top}) {
       commands.push_back(make());
+    }
     return commands;
   }
 
@@ -36,7 +38,7 @@ class C2cCommand final : public Command {
 
   int run(const std::vector<std::string>& operands) override {
     using Output = c2c::ViewOptions::Output;
-    if (operands.empty() && !names_a_target()) {
+    if (operands.empty() && !names_a_target(setup_.request.target)) {
       throw UsageError("c2c needs something to sample",
                        "give it `-- COMMAND` or -p PID, or see 'hotline c2c --help'");
     }
@@ -60,12 +62,6 @@ class C2cCommand final : public Command {
   }
 
  private:
-  bool names_a_target() const {
-    const capture::Target& target = setup_.request.target;
-    return target.whole_system || !target.pids.empty() || !target.tids.empty() ||
-           !target.cpus.empty() || !target.user.empty() || !target.cgroup.empty();
-  }
-
   RecorderSetup setup_;
   c2c::Sampling sampling_;
   c2c::ViewOptions view_;

@@ -1,6 +1,6 @@
 #pragma once
 
-// The options of the commands that sample. Each function starts a section of the help, and
+// The options of the commands that sample. Each declare_ function starts a section of the help, and
 // `request` must outlive parsing.
 
 #include <string_view>
@@ -14,6 +14,9 @@ namespace hotline::commands {
 // them in `request.target.command`.
 void declare_target_options(Options& options, capture::Request& request,
                             std::string_view user_option = "-u,--uid");
+
+// Whether those options say what to sample, so that a command only bounds the time.
+bool names_a_target(const capture::Target& target);
 
 // -e, --group, and -F, -c, -m and -r.
 void declare_event_options(Options& options, capture::Request& request);

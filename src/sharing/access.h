@@ -64,8 +64,8 @@ struct Access {
   ProcessAddress code_address;
   u64 time = 0;
   u32 weight = 0;  // From hardware, the latency in cycles; from the timer, the period.
-  u32 run_time =
-      0;  // The thread's own clock, which stands still while it is off its CPU. It wraps.
+  // The thread's own clock, which stands still while it is off its CPU. It wraps.
+  u32 run_time = 0;
   u64 running_since = 0;  // When it last got its CPU.
 };
 

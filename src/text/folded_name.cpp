@@ -47,8 +47,7 @@ std::string fold_brackets(std::string_view name, size_t kept) {
   return folded;
 }
 
-// Go's scopes are the folders of a package. Names with spaces and slashes, from JITs, end in a
-// file.
+// Go's scopes are the folders of a package. A JIT's names, with spaces and slashes, end in a file.
 std::string without_outer_scopes(std::string_view name, size_t width) {
   const std::string_view separator =
       name.find_first_of(": ") == std::string_view::npos ? "/" : "::";

@@ -1,5 +1,7 @@
 #include "text/hot_spot_cells.h"
 
+#include <cmath>
+
 #include <fmt/format.h>
 
 namespace hotline::text {
@@ -28,6 +30,16 @@ std::string key_text(const analysis::HotSpot& row, Field key, bool verbose) {
                        cell_text(row, key));
   }
   return cell_text(row, key);
+}
+
+std::string abbreviated_count(double count) {
+  std::string_view unit;
+  for (const std::string_view larger : {"K", "M", "G"}) {
+    if (count <= 1000) break;
+    count = std::floor(count / 1000);
+    unit = larger;
+  }
+  return fmt::format("{:.0f}{}", count, unit);
 }
 
 std::string events_title(const records::RunDescription& run,

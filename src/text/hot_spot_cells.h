@@ -4,7 +4,7 @@
 
 #include "analysis/hot_spots.h"
 
-// What the text table and the browser write alike.
+// What the text tables, the listings and the browser write alike.
 namespace hotline::text {
 
 // "Self" for the overhead beside children; otherwise perf's heading.
@@ -16,6 +16,9 @@ std::string measure_text(const analysis::HotSpots& spots, const analysis::HotSpo
 
 // A key's cell, raw. `verbose` gives an object's whole path, and a function's most sampled address.
 std::string key_text(const analysis::HotSpot& row, analysis::Field key, bool verbose);
+
+// As perf heads a table or a listing: "950", "1K", "12M".
+std::string abbreviated_count(double count);
 
 // "cycles", "anon group { cycles, instructions }", or "cycles, page-faults" if they are no group.
 std::string events_title(const records::RunDescription& run,

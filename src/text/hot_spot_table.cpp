@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "base/printable.h"
 #include "text/call_tree_text.h"
+#include "text/heat.h"
 #include "text/hot_spot_cells.h"
 
 namespace hotline::text {
@@ -35,14 +36,6 @@ std::string padding_for(std::string_view text, size_t width) {
   return std::string(width - std::min(width, display_width(text)), ' ');
 }
 
-std::string rounded_count(double count) {
-  constexpr std::string_view units = " KMG";
-  auto value = static_cast<u64>(count);
-  size_t unit = 0;
-  for (; value > 1000 && unit + 1 < units.size(); ++unit) value /= 1000;
-  return fmt::format("{}{}", value, units[unit]);
-}
-
 class HotSpotTable {
  public:
   HotSpotTable(const analysis::HotSpots& spots, const TableStyle& style)
@@ -57,8 +50,10 @@ class HotSpotTable {
   std::string totals() const {
     profile::Weight sum;
     for (const profile::Weight& whole : spots_.whole) sum += whole;
+    // Where there is no unit, perf leaves a blank for it.
+    const std::string samples = abbreviated_count(sum.samples) + (sum.samples > 1000 ? "" : " ");
     return fmt::format("# Samples: {} of event{} '{}'\n# Event count (approx.): {:.0f}\n#\n",
-                       rounded_count(sum.samples), query_.events.size() > 1 ? "s" : "",
+                       samples, query_.events.size() > 1 ? "s" : "",
                        printable(events_title(*spots_.snapshot->run, query_.events)), sum.period);
   }
 
@@ -137,8 +132,9 @@ class HotSpotTable {
   }
 
   std::string heading(const Column& column) const {
-    if (is_key(column.field))
+    if (is_key(column.field)) {
       return fmt::format("{0:<{1}.{1}}", title_of(column.field), column.width);
+    }
     return fmt::format("{:>{}}", title_of(column.field), column.width * query_.events.size());
   }
 
@@ -151,9 +147,8 @@ class HotSpotTable {
     cell += padding_for(cell, column.width * query_.events.size());
     if (!style_.colour || !is_share(column.field)) return cell;
     const analysis::Cost& cost = row.costs.front();
-    const double percent =
-        spots_.percent(column.field == Field::children ? cost.children : cost.self);
-    return percent < 0.5 ? cell : fmt::format("\x1b[{}m{}\x1b[m", percent >= 5 ? 31 : 32, cell);
+    return coloured_by_heat(
+        cell, spots_.percent(column.field == Field::children ? cost.children : cost.self));
   }
 
   std::string key_cell(const HotSpot& row, const Column& column) const {

@@ -1,6 +1,5 @@
 #include "tui/missing_names_view.h"
 
-#include <memory>
 #include <utility>
 
 #include "text/missing_names_text.h"

@@ -85,8 +85,9 @@ class FunctionSearch {
     };
     if (!objects_.empty() && std::ranges::none_of(objects_, is_it)) return;
     sampled_modules_.insert(frame.module);
-    if (const auto* symbol = module.function_at_offset(frame.code_offset()))
+    if (const auto* symbol = module.function_at_offset(frame.code_offset())) {
       consider(module, *symbol);
+    }
   }
 
   void consider(const binary::Module& module, const binary::Symbol& symbol) {

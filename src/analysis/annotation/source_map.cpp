@@ -74,8 +74,9 @@ std::vector<std::vector<binary::SourceFrame>> frames_by_instruction(const CodeLi
   std::vector<std::vector<binary::SourceFrame>> frames(listing.instructions.size());
   parallel_for(align_up(frames.size(), batch) / batch, [&](size_t number, size_t /*worker*/) {
     const size_t end = std::min(frames.size(), (number + 1) * batch);
-    for (size_t index = number * batch; index < end; ++index)
+    for (size_t index = number * batch; index < end; ++index) {
       frames[index] = module.source_at(listing.instructions[index].address);
+    }
   });
   return frames;
 }
@@ -140,8 +141,9 @@ PlaceIndex SourceMap::home_of(InstructionIndex instruction) const {
 SourceMap map_source(const CodeListing& listing, const binary::Module& module,
                      const SourceFinder& find_source) {
   SourceMapBuilder builder(module.name_of(*listing.function.symbol), find_source);
-  for (std::vector<binary::SourceFrame>& frames : frames_by_instruction(listing, module))
+  for (std::vector<binary::SourceFrame>& frames : frames_by_instruction(listing, module)) {
     builder.add(std::move(frames));
+  }
   SourceMap map = std::move(builder).finish();
   if (map.files.empty()) return {.notices = {lack_of_lines(listing, module)}};
   map.notices = problems_with_written_files(map);

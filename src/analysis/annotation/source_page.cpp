@@ -47,8 +47,9 @@ void append_passages(std::vector<SourcePageRow>& rows, const CodedLines& coded) 
     while (shown_to + 1 < end) rows.push_back({{coded.file, ++shown_to}});
   };
   const auto end_passage = [&] {
-    if (shown_to > 0 && shown_to < line_count)
+    if (shown_to > 0 && shown_to < line_count) {
       show_before(reach_from(*coded.file, shown_to, 1) + 1);
+    }
   };
 
   for (const auto& [number, place] : coded.places) {
@@ -74,8 +75,9 @@ std::vector<bool> places_that_lead_on(const Annotation& annotation) {
     if (place.scope.parent != no_place) leading[place.scope.parent] = true;
   }
   for (InstructionIndex index = 0; index < source.origins.size(); ++index) {
-    if (annotation.listing->instructions[index].callee)
+    if (annotation.listing->instructions[index].callee) {
       leading[source.origins[index].innermost] = true;
+    }
   }
   return leading;
 }
@@ -84,8 +86,9 @@ std::vector<bool> places_that_lead_on(const Annotation& annotation) {
 
 std::vector<SourcePageRow> source_page(const Annotation& annotation, InlineScope scope) {
   std::vector<SourcePageRow> rows;
-  for (const CodedLines& coded : coded_lines_of(*annotation.source, scope))
+  for (const CodedLines& coded : coded_lines_of(*annotation.source, scope)) {
     append_passages(rows, coded);
+  }
   const std::vector<bool> leading = places_that_lead_on(annotation);
   for (SourcePageRow& row : rows) row.leads_on = row.place && leading[*row.place];
   return rows;

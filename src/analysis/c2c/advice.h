@@ -6,8 +6,7 @@
 
 namespace hotline::analysis::c2c {
 
-// One sentence on the fix that follows from a line's verdict and fields, in its own language's
-// terms.
+// One sentence on the fix that follows from a line's verdict and fields, in its language's terms.
 std::string advise(const Line& line, u32 line_size);
 
 }  // namespace hotline::analysis::c2c

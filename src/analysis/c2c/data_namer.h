@@ -3,7 +3,6 @@
 #include <map>
 #include <memory>
 #include <optional>
-#include <span>
 
 #include "analysis/c2c/pointer_tracer.h"
 #include "analysis/c2c/report.h"

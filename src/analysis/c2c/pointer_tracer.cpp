@@ -11,7 +11,6 @@
 
 #include "analysis/c2c/pointer_tracer.h"
 
-#include <algorithm>
 #include <array>
 
 #include <fmt/format.h>

@@ -3,8 +3,7 @@
 // that it alone writes. It is false sharing if the other threads only wanted other bytes. The
 // verdict is the cause of nine samples in ten, and otherwise `mixed`.
 //
-// Samples are sparse, so "that thread never touches these bytes" is believed only on enough of
-// them.
+// Samples are sparse, so "that thread never touches these bytes" takes several to be believed.
 
 #include "analysis/c2c/verdict.h"
 

@@ -42,8 +42,9 @@ class CallGraph::TreeGrower {
     std::vector<Strand> first;
     if (order_ == CallOrder::callee) {
       for (const u32 node : row.sampled) add(first, {node, nodes_[node].self});
-      for (const u32 node : row.all)
+      for (const u32 node : row.all) {
         add(first, {node, children ? nodes_[node].as_caller : Weight{}});
+      }
       return grow(std::move(first));
     }
 
@@ -84,8 +85,9 @@ class CallGraph::TreeGrower {
     }
     std::ranges::sort(reached, std::greater());
     for (const u32 node : reached) {
-      if (nodes_[node].caller != none)
+      if (nodes_[node].caller != none) {
         own_weights_.at(nodes_[node].caller) += own_weights_.at(node);
+      }
     }
     return reached.empty() ? none : reached.back();
   }

@@ -32,8 +32,9 @@ FlameGraph::FlameGraph(const CallTree& tree) : boxes_{{.total = tree.total}} {
 
 FlameGraph::Path FlameGraph::path_of(Index index) const {
   Path path;
-  for (; index != root; index = boxes_[index].parent)
+  for (; index != root; index = boxes_[index].parent) {
     path.push_back(boxes_[index].frame->identity());
+  }
   std::ranges::reverse(path);
   return path;
 }
@@ -42,8 +43,9 @@ FlameGraph::Index FlameGraph::follow(const Path& path) const {
   Index at = root;
   for (const NamedFrame::Function& function : path) {
     Index child = boxes_[at].first_child;
-    while (child < boxes_[at].end_of_children && boxes_[child].frame->identity() != function)
+    while (child < boxes_[at].end_of_children && boxes_[child].frame->identity() != function) {
       ++child;
+    }
     if (child == boxes_[at].end_of_children) break;
     at = child;
   }

@@ -18,8 +18,9 @@ namespace {
 std::string annotation_text(const analysis::Annotation& annotation, const PrintSettings& settings) {
   const std::string summary =
       settings.line_summary ? text::line_summary(annotation, settings.style) : "";
-  if (settings.layout == ListingLayout::stdio2)
+  if (settings.layout == ListingLayout::stdio2) {
     return summary + text::screen_listing(annotation, settings.style);
+  }
   return summary + text::plain_listing(annotation, settings.style, settings.line_summary);
 }
 
@@ -49,8 +50,9 @@ void print_annotations(const profile::Snapshot& snapshot, analysis::Annotator& a
       continue;
     }
     if (annotation->source) {
-      for (const Notice& notice : annotation->source->notices)
+      for (const Notice& notice : annotation->source->notices) {
         notices.add(notice.severity, notice.text);
+      }
     }
     if (settings.layout == ListingLayout::json) {
       functions.push_back(text::annotation_json(*annotation, settings.style.percent_type));

@@ -20,6 +20,14 @@ namespace {
 
 constexpr size_t most_script_output = size_t{16} << 20;
 
+// Empty without a home.
+std::filesystem::path config_folder() {
+  const char* config = std::getenv("XDG_CONFIG_HOME");
+  if (config != nullptr && *config == '/') return std::filesystem::path(config) / "hotline";
+  const char* home = std::getenv("HOME");
+  return home != nullptr && *home == '/' ? std::filesystem::path(home) / ".config/hotline" : "";
+}
+
 bool is_trusted_executable(const std::filesystem::path& path) {
   struct stat status{};
   if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return false;
@@ -27,8 +35,7 @@ bool is_trusted_executable(const std::filesystem::path& path) {
   return ours && (status.st_mode & S_IWOTH) == 0 && access(path.c_str(), X_OK) == 0;
 }
 
-// In a session of its own, so that it cannot reach the terminal, and can be ended with its
-// children.
+// In a session of its own, so that it cannot reach the terminal and is killed with its children.
 pid_t spawn_script(std::string path, const Descriptor& input, const Descriptor& output) {
   posix_spawn_file_actions_t streams;
   posix_spawn_file_actions_init(&streams);
@@ -72,13 +79,6 @@ siginfo_t wait_for_script(pid_t pid, int flags) {
 
 }  // namespace
 
-std::filesystem::path config_folder() {
-  const char* config = std::getenv("XDG_CONFIG_HOME");
-  if (config != nullptr && *config == '/') return std::filesystem::path(config) / "hotline";
-  const char* home = std::getenv("HOME");
-  return home != nullptr && *home == '/' ? std::filesystem::path(home) / ".config/hotline" : "";
-}
-
 std::vector<std::filesystem::path> user_scripts() {
   std::vector<std::filesystem::path> scripts;
   std::error_code no_folder;
@@ -109,8 +109,9 @@ std::string run_user_script(const std::filesystem::path& script, const Descripto
   if (output.size() > most_script_output) {
     return output + fmt::format("\n[stopped after {} MiB of output]", most_script_output >> 20);
   }
-  if (ending.si_code != CLD_EXITED)
+  if (ending.si_code != CLD_EXITED) {
     return output + fmt::format("\n[ended by signal {}]", ending.si_status);
+  }
   if (ending.si_status != 0) return output + fmt::format("\n[exit status {}]", ending.si_status);
   return output.empty() ? "[no output]" : output;
 }

@@ -9,11 +9,8 @@
 
 namespace hotline::commands {
 
-// $XDG_CONFIG_HOME/hotline, or ~/.config/hotline. Empty without a home.
-std::filesystem::path config_folder();
-
-// The executables there, by name. One that another user could have changed is left out, since
-// hotline often runs as root.
+// The executables in $XDG_CONFIG_HOME/hotline or ~/.config/hotline, by name. One that another user
+// could have changed is left out, since hotline often runs as root.
 std::vector<std::filesystem::path> user_scripts();
 
 // Runs one, with no shell and no terminal, on `input` from its start. Returns what it wrote to

@@ -42,12 +42,11 @@ class Findings {
   // `subject` names the recording or the target.
   int present(const std::string& subject);
 
-  // Throws Error if false sharing takes more than --fail-above allows.
-  void enforce_limit(const analysis::c2c::Report& report) const;
-
  private:
   std::string text_of(const analysis::c2c::Report& report) const;
   int browse(const std::string& subject);
+  // Throws Error if false sharing takes more than --fail-above allows.
+  void enforce_limit(const analysis::c2c::Report& report) const;
 
   ViewOptions options_;
   std::shared_ptr<Notices> notices_;

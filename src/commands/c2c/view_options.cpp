@@ -1,7 +1,5 @@
 #include "commands/c2c/view_options.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "commands/call_graph_options.h"

@@ -5,21 +5,13 @@
 
 #include <fmt/format.h>
 
-#include "base/error.h"
+#include "commands/sampling_options.h"
 
 namespace hotline::commands {
-namespace {
-
-bool has_other_target(const capture::Target& target) {
-  return target.whole_system || !target.pids.empty() || !target.tids.empty() ||
-         !target.user.empty() || !target.cpus.empty() || !target.cgroup.empty();
-}
-
-}  // namespace
 
 LiveRun::LiveRun(capture::Request request, const binary::SymbolOptions& symbols,
                  std::shared_ptr<Notices> notices)
-    : command_only_bounds_time_(has_other_target(request.target)),
+    : command_only_bounds_time_(names_a_target(request.target)),
       notices_(std::move(notices)),
       source_(with_streams(std::move(request)), *notices_),
       pipeline_(source_, symbols, notices_) {}

@@ -28,7 +28,6 @@ class RefreshClock final : public profile::SampleSink {
       : delay_(delay_seconds), refresh_(std::move(refresh)) {}
 
   // Any thread.
-  double delay() const { return delay_; }
   void set_delay(double seconds) { delay_ = seconds; }
 
   void on_sample(const profile::Sample& /*sample*/) override { ++samples_; }

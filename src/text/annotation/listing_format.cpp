@@ -82,8 +82,9 @@ std::string ListingFormat::costs(InstructionIndex index, bool with_zeros) const 
     return weight.samples >= 0.5 ||
            column.percent(weight, style_.percent_type) >= least_shown_percent;
   });
-  if (!sampled && !with_zeros)
+  if (!sampled && !with_zeros) {
     return cells.append(annotation_.columns.size() * width_of(style_.unit), ' ');
+  }
   for (const analysis::EventCosts& column : annotation_.columns) {
     const profile::Weight& weight = column.instructions[index].self;
     cells += cost_cell(style_.unit, weight, column.percent(weight, style_.percent_type));

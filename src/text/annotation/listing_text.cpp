@@ -1,13 +1,13 @@
 #include "text/annotation/listing_text.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
 #include "base/printable.h"
 #include "text/annotation/listing_format.h"
 #include "text/heat.h"
+#include "text/hot_spot_cells.h"
 
 namespace hotline::text {
 namespace {
@@ -89,17 +89,6 @@ class PlainRows {
   ListingStyle style_;
   bool locations_;
 };
-
-// "950", "1K", "12M"
-std::string abbreviated_count(double count) {
-  std::string_view unit;
-  for (const std::string_view larger : {"K", "M", "G"}) {
-    if (count <= 1000) break;
-    count = std::floor(count / 1000);
-    unit = larger;
-  }
-  return fmt::format("{:.0f}{}", count, unit);
-}
 
 }  // namespace
 

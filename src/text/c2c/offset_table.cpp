@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
+#include "analysis/hot_spots.h"
 #include "base/printable.h"
 #include "text/c2c/columns.h"
 #include "text/c2c/findings_text.h"
@@ -31,11 +31,6 @@ std::string cpu_list(const std::set<i32>& cpus) {
 
 std::string share_of_node(double part, double whole) {
   return whole > 0 ? fmt::format("{:5.1f}%", 100 * part / whole) : "   n/a";
-}
-
-char mode_letter(records::CpuMode mode) {
-  // By CpuMode.
-  return std::string_view("Hk.Hgu")[static_cast<size_t>(mode)];
 }
 
 // Columns and cells are listed side by side, so that options cannot put them out of step.
@@ -117,8 +112,9 @@ class OffsetTable {
     if (groups_by(Coalesce::tid)) {
       put({"", "Tid", 7, true}, fmt::format("{:7}:{}", row.thread.tid, printable(row.thread.comm)));
     }
-    if (groups_by(Coalesce::iaddr))
+    if (groups_by(Coalesce::iaddr)) {
       put({"", "Code address", 18}, fmt::format("{:#x}", row.code_address.value));
+    }
     put({"-cycles", peer_ ? "rmt peer" : "rmt hitm", 8}, fmt::format("{:.0f}", row.remote_latency));
     put({"-cycles", peer_ ? "lcl peer" : "lcl hitm", 8}, fmt::format("{:.0f}", row.local_latency));
     put({"-cycles", "load", 8}, fmt::format("{:.0f}", row.load_latency));
@@ -136,10 +132,12 @@ class OffsetTable {
     if (by_instruction) {
       const std::string name =
           style_.full_symbols ? printable(site.symbol) : folded_name(site.symbol, longest_symbol);
-      put({"", "Symbol", 6, true}, fmt::format("[{}] {}", mode_letter(site.code.mode), name));
+      put({"", "Symbol", 6, true},
+          fmt::format("[{}] {}", analysis::mode_letter(site.code.mode), name));
     }
-    if (by_instruction || groups_by(Coalesce::dso))
+    if (by_instruction || groups_by(Coalesce::dso)) {
       put({"Shared", "Object", 6, true}, printable(site.object));
+    }
     if (by_instruction && report_.query.source_lines) {
       put({"", "Source:Line", 11, true},
           printable(site.file.empty() ? fmt::format("{}[{:x}]", site.object, site.code.offset.value)

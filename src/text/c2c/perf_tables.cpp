@@ -171,8 +171,9 @@ std::string line_table(const Report& report) {
     std::vector cells{std::to_string(index), fmt::format("{:#x}", line.address.value),
                       memory_node_cell(line), std::to_string(line.physical_addresses),
                       percent_cell(line.percent, 100)};
-    for (const CountedColumn& entry : counted)
+    for (const CountedColumn& entry : counted) {
       cells.push_back(count_cell(line.counters.sum(entry.traits)));
+    }
     append_cells(output, columns, cells);
   }
   return output;

@@ -77,8 +77,9 @@ ScriptSideBand::Line ScriptSideBand::describe(Record record, const records::Samp
     }
     case RecordType::fork: {
       const records::TaskRecord task = records::decode_task(record);
-      if (names_.contains(task.parent_tid))
+      if (names_.contains(task.parent_tid)) {
         names_.insert_or_assign(task.tid, name_of(task.parent_tid));
+      }
       return {shown_.tasks ? task_record_text("FORK", task) : "", task.tid};
     }
     case RecordType::exit: {

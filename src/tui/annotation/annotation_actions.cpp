@@ -25,8 +25,9 @@ void AnnotationView::enter() {
       annotation_->listing->instructions[panes_.instruction()];
   if (instruction.local_target) return panes_.jump_to(*instruction.local_target);
   if (instruction.callee) return open_callee(*instruction.callee, instruction.target);
-  if (instruction.flow == isa::Flow::onward)
+  if (instruction.flow == isa::Flow::onward) {
     return application().say("Enter follows jumps and calls");
+  }
   if (instruction.flow == isa::Flow::ret) {
     if (!panes_.retrace()) application().close();
     return;
@@ -61,8 +62,7 @@ void AnnotationView::descend(const analysis::Descent& descent) {
   open_callee(*descent.callee, std::nullopt);
 }
 
-// A jump into the middle of another function, as between a function and its .cold part, opens
-// there.
+// A jump into the middle of another function, such as its .cold part, opens there.
 void AnnotationView::open_callee(analysis::FunctionRef callee, std::optional<ElfAddress> at) {
   if (at == callee.symbol->start) at.reset();
   const analysis::AnnotationRequest request{callee, request_.event, request_.filter};
@@ -92,8 +92,9 @@ void AnnotationView::ask_search(int direction) {
 
 void AnnotationView::search_again() {
   if (sought_.empty()) return ask_search(1);
-  if (!panes_.focused().search(sought_, search_direction_))
+  if (!panes_.focused().search(sought_, search_direction_)) {
     application().warn("Not found: " + sought_);
+  }
   panes_.follow();
 }
 

@@ -61,8 +61,9 @@ void AnnotationView::bind_listing_style() {
   const auto toggle = [](bool& setting) { return [&setting] { setting = !setting; }; };
   bind({'s'}, "Source with the assembly", toggle(listing.source));
   bind({'V'}, "Source beside the assembly, or between its lines", [this] {
-    if (!panes_.has_room_for_both())
+    if (!panes_.has_room_for_both()) {
       throw Error("side by side needs 150 columns", "widen the terminal");
+    }
     session_->side_by_side = !session_->side_by_side;
   });
   bind({'k'}, "Line numbers", toggle(listing.line_numbers));

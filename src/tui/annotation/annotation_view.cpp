@@ -121,8 +121,9 @@ void AnnotationView::draw(const Canvas& canvas) {
   if (!annotation_) {
     draw_title(canvas, failure_.empty() ? "Disassembling…" : "No code to show");
     int y = 2;
-    for (const std::string& line : wrap(failure_, inset.width()))
+    for (const std::string& line : wrap(failure_, inset.width())) {
       inset.put(0, y++, line, style::warning);
+    }
     return;
   }
   const analysis::CodeListing& listing = *annotation_->listing;

@@ -69,14 +69,16 @@ void AssemblyPane::draw(const Canvas& canvas, bool focused,
     } else {
       line.put(0, 0, format.costs(index) + format.timing(index), heat);
       if (annotation_->likely_cause(index)) line.put(rule - 1, 0, "▴", heat);
-      if (marked && annotation_->source->is_under(index, *marked))
+      if (marked && annotation_->source->is_under(index, *marked)) {
         line.put(rule, 0, "█", style::accent);
+      }
       draw_instruction(code, format, index, heat);
     }
     if (row == cursor_.index()) draw_cursor(line, heat, focused);
   }
-  if (session_.jump_arrows)
+  if (session_.jump_arrows) {
     draw_jump_arrow(body.part(rule + labels_width, 0, 3, body.height()), window);
+  }
 }
 
 void AssemblyPane::draw_instruction(const Canvas& code, const text::ListingFormat& format,

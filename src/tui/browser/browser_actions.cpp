@@ -114,15 +114,17 @@ void Browser::show_whole_name() {
   if (!line) return;
   std::vector<std::pair<std::string_view, std::string>> facts;
   for (const Field key : std::span(list_.outline()->spots->query.keys).first(line->row->keys)) {
-    if (!line->call && key != Field::symbol)
+    if (!line->call && key != Field::symbol) {
       facts.emplace_back(heading_of(key), cell_text(*line->row, key));
+    }
   }
   if (const std::optional<analysis::NamedFrame> code = list_.selection().code) {
     facts.emplace_back("Function", code->label());
     if (code->symbol) facts.emplace_back("Linkage name", code->symbol->linkage_name);
     facts.emplace_back("Path", code->module->path());
-    if (!code->file.empty())
+    if (!code->file.empty()) {
       facts.emplace_back("Source", fmt::format("{}:{}", code->file, code->line));
+    }
   }
   application().open<Pager>("The selected row", [facts](int width) {
     std::vector<Line> lines;

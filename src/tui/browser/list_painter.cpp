@@ -62,8 +62,9 @@ void ListPainter::fit(std::span<const OutlineLine> lines, int width, ColumnNeeds
     int& need = needs[column.field];
     column.width = need = std::max(need, need_of(column.field, lines));
     // One long file name must not push all the functions to the right.
-    if (column.field == Field::dso && !verbose_)
+    if (column.field == Field::dso && !verbose_) {
       column.width = std::min(need, std::max(width / 5, 17));
+    }
   }
   // The bar is the first to go when names have too little room.
   constexpr int enough_for_a_name = 44;

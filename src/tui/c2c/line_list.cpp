@@ -79,8 +79,9 @@ void LineList::draw(const Canvas& canvas) {
 
   const Canvas body = canvas.below(4);
   const auto [first, end] = cursor_.window(std::max(body.height() / 3, 1));
-  for (size_t index = first; index < end; ++index)
+  for (size_t index = first; index < end; ++index) {
     draw_row(body.row(static_cast<int>(index - first)), index);
+  }
 
   int y = static_cast<int>(end - first);
   body.row(y++).fill("─", style::faint);

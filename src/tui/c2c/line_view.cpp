@@ -72,8 +72,9 @@ void LineView::draw(const Canvas& canvas) {
     if (access.callers && expanded_.contains(key_of(access))) {
       text::c2c::append_callers(callers, *access.callers, *report_->query.callers);
     }
-    for (std::string_view rest = callers; !rest.empty();)
+    for (std::string_view rest = callers; !rest.empty();) {
       rows.push_back({{std::string(take_line(rest))}});
+    }
     if (row.access == cursor_.index()) selected_end = rows.size();
   }
 

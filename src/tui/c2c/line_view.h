@@ -4,7 +4,6 @@
 #include <set>
 #include <string>
 #include <tuple>
-#include <vector>
 
 #include "tui/c2c/session.h"
 

@@ -41,8 +41,9 @@ std::vector<Binding> Session::common_keys() {
       {{'w'}, "Show perf's wide tables (hardware samples)", [this] { open_tables(); }},
       {{'n'}, "Change what those say of nodes", next_node_info}};
   const sharing::SharedSnapshot snapshot = application_.latest<sharing::Snapshot>();
-  if (snapshot && snapshot->source == sharing::Source::hardware)
+  if (snapshot && snapshot->source == sharing::Source::hardware) {
     keys.front().hint = "perf's tables";
+  }
   keys.insert(keys.end(), setup_.more_keys.begin(), setup_.more_keys.end());
   return keys;
 }
@@ -57,8 +58,9 @@ Style style_of(text::c2c::Tone tone) {
 
 Line styled(const text::c2c::Row& row) {
   Line line;
-  for (const text::c2c::Piece& piece : row.pieces)
+  for (const text::c2c::Piece& piece : row.pieces) {
     line.push_back({piece.text, style_of(piece.tone)});
+  }
   return line;
 }
 

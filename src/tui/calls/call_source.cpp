@@ -1,8 +1,7 @@
 #include "tui/calls/call_source.h"
 
-#include <fmt/format.h>
-
 #include "text/folded_name.h"
+#include "tui/browser/zoom.h"
 
 namespace hotline::tui {
 
@@ -22,13 +21,9 @@ std::shared_ptr<const FunctionCalls> CallSource::build(const profile::SharedSnap
 
 std::string CallSource::describe(const profile::Snapshot& snapshot) const {
   std::string text = snapshot.run->events[event_].name;
-  const auto add = [&](std::string_view what, const auto& list) {
-    if (!list.empty()) text += fmt::format(", {} {}", what, fmt::join(list, ","));
-  };
-  add("command", filter_.comms);
-  add("process", filter_.pids);
-  add("thread", filter_.tids);
-  add("CPU", filter_.cpus);
+  const analysis::Filter threads{
+      .comms = filter_.comms, .pids = filter_.pids, .tids = filter_.tids, .cpus = filter_.cpus};
+  for (const std::string& phrase : tui::describe(threads)) text += ", " + phrase;
   return text;
 }
 

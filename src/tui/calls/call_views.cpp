@@ -10,12 +10,11 @@ namespace {
 using Annotate = std::function<void(const Selection&)>;
 
 Selection selection_of_frame(analysis::SharedHotSpots spots, const analysis::NamedFrame& frame) {
-  if (frame.symbol == nullptr || frame.module->kind() == binary::ModuleKind::marker) {
-    throw Error("there is no known function there to annotate");
-  }
+  const std::optional<analysis::FunctionRef> function = analysis::function_of(frame);
+  if (!function) throw Error("there is no known function there to annotate");
   return {.spots = std::move(spots),
           .code = frame,
-          .function = analysis::FunctionRef{frame.frame.module, frame.symbol},
+          .function = function,
           .address =
               frame.inlined ? frame.module->address_of(frame.frame.code_offset()) : std::nullopt};
 }

@@ -55,10 +55,12 @@ void CallersView::list_entries() {
   const std::optional<size_t> row = graph.row_of(function.identity());
   subject_ = row ? graph.rows()[*row] : analysis::CallGraph::Row{};
   entries_.clear();
-  // The heaviest on either side are next to the subject.
-  for (const auto& caller : row ? graph.callers_of(*row) : decltype(graph.callers_of(0))()) {
-    entries_.push_back({Role::caller, *caller.frame, caller.weight});
+  if (row) {
+    for (const auto& caller : graph.callers_of(*row)) {
+      entries_.push_back({Role::caller, *caller.frame, caller.weight});
+    }
   }
+  // The heaviest on either side are next to the subject.
   std::ranges::reverse(entries_);
   entries_.push_back({Role::subject, function, subject_.children});
   if (!row) return;

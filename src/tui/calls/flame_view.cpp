@@ -104,16 +104,18 @@ void FlameView::show(Flames flames) {
 void FlameView::select(Index index) {
   const FlameGraph& graph = flames_->graph;
   selected_ = index;
-  while (!graph.contains(zoom_, index) && !graph.contains(index, zoom_))
+  while (!graph.contains(zoom_, index) && !graph.contains(index, zoom_)) {
     zoom_ = graph[zoom_].parent;
+  }
 }
 
 // To the nearest caller that shows more.
 void FlameView::zoom_out() {
   const FlameGraph& graph = flames_->graph;
   const double period = graph[zoom_].total.period;
-  while (zoom_ != FlameGraph::root && graph[zoom_].total.period <= period)
+  while (zoom_ != FlameGraph::root && graph[zoom_].total.period <= period) {
     zoom_ = graph[zoom_].parent;
+  }
 }
 
 void FlameView::move_sideways(int direction) {
@@ -164,8 +166,9 @@ void FlameView::invert() {
 }
 
 const analysis::NamedFrame& FlameView::selected_frame() const {
-  if (selected_ == FlameGraph::root)
+  if (selected_ == FlameGraph::root) {
     throw Error("no function is selected", "move there with the arrows");
+  }
   return *flames_->graph[selected_].frame;
 }
 
