@@ -20,8 +20,9 @@ class MissingTally {
       if (!is_named(stack)) charge(Missing::What::names, snapshot_.stacks[stack].frame, count);
     }
     const profile::Frame& leaf = snapshot_.leaf_of(count);
-    if (lines_ && is_named(count.stack) && !has_line(leaf))
+    if (lines_ && is_named(count.stack) && !has_line(leaf)) {
       charge(Missing::What::lines, leaf, count);
+    }
   }
 
   std::vector<Missing> explain(double all_samples) const {

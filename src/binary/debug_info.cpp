@@ -114,8 +114,9 @@ std::vector<Dwarf_Die> DebugInfo::Session::scopes_at(ElfAddress address) const {
   if (!root) return {};
   std::vector<Dwarf_Die> scopes;
   for (const u64 entry : entries.scopes) {
-    if (dwarf_offdie(dwarf_cu_getdwarf(root->cu), entry, &scopes.emplace_back()) == nullptr)
+    if (dwarf_offdie(dwarf_cu_getdwarf(root->cu), entry, &scopes.emplace_back()) == nullptr) {
       return {};
+    }
   }
   return scopes;
 }

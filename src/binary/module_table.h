@@ -21,6 +21,8 @@ struct SymbolOptions {
   std::string guest_kallsyms;
   std::string cache_folder;  // The build-id cache. Empty means ~/.debug.
   bool demangle = true;
+  // Read the kernel's names while the records are read, in case they are needed.
+  bool preload_kernel = true;
   // Use a JIT map whoever owns it.
   bool force = false;
   // Names are wanted at once, and may improve later: see ModuleTable::names_version(). Otherwise a

@@ -28,8 +28,9 @@ std::string padded_hex(const BuildId& id) {
 
 // With no build id recorded, two modules are the same if the same file was found for both.
 std::optional<LoadedBuild> as_loaded_file(const Module& module) {
-  if (const BuildId id = module.build_id(); !id.empty())
+  if (const BuildId id = module.build_id(); !id.empty()) {
     return LoadedBuild{&module, padded_hex(id)};
+  }
   const ElfFile* file = module.elf_file();
   if (file == nullptr) return std::nullopt;
   return LoadedBuild{&module,
@@ -87,8 +88,9 @@ const LoadedBuild& best_named(const std::vector<LoadedBuild>& builds) {
 SameBuilds::SameBuilds(const ModuleTable& modules, std::span<const ModuleId> used) {
   std::map<std::string, std::vector<LoadedBuild>> by_identity;
   for (const ModuleId id : used) {
-    if (const auto build = as_loaded_build(modules[id]))
+    if (const auto build = as_loaded_build(modules[id])) {
       by_identity[build->identity].push_back(*build);
+    }
   }
   for (const auto& [identity, builds] : by_identity) {
     if (builds.size() == 1) continue;

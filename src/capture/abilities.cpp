@@ -93,8 +93,9 @@ class HardwareTrials {
         timer_shows_accesses() ? "`hotline c2c` finds false sharing with the timer instead" : "";
     const Lookup<MemoryEvents> found = find_memory_events();
     if (!found) return {name, false, found.miss().reason, instead};
-    if (!found->blind_to_contention.empty())
+    if (!found->blind_to_contention.empty()) {
       return {name, false, found->blind_to_contention, instead};
+    }
     Request request;
     found->add_to(request);
     return attempt(name, request, fmt::to_string(fmt::join(found->events, ",")), instead);

@@ -59,6 +59,7 @@ class AnnotateCommand final : public Command {
 
   int run(const std::vector<std::string>& operands) override {
     take_symbol(operands);
+    symbols_.preload_kernel = symbol_.empty();
     // Standard input may be the recording, so it has no say.
     const bool browsing =
         !layout_ && (wants_tui_ || (isatty(STDOUT_FILENO) != 0 && !line_summary_));
@@ -134,8 +135,9 @@ class AnnotateCommand final : public Command {
   }
 
   void set_format(std::string_view name) {
-    if (name != "json" && name != "text")
+    if (name != "json" && name != "text") {
       throw Error(fmt::format("unknown format '{}'", name), "use text or json");
+    }
     layout_ = name == "json" ? ListingLayout::json : layout_.value_or(ListingLayout::stdio);
   }
 
@@ -167,8 +169,9 @@ class AnnotateCommand final : public Command {
     const analysis::FunctionRef function = analysis::find_function(snapshot, symbol_, filter_.dsos);
     Requests requests;
     for (const std::vector<records::EventIndex>& events : sets) {
-      if (analysis::is_sampled(snapshot, function, events))
+      if (analysis::is_sampled(snapshot, function, events)) {
         requests.push_back({function, events.front(), filter_});
+      }
     }
     if (requests.empty()) requests.push_back({function, sets.front().front(), filter_});
     return requests;

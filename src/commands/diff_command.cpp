@@ -70,7 +70,8 @@ class DiffCommand final : public Command {
     if (contention && options_.output != Output::html) return as_text_or_json(*contention);
     const analysis::ProfileDiff diff = code->compare(options_.query);
     if (options_.output != Output::html) return as_text_or_json(diff);
-    return exports::diff_page(diff, notices_->list(options_.verbose));
+    return exports::diff_page(diff, notices_->list(options_.verbose),
+                              contention ? &*contention : nullptr);
   }
 
   int browse(const RecordingPair::Compared& compared, bool has_stacks) const {

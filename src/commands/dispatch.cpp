@@ -71,8 +71,9 @@ int run_command(Command& command, std::span<const std::string> arguments, std::s
 
 // `hotline`, and `hotline help COMMAND`, mean --help.
 std::vector<std::string> with_help_spelled_out(std::span<const std::string> arguments) {
-  if (!arguments.empty() && arguments.front() != "help")
+  if (!arguments.empty() && arguments.front() != "help") {
     return {arguments.begin(), arguments.end()};
+  }
   std::vector<std::string> spelled(arguments.begin() + (arguments.empty() ? 0 : 1),
                                    arguments.end());
   spelled.emplace_back("--help");

@@ -80,10 +80,12 @@ std::string everyday_options(const Options& options) {
 std::string synopsis_of(const Option& option) {
   std::string names = fmt::format("{}", fmt::join(option.names, ", "));
   if (option.value == Option::Value::none) return names;
-  if (option.value == Option::Value::attached)
+  if (option.value == Option::Value::attached) {
     return fmt::format("{}[={}]", names, option.value_name);
-  if (option.value == Option::Value::optional)
+  }
+  if (option.value == Option::Value::optional) {
     return fmt::format("{} [{}]", names, option.value_name);
+  }
   return fmt::format("{} {}", names, option.value_name);
 }
 

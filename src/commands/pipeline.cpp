@@ -12,8 +12,9 @@ binary::SampledMachine machine_of(const records::RunDescription& run) {
       .architecture = run.architecture(),
       .os_release = run.os_release,
       .monotonic_clock = attr.use_clockid != 0 && attr.clockid == CLOCK_MONOTONIC};
-  for (const records::RecordedBuildId& entry : run.build_ids)
+  for (const records::RecordedBuildId& entry : run.build_ids) {
     machine.build_ids[entry.path] = entry.id;
+  }
   return machine;
 }
 

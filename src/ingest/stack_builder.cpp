@@ -83,8 +83,9 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
   if (chain_.truncated) return finish(Cause::when_recorded);
   const bool by_frame_pointers = attr.sample_max_stack != records::unlimited_chain;
   if (by_frame_pointers && !sample.user_registers.empty()) add_unsaved_caller();
-  if (options_.trim_stray_callers && trim_stray_callers())
+  if (options_.trim_stray_callers && trim_stray_callers()) {
     return finish(Cause::stray_frame_pointers);
+  }
   const size_t limit = attr.sample_max_stack != 0 ? attr.sample_max_stack : default_kernel_limit;
   return finish(chain_.addresses == limit ? std::optional(Cause::kernel_limit) : std::nullopt);
 }
@@ -124,8 +125,8 @@ void StackBuilder::start(const records::SampleRecord& sample, const process::Thr
       chain_.is_signal = chain_.marked && mode == chain_.mode && mode == CpuMode::user;
       chain_.mode = mode;
       chain_.marked = true;
-      chain_.is_return =
-          false;  // Each context starts with the address at which it was interrupted.
+      // Each context starts with the address at which it was interrupted.
+      chain_.is_return = false;
     } else if (value == truncated_address) {
       chain_.truncated = true;
       return;

@@ -48,7 +48,6 @@ class Writer {
   bool is_pipe() const { return output_.is_pipe(); }
   u64 bytes_written() const { return output_.size(); }
   // The size of the records before compression.
-  u64 record_bytes() const { return record_bytes_; }
 
  private:
   FeatureBytes features() const;

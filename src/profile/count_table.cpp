@@ -64,8 +64,9 @@ inline u32 CountTable::index_of(const Key& key) {
 
 inline u32& CountTable::open_count_of(const Key& key) {
   const auto [open, is_new] = indexes_.try_emplace({key.leaf, {key.owner.event}}, counts_.size());
-  if (is_new)
+  if (is_new) {
     counts_.push_back({key.owner.event, key.owner.thread, stacks_.intern(key.leaf), key.owner.cpu});
+  }
   return open->second;
 }
 

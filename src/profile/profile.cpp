@@ -56,8 +56,9 @@ void Profile::on_record(records::Record record) {
   if (record.type() == RecordType::fork) unnamed_threads_.erase(records::decode_task(record).tid);
   if (record.type() == RecordType::throttle) ++current_.total.throttled;
   if (record.type() == RecordType::lost) lost_records_ += records::decode_lost(record).count;
-  if (record.type() == RecordType::lost_samples)
+  if (record.type() == RecordType::lost_samples) {
     lost_samples_ += records::decode_lost(record).count;
+  }
   // Since 6.1, perf ends a file by restating its LOST records as LOST_SAMPLES. Live, those are
   // the PMU's own losses.
   current_.total.lost =

@@ -100,8 +100,9 @@ void Collector::take_memory_sample(const profile::Sample& sample) {
   // A locked load is the first half of an atomic update.
   access.touch.writes = traits.has_any({Trait::store, Trait::locked});
   place(access, sample, address, finder_.size_at(sample.leaf()));
-  if (traits.has_any(any_snoop) && !table_.follows(access.line))
+  if (traits.has_any(any_snoop) && !table_.follows(access.line)) {
     follow(access.line, sample, address);
+  }
   table_.add(access);
 }
 
@@ -205,8 +206,9 @@ void Collector::on_batch_end() {
   if (!picked) return;
   std::vector<Suspect> lines;
   for (const auto& [pid, start] : *picked) {
-    for (u32 half = 0; half < current_.line_size; half += line_bytes)
+    for (u32 half = 0; half < current_.line_size; half += line_bytes) {
       lines.push_back({pid, start + half});
+    }
   }
   watch_(lines);
 }

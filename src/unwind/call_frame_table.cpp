@@ -137,8 +137,9 @@ CallFrameTable::CallFrameTable(const binary::ElfFile& file, Source source, const
   std::vector<std::string_view> sections{name};
   if (source == Source::eh_frame) {
     // Without the index, which static programs lack, libdw reads entries until it finds one.
-    if (has_sound_index(file, *section, *entries))
+    if (has_sound_index(file, *section, *entries)) {
       sections.insert(sections.begin(), ".eh_frame_hdr");
+    }
     table_ = dwarf_getcfi_elf(image_.emplace(file, sections).handle());
   } else {
     dwarf_ = dwarf_begin_elf(image_.emplace(file, sections).handle(), DWARF_C_READ, nullptr);

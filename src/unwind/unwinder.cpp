@@ -16,8 +16,9 @@ RegisterFile registers_of(const Abi& abi, const records::Registers& sampled) {
   // Registers::operator[] would count the bits of the mask anew for each.
   std::array<u8, 64> places{};
   u8 next_place = 0;
-  for (u64 rest = sampled.mask; rest != 0; rest &= rest - 1)
+  for (u64 rest = sampled.mask; rest != 0; rest &= rest - 1) {
     places[std::countr_zero(rest)] = next_place++;
+  }
 
   RegisterFile registers;
   for (Register number = 0; number < abi.register_count(); ++number) {

@@ -32,8 +32,9 @@ std::array<u8, MD5_DIGEST_LENGTH> md5_of(std::string_view content) {
 // A checksum that matches settles the question, whatever the dates say.
 std::string_view why_stale(const Descriptor& file, std::string_view content,
                            const SourceStamp& stamp) {
-  if (!stamp.md5.empty())
+  if (!stamp.md5.empty()) {
     return std::ranges::equal(md5_of(content), stamp.md5) ? "" : "fails its DWARF checksum";
+  }
   struct stat status{};
   const bool newer =
       stamp.built && fstat(file.get(), &status) == 0 && status.st_mtime > *stamp.built;

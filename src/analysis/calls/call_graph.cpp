@@ -172,8 +172,9 @@ class CallGraph::Builder {
     // Each row's nodes on the way to the current one, and perhaps some that have been left since.
     std::vector<std::vector<u32>> open(graph_.rows_.size());
     const auto innermost = [&](u32 row, const Node& at) -> Node* {
-      while (!open[row].empty() && nodes_[open[row].back()].left <= at.entered)
+      while (!open[row].empty() && nodes_[open[row].back()].left <= at.entered) {
         open[row].pop_back();
+      }
       return open[row].empty() ? nullptr : &nodes_[open[row].back()];
     };
 

@@ -68,8 +68,9 @@ EventDiff Comparison::compare_event(BySide<records::EventIndex> event, const Dif
     for (const profile::Count& count : snapshot.counts) {
       if (count.event != event[side]) continue;
       whole += count.weight;
-      if (threads.admits(snapshot.threads[count.thread], count.cpu))
+      if (threads.admits(snapshot.threads[count.thread], count.cpu)) {
         weights[count.stack] += count.weight;
+      }
     }
     add_weight(diff.whole, side, whole);
     sampled[side] = {whole.samples, whole.period, runs_[side].spread.of(event[side])};

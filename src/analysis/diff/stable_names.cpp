@@ -33,8 +33,9 @@ FunctionSets functions_of_lone_files(const SampledObjects& objects, const Sample
   for (const auto& [name, modules] : objects) {
     if (others.contains(name) || modules.front()->kind() != binary::ModuleKind::file) continue;
     for (const binary::Symbol* function : modules.front()->functions()) {
-      if (!function->linkage_name.empty())
+      if (!function->linkage_name.empty()) {
         sets[name].insert(without_clone_suffix(function->linkage_name));
+      }
     }
   }
   return sets;
@@ -88,8 +89,9 @@ std::string_view without_clone_suffix(std::string_view function) {
     }
   }
   for (const std::string_view ending : {".cold", ".localalias"}) {
-    if (function.size() > ending.size() && function.ends_with(ending))
+    if (function.size() > ending.size() && function.ends_with(ending)) {
       function.remove_suffix(ending.size());
+    }
   }
   return function;
 }

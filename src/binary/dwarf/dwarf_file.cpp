@@ -134,8 +134,9 @@ DwarfFile::Units DwarfFile::read_units() const {
     sections.common = units.common.get();
   }
   units.own = std::make_unique<UnitSet>(sections);
-  if (!units.own->is_complete())
+  if (!units.own->is_complete()) {
     note_damaged_entries(file_, context_, "A unit's header is damaged");
+  }
   for (const Unit& unit : units.own->units()) {
     try {
       const UnitRoot& root = unit.root();
@@ -180,8 +181,9 @@ DwarfFile::Position DwarfFile::find_scope(u32 program, ElfAddress address) const
   const auto [first, last] =
       units().by_line_program.equal_range(lines().index.programs()[program].offset());
   for (const auto& [offset, unit] : std::ranges::subrange(first, last)) {
-    if (const Scope* scope = index_of(unit).scopes.innermost_at(address.value))
+    if (const Scope* scope = index_of(unit).scopes.innermost_at(address.value)) {
       return {&unit, scope};
+    }
   }
   return {first != last ? &first->second : nullptr};
 }

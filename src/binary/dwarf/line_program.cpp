@@ -72,8 +72,9 @@ LineProgram::LineProgram(ByteCursor& section) : offset_(section.position()) {
   line_base_ = header.read<i8>();
   line_range_ = header.read<u8>();
   first_special_opcode_ = header.read<u8>();
-  if (line_range_ == 0 || first_special_opcode_ == 0)
+  if (line_range_ == 0 || first_special_opcode_ == 0) {
     throw Malformed("A line table has no opcodes");
+  }
   operand_counts_ = header.take(first_special_opcode_ - 1);
   file_tables_ = header.rest();
 }
@@ -93,8 +94,9 @@ std::vector<SourceFile> LineProgram::read_files(const TextOf& text_of,
     const bool has_folder = file.folder != 0 && file.folder < folders.size();
     const std::string path = join_paths(has_folder ? folders[file.folder].path : "", file.path);
     files.push_back({join_paths(compilation_folder, path), file.md5});
-    if (files.back().path.size() > room)
+    if (files.back().path.size() > room) {
       throw Malformed("The paths of a line table are over the limit");
+    }
     room -= files.back().path.size();
   }
   return files;

@@ -210,8 +210,9 @@ u64 Unit::indexed_address(u64 index) const { return address_of({DW_FORM_addrx, i
 
 UnitSet::UnitSet(const Sections& sections, const Unit* skeleton) : sections_(sections) {
   try {
-    for (ByteCursor info(sections.info); !info.at_end();)
+    for (ByteCursor info(sections.info); !info.at_end();) {
       units_.emplace_back(*this, info, skeleton);
+    }
   } catch (const Malformed&) {
     is_complete_ = false;
   }

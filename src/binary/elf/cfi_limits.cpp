@@ -109,8 +109,9 @@ void check_instructions(ByteCursor code, const EntryLayout& layout) {
     }
     for (const char operand : operands_of(instruction)) {
       if (operand == 'r') {
-        if (code.read_uleb128() > max_cfi_register)
+        if (code.read_uleb128() > max_cfi_register) {
           throw Malformed("a register's number is too high");
+        }
       } else if (operand == 'n') {
         code.read_sleb128();
       } else if (operand == 'b') {
@@ -215,8 +216,9 @@ bool has_sound_index(const ElfFile& file, const Section& eh_frame,
     return false;
   }
   for (const Row row : PackedArray<Row>(bytes.subspan(sizeof header, header.count * sizeof(Row)))) {
-    if (!std::ranges::binary_search(entries, index->address + row.entry - eh_frame.address))
+    if (!std::ranges::binary_search(entries, index->address + row.entry - eh_frame.address)) {
       return false;
+    }
   }
   return true;
 }

@@ -176,8 +176,9 @@ std::vector<PltStub> read_plt_stubs(const ElfFile& file, const SymbolTable& reso
   std::vector<PltStub> stubs;
   const GotSlots slots = read_got_slots(file, resolvers);
   for (const std::string_view name : plt_section_names) {
-    if (const Section* section = file.find_section(name))
+    if (const Section* section = file.find_section(name)) {
       collect_stubs(file, *section, slots, stubs);
+    }
   }
   return stubs;
 }

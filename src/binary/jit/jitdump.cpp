@@ -120,8 +120,9 @@ void JitdumpParser::count_kept(u64 bytes) {
 bool JitdumpParser::parse_header(ByteCursor& cursor) {
   if (cursor.remaining() < sizeof(JitdumpHeader)) return false;
   const auto header = load<JitdumpHeader>(cursor.rest().data());
-  if (header.magic != jitdump_magic || header.size < sizeof header)
+  if (header.magic != jitdump_magic || header.size < sizeof header) {
     throw Malformed("Not a jitdump");
+  }
   cursor.skip(header.size);
   has_cpu_timestamps_ = (header.flags & cpu_timestamps_flag) != 0;
   // V8 adds the size of the ELF header that `perf inject` once put before the code.

@@ -13,8 +13,9 @@ std::vector<SharedJitCode> parse_perf_map(std::string_view text, size_t most) {
     const std::optional<u64> start = parse_hex(take_word(line));
     const std::optional<u64> size = parse_hex(take_word(line));
     const std::string_view name = trim(line);
-    if (start && size && !name.empty())
+    if (start && size && !name.empty()) {
       pieces.push_back(std::make_shared<JitCode>(*start, *size, name));
+    }
   }
   return pieces;
 }

@@ -43,8 +43,9 @@ std::optional<KallsymsLine> parse_kallsyms_line(std::string_view text) {
     return std::nullopt;
   }
   line.type = type.front();
-  if (bracket != std::string_view::npos)
+  if (bracket != std::string_view::npos) {
     line.owner = text.substr(bracket + 1, text.size() - bracket - 2);
+  }
   return line;
 }
 
@@ -86,8 +87,9 @@ Kallsyms::Kallsyms(std::string_view text) : names_(text.size()) {
       continue;
     }
     starts.push_back(line->address);
-    if (line->name == "_text" || line->name == "_stext")
+    if (line->name == "_text" || line->name == "_stext") {
       anchors_.emplace(line->name, line->address);
+    }
     if (!line->is_function()) continue;
     const std::string_view name = text_of({next_name, line->name.size()});
     next_name = static_cast<u8*>(mempcpy(next_name, line->name.data(), name.size()));

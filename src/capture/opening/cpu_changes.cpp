@@ -131,8 +131,9 @@ CpuChanges::LateCpu CpuChanges::open_on(u32 cpu) const {
   FlatMap<u64, u64> declared_ids;
   for (size_t index = 0; index < specs.size(); ++index) {
     const std::vector<u64>& declared = opening_.specs[index].event.ids;
-    for (const u64 id : specs[index].event.ids)
+    for (const u64 id : specs[index].event.ids) {
       declared_ids[id] = declared.empty() ? 0 : declared[0];
+    }
   }
   return {std::move(ring), std::move(events), std::move(declared_ids)};
 }

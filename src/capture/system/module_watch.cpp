@@ -14,8 +14,9 @@ ModuleWatch::Places ModuleWatch::read_places() {
   const std::string listing = read_value("/proc/modules");
   for (const std::string_view line : split(listing, '\n')) {
     const std::vector<std::string_view> words = split(line, ' ');
-    if (words.size() >= 6)
+    if (words.size() >= 6) {
       places.emplace("[" + std::string(words[0]) + "]", parse_hex(words[5]).value_or(0));
+    }
   }
   return places;
 }

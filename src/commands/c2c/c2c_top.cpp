@@ -36,8 +36,9 @@ class LiveFindings {
         zero_(settings.zero) {
     watch_suspects(findings_.collector(), live_.source());
     const RecordingOptions& recording = settings.sampling.recording;
-    if (!recording.path.empty())
+    if (!recording.path.empty()) {
       file_.emplace(recording, live_.pipeline(), notices_, settings.sampling.symbols);
+    }
   }
 
   int browse() {

@@ -58,8 +58,9 @@ void annotate(tui::Application& application, const std::shared_ptr<tui::Annotati
   const profile::SharedSnapshot snapshot = application.latest<profile::Snapshot>();
   const binary::Module& module = snapshot->module_of(site.code);
   const binary::Symbol* function = module.function_at_offset(site.code.offset);
-  if (function == nullptr)
+  if (function == nullptr) {
     throw Error(fmt::format("no function of {} is known there", module.name()));
+  }
   application.open<tui::AnnotationView>(
       session, analysis::AnnotationRequest{{module.id(), function}, event_at(*snapshot, site.code)},
       module.address_of(site.code.offset));

@@ -24,8 +24,9 @@ void DiffOptions::declare(Options& options) {
 
 void DiffOptions::declare_output(Options& options) {
   const auto set_format = [this](std::string_view format) {
-    if (format != "text" && format != "json" && format != "html")
+    if (format != "text" && format != "json" && format != "html") {
       throw Error("expected text, json or html");
+    }
     output = format == "text" ? Output::text : format == "json" ? Output::json : Output::html;
   };
   const auto set_stdio = [this] {
@@ -72,8 +73,9 @@ void DiffOptions::take_sort_keys(std::string_view list) {
       throw Error(fmt::format("recordings are not compared by {}", name_of(key)),
                   "use symbol, srcline, dso or cacheline");
     }
-    if (key != Field::dso)
+    if (key != Field::dso) {
       query.grain = std::max(query.grain, key == Field::symbol ? Grain::function : Grain::line);
+    }
   }
 }
 

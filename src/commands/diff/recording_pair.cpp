@@ -158,8 +158,9 @@ RecordingPair::Compared RecordingPair::read() {
   const bool cache_lines = wants_cache_lines();
   analysis::BySide<analysis::c2c::Report> reports;
   analysis::BySide<analysis::ComparedRun> runs;
-  for (const Side side : both_sides)
+  for (const Side side : both_sides) {
     runs[side] = read_side(side, cache_lines ? &reports[side] : nullptr);
+  }
   check_one_kernel(options_.symbols, *inputs_[old_side], *inputs_[new_side]);
 
   Compared compared;

@@ -75,8 +75,9 @@ std::string bash_case(const ListedCommand& command) {
   std::string values;
   for (const auto& [section, option, offer] : command.options) {
     names.insert(names.end(), option.names.begin(), option.names.end());
-    if (option.value != Option::Value::required && option.value != Option::Value::optional)
+    if (option.value != Option::Value::required && option.value != Option::Value::optional) {
       continue;
+    }
     values +=
         fmt::format("        {}) value={} ;;\n", fmt::join(option.names, " | "), bash_offer(offer));
   }

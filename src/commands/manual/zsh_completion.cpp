@@ -62,8 +62,9 @@ std::string zsh_function(const ListedCommand& command) {
   if (!subcommands.empty()) text += fmt::format(zsh_descent, subcommands, name);
   std::vector<std::string> words{"_arguments -s -S"};
   for (const ListedOption& listed : command.options) {
-    for (const std::string& spelling : listed.option.names)
+    for (const std::string& spelling : listed.option.names) {
       words.push_back(zsh_word(zsh_option(listed, spelling)));
+    }
   }
   if (command.operands.kind == Offer::Kind::command) {
     words.emplace_back("'(-)1:command: _command_names -e' '*::argument: _normal'");

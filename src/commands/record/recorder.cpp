@@ -30,8 +30,9 @@ Recorder::Recorder(RecorderSetup setup, std::shared_ptr<Notices> notices)
       source_(request_for_recording(setup_), *notices_),
       interruption_(std::in_place, source_),
       pipeline_(source_, setup_.symbols, notices_) {
-  if (!setup_.recording.path.empty())
+  if (!setup_.recording.path.empty()) {
     file_.emplace(setup_.recording, pipeline_, notices_, setup_.symbols);
+  }
 }
 
 int Recorder::run(std::vector<profile::SampleSink*> sinks) {

@@ -52,8 +52,9 @@ void ReportOptions::declare_output(Options& options) {
     if (output != Output::json) output = Output::table;
   };
   const auto set_separator = [this](std::string_view separator) {
-    if (separator == ".")
+    if (separator == ".") {
       throw Error("'.' is what replaces the separator within cells", "use another");
+    }
     table.separator = separator;
   };
   const auto set_colour = [this](std::optional<std::string_view> when) {

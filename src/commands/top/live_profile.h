@@ -21,7 +21,6 @@ class LiveProfile {
   profile::SharedSnapshot refresh(Refresh kind);
 
   // Any thread: clear the counts rather than fade them.
-  bool zeroing() const { return zeroing_; }
   void set_zeroing(bool on) { zeroing_ = on; }
 
  private:

@@ -118,8 +118,9 @@ std::string diff_page(const analysis::ProfileDiff& diff, const std::vector<Notic
                       const analysis::ContentionDiff* contention) {
   return make_page(diff.old_name + " → " + diff.new_name, notices, [&](double detail) {
     Json page = DiffWriter().write(diff, detail);
-    if (contention)
+    if (contention) {
       page["contention"] = contention_data(*contention, std::ceil(most_diff_rows * detail));
+    }
     return page;
   });
 }

@@ -42,8 +42,9 @@ std::vector<std::string> thread_names(const profile::Snapshot& snapshot,
   }
   std::map<std::string, double> periods;
   for (size_t thread = 0; thread < weights.size(); ++thread) {
-    if (weights[thread].samples > 0)
+    if (weights[thread].samples > 0) {
       periods[snapshot.threads[thread].comm] += weights[thread].period;
+    }
   }
   std::vector<std::string> names;
   for (const auto& [name, period] : periods) names.push_back(name);

@@ -31,8 +31,9 @@ class RowBuilder {
   RowBuilder& add_name(std::string_view before, std::string_view name, Tone tone,
                        size_t most = 60) {
     constexpr size_t shortest_useful = 8;
-    if (name.empty() || room_ < before.size() + std::min(name.size(), shortest_useful))
+    if (name.empty() || room_ < before.size() + std::min(name.size(), shortest_useful)) {
       return *this;
+    }
     add(before, Tone::faint);
     return put(folded_name(name, std::min(room_, most)), tone);
   }

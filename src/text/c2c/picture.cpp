@@ -96,8 +96,9 @@ Rows draw_picture(const Line& line, u32 line_size, size_t width) {
   const size_t left_out = patterns.size() - std::min(patterns.size(), most_thread_rows);
   patterns.resize(patterns.size() - left_out);
   size_t margin = least_roomy_margin;
-  for (const Pattern& pattern : patterns)
+  for (const Pattern& pattern : patterns) {
     margin = std::max(margin, display_width(label_of(pattern)) + 6);
+  }
   margin = std::clamp<size_t>(width - std::min(width, drawing_width), 8,
                               std::min(margin, widest_label + 4));
 
@@ -111,8 +112,9 @@ Rows draw_picture(const Line& line, u32 line_size, size_t width) {
                                    [&](u32 byte) { return thread_cell(*pattern.first, byte); }));
     }
   }
-  if (left_out > 0)
+  if (left_out > 0) {
     rows.push_back({{{fmt::format("    and {} more patterns of use", left_out), Tone::faint}}});
+  }
   return rows;
 }
 

@@ -160,8 +160,9 @@ void ChangeTable::append_names(Row& cells, const analysis::CodeName& name,
   if (diff_.grain == Grain::object) return cells.push_back({" " + printable(name.object), tone});
   const bool is_heading = tone == Tone::heading;
   if (!is_narrow_) add_column(name.object, object_width_, is_heading ? tone : Tone::plain);
-  if (diff_.grain == Grain::line)
+  if (diff_.grain == Grain::line) {
     add_column(name.line.empty() ? "-" : name.line, line_width_, tone);
+  }
   size_t used = 1;
   for (const Piece& cell : cells) used += display_width(cell.text);
   const size_t left = room_.screen ? std::max(*room_.screen, used + 1) - used : SIZE_MAX;

@@ -31,8 +31,10 @@ HotSpotList::HotSpotList(Application& application, analysis::Fields columns, boo
       unfolding_(application) {}
 
 void HotSpotList::show(profile::SharedSnapshot snapshot) {
-  if (!snapshot || (snapshot == snapshot_ && snapshot->modules->names_version() == names_version_))
+  if (!snapshot ||
+      (snapshot == snapshot_ && snapshot->modules->names_version() == names_version_)) {
     return;
+  }
   snapshot_ = std::move(snapshot);
   refresh();
 }

@@ -94,8 +94,9 @@ const analysis::DiffRow& ChangeList::selected() const {
 
 void ChangeList::open_selected() {
   const analysis::DiffRow& row = selected();
-  if (diff_->grain == Grain::line)
+  if (diff_->grain == Grain::line) {
     return annotate(row.new_code ? analysis::new_side : analysis::old_side);
+  }
   Setup inner = setup_;
   inner.query.least_percent = 0;
   inner.query.objects = {row.name.object};
@@ -108,8 +109,9 @@ void ChangeList::annotate(analysis::Side side) {
   const bool is_old = side == analysis::old_side;
   const std::optional<analysis::SampledCode>& code =
       is_old ? selected().old_code : selected().new_code;
-  if (diff_->grain == Grain::object)
+  if (diff_->grain == Grain::object) {
     throw Error("this is a whole object", "Enter lists its functions");
+  }
   if (!code) {
     throw Error(fmt::format("the {} recording has no samples in a function of this name",
                             is_old ? "old" : "new"));
@@ -118,8 +120,9 @@ void ChangeList::annotate(analysis::Side side) {
 }
 
 void ChangeList::change_children() {
-  if (!setup_.has_stacks)
+  if (!setup_.has_stacks) {
     throw Error("this needs call graphs in both recordings", "record with -g");
+  }
   setup_.query.children = !setup_.query.children;
   compare();
 }
@@ -165,8 +168,9 @@ void ChangeList::draw(const Canvas& canvas) {
   canvas.put(1, y++, text::diff::noise_legend, style::faint);
   canvas.put(0, y++, toned_line(table_->heading()));
   const Canvas body = canvas.below(y);
-  if (rows_.empty())
+  if (rows_.empty()) {
     body.put(1, 1, hides_noise_ ? "No change is beyond noise." : "No row matches.");
+  }
   const auto [first, end] = cursor_.window(body.height());
   for (size_t index = first; index < end; ++index) {
     const Canvas row = body.row(static_cast<int>(index - first));

@@ -43,8 +43,9 @@ std::vector<Line> ContentionList::pictures(int width, size_t most_accesses_a_fie
 void ContentionList::draw(const Canvas& canvas) {
   draw_title(canvas, "hotline diff");
   int y = 1;
-  for (const auto& total : text::diff::contention_totals(diff_))
+  for (const auto& total : text::diff::contention_totals(diff_)) {
     canvas.put(1, y++, toned_line(total));
+  }
   if (cursor_.empty()) return;
   canvas.put(1, y++, text::diff::noise_legend, style::faint);
   canvas.put(0, y++, toned_line(text::diff::contention_heading()));
