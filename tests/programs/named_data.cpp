@@ -72,7 +72,7 @@ void show(const char* name, int line, const void* data, Access access) {
     statement;                              \
     asm volatile("nop");                    \
   }                                         \
-  auto* volatile name = name##_code;
+  auto* volatile name = name##_code;  // NOLINT(bugprone-macro-parentheses): it is declared here.
 #define SHOW(expected, data, name, ...) \
   show(expected, name##_line, &(data), [&] { name(__VA_ARGS__); })
 

@@ -36,7 +36,7 @@ RowTable::Key RowTable::key_of(Side side, const NamedFrame& code) const {
 }
 
 bool RowTable::admits(Side side, const NamedFrame& code, const NamedFrame& host) const {
-  const auto lists_any = [](const std::vector<std::string>& list, auto... names) {
+  const auto lists_any = [](const std::vector<std::string>& list, const auto&... names) {
     return list.empty() || ((std::ranges::find(list, names) != list.end()) || ...);
   };
   const binary::Module& module = *code.module;

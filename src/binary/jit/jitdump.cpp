@@ -69,7 +69,7 @@ void mend_v8_file_names(JitCode& code) {
 
 u64 size_in_memory(const JitCode& code) {
   u64 size = code.name.size() + code.instructions.size() + code.lines.size() * sizeof(JitLine);
-  for (const std::string& file : code.files) size += sizeof file + file.size();
+  for (const std::string& file : code.files) size += sizeof(std::string) + file.size();
   return size;
 }
 

@@ -263,7 +263,8 @@ class ArgumentParser {
         take(next + 1);
         return text;
       }
-      const bool escapes = rest_[next] == '\\' && ++next < rest_.size();
+      const bool escapes = rest_[next] == '\\';
+      if (escapes) ++next;
       if (next == rest_.size()) break;
       const size_t control = escapes ? std::string_view("ntr").find(rest_[next]) : text.npos;
       text += control != text.npos ? "\n\t\r"[control] : rest_[next];

@@ -8,6 +8,9 @@
 
 #pragma once
 
+// The C programs include it too.
+// NOLINTBEGIN(modernize-*)
+
 #ifndef _GNU_SOURCE
 #define _GNU_SOURCE
 #endif
@@ -104,3 +107,5 @@ static inline unsigned long stir(unsigned long state, int rounds) {
   }
   return state;
 }
+
+// NOLINTEND(modernize-*)
