@@ -19,7 +19,7 @@ namespace {
 // would put on the stack to print it.
 class NameCost {
  public:
-  explicit NameCost(const demangle_component* root) : parts_(size_of(root)) {}
+  explicit NameCost(const demangle_component* root) : parts_(size_of(root, 0)) {}
 
   bool is_bearable() const {
     constexpr u64 most_template_copies = 1 << 15;
@@ -28,17 +28,19 @@ class NameCost {
 
  private:
   static constexpr u64 most_parts = 1 << 17;
+  static constexpr u32 deepest_nesting = 1024;  // libiberty prints none that is deeper.
 
-  u64 size_of(const demangle_component* part) {
+  u64 size_of(const demangle_component* part, u32 depth) {
     if (part == nullptr) return 0;
+    if (depth > deepest_nesting) return most_parts + 1;
     if (const auto known = sizes_.find(part); known != sizes_.end()) return known->second;
     const auto [left, right] = children_of(*part);
     const bool is_reference = part->type == DEMANGLE_COMPONENT_REFERENCE ||
                               part->type == DEMANGLE_COMPONENT_RVALUE_REFERENCE;
     templates_ += part->type == DEMANGLE_COMPONENT_TEMPLATE ? 1 : 0;
     saved_scopes_ += is_reference && left->type == DEMANGLE_COMPONENT_TEMPLATE_PARAM ? 1 : 0;
-    const u64 size = std::min(1 + size_of(left) + size_of(right), most_parts + 1);
-    return sizes_[part] = size;
+    const u64 size = 1 + size_of(left, depth + 1) + size_of(right, depth + 1);
+    return sizes_[part] = std::min(size, most_parts + 1);
   }
 
   static std::array<const demangle_component*, 2> children_of(const demangle_component& part) {
