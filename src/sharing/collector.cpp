@@ -14,7 +14,7 @@ namespace {
 constexpr TableLimits hardware_limits{.backlog = 1 << 19};
 constexpr TableLimits timer_limits{.backlog = 1 << 14, .rows = 1 << 17};
 constexpr u64 hot_window = 20'000'000;
-constexpr size_t least_worth_tidying = 1 << 16;
+constexpr size_t least_worth_tidying = 1 << 12;
 
 bool is_timer_event(const records::Event& event) {
   return event.is_clock() && has_general_registers(event) && event.has(PERF_SAMPLE_CPU) &&
