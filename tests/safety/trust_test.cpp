@@ -78,8 +78,13 @@ class HostileRecording : public testing::Test {
         {"c2c", "report", "--stdio"},
         {"export", "--format=folded"},
         {"export", "--format=firefox"},
+        {"export", "--format=html"},
+        {"report", "--stdio", "-i", path},
     };
     for (Arguments& command : all) command = command + Arguments{"-i", path};
+    for (const char* form : {"--stdio", "--format=json", "--format=html"}) {
+      all.push_back({"diff", form, path, path});
+    }
     return all;
   }
 
@@ -103,7 +108,9 @@ TEST_F(HostileRecording, ReachesNoTerminalRaw) {
 TEST_F(HostileRecording, StartsNoProgramOpensNoSocketAndWritesNoFile) {
   NEEDS(program("strace"));
   NEEDS(no_sanitizer());
-  for (const Arguments& command : commands()) {
+  std::vector<Arguments> all = commands();
+  all.push_back({"export", "--format=pprof", "-i", path});
+  for (const Arguments& command : all) {
     output_of(Arguments{"strace", "-f", "-qq", "-o", folder / "calls", "-e", "trace=%network,%file",
                         hotline_program()} +
               command);
