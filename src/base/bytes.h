@@ -34,6 +34,11 @@ inline void append_bytes(ByteBuffer& buffer, Bytes bytes) {
   buffer.insert(buffer.end(), bytes.begin(), bytes.end());
 }
 
+inline void append_c_string(ByteBuffer& buffer, std::string_view text) {
+  append_bytes(buffer, bytes_of(text));
+  buffer.push_back(0);
+}
+
 template <typename T>
   requires std::is_trivially_copyable_v<T>
 void append(ByteBuffer& buffer, const T& value) {

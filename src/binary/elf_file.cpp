@@ -59,7 +59,7 @@ void ElfFile::read_segments(const typename Class::FileHeader& header) {
     if (entry.p_type == PT_NOTE) find_build_id(entry.p_offset, entry.p_filesz);
     if (entry.p_type != PT_LOAD) continue;
     segments_.push_back({FileOffset(entry.p_offset), ElfAddress(entry.p_vaddr), entry.p_filesz,
-                         entry.p_memsz, (entry.p_flags & PF_X) != 0, (entry.p_flags & PF_W) != 0});
+                         entry.p_memsz, (entry.p_flags & PF_X) != 0});
   }
 }
 

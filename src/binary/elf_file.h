@@ -21,7 +21,6 @@ struct Segment {
   u64 file_size = 0;
   u64 memory_size = 0;
   bool executable = false;
-  bool writable = false;
 };
 
 struct Section {

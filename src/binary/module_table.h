@@ -51,8 +51,6 @@ struct MappedFile {
   FileOffset offset;
   std::string_view path;  // Also "[vdso]", "//anon", "[kernel.kallsyms]_text", "/lib/…/ext4.ko".
   BuildId build_id;
-  u32 device_major = 0;
-  u32 device_minor = 0;
   u64 inode = 0;
   u64 inode_generation = 0;
   bool executable = false;

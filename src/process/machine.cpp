@@ -52,8 +52,6 @@ binary::MappedFile Machine::describe(const records::MmapRecord& mapping) const {
           .offset = mapping.offset,
           .path = mapping.path,
           .build_id = use_listed ? listed->second : mapping.build_id,
-          .device_major = mapping.device_major,
-          .device_minor = mapping.device_minor,
           .inode = mapping.inode,
           .inode_generation = mapping.inode_generation,
           .executable = (mapping.protection & PROT_EXEC) != 0};

@@ -33,7 +33,9 @@ void Application::bind_common_keys() {
     if (layers_.size() > 1) close();
   };
   const auto help = [this] { open_help(*this, *layers_.back().view, common_keys_); };
-  const auto repaint = [this] { suspend([] {}); };
+  const auto repaint = [this] {
+    if (terminal_) terminal_->repaint();
+  };
   common_keys_ = {
       {{'h', '?', key::f1}, "This help", help},
       {{'!'}, "List the notices", [this] { open_notices(*this, notices_->list(verbose_)); }},
@@ -51,14 +53,6 @@ void Application::quit() {
 void Application::close() {
   closed_.push_back(std::move(layers_.back().view));
   layers_.pop_back();
-}
-
-void Application::suspend(const std::function<void()>& use_terminal) {
-  if (terminal_) {
-    terminal_->lend(use_terminal);
-  } else {
-    use_terminal();
-  }
 }
 
 int Application::run() {

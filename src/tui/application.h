@@ -73,9 +73,6 @@ class Application {
   void say(std::string message) { status_ = {std::move(message), style::strong}; }
   void warn(std::string message) { status_ = {std::move(message), style::warning}; }
 
-  // Gives the terminal back while `use_terminal` runs, for a child process.
-  void suspend(const std::function<void()>& use_terminal);
-
   // The steps that run() repeats, which need no terminal.
   void press(Key key);
   // Takes in what was posted, and gives work that has just started a moment to finish, so that a

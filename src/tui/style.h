@@ -34,7 +34,6 @@ constexpr Style accent{.foreground = Colour::cyan};
 constexpr Style key{.foreground = Colour::cyan, .bold = true};
 constexpr Style kernel{.foreground = Colour::magenta};
 constexpr Style warning{.foreground = Colour::yellow, .bold = true};
-constexpr Style match{.foreground = Colour::black, .background = Colour::yellow};
 constexpr Style warm{.foreground = Colour::green};
 constexpr Style hot{.foreground = Colour::red};
 

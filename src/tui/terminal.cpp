@@ -184,7 +184,7 @@ void Terminal::apply(Style style) const {
 }
 
 std::optional<Key> Terminal::read_key() {
-  handle_signals(false);
+  handle_signals();
   while (ending_signal_ == 0 && !is_in_background()) {
     wint_t code = 0;
     const int kind = wget_wch(stdscr, &code);
@@ -208,18 +208,15 @@ void Terminal::wait(int descriptor, std::optional<std::chrono::milliseconds> tim
   poll(sources, std::size(sources), timeout ? static_cast<int>(timeout->count()) : -1);
   if (sources[0].revents & (POLLHUP | POLLERR | POLLNVAL)) ending_signal_ = SIGHUP;
   if (in_background) resume();
-  handle_signals(false);
+  handle_signals();
 }
 
-void Terminal::lend(const std::function<void()>& borrower) {
+void Terminal::repaint() {
   endwin();
-  borrower();
-  handle_signals(true);
   follow_size();
 }
 
-// Ctrl-C while the terminal was lent was meant for the borrower.
-void Terminal::handle_signals(bool was_lent) {
+void Terminal::handle_signals() {
   while (const std::optional<int> number = signals_.next()) {
     if (number == SIGTSTP) {
       give_back();
@@ -228,7 +225,7 @@ void Terminal::handle_signals(bool was_lent) {
       resume();
     } else if (number == SIGWINCH) {
       follow_size();
-    } else if (number != SIGINT || !was_lent) {
+    } else {
       ending_signal_ = *number;
     }
   }

@@ -2,7 +2,6 @@
 
 #include <chrono>
 #include <cstdio>
-#include <functional>
 #include <memory>
 #include <optional>
 
@@ -37,11 +36,11 @@ class Terminal {
   // The signal that asked the program to end, or 0.
   int ending_signal() const { return ending_signal_; }
 
-  // Puts the terminal back as it was found while `borrower` runs.
-  void lend(const std::function<void()>& borrower);
+  // The next show() sets the terminal up anew, whatever another program has done to it.
+  void repaint();
 
  private:
-  void handle_signals(bool was_lent);
+  void handle_signals();
   bool is_in_background() const;
   void give_back() const;
   void resume() const;

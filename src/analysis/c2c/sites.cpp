@@ -26,7 +26,7 @@ const Sites::Origin& Sites::origin_of(const profile::Frame& frame) {
   origin.in_library = binary::is_runtime_library(modules_[frame.module]);
   if (origin.in_library) return origin;
   for (const binary::SourceFrame& source : source_at(frame)) {
-    origin.in_library = binary::is_library_source(source.file);
+    origin.in_library = binary::is_toolchain_source(source.file);
     if (origin.in_library || source.line == 0) continue;
     origin.source = source;
     break;

@@ -73,10 +73,6 @@ u64 size_in_memory(const JitCode& code) {
   return size;
 }
 
-void append_c_string(ByteBuffer& buffer, const std::string& text) {
-  append_bytes(buffer, bytes_of({text.c_str(), text.size() + 1}));
-}
-
 void append_jit_record(ByteBuffer& dump, JitRecordType type, u64 time, const ByteBuffer& body) {
   append(dump,
          JitRecordHeader{type, static_cast<u32>(sizeof(JitRecordHeader) + body.size()), time});

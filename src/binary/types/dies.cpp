@@ -120,7 +120,7 @@ bool is_library_type(Dwarf_Die type) {
   const bool has_files = dwarf_diecu(&type, &unit, nullptr, nullptr) != nullptr &&
                          dwarf_hasattr(&unit, DW_AT_stmt_list) != 0;
   const char* file = has_files ? dwarf_decl_file(&type) : nullptr;
-  if (file != nullptr) return is_library_source(file);
+  if (file != nullptr) return is_toolchain_source(file);
   const std::string_view space = outermost_namespace(type);
   return space == "std" || space == "core" || space == "alloc" || space == "__gnu_cxx" ||
          own_name(type).starts_with("__");

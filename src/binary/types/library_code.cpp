@@ -5,7 +5,7 @@
 
 namespace hotline::binary {
 
-bool is_library_source(std::string_view path) {
+bool is_toolchain_source(std::string_view path) {
   using namespace std::string_view_literals;
   constexpr std::array folders{"/usr/include/"sv, "/include/c++/"sv, "/lib/gcc/"sv,
                                "/lib/clang/"sv,   "/rustc/"sv,       "/rustlib/src/"sv,

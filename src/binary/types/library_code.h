@@ -8,7 +8,7 @@
 
 namespace hotline::binary {
 
-bool is_library_source(std::string_view path);
+bool is_toolchain_source(std::string_view path);
 
 // The C, C++ and OpenMP runtimes.
 bool is_runtime_library(const Module& module);

@@ -16,11 +16,6 @@
 namespace hotline::capture {
 namespace {
 
-void append_c_string(ByteBuffer& output, std::string_view text) {
-  append_bytes(output, bytes_of(text));
-  output.push_back(0);
-}
-
 template <typename Size>
 void append_file(ByteBuffer& output, const std::string& path) {
   const Lookup<std::string> text = read_file(path);
