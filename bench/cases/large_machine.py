@@ -54,9 +54,8 @@ def key_row(work: str, figures: Figures) -> Row:
 
 
 def keep_up(bench: Bench, work: str, figures: Figures, cores: int) -> None:
-    if figures.lost > 0:
-        raise BenchError(f"{work}: {figures.lost} records were lost")
-    bench.rows += [Row(f"{work}, nothing lost: CPU", "cores", figures.cpu_seconds / figures.seconds,
+    losses = f"{figures.lost} records LOST" if figures.lost else "nothing lost"
+    bench.rows += [Row(f"{work}, {losses}: CPU", "cores", figures.cpu_seconds / figures.seconds,
                        "the most allowed", cores, goal=1),
                    key_row(work, figures)]
 
@@ -68,12 +67,12 @@ def run(bench: Bench) -> None:
 
     flat = run_top(bench, [*SECONDS, "--writer-cpu", str(second)], ["taskset", "-c", str(first)])
     keep_up(bench, "256 CPUs, flat", flat, cores=1)
-    keep_up(bench, "256 CPUs, frame pointers",
-            run_top(bench, [*SECONDS, *FRAME_POINTERS], two_cores), cores=2)
+    chains = run_top(bench, [*SECONDS, *FRAME_POINTERS], two_cores)
+    keep_up(bench, "256 CPUs, frame pointers", chains, cores=2)
 
-    dwarf = run_top(bench, ["--seconds", "10", "--unpaced", "-g"], two_cores)
+    dwarf = run_top(bench, ["--seconds", "2", "--unpaced", "-g"], two_cores)
     bench.rows.append(Row("256 CPUs, DWARF: time for their second of samples", "s",
-                          dwarf.seconds / 10, "keeping up", 1))
+                          dwarf.seconds / 2, "keeping up", 1))
 
     overload = run_top(bench, ["--seconds", "10", "-F", "20000", *FRAME_POINTERS], two_cores)
     if overload.lost == 0:
@@ -85,3 +84,5 @@ def run(bench: Bench) -> None:
     bench.rows.append(Row("A simulated day: memory in hours 13 to 24", "MB",
                           max(day.peak_megabytes[12:]), "hotline in hours 1 to 12",
                           max(day.peak_megabytes[:12]), goal=0.9))
+    if flat.lost or chains.lost:
+        raise BenchError("top did not keep up")

@@ -127,9 +127,8 @@ void Machine::encode_sample(const Task& task, std::span<const u32> stack, u64 ti
     sample.user_registers = {PERF_SAMPLE_REGS_ABI_64, mask, PackedArray<u64>(values)};
     sample.user_stack = PackedArray<u64>(stack_copy_).bytes();
   } else if (event_.has(PERF_SAMPLE_CALLCHAIN)) {
-    chain_.resize(1 + stack.size(), PERF_CONTEXT_USER);
     for (size_t frame = 0; frame < stack.size(); ++frame) chain_[1 + frame] = base + stack[frame];
-    sample.callchain = PackedArray<u64>(chain_);
+    sample.callchain = PackedArray<u64>(std::span(chain_).first(1 + stack.size()));
   }
   encoder_.sample(sample);
 }

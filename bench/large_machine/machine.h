@@ -52,7 +52,7 @@ class Machine {
   records::Encoder encoder_;
   records::SampleRecord sample_;
   std::vector<const Workload::Stack*> stacks_;
-  std::vector<u64> chain_;
+  std::array<u64, 64> chain_{PERF_CONTEXT_USER};
   std::vector<u64> stack_copy_;
   std::array<u64, 64> registers_{};
 

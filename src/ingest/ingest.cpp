@@ -41,19 +41,37 @@ class Ingest::Dispatcher {
   void consume(records::Batch batch) {
     while (!batch.empty()) {
       const size_t count = unwinds_ ? unwinder_.unwind_start_of(batch) : batch.size();
-      for (size_t index = 0; index < count; ++index) take(batch[index], index);
+      const bool is_crowded = machine_.thread_count() > threads_that_stay_cached;
+      for (size_t index = 0; index < count; ++index) {
+        if (is_crowded && index % fetched_together == 0) prefetch(batch.subspan(index));
+        take(batch[index], index);
+      }
       batch = batch.subspan(count);
     }
-    report_truncation();
-    for (profile::SampleSink* sink : sinks_) sink->on_batch_end();
+    end_batch();
   }
 
   void finish() {
     deliver_held(deferred_.take_all());
-    report_truncation();
+    end_batch();
   }
 
  private:
+  static constexpr size_t threads_that_stay_cached = 256;
+  static constexpr size_t fetched_together = std::tuple_size_v<process::Machine::FewTids>;
+
+  // The threads of the first few records, and the bytes of the next few.
+  void prefetch(records::Batch coming) const {
+    if (coming.size() < 2 * fetched_together) return;
+    process::Machine::FewTids tids;
+    for (size_t index = 0; index < tids.size(); ++index) {
+      tids[index] = decoder_.guess_tid(coming[index]);
+      const u8* later = coming[index + fetched_together].bytes().data();
+      for (size_t line = 0; line < 4; ++line) __builtin_prefetch(later + 64 * line);
+    }
+    machine_.prefetch(tids);
+  }
+
   void take(Record record, size_t index) {
     try {
       record.type() == RecordType::sample ? take_sample(record, index) : take_other(record);
@@ -137,8 +155,9 @@ class Ingest::Dispatcher {
                  fmt::format("left out {} samples in which no counter had moved", ++unmoved_));
   }
 
-  void report_truncation() {
+  void end_batch() {
     if (options_.report_truncation) truncations_.report(notices_);
+    for (profile::SampleSink* sink : sinks_) sink->on_batch_end();
   }
 
   std::span<const records::Event> events_;

@@ -118,7 +118,12 @@ void StackBuilder::start(const records::SampleRecord& sample, const process::Thr
 }
 
 [[gnu::flatten]] void StackBuilder::add_chain(PackedArray<u64> chain, size_t user_frames) {
-  for (const u64 value : chain) {
+  for (size_t next = 0; next < chain.size(); ++next) {
+    if (chain_.is_return && chain_.mode == CpuMode::user && user_frames > chain.size()) {
+      next = add_plain_callers(chain, next);
+      if (next == chain.size()) return;
+    }
+    const u64 value = chain[next];
     if (value == records::deferred_context_marker) return;
     if (value >= records::first_context_marker) {
       const CpuMode mode = mode_after(value);
@@ -138,19 +143,29 @@ void StackBuilder::start(const records::SampleRecord& sample, const process::Thr
   }
 }
 
+// Most of any chain is return addresses in mapped files, which need no look at the state.
+size_t StackBuilder::add_plain_callers(PackedArray<u64> chain, size_t start) {
+  const process::Process& process = *thread_->process;
+  size_t next = start;
+  for (; next < chain.size(); ++next) {
+    const ProcessAddress address(chain[next]);
+    if (address.value >= truncated_address) break;  // The markers are above it.
+    const process::Mapping* mapping = machine_.find_mapping(process, address);
+    if (mapping == nullptr || mapping->kind == binary::ModuleKind::jit) break;
+    add_frame(mapping->locate(address), address, CpuMode::user, true, false);
+  }
+  chain_.addresses += next - start;
+  return next;
+}
+
 void StackBuilder::add_address(ProcessAddress address) {
   const bool repeats_leaf =
       chain_.addresses++ == 0 && frames_.size() == 1 && chain_.mode == sample_->mode;
   if (repeats_leaf) {
     frames_.front().frame.is_signal = chain_.is_signal;
   } else {
-    const process::Mapping* mapping =
-        chain_.mode == CpuMode::user ? thread_->process->memory.find(address) : nullptr;
-    const binary::Location place =
-        mapping != nullptr && mapping->kind != binary::ModuleKind::jit
-            ? mapping->locate(address)
-            : machine_.locate(*thread_, chain_.mode, address, sample_->time);
-    add_frame(place, address, chain_.mode, chain_.is_return, chain_.is_signal);
+    add_frame(machine_.locate(*thread_, chain_.mode, address, sample_->time), address, chain_.mode,
+              chain_.is_return, chain_.is_signal);
   }
   chain_.is_return = !chain_.is_signal;
   chain_.is_signal = false;

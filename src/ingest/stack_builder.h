@@ -57,6 +57,8 @@ class StackBuilder {
   void start(const records::SampleRecord& sample, const process::Thread& thread);
   // `user_frames` is how many of those to take.
   void add_chain(PackedArray<u64> chain, size_t user_frames);
+  // Returns the index of the first value that it left.
+  size_t add_plain_callers(PackedArray<u64> chain, size_t start);
   void add_address(ProcessAddress address);
   void add_frame(binary::Location place, ProcessAddress address, records::CpuMode mode,
                  bool is_return, bool is_signal);

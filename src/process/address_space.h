@@ -44,6 +44,7 @@ class AddressSpace {
   // In the [unknown] module if nothing is mapped there.
   binary::Location locate(ProcessAddress address) const;
 
+  size_t size() const { return ends_.size(); }
   const std::vector<Mapping>& mappings() const { return mappings_; }
 
  private:

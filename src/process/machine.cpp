@@ -72,7 +72,6 @@ void Machine::apply(const records::MmapRecord& mapping) {
   AddressSpace& kernel = in_guest ? guest_kernel_ : kernel_;
   AddressSpace& memory = in_kernel ? kernel : find_or_add(mapping.pid, mapping.tid).process->memory;
 
-  recent_mapping_ = nullptr;
   const binary::MappedFile file = describe(mapping);
   const binary::Placement placement =
       in_kernel ? modules_.add_kernel_mapping(file, in_guest) : modules_.add_user_mapping(file);
@@ -159,13 +158,16 @@ void Machine::forget_threads_exited_before(u64 time) {
   }
 }
 
-const Mapping* Machine::find_mapping(const Process& process, ProcessAddress address) {
-  if (recent_mapping_ == nullptr || recent_mapping_owner_ != process.serial ||
-      !recent_mapping_->contains(address)) {
-    recent_mapping_ = process.memory.find(address);
-    recent_mapping_owner_ = process.serial;
+void Machine::prefetch(const FewTids& tids) const {
+  std::array<const Thread*, std::tuple_size_v<FewTids>> found;
+  size_t count = 0;
+  for (const i32 tid : tids) {
+    const auto entry = threads_.find(tid);
+    if (entry == threads_.end()) continue;
+    found[count] = entry->second.get();
+    __builtin_prefetch(found[count++]);
   }
-  return recent_mapping_;
+  for (size_t next = 0; next < count; ++next) __builtin_prefetch(found[next]->process.get());
 }
 
 binary::Location Machine::locate(const Thread& thread, CpuMode mode, ProcessAddress address,

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <map>
 #include <string>
 #include <tuple>
 
 #include "base/flat_map.h"
+#include "base/hash.h"
 #include "binary/module_table.h"
 #include "process/thread.h"
 #include "records/run_description.h"
@@ -33,6 +35,22 @@ class Machine {
     return *recent_;
   }
 
+  // Brings these threads into the cache. One by one, each would wait for memory three times.
+  using FewTids = std::array<i32, 8>;
+  void prefetch(const FewTids& tids) const;
+
+  // As process.memory.find(), but a guess from earlier calls mostly saves the search.
+  const Mapping* find_mapping(const Process& process, ProcessAddress address) {
+    u16& guess = guesses_[hash_of(process.serial, address.value >> 16, 0) >> 48];
+    const Mapping* const first = process.memory.mappings().data();
+    if (guess < process.memory.size() && first[guess].contains(address)) [[likely]] {
+      return first + guess;
+    }
+    const Mapping* found = process.memory.find(address);
+    if (found != nullptr) guess = found - first;
+    return found;
+  }
+
   // The code at an address of `thread`, or of the kernel beneath it, at `time`.
   binary::Location locate(const Thread& thread, records::CpuMode mode, ProcessAddress address,
                           u64 time);
@@ -48,7 +66,6 @@ class Machine {
   };
   using SharedMemoryKey = std::tuple<u32, u32, u64, std::string>;
 
-  const Mapping* find_mapping(const Process& process, ProcessAddress address);
   Thread& find_or_add(i32 pid, i32 tid);
   Thread& add_thread(i32 pid, i32 tid, std::string comm, std::shared_ptr<Process> process);
   std::shared_ptr<Process> process_with(i32 pid);
@@ -67,9 +84,7 @@ class Machine {
   std::deque<Exited> exited_;
   std::map<SharedMemoryKey, u32> shared_memories_;
   const Thread* recent_ = nullptr;
-  // The last mapping that an address was found in, and its process's serial.
-  const Mapping* recent_mapping_ = nullptr;
-  u32 recent_mapping_owner_ = 0;
+  std::vector<u16> guesses_ = std::vector<u16>(1 << 16);  // Indexes of mappings.
   size_t inherited_since_check_ = 0;
   u32 last_serial_ = 0;
 };

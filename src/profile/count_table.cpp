@@ -1,7 +1,6 @@
 #include "profile/count_table.h"
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "profile/thinning.h"
@@ -17,78 +16,61 @@ bool has_faded(const Count& count) { return count.weight.samples < faded_away; }
 
 }  // namespace
 
-CountTable::CountTable(std::optional<size_t> most_counts) : most_counts_(most_counts) {
-  uncounted_.reserve(most_uncounted);
-}
-
-void CountTable::hold_callers(std::span<const SampledFrame> callers) {
-  callers_.push_back({StackTree::fingerprint_of(callers), uncounted_.size(), callers.size()});
+void CountTable::hold(std::span<const SampledFrame> callers) {
   caller_frames_.insert(caller_frames_.end(), callers.begin(), callers.end());
 }
 
-void CountTable::intern_callers() {
-  std::span<const SampledFrame> frames = caller_frames_;
-  for (const auto& [print, sample, depth] : callers_) {
-    uncounted_[sample].key.leaf.caller = stacks_.intern(frames.first(depth), print);
-    frames = frames.subspan(depth);
+void CountTable::settle() {
+  std::array<u32, most_uncounted> indexes;
+  const SampledFrame* callers = caller_frames_.data();
+  for (size_t next = 0; next < waiting_; callers += uncounted_[next++].depth) {
+    const Uncounted& sample = uncounted_[next];
+    u32& index = indexes_[sample.key];
+    if (index == FingerprintIndex::none) [[unlikely]] {
+      const StackId caller = stacks_.intern({callers, sample.depth}, sample.callers);
+      index = add_count(stacks_.intern({sample.leaf, caller}), sample.owner);
+    }
+    indexes[next] = index;
+    __builtin_prefetch(&counts_[index], 1);
   }
-  callers_.clear();
+  for (size_t next = 0; next < waiting_; ++next) {
+    const Uncounted& sample = uncounted_[next];
+    add_weight(indexes[next], sample.key, sample.owner, {1, static_cast<double>(sample.period)});
+  }
+  waiting_ = 0;
   caller_frames_.clear();
 }
 
-[[gnu::flatten]] void CountTable::settle() {
-  intern_callers();
-  std::array<u32, most_uncounted> indexes;
-  const size_t size = uncounted_.size();
-  for (size_t next = 0; next < size; ++next) {
-    const Key& key = uncounted_[next].key;
-    indexes[next] = is_pooling() ? open_count_of(key) : index_of(key);
-    __builtin_prefetch(&counts_[indexes[next]], 1);
-  }
-  for (size_t next = 0; next < size; ++next) {
-    const Weight weight{1, static_cast<double>(uncounted_[next].period)};
-    if (is_pooling()) {
-      pool(indexes[next], uncounted_[next].key, weight);
-    } else {
-      counts_[indexes[next]].weight += weight;
-    }
-  }
-  uncounted_.clear();
+u32 CountTable::add_count(StackId stack, Owner owner) {
+  counts_.push_back({owner.event, owner.thread, stack, owner.cpu});
+  return counts_.size() - 1;
 }
 
-inline u32 CountTable::index_of(const Key& key) {
-  if (const auto known = indexes_.find(key); known != indexes_.end()) return known->second;
-  counts_.push_back({key.owner.event, key.owner.thread, stacks_.intern(key.leaf), key.owner.cpu});
-  return indexes_[key] = counts_.size() - 1;
-}
-
-inline u32& CountTable::open_count_of(const Key& key) {
-  const auto [open, is_new] = indexes_.try_emplace({key.leaf, {key.owner.event}}, counts_.size());
-  if (is_new) {
-    counts_.push_back({key.owner.event, key.owner.thread, stacks_.intern(key.leaf), key.owner.cpu});
+inline void CountTable::add_weight(u32 index, const Fingerprint& key, Owner owner,
+                                   const Weight& weight) {
+  if (is_pooling()) {
+    pool(index, key, owner, weight);
+  } else {
+    counts_[index].weight += weight;
   }
-  return open->second;
 }
 
 // `index` was the stack's open count, but may have been closed since.
-void CountTable::pool(u32 index, const Key& key, const Weight& weight) {
+void CountTable::pool(u32 index, const Fingerprint& key, Owner owner, const Weight& weight) {
   const auto is_full = [&](const Count& count) {
     return count.weight.samples > 0 && count.weight.samples + weight.samples > pool_size_;
   };
   if (is_full(counts_[index])) {
-    u32& open = open_count_of(key);
-    if (is_full(counts_[open])) {
-      counts_.push_back({key.owner.event, key.owner.thread, counts_[open].stack, key.owner.cpu});
-      open = counts_.size() - 1;
-    }
+    u32& open = indexes_[key];
+    if (is_full(counts_[open])) open = add_count(counts_[open].stack, owner);
     index = open;
   }
   Count& count = counts_[index];
   count.weight += weight;
   const double draw = static_cast<double>(random_()) / std::minstd_rand::modulus;
   if (draw * count.weight.period < weight.period) {
-    count.thread = key.owner.thread;
-    count.cpu = key.owner.cpu;
+    count.thread = owner.thread;
+    count.cpu = owner.cpu;
   }
 }
 
@@ -135,15 +117,14 @@ void CountTable::drop_unused_stacks(std::vector<Count>& counts) {
 }
 
 void CountTable::recount(const std::vector<Count>& counts) {
-  indexes_ = decltype(indexes_)();
+  indexes_ = {};
+  const std::vector<Fingerprint> prints = stacks_.fingerprints();
   for (const Count& count : counts) {
-    const Key key{stacks_.nodes()[count.stack], {count.event, count.thread, count.cpu}};
-    if (is_pooling()) {
-      pool(open_count_of(key), key, count.weight);
-    } else {
-      const u32 index = index_of(key);
-      counts_[index].weight += count.weight;
-    }
+    const Owner owner{count.event, count.thread, count.cpu};
+    const Fingerprint key = key_of(prints[count.stack], owner);
+    u32& index = indexes_[key];
+    if (index == FingerprintIndex::none) index = add_count(count.stack, owner);
+    add_weight(index, key, owner, count.weight);
   }
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <optional>
 #include <random>
 #include <vector>
 
-#include "base/flat_map.h"
 #include "profile/snapshot.h"
 
 namespace hotline::profile {
@@ -18,25 +18,26 @@ namespace hotline::profile {
 // weight. The sums of stacks stay exact, and those of threads and CPUs become unbiased estimates.
 class CountTable {
  public:
-  explicit CountTable(std::optional<size_t> most_counts);
+  explicit CountTable(std::optional<size_t> most_counts) : most_counts_(most_counts) {}
 
   // What a count is of, beside a stack.
   struct Owner {
     records::EventIndex event;
     u32 thread;
     i32 cpu;
-
-    bool operator==(const Owner&) const = default;
   };
 
   // A sample like an earlier one allocates nothing.
-  void add(std::span<const SampledFrame> innermost_first, Owner owner, u64 period) {
-    if (innermost_first.size() > 1) hold_callers(innermost_first.subspan(1));
-    Uncounted& sample = uncounted_.emplace_back();
-    sample.key.leaf.frame = innermost_first.front().frame;
-    sample.key.owner = owner;
-    sample.period = period;
-    if (uncounted_.size() == most_uncounted) settle();
+  [[gnu::always_inline]] void add(std::span<const SampledFrame> innermost_first, Owner owner,
+                                  u64 period) {
+    const std::span<const SampledFrame> callers = innermost_first.subspan(1);
+    const Frame& leaf = innermost_first.front().frame;
+    const Fingerprint print = fingerprint_of(callers);
+    const Fingerprint key = key_of(print.followed_by(leaf), owner);
+    indexes_.prefetch(key);
+    uncounted_[waiting_++] = {key, print, leaf, owner, static_cast<u32>(callers.size()), period};
+    if (!callers.empty()) hold(callers);
+    if (waiting_ == uncounted_.size()) settle();
   }
 
   // Brings counts() and stacks() up to date.
@@ -53,38 +54,29 @@ class CountTable {
   void tidy(const std::function<u32(u32)>& new_thread);
 
  private:
-  static constexpr size_t most_uncounted = 128;
-
-  // It holds the innermost node itself and not its id, which saves each sample a look-up.
-  struct Key {
-    StackNode leaf;
-    Owner owner;
-
-    bool operator==(const Key&) const = default;
-    friend size_t hash_value(const Key& key) {
-      return hash_of(key.owner.event, key.owner.cpu, key.owner.thread, hash_value(key.leaf));
-    }
-  };
+  static constexpr size_t most_uncounted = 32;
 
   struct Uncounted {
-    Key key;
+    Fingerprint key;
+    Fingerprint callers;
+    Frame leaf;
+    Owner owner;
+    u32 depth;  // Of its callers.
     u64 period;
   };
 
-  // Those of one of the uncounted, until they have an id.
-  struct Callers {
-    StackTree::Fingerprint print;
-    size_t sample;
-    size_t depth;
-  };
+  // While pooling, it leads to the stack's open count, whatever the thread and the CPU.
+  Fingerprint key_of(const Fingerprint& stack, Owner owner) const {
+    const u64 place = u64{owner.thread} << 32 | static_cast<u32>(owner.cpu);
+    return stack.followed_by(is_pooling() ? 0 : place, owner.event);
+  }
 
-  void hold_callers(std::span<const SampledFrame> callers);
-  void intern_callers();
+  void hold(std::span<const SampledFrame> callers);
   bool is_over(size_t counts) const { return most_counts_ && counts > *most_counts_; }
   bool is_nearly_over(size_t counts) const { return is_over(counts * 4 / 3); }
-  u32 index_of(const Key& key);
-  u32& open_count_of(const Key& key);
-  void pool(u32 index, const Key& key, const Weight& weight);
+  u32 add_count(StackId stack, Owner owner);
+  void add_weight(u32 index, const Fingerprint& key, Owner owner, const Weight& weight);
+  void pool(u32 index, const Fingerprint& key, Owner owner, const Weight& weight);
   void choose_pool_size();
   void recount(const std::vector<Count>& counts);
   void drop_unused_stacks(std::vector<Count>& counts);
@@ -93,10 +85,10 @@ class CountTable {
   std::vector<Count> counts_;
   StackTree stacks_;
   // Counting is mostly cache misses. Done for many samples in a row, those overlap.
-  std::vector<Uncounted> uncounted_;
-  std::vector<Callers> callers_;
+  std::array<Uncounted, most_uncounted> uncounted_{};
+  size_t waiting_ = 0;
   std::vector<SampledFrame> caller_frames_;
-  FlatMap<Key, u32> indexes_;  // While pooling: of each stack's open count, with no thread or CPU.
+  FingerprintIndex indexes_;
   size_t faded_ = 0;
   double pool_size_ = 0;  // In samples.
   std::minstd_rand random_;

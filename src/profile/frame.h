@@ -15,6 +15,7 @@ struct Frame {
   bool is_return = false;
   // The trampoline that a signal handler returns to.
   bool is_signal = false;
+  u8 unused = 0;  // With no padding, it is copied and hashed as two words.
 
   // A byte of the instruction that the frame is in. A return address is already in the next one,
   // which may belong to another line, or after a call that never returns, to another function.

@@ -32,14 +32,12 @@ void Profile::on_sample(const Sample& sample) {
   total.exact += fields.exact() ? 1 : 0;
 }
 
-u32 Profile::index_of(const process::ThreadLabel& thread) {
+u32 Profile::find_or_add(const process::ThreadLabel& thread) {
   std::vector<process::ThreadLabel>& threads = current_.threads;
-  if (recent_thread_ < threads.size() && threads[recent_thread_].serial == thread.serial) {
-    return recent_thread_;
-  }
   const auto [entry, is_new] = thread_indexes_.try_emplace(thread.serial, threads.size());
   if (is_new) threads.push_back(thread);
   if (is_new && thread.comm.starts_with(':')) unnamed_threads_[thread.tid] = entry->second;
+  recent_serial_ = thread.serial;
   return recent_thread_ = entry->second;
 }
 
@@ -77,6 +75,7 @@ void Profile::tidy_if_needed() {
   if (!counts_.is_untidy()) return;
   const std::vector<process::ThreadLabel> threads = std::exchange(current_.threads, {});
   thread_indexes_.clear();
+  recent_serial_.reset();
   unnamed_threads_.clear();
   counts_.tidy([&](u32 thread) { return index_of(threads[thread]); });
 }

@@ -37,7 +37,10 @@ class Profile final : public SampleSink {
   bool is_pooling() const { return counts_.is_pooling(); }
 
  private:
-  u32 index_of(const process::ThreadLabel& thread);
+  u32 index_of(const process::ThreadLabel& thread) {
+    return thread.serial == recent_serial_ ? recent_thread_ : find_or_add(thread);
+  }
+  u32 find_or_add(const process::ThreadLabel& thread);
   void name_earlier_samples(const records::CommRecord& comm);
   void tidy_if_needed();
 
@@ -46,6 +49,7 @@ class Profile final : public SampleSink {
   CountTable counts_;
   BranchCounter branches_;
   FlatMap<u32, u32> thread_indexes_;  // By serial.
+  std::optional<u32> recent_serial_;
   u32 recent_thread_ = 0;
   FlatMap<i32, u32> unnamed_threads_;  // Their indexes, by tid.
   u64 lost_records_ = 0;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <chrono>
+#include <deque>
 #include <mutex>
 #include <vector>
 
@@ -11,9 +13,15 @@ namespace hotline::profile {
 // to size, a sample allocates nothing.
 class RecentSamples final : public SampleSink {
  public:
-  explicit RecentSamples(size_t capacity) : capacity_(capacity) {}
+  using Clock = std::chrono::steady_clock;
+
+  // It fills at most once in `shortest_turn`, and ignores samples for the rest of that time. On a
+  // large machine, keeping each for a moment would cost a sixth of all the work.
+  explicit RecentSamples(size_t capacity, Clock::duration shortest_turn = {})
+      : capacity_(capacity), shortest_turn_(shortest_turn) {}
 
   void on_sample(const Sample& sample) override;
+  void on_batch_end() override;
 
   // Hands them to `sink`, oldest first. They have no registers, stack copy or branches, and their
   // threads have no mappings. Any thread but the screen's.
@@ -32,8 +40,8 @@ class RecentSamples final : public SampleSink {
     size_t depth = 0;
   };
 
-  // Up to `capacity_` samples, end to end, which is much kinder to the cache than a buffer each.
-  struct Generation {
+  // Samples end to end, which is much kinder to the cache than a buffer each.
+  struct Batch {
     std::vector<Kept> samples;
     std::vector<SampledFrame> frames;
     ByteBuffer raw;
@@ -41,10 +49,16 @@ class RecentSamples final : public SampleSink {
     void replay(size_t skipped, SampleSink& sink) const;
   };
 
+  void close_batch();
+
   size_t capacity_;
+  Clock::duration shortest_turn_;
+  Clock::time_point turn_start_ = Clock::now();
+  size_t taken_in_turn_ = 0;
+  Batch open_;
   mutable std::mutex mutex_;
-  Generation older_;
-  Generation newer_;
+  std::deque<Batch> closed_;
+  size_t closed_samples_ = 0;
 };
 
 }  // namespace hotline::profile

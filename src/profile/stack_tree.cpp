@@ -11,20 +11,12 @@ StackId StackTree::intern(const StackNode& node) {
   return entry->second;
 }
 
-StackTree::Fingerprint StackTree::fingerprint_of(std::span<const SampledFrame> frames) {
-  const auto mix = [](u64 left, u64 right) {
-    const __uint128_t product = __uint128_t{left} * right;
-    return static_cast<u64>(product) ^ static_cast<u64>(product >> 64);
-  };
-  // The constants are the fractions of the roots of 2, 3, 5 and 7.
-  Fingerprint print{0x6a09e667f3bcc908, 0xbb67ae8584caa73b};
-  for (const auto& [frame, address] : frames) {
-    const u64 rest = static_cast<u64>(frame.module) | static_cast<u64>(frame.mode) << 32 |
-                     u64{frame.is_return} << 40 | u64{frame.is_signal} << 48;
-    print = {mix(print.first ^ frame.offset.value, rest ^ 0x3c6ef372fe94f82b),
-             mix(print.second ^ frame.offset.value, rest ^ 0xa54ff53a5f1d36f1)};
+std::vector<Fingerprint> StackTree::fingerprints() const {
+  std::vector<Fingerprint> prints(nodes_.size());
+  for (size_t id = 1; id < nodes_.size(); ++id) {
+    prints[id] = prints[nodes_[id].caller].followed_by(nodes_[id].frame);
   }
-  return print;
+  return prints;
 }
 
 StackId StackTree::walk(std::span<const SampledFrame> innermost_first) {
@@ -57,9 +49,6 @@ std::vector<StackId> StackTree::keep_only(std::vector<bool> used) {
   kept.ids_.reserve(count);
   for (size_t id = 1; id < nodes_.size(); ++id) {
     if (used[id]) new_ids[id] = kept.intern({nodes_[id].frame, new_ids[nodes_[id].caller]});
-  }
-  for (const auto& [print, id] : whole_stacks_) {
-    if (used[id]) kept.whole_stacks_.emplace(print, new_ids[id]);
   }
   *this = std::move(kept);
   return new_ids;

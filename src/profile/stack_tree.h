@@ -1,10 +1,10 @@
 #pragma once
 
 #include <span>
-#include <utility>
 #include <vector>
 
 #include "base/flat_map.h"
+#include "profile/fingerprint.h"
 #include "profile/sample.h"
 
 namespace hotline::profile {
@@ -24,25 +24,29 @@ struct StackNode {
   }
 };
 
+inline Fingerprint fingerprint_of(std::span<const SampledFrame> innermost_first) {
+  Fingerprint print;
+  for (size_t left = innermost_first.size(); left-- > 0;) {
+    print = print.followed_by(innermost_first[left].frame);
+  }
+  return print;
+}
+
 // Stores each distinct stack once, sharing the outer frames that stacks have in common.
 class StackTree {
  public:
-  // 128 bits of hash, which two stacks share less often than memory fails.
-  using Fingerprint = std::pair<u64, u64>;
-  static Fingerprint fingerprint_of(std::span<const SampledFrame> frames);
-
   StackId intern(std::span<const SampledFrame> innermost_first) {
     return intern(innermost_first, fingerprint_of(innermost_first));
   }
   StackId intern(std::span<const SampledFrame> innermost_first, const Fingerprint& print) {
-    const auto known = whole_stacks_.find(print);
-    return known != whole_stacks_.end() ? known->second
-                                        : whole_stacks_[print] = walk(innermost_first);
+    StackId& known = whole_stacks_[print];
+    return known != FingerprintIndex::none ? known : known = walk(innermost_first);
   }
   StackId intern(const StackNode& node);
 
   // Indexed by StackId.
   const std::vector<StackNode>& nodes() const { return nodes_; }
+  std::vector<Fingerprint> fingerprints() const;
 
   // Drops the stacks that are not marked in `used`, unless they are few. Returns the new id of each
   // that stays.
@@ -54,7 +58,7 @@ class StackTree {
   std::vector<StackNode> nodes_{StackNode{}};
   FlatMap<StackNode, StackId> ids_;
   // Walking the tree costs a cache miss for each frame, one after the other.
-  FlatMap<Fingerprint, StackId> whole_stacks_;
+  FingerprintIndex whole_stacks_;
   // The last walk's ids, outermost first. Consecutive samples mostly share their outer frames.
   std::vector<StackId> recent_;
 };

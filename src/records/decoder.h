@@ -24,6 +24,12 @@ class Decoder {
     return find_time(record);
   }
 
+  // A sample's tid, if it is in the usual place. Good enough for fetching ahead.
+  i32 guess_tid(Record record) const {
+    if (common_time_offset_ == 0) return SampleId::unknown;
+    return static_cast<i32>(word_at(record, common_time_offset_ - sizeof(u64)) >> 32);
+  }
+
   // Overwrites `sample`, which is large enough to be worth reusing. Throws Malformed.
   void decode_sample(Record record, SampleRecord& sample) const;
 

@@ -8,7 +8,7 @@ namespace hotline::records {
 namespace {
 
 // Small enough that a batch's records are still in the cache when they are decoded.
-constexpr size_t most_records_in_batch = 4096;
+constexpr size_t most_records_in_batch = 1024;
 
 constexpr size_t most_followed_streams = 8;
 constexpr size_t lines_ahead = 5;
@@ -57,25 +57,36 @@ bool Sorter::may_release(u64 time) const {
   over_capacity_ = waiting_bytes_ > (over_capacity_ ? capacity_ / 2 : capacity_);
   while (!turns_.empty() && may_release(time_in(turns_.front())) &&
          batch_.size() < most_records_in_batch) {
-    release_oldest_record();
+    release_oldest_records();
   }
   return batch_;
 }
 
-void Sorter::release_oldest_record() {
+// Those of the first run, until it is another's turn.
+void Sorter::release_oldest_records() {
   const auto number_and_place = static_cast<u64>(turns_.front());
   const auto place = static_cast<u32>(number_and_place);
+  Turn limit = Turn{release_time_} << 64;
+  for (size_t child = 1; child <= 2 && child < turns_.size(); ++child) {
+    limit = std::min(limit, turns_[child]);
+  }
   Run& run = runs_[place];
-  const Record record(run.next);
-  batch_.push_back(record);
-  waiting_bytes_ -= record.size();
-  run.next += record.size();
-  if (run.next != run.end) {
+  const u8* next = run.next;
+  Turn turn = 0;
+  for (size_t room = most_records_in_batch - batch_.size(); room > 0; --room) {
+    batch_.emplace_back(next);
+    next += Record(next).size();
+    if (next == run.end) break;
+    turn = Turn{decoder_.time_of(Record(next))} << 64 | number_and_place;
+    if (turn > limit) break;
+  }
+  waiting_bytes_ -= next - std::exchange(run.next, next);
+  if (next != run.end) {
     // The processor follows a few streams by itself, but not one for each CPU of a large machine.
     if (turns_.size() > most_followed_streams) {
-      for (size_t line = 1; line <= lines_ahead; ++line) __builtin_prefetch(run.next + 64 * line);
+      for (size_t line = 1; line <= lines_ahead; ++line) __builtin_prefetch(next + 64 * line);
     }
-    replace_first_turn(Turn{decoder_.time_of(Record(run.next))} << 64 | number_and_place);
+    replace_first_turn(turn);
     return;
   }
   batch_owners_.push_back(std::move(run.owner));

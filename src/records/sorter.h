@@ -59,7 +59,7 @@ class Sorter {
   void start_run(Record record, u64 time, const Owner& owner);
   void close_run();
   bool may_release(u64 time) const;
-  void release_oldest_record();
+  void release_oldest_records();
   void replace_first_turn(Turn turn);
 
   const Decoder& decoder_;

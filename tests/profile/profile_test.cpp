@@ -6,6 +6,7 @@
 
 #include <gtest/gtest.h>
 
+#include "profile/recent_samples.h"
 #include "profile/thinning.h"
 
 namespace hotline::profile::profile_test {
@@ -163,6 +164,52 @@ TEST_F(ProfileTest, ClearingLeavesTheTotals) {
   profile.fade(0);
   EXPECT_TRUE(profile.snapshot().counts.empty());
   EXPECT_EQ(profile.snapshot().total.samples, 1U);
+}
+
+TEST(FingerprintIndex, TellsApartPrintsThatShareASlot) {
+  constexpr u32 count = 1000;
+  const auto print_of = [](u64 number) { return Fingerprint{(number / 2 << 32) - 1, number % 2}; };
+  FingerprintIndex index;
+  for (u32 number = 0; number < count; ++number) {
+    ASSERT_EQ(std::exchange(index[print_of(number)], number), FingerprintIndex::none);
+  }
+  for (u32 number = 0; number < count; ++number) ASSERT_EQ(index[print_of(number)], number);
+}
+
+struct Times : SampleSink {
+  std::vector<u64> seen;
+  void on_sample(const Sample& sample) override {
+    EXPECT_EQ(sample.stack.size(), 1 + sample.fields.time % 3);
+    seen.push_back(sample.fields.time);
+  }
+};
+
+TEST(RecentSamples, FillOnlyOnceInATurn) {
+  RecentSamples recent(2, std::chrono::hours(1));
+  for (records::SampleRecord fields; ++fields.time < 6; recent.on_batch_end()) {
+    recent.on_sample({{}, fields, {}, {}, std::vector<SampledFrame>(1 + fields.time % 3)});
+  }
+  Times times;
+  recent.replay(times);
+  EXPECT_EQ(times.seen, (std::vector<u64>{1, 2}));
+}
+
+TEST(RecentSamples, AreTheNewestWhateverTheBatches) {
+  constexpr size_t capacity = 10;
+  RecentSamples recent(capacity);
+  std::vector<u64> newest;
+  records::SampleRecord fields;
+  for (const int batch : {3, 0, 7, 1, 25, 1, 1, 10, 4}) {
+    for (int sample = 0; sample < batch; ++sample) {
+      newest.push_back(++fields.time);
+      if (newest.size() > capacity) newest.erase(newest.begin());
+      recent.on_sample({{}, fields, {}, {}, std::vector<SampledFrame>(1 + fields.time % 3)});
+    }
+    recent.on_batch_end();
+    Times times;
+    recent.replay(times);
+    EXPECT_EQ(times.seen, newest);
+  }
 }
 
 }  // namespace hotline::profile::profile_test

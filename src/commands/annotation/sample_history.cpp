@@ -10,7 +10,9 @@ namespace hotline::commands {
 
 SampleHistory::SampleHistory(std::shared_ptr<const records::RunDescription> run,
                              std::shared_ptr<const binary::ModuleTable> modules)
-    : run_(std::move(run)), modules_(std::move(modules)) {}
+    : run_(std::move(run)),
+      modules_(std::move(modules)),
+      recent_(most_kept, std::chrono::milliseconds(100)) {}
 
 SampleHistory::SampleHistory(std::shared_ptr<MergedInput> input, SampleFilter filter)
     : run_(input->description()),

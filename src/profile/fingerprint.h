@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "profile/frame.h"
+
+namespace hotline::profile {
+
+// Stands for a sequence of values. Two sequences share one less often than memory fails.
+struct Fingerprint {
+  // The constants are the fractions of the roots of 2, 3, 5 and 7.
+  u64 first = 0x6a09e667f3bcc908;
+  u64 second = 0xbb67ae8584caa73b;
+
+  Fingerprint followed_by(u64 one, u64 other) const {
+    const auto mix = [](u64 left, u64 right) {
+      const __uint128_t product = __uint128_t{left} * right;
+      return static_cast<u64>(product) ^ static_cast<u64>(product >> 64);
+    };
+    return {mix(first ^ one, other ^ 0x3c6ef372fe94f82b),
+            mix(second ^ one, other ^ 0xa54ff53a5f1d36f1)};
+  }
+
+  Fingerprint followed_by(const Frame& frame) const {
+    const auto [offset, rest] = std::bit_cast<std::array<u64, 2>>(frame);
+    return followed_by(offset, rest);
+  }
+};
+
+// Numbers by fingerprint. A look-up in a large FlatMap waits for memory twice. Here it reads one
+// cache line, which can be asked for ahead of time.
+class FingerprintIndex {
+ public:
+  static constexpr u32 none = -1;
+
+  void prefetch(const Fingerprint& print) const {
+    __builtin_prefetch(&slots_[print.first & (slots_.size() - 1)]);
+  }
+
+  // `none` for a new fingerprint, which the caller must then give a number before any other call.
+  u32& operator[](const Fingerprint& print) {
+    if (2 * used_ >= slots_.size()) grow();
+    const Key key{print.first, static_cast<u32>(print.second)};
+    Slot& slot = slot_for(key);
+    if (slot.number == none) {
+      slot = {key.first, key.second};
+      ++used_;
+    }
+    return slot.number;
+  }
+
+ private:
+  using Key = std::pair<u64, u32>;
+
+  struct Slot {
+    u64 first = 0;
+    u32 second = 0;
+    u32 number = none;
+  };
+
+  Slot& slot_for(const Key& key) {
+    for (size_t place = key.first;; ++place) {
+      Slot& slot = slots_[place & (slots_.size() - 1)];
+      if (Key(slot.first, slot.second) == key || slot.number == none) return slot;
+    }
+  }
+
+  [[gnu::noinline]] void grow() {
+    for (const Slot& slot : std::exchange(slots_, std::vector<Slot>(2 * slots_.size()))) {
+      if (slot.number != none) slot_for({slot.first, slot.second}) = slot;
+    }
+  }
+
+  std::vector<Slot> slots_ = std::vector<Slot>(16);  // A power of two, and at most half full.
+  size_t used_ = 0;
+};
+
+}  // namespace hotline::profile
