@@ -5,6 +5,7 @@
 #include "commands/console.h"
 #include "commands/file_summary.h"
 #include "commands/list_options.h"
+#include "commands/print_queue.h"
 #include "commands/sample_filter.h"
 #include "commands/symbol_options.h"
 #include "text/script/script_sink.h"
@@ -120,7 +121,9 @@ class ScriptCommand final : public Command {
     symbols_.force = input_.force;
     style_.stacks = !hide_stacks_;
     Input input(input_, symbols_, notices);
-    text::ScriptSink script(*input.description(), *input.modules(), style_, print);
+    PrintQueue output;
+    text::ScriptSink script(*input.description(), *input.modules(), style_,
+                            [&](std::string_view text) { output.add(text); });
     NameFilterSink named(names_, *input.modules(), script);
     FilteredSink filtered(samples_, input, named.entry());
     if (header_) print(header_text(input));
@@ -132,6 +135,7 @@ class ScriptCommand final : public Command {
       input.run({filtered.entry()}, ingest);
     }
     script.flush();
+    output.finish();
     script.explain_gaps(*notices);
   }
 

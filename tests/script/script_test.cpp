@@ -85,6 +85,16 @@ TEST(ScriptCommand, AClosedPipeEndsItQuietly) {
   EXPECT_THAT(outcome.out, HasSubstr("worker"));
 }
 
+TEST(ScriptCommand, AFullDiskIsAnErrorHoweverLittleIsPrinted) {
+  const TempDir folder;
+  for (const int samples : {1, 30'000}) {
+    const Outcome outcome = run({"sh", "-c", "$0 script -i $1 >/dev/full", hotline_program(),
+                                 plain_recording(folder, samples)});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("No space left on device"));
+  }
+}
+
 TEST(ScriptCommand, InlinedFramesOfFramePointerStacksAreOptional) {
   const TempDir folder;
   RecordingBuilder recording;
