@@ -32,8 +32,8 @@ class MissingTally {
       const binary::Module& module = *gap.module;
       const auto why = what == Missing::What::names ? module.why_no_names() : module.why_no_lines();
       if (!why || gap.samples <= 0) continue;
-      list.push_back(
-          {what, module.name(), module.path(), gap.samples, 100 * gap.samples / all_samples, *why});
+      list.push_back({what, module.name(), module.path(), gap.samples,
+                      100 * gap.samples / all_samples, *why, gap.counts_callers});
     }
     std::ranges::stable_sort(list, {},
                              [](const Missing& one) { return std::pair(one.what, -one.samples); });
@@ -46,6 +46,7 @@ class MissingTally {
     const binary::Module* module = nullptr;
     const profile::Count* last_charged = nullptr;
     double samples = 0;
+    bool counts_callers = false;
   };
 
   bool is_named(profile::StackId stack) {
@@ -74,7 +75,9 @@ class MissingTally {
     const bool is_jit = module.kind() == binary::ModuleKind::jit;
     Gap& gap = gaps_[{what, is_jit ? binary::ModuleId{} : module.id(), module.path()}];
     if (gap.module == nullptr) gap.module = &module;
-    if (std::exchange(gap.last_charged, &count) != &count) gap.samples += count.weight.samples;
+    if (std::exchange(gap.last_charged, &count) == &count) return;
+    gap.samples += count.weight.samples;
+    gap.counts_callers = gap.counts_callers || &frame != &snapshot_.leaf_of(count);
   }
 
   const profile::Snapshot& snapshot_;

@@ -18,6 +18,7 @@ struct Missing {
   double samples = 0;  // For names, also those that have such a frame among their callers.
   double percent = 0;
   binary::Diagnosis why;
+  bool counts_callers = false;
 };
 
 struct MissingNamesQuery {

@@ -17,8 +17,9 @@ std::string_view name_of_missing(analysis::Missing::What what) {
 }  // namespace
 
 std::string missing_headline(const analysis::Missing& missing) {
-  return fmt::format("No {} for {:.2f}% of the samples, in {}{}", name_of_missing(missing.what),
-                     missing.percent, missing.object,
+  return fmt::format("No {} for {:.2f}% of the samples{}, in {}{}", name_of_missing(missing.what),
+                     missing.percent, missing.counts_callers ? " or their callers" : "",
+                     missing.object,
                      missing.path == missing.object ? "" : fmt::format(" ({})", missing.path));
 }
 

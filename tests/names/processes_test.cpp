@@ -5,6 +5,7 @@
 #include "base/file.h"
 #include "base/string_tools.h"
 #include "reports.h"
+#include "support/recording_builder.h"
 #include "support/terminal.h"
 
 namespace hotline::test::names::processes {
@@ -30,6 +31,18 @@ class RealProcesses : public NamesTest {
 
   const Arguments as_library{"-shared", "-fPIC"};
 };
+
+TEST(MissingNames, SayWhenOnlyCallersLackThem) {
+  const TempDir folder;
+  RecordingBuilder recording;
+  recording.add_event("cycles", PERF_SAMPLE_CALLCHAIN);
+  recording.map(100, 0x1000, 0x1000, "/gone/callee");
+  recording.map(100, 0x2000, 0x1000, "/gone/caller");
+  recording.add({.ip = 0x1010, .callers = {0x1020, 0x2010}});
+  const Outcome outcome = run_hotline({"report", "-i", recording.write(folder / "perf.data")});
+  EXPECT_THAT(outcome.out, HasSubstr("100.00% of the samples, in callee"));
+  EXPECT_THAT(outcome.out, HasSubstr("100.00% of the samples or their callers, in caller"));
+}
 
 TEST_F(RealProcesses, AReportIsRightAfterARebuildOrSaysWhyItCannotBe) {
   const std::string program = folder / "mon café";
