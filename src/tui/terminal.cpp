@@ -22,6 +22,8 @@
 namespace hotline::tui {
 namespace {
 
+using namespace std::string_view_literals;
+
 // Long enough for the rest of an arrow key's sequence, short enough that Esc feels instant.
 constexpr int escape_delay_ms = 25;
 
@@ -150,10 +152,11 @@ Grid Terminal::blank_grid() const { return {getmaxx(stdscr), getmaxy(stdscr)}; }
 void Terminal::show(const Grid& grid) const {
   if (is_in_background()) return;
   std::optional<Style> current;
+  werase(stdscr);
   for (int y = 0; y < grid.height(); ++y) {
     for (int x = 0; x < grid.width(); ++x) {
       const Cell& cell = grid.at(x, y);
-      if (cell.text.empty()) continue;
+      if (cell.text.empty() || (cell.text == " "sv && cell.style == Style())) continue;
       if (cell.style != std::exchange(current, cell.style)) apply(cell.style);
       wmove(stdscr, y, x);
       draw_cell(cell);

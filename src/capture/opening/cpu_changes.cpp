@@ -69,7 +69,9 @@ void CpuChanges::collect(ByteBuffer& output) {
   for (const auto& [cpu, late] : late_) take_records(late, output);
   if (std::chrono::steady_clock::now() < next_look_) return;
   look();
-  next_look_ = std::chrono::steady_clock::now() + interval;
+  // Events that follow threads miss nothing meanwhile, and looks would be 5% of top's work.
+  const bool only_tells = opening_.scope.kind != Scope::Kind::cpus;
+  next_look_ = std::chrono::steady_clock::now() + (only_tells ? 4 : 1) * interval;
 }
 
 void CpuChanges::look() {
