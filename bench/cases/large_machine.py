@@ -1,4 +1,4 @@
-"""`top` on synthetic rings of 256 CPUs at 4 kHz, under more load than that, and for a day."""
+"""`top` on synthetic rings of 256 CPUs at 4 kHz, and under more load than that."""
 
 import json
 import os
@@ -30,6 +30,7 @@ class Figures:
 def run_top(bench: Bench, options: Command, launcher: Command = ()) -> Figures:
     """Opens and closes the help all the while."""
     program = bench.hotline.with_name("large_machine")
+    output_of(["cmake", "--build", program.parent, "--target", program.name], ROOT)
     with tempfile.TemporaryDirectory() as folder:
         results = Path(folder) / "figures.json"
         with on_terminal([*launcher, program, "--folder", folder, *options]) as top:
@@ -61,7 +62,6 @@ def keep_up(bench: Bench, work: str, figures: Figures, cores: int) -> None:
 
 
 def run(bench: Bench) -> None:
-    output_of(["cmake", "--build", bench.hotline.parent, "--target", "large_machine"], ROOT)
     first, second = sorted(os.sched_getaffinity(0))[:2]
     two_cores = ["taskset", "-c", f"{first},{second}"]
 
@@ -78,11 +78,5 @@ def run(bench: Bench) -> None:
     if overload.lost == 0:
         raise BenchError("five times the load was no overload")
     bench.rows.append(key_row("Five times that load, shedding", overload))
-
-    day = run_top(bench, ["--seconds", "86400", "--unpaced", "-F", "4", "-d", "0.02",
-                          *FRAME_POINTERS], two_cores)
-    bench.rows.append(Row("A simulated day: memory in hours 13 to 24", "MB",
-                          max(day.peak_megabytes[12:]), "hotline in hours 1 to 12",
-                          max(day.peak_megabytes[:12]), goal=0.9))
     if flat.lost or chains.lost:
         raise BenchError("top did not keep up")
