@@ -64,6 +64,15 @@ TEST_F(GapRepair, DescribesAProcessOnceAfterAGapAndAtMostOnceASecond) {
   EXPECT_EQ(added(RecordType::mmap2), 0);
 }
 
+TEST_F(GapRepair, DoesNotTrustAnExecThatPrecededAGapButArrivesAfterItsNotice) {
+  repair.note_gap();
+  encoder().comm({.pid = getpid(), .tid = getpid(), .exec = true, .name = "old"}, id_of(getpid()));
+  EXPECT_EQ(added(RecordType::mmap2), 0);
+  now += 1000 * second;
+  sample(getpid());
+  EXPECT_GT(added(RecordType::mmap2), 0);
+}
+
 TEST_F(GapRepair, TakesShedSamplesForNoGap) {
   encoder().lost({.count = 5});
   sample(getpid());

@@ -34,14 +34,23 @@ bool GapRepair::marks_gap(records::Record record) const {
   return record.type() == RecordType::lost && decoder_.time_of(record) != 0;
 }
 
+void GapRepair::note_gap() { noted_gap_time_ = monotonic_time(); }
+
+// Records from before the gap may still be on their way, and prove nothing about what came after.
+bool GapRepair::passes_noted_gap() {
+  u64 time = noted_gap_time_;
+  return time != 0 && now_ >= time && noted_gap_time_.compare_exchange_strong(time, 0);
+}
+
 records::Batch GapRepair::repair(records::Batch batch) {
   const auto is_mark = [this](records::Record record) { return marks_gap(record); };
-  if (gaps_ == 0 && !gap_is_due_ && std::ranges::none_of(batch, is_mark)) return batch;
+  const bool has_had_gap = gaps_ != 0 || gap_is_due_ || noted_gap_time_ != 0;
+  if (!has_had_gap && std::ranges::none_of(batch, is_mark)) return batch;
   repaired_.clear();
   added_.clear();
   for (const records::Record record : batch) {
     now_ = std::max(now_, decoder_.time_of(record));
-    if (marks_gap(record)) gap_is_due_ = true;
+    if (marks_gap(record) || passes_noted_gap()) gap_is_due_ = true;
     if (gap_is_due_ && now_ >= last_gap_time_ + repair_nanoseconds) {
       gap_is_due_ = false;
       last_gap_time_ = now_;

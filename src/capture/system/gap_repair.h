@@ -21,8 +21,8 @@ class GapRepair {
   // `events` are those of a live run, and must outlive it.
   explicit GapRepair(std::span<const records::Event> events);
 
-  // Any thread: there was a gap that no LOST record will tell of.
-  void note_gap() { gap_is_due_ = true; }
+  // Any thread: a gap has just ended that no LOST record will tell of.
+  void note_gap();
 
   // `batch` with the added records, valid until the next call.
   records::Batch repair(records::Batch batch);
@@ -36,6 +36,7 @@ class GapRepair {
   };
 
   bool marks_gap(records::Record record) const;
+  bool passes_noted_gap();
   void follow(records::Record record);
   void follow_sample(records::Record sample);
   void describe(i32 pid);
@@ -45,7 +46,8 @@ class GapRepair {
 
   const records::Event& tracking_;
   records::Decoder decoder_;
-  std::atomic<bool> gap_is_due_ = false;
+  std::atomic<u64> noted_gap_time_ = 0;  // Zero once the records have passed it.
+  bool gap_is_due_ = false;
   u64 gaps_ = 0;
   u64 gaps_at_last_sweep_ = 0;
   u64 now_ = 0;  // The time of the newest record.
