@@ -1,5 +1,7 @@
 // The number of threads must change nothing but the time.
 
+#include <algorithm>
+
 #include <gmock/gmock.h>
 #include <sched.h>
 
@@ -8,14 +10,26 @@
 
 namespace hotline::test::threads_test {
 
+// The outputs are too long to print whole.
+std::string around(const std::string& text, size_t position) {
+  constexpr size_t context = 600;
+  return text.substr(position - std::min(position, context), 2 * context);
+}
+
 void expect_same_on_one_cpu(const Arguments& arguments) {
   const Arguments command = Arguments{hotline_program()} + arguments;
-  const Outcome on_all = run(command);
-  const Outcome on_one = run(Arguments{"taskset", "-c", std::to_string(sched_getcpu())} + command);
+  // A report lists the places where it looked for debug files, and one is in the home folder.
+  const TempDir home;
+  const RunOptions options{.environment = {"HOME=" + home.path()}};
+  const Outcome on_all = run(command, options);
+  const Outcome on_one =
+      run(Arguments{"taskset", "-c", std::to_string(sched_getcpu())} + command, options);
   const std::string name = testing::PrintToString(arguments);
   ASSERT_EQ(on_all.status, 0) << name << on_all.err;
+  ASSERT_EQ(on_one.status, 0) << name << on_one.err;
   EXPECT_GT(on_all.out.size(), 1000U) << name;
-  EXPECT_TRUE(on_all.out == on_one.out) << name;
+  const size_t same = std::ranges::mismatch(on_all.out, on_one.out).in1 - on_all.out.begin();
+  EXPECT_EQ(around(on_all.out, same), around(on_one.out, same)) << name;
   EXPECT_EQ(on_all.err.find("Sanitizer"), std::string::npos) << name << on_all.err;
 }
 
