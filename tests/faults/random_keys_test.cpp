@@ -22,7 +22,7 @@ struct View {
   Arguments command;
   std::string first_text;  // What shows that there is data.
   std::string keys;        // What leads to the view from there,
-  std::string text;        // and what shows that it is open.
+  std::string text;        // and what shows that it is open. A message may cover the key hints.
 };
 
 std::ostream& operator<<(std::ostream& stream, const View& view) { return stream << view.name; }
@@ -35,7 +35,7 @@ std::vector<View> all_views() {
       {"ReportWithCallers", Input::stacks, {"report"}, "heavy"},
       {"Hierarchy", Input::stacks, {"report", "--hierarchy"}, "shop"},
       {"Callers", Input::stacks, {"report"}, "heavy", "c", "previous"},
-      {"FlameGraph", Input::stacks, {"report"}, "heavy", "g", "invert"},
+      {"FlameGraph", Input::stacks, {"report"}, "heavy", "g", "Flame graph"},
       // From the list, because Enter on a `ret` leaves the function, and would end `annotate`.
       {"Annotate", Input::flat_events, {"report"}, "heavy", "a", "jumps"},
       {"Source", Input::stacks, {"report", "--no-children"}, "heavy", "av", "jumps"},
@@ -44,7 +44,8 @@ std::vector<View> all_views() {
       {"C2cLine", Input::memory, {"c2c", "report"}, "SHARING", "d", "callers"},
       {"Top", Input::running_program, top, "settle"},
       {"TopWithCallers", Input::running_program, top + Arguments{"-g"}, "settle"},
-      {"TopFlameGraph", Input::running_program, top + Arguments{"-g"}, "settle", "g", "invert"},
+      {"TopFlameGraph", Input::running_program, top + Arguments{"-g"}, "settle", "g",
+       "Flame graph"},
       {"TopAnnotation", Input::running_program, top, "settle", "a", "jumps"},
       {"TopPlain", Input::running_program, top + Arguments{"--stdio"}, "settle"},
       {"C2cTop", Input::contention, c2c_top, "SHARING"},
