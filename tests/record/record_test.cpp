@@ -220,6 +220,17 @@ TEST_F(Record, SaysWhatIsWrongInOneLine) {
   EXPECT_FALSE(fs::exists(file));
 }
 
+// The list has megabytes, and the kernel takes longer to print it than many a target runs.
+TEST_F(Record, DoesNotListTheKernelsNamesWhileTheTargetRuns) {
+  NEEDS(root());
+  NEEDS(kernel_sampling());
+  const Outcome outcome = record({"-N", "sh", "-c", "sleep 0.5; cat /proc/$PPID/io"});
+  const std::vector<std::string_view> words = split(split(outcome.out, '\n').at(0), ' ');
+  ASSERT_EQ(words.at(0), "rchar:") << outcome;
+  EXPECT_LT(parse_number<size_t>(words.at(1)).value(),
+            output_of({"cat", "/proc/kallsyms"}).size() / 2);
+}
+
 TEST_F(Record, SaysHowManyDescriptorsItNeeds) {
   NEEDS(no_sanitizer());
   const Subprocess target({build_program("capture/faults.c"), "spawn", "1"});

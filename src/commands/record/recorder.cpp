@@ -16,6 +16,12 @@ capture::Request request_for_recording(const RecorderSetup& setup) {
   return request;
 }
 
+// Listing the kernel's names would take a tenth of a second from the target.
+binary::SymbolOptions without_preloading(binary::SymbolOptions symbols) {
+  symbols.preload_kernel = false;
+  return symbols;
+}
+
 }  // namespace
 
 void RecorderSetup::declare_output(Options& options) {
@@ -29,7 +35,7 @@ Recorder::Recorder(RecorderSetup setup, std::shared_ptr<Notices> notices)
       notices_(std::move(notices)),
       source_(request_for_recording(setup_), *notices_),
       interruption_(std::in_place, source_),
-      pipeline_(source_, setup_.symbols, notices_) {
+      pipeline_(source_, without_preloading(setup_.symbols), notices_) {
   if (!setup_.recording.path.empty()) {
     file_.emplace(setup_.recording, pipeline_, notices_, setup_.symbols);
   }
