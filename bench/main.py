@@ -31,7 +31,7 @@ def parse_arguments(cases: dict[str, ModuleType]) -> argparse.Namespace:
                         help="a perf build to compare with, in place of 6.12; may be repeated")
     parser.add_argument("--inputs", type=Path, default=ROOT / "build" / "bench",
                         help="where recorded inputs are kept between runs")
-    parser.add_argument("--runs", type=int, default=3, help="of each command (default 3)")
+    parser.add_argument("--runs", type=int, default=5, help="of each command (default 5)")
     arguments = parser.parse_args()
     for name in set(arguments.cases) - set(cases):
         parser.error(f"no case is called {name}")

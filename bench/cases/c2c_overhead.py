@@ -19,7 +19,7 @@ def run(bench: Bench) -> None:
             "perf record": [bench.installed_perf.path, "record", "-N", "-o", recording],
         }
         rounds = [{who: float(output_of([*recorder, "--", *target]))
-                   for who, recorder in recorders.items()} for _ in range(2 * bench.runs + 1)]
+                   for who, recorder in recorders.items()} for _ in range(6 * bench.runs + 1)]
         nanoseconds = {who: statistics.median(run[who] for run in rounds) for who in recorders}
         for peer in ("no profiler", "perf record"):
             bench.rows.append(Row(f"An operation of {name} under c2c record", "ns",

@@ -27,17 +27,19 @@ print(time.perf_counter() - start)
 class Cost:
     target_seconds: float
     whole_seconds: float
+    last_target_seconds: float  # Of the run whose recording is left.
 
 
 def costs(bench: Bench, commands: dict[str, Command]) -> dict[str, Cost]:
     """The medians of runs taken in turn."""
-    runs: dict[str, list[Cost]] = {name: [] for name in commands}
-    for _ in range(bench.runs):
+    runs: dict[str, list[tuple[float, float]]] = {name: [] for name in commands}
+    # A few percent are to be told from noise of a fifth.
+    for _ in range(3 * bench.runs):
         for name, command in commands.items():
             measured = bench.measure(name, [*command, PYTHON, "-c", WORKLOAD])
-            runs[name].append(Cost(float(measured.text()), measured.seconds))
-    return {name: Cost(statistics.median(cost.target_seconds for cost in found),
-                       statistics.median(cost.whole_seconds for cost in found))
+            runs[name].append((float(measured.text()), measured.seconds))
+    return {name: Cost(statistics.median(target for target, _ in found),
+                       statistics.median(whole for _, whole in found), found[-1][0])
             for name, found in runs.items()}
 
 
@@ -50,10 +52,10 @@ def compare(bench: Bench, work: str, options: Command) -> None:
         for name, program in recorders.items()}
     results = costs(bench, {**commands, "alone": []})
 
-    samples = {name: len(output_of([perf.path, "script", "-G", "-F", "tid", "-i", file]).split())
-               for name, file in files.items()}
-    if samples["hotline"] < 0.8 * samples[perf.name] or samples[perf.name] == 0:
-        raise BenchError(f"{work}: the numbers of samples disagree: {samples}")
+    rates = {name: len(output_of([perf.path, "script", "-G", "-F", "tid", "-i", file]).split())
+             / results[name].last_target_seconds for name, file in files.items()}
+    if rates["hotline"] < 0.8 * rates[perf.name] or rates[perf.name] == 0:
+        raise BenchError(f"{work}: the samples a second disagree: {rates}")
 
     ours, theirs = results["hotline"], results[perf.name]
     bench.rows += [
