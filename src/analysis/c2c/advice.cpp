@@ -123,7 +123,7 @@ std::string advise(const Line& line, u32 line_size) {
   if (line.verdict == Verdict::false_sharing) {
     sentence = separate(line, idiom);
   } else if (line.verdict == Verdict::true_sharing) {
-    sentence = fmt::format("padding will not help, since the threads use the same bytes of {}: {}",
+    sentence = fmt::format("padding will not help, since several threads use {}: {}",
                            listed(shared), share_less(shared));
   } else if (line.verdict == Verdict::mixed && own.empty()) {
     sentence = separate(line, idiom) + ", though threads will still share each of them";
