@@ -130,12 +130,8 @@ void LiveSource::State::add_watchpoints() {
 }
 
 void LiveSource::State::start_reading(const Request& request) {
-  ReaderOptions options{.realtime_priority = request.realtime_priority};
   std::optional<records::EventIndex> watchpoint_event;
-  if (watchpoints) {
-    options.pause = Watchpoints::burst_interval;
-    watchpoint_event = run.events.size() - 1;
-  }
+  if (watchpoints) watchpoint_event = run.events.size() - 1;
   filter.emplace(run.events, events->late_threads(), watchpoint_event);
   gap_repair.emplace(run.events);
   cpu_changes.emplace(
@@ -143,7 +139,7 @@ void LiveSource::State::start_reading(const Request& request) {
       [this] { gap_repair->note_gap(); }, notices);
   rings.emplace(cpu_rings, *events, *cpu_changes, command ? command->exit_notifier().get() : -1,
                 watchpoints ? &*watchpoints : nullptr, notices);
-  source.emplace(run, *rings, options);
+  source.emplace(run, *rings, ReaderOptions{.realtime_priority = request.realtime_priority});
 }
 
 void LiveSource::State::describe_what_runs(const std::vector<KernelPart>& kernel,

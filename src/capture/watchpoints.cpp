@@ -82,9 +82,15 @@ Bytes Watchpoints::collect() {
     armed_.clear();
     const Burst burst = next_burst();
     for (const i32 tid : burst.threads) arm(tid, burst.start);
-    burst_end_ = now + burst_interval;
+    burst_end_ = now + burst_interval();
   }
   return hits_;
+}
+
+// A short run needs its evidence at once, and a long one should hardly slow its target.
+std::chrono::milliseconds Watchpoints::burst_interval() const {
+  constexpr size_t hurried_bursts = 20;
+  return bursts_started_ < hurried_bursts ? shortest_interval : 2 * shortest_interval;
 }
 
 Watchpoints::Burst Watchpoints::next_burst() {

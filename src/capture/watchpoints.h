@@ -25,7 +25,7 @@ struct WatchedLine {
 // is the word, and its own address is that of the instruction after the write.
 class Watchpoints {
  public:
-  static constexpr std::chrono::milliseconds burst_interval{25};
+  static constexpr std::chrono::milliseconds shortest_interval{25};
 
   // The event for the hits, which carry the registers and call graph that samples of `sampled` do.
   // A miss says why this machine has no watchpoints.
@@ -40,6 +40,8 @@ class Watchpoints {
   // The ring reader's thread, on each pass: returns the hits since the last, valid until the next,
   // and starts a new burst when one is due.
   Bytes collect();
+  // The same thread: how soon its next pass should follow.
+  std::chrono::milliseconds burst_interval() const;
 
  private:
   struct Burst {

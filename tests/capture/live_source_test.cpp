@@ -220,7 +220,8 @@ TEST(LiveSource, WatchpointsFindWritesInBoundedBursts) {
     }
     return hits[expected] >= 40;
   }));
-  const auto bursts = (std::chrono::steady_clock::now() - start) / Watchpoints::burst_interval + 1;
+  const auto bursts =
+      (std::chrono::steady_clock::now() - start) / Watchpoints::shortest_interval + 1;
   EXPECT_THAT(hits, ElementsAre(Pair(expected, testing::Le(8 * bursts))));
 }
 

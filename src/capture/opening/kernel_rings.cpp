@@ -1,5 +1,7 @@
 #include "capture/opening/kernel_rings.h"
 
+#include <algorithm>
+
 #include <sys/eventfd.h>
 
 #include "capture/opening/open_errors.h"
@@ -32,6 +34,7 @@ KernelRings::KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cp
 void KernelRings::stop() { eventfd_write(stop_request_.get(), 1); }
 
 bool KernelRings::wait(std::chrono::milliseconds longest) {
+  if (watchpoints_ != nullptr) longest = std::min(longest, watchpoints_->burst_interval());
   const bool over = poll(polled_.data(), polled_.size(), static_cast<int>(longest.count())) > 0 &&
                     (polled_[stop_slot].revents != 0 || polled_[command_slot].revents != 0 ||
                      targets_have_exited());
