@@ -5,7 +5,7 @@ import statistics
 from harness import Bench, Command, Row, output_of
 from sharing_programs import FOLDER, Program
 
-MILLISECONDS = "500"
+MILLISECONDS = "2000"
 
 
 def run(bench: Bench) -> None:
@@ -14,13 +14,15 @@ def run(bench: Bench) -> None:
         target: Command = [Program(FOLDER / name, "g++-12").build(bench, padded=True), MILLISECONDS]
         recording = bench.scratch / "overhead.data"
         recorders: dict[str, Command] = {
-            "hotline": [bench.hotline, "c2c", "record", "--source", "timer", "-N", "-o", recording],
             "no profiler": ["env"],
+            "hotline": [bench.hotline, "c2c", "record", "--source", "timer", "-N", "-o", recording],
             "perf record": [bench.installed_perf.path, "record", "-N", "-o", recording],
         }
         rounds = [{who: float(output_of([*recorder, "--", *target]))
-                   for who, recorder in recorders.items()} for _ in range(6 * bench.runs + 1)]
-        nanoseconds = {who: statistics.median(run[who] for run in rounds) for who in recorders}
+                   for who, recorder in recorders.items()} for _ in range(5 * bench.runs)]
+        ours = statistics.median(run["hotline"] for run in rounds)
         for peer in ("no profiler", "perf record"):
-            bench.rows.append(Row(f"An operation of {name} under c2c record", "ns",
-                                  nanoseconds["hotline"], peer, nanoseconds[peer], 1 / 1.05))
+            # A shared machine's speed drifts, so only neighbouring runs are compared.
+            ratio = statistics.median(run[peer] / run["hotline"] for run in rounds)
+            bench.rows.append(Row(f"An operation of {name} under c2c record", "ns", ours, peer,
+                                  ours * ratio, 1 / 1.05))
