@@ -1,6 +1,5 @@
 #include "capture/system/kernel_snapshot.h"
 
-#include <algorithm>
 #include <fstream>
 #include <limits>
 
@@ -9,7 +8,7 @@
 
 #include "base/file.h"
 #include "base/string_tools.h"
-#include "capture/system/system_files.h"
+#include "capture/system/module_list.h"
 
 namespace hotline::capture {
 namespace {
@@ -52,28 +51,12 @@ KernelPart kernel_image() {
           .offset = FileOffset(text ? start.value : 0)};
 }
 
-// A line is "ext4 983040 1 - Live 0xffffffffc0400000 (E)".
-std::vector<KernelPart> kernel_modules() {
-  std::vector<KernelPart> modules;
-  const std::string listing = read_value("/proc/modules");
-  for (const std::string_view line : split(listing, '\n')) {
-    const std::vector<std::string_view> words = split(line, ' ');
-    const u64 start = words.size() >= 6 ? parse_hex(words[5]).value_or(0) : 0;
-    if (start == 0) continue;
-    const std::string name = fmt::format("[{}]", words[0]);
-    const std::string notes = fmt::format("/sys/module/{}/notes/.note.gnu.build-id", words[0]);
-    modules.push_back({.mapping_name = name,
-                       .file = kernel_file(name, notes),
-                       .start = ProcessAddress(start),
-                       .size = parse_number<u64>(words[1]).value_or(0)});
-  }
-  // The size includes data that newer kernels keep elsewhere, so it can run into the next module.
-  std::ranges::sort(modules, {}, &KernelPart::start);
-  for (size_t next = 1; next < modules.size(); ++next) {
-    KernelPart& module = modules[next - 1];
-    module.size = std::min(module.size, modules[next].start - module.start);
-  }
-  return modules;
+KernelPart module_part(const LoadedModule& module) {
+  const std::string notes = fmt::format("/sys/module/{}/notes/.note.gnu.build-id", module.name);
+  return {.mapping_name = module.mapping_name(),
+          .file = kernel_file(module.mapping_name(), notes),
+          .start = module.start,
+          .size = module.size};
 }
 
 }  // namespace
@@ -84,8 +67,8 @@ std::optional<ProcessAddress> kernel_text_start() {
 }
 
 std::vector<KernelPart> find_kernel_parts() {
-  std::vector<KernelPart> parts = kernel_modules();
-  parts.insert(parts.begin(), kernel_image());
+  std::vector<KernelPart> parts{kernel_image()};
+  for (const LoadedModule& module : list_loaded_modules()) parts.push_back(module_part(module));
   return parts;
 }
 

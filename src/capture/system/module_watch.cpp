@@ -3,20 +3,15 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/string_tools.h"
 #include "capture/system/kernel_snapshot.h"
-#include "capture/system/system_files.h"
+#include "capture/system/module_list.h"
 
 namespace hotline::capture {
 
 ModuleWatch::Places ModuleWatch::read_places() {
   Places places;
-  const std::string listing = read_value("/proc/modules");
-  for (const std::string_view line : split(listing, '\n')) {
-    const std::vector<std::string_view> words = split(line, ' ');
-    if (words.size() >= 6) {
-      places.emplace("[" + std::string(words[0]) + "]", parse_hex(words[5]).value_or(0));
-    }
+  for (const LoadedModule& module : list_loaded_modules()) {
+    places.emplace(module.mapping_name(), module.start.value);
   }
   return places;
 }
