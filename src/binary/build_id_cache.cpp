@@ -58,20 +58,27 @@ class CachedBuild {
     });
   }
 
+  // Resolved, so that a draft is renamed where it was made, whatever becomes of the link.
   fs::path folder() const {
-    const fs::path root = cache_folder(options_);
-    fs::path link = root / build_id_link(id_);
-    if (fs::is_directory(link)) return link;
+    const fs::path link = fs::path(cache_folder(options_)) / build_id_link(id_);
+    if (!fs::is_directory(link)) make_folder(link);
+    return fs::canonical(link);
+  }
+
+  void make_folder(const fs::path& link) const {
     // The path is the profiled process's to choose, and must not lead out of the cache.
     fs::path relative;
     for (const std::string_view part : split(path_, '/')) {
       if (part != ".." && part != "." && part != ".build-id") relative /= part;
     }
     relative /= id_.hex();
-    fs::create_directories(root / relative);
+    fs::create_directories(cache_folder(options_) / relative);
     fs::create_directories(link.parent_path());
-    publish(link, [&](const fs::path& draft) { fs::create_symlink("../.." / relative, draft); });
-    return link;
+    // Of recorders that know the build by different paths, the first decides. A dead link gives
+    // way.
+    const fs::path target = "../.." / relative;
+    if (symlink(target.c_str(), link.c_str()) == 0 || fs::is_directory(link)) return;
+    publish(link, [&](const fs::path& draft) { fs::create_symlink(target, draft); });
   }
 
   // Other recorders see all of it or none. Their pids may equal ours, in another container.

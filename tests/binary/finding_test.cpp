@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "binary/build_id_cache.h"
+#include "binary/cache_layout.h"
 #include "binary/input_file.h"
 #include "modules_fixture.h"
 
@@ -117,6 +118,34 @@ TEST_F(FindingFiles, RecordersAtOnceCacheTheFileThatWasMapped) {
             fmt::format("cache{}/deep/er/deep/er/lib.so/{}/elf\n", folder.path(),
                         build_id_of(first).hex()));
   EXPECT_EQ(name_at(TestModules(options).map(path, build_id_of(first)), mark), "exported");
+}
+
+TEST_F(FindingFiles, RecordersThatKnowOneBuildByTwoPathsKeepOneCopy) {
+  TestModules one({}, {.live = true});
+  TestModules other({}, {.live = true});
+  const std::array modules{&one.map(by_inode(install("one.so", first))),
+                           &other.map(by_inode(install("other.so", first)))};
+  constexpr int rounds = 100;
+  for (int round = 0; round < rounds; ++round) {
+    const SymbolOptions options{.cache_folder = folder / fmt::format("caches/{}", round)};
+    std::vector<std::jthread> recorders;
+    recorders.reserve(modules.size());
+    for (const Module* module : modules) {
+      recorders.emplace_back([&, module] { keep_in_cache(*module, options, one.notices); });
+    }
+  }
+  EXPECT_EQ(one.notice_text(), "");
+  EXPECT_EQ(shell(folder, "find caches -type f | wc -l"), fmt::format("{}\n", rounds));
+}
+
+TEST_F(FindingFiles, ADeadLinkInTheCacheIsReplaced) {
+  const SymbolOptions options{.cache_folder = folder / "cache"};
+  TestModules live(options, {.live = true});
+  const fs::path link = folder / ("cache/" + build_id_link(build_id_of(first)));
+  fs::create_directories(link.parent_path());
+  fs::create_symlink("../../gone", link);
+  keep_in_cache(live.map(by_inode(first)), options, live.notices);
+  EXPECT_EQ(name_at(TestModules(options).map("/gone.so", build_id_of(first)), mark), "exported");
 }
 
 TEST_F(FindingFiles, ADamagedCacheEntryIsPassedOverAndMended) {
