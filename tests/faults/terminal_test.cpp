@@ -116,13 +116,13 @@ TEST_F(OddTerminal, AJobRunsOnInTheBackgroundAndEndsThereWhenKilled) {
 TEST_F(OddTerminal, KeysThatTerminfoLacksAreUnderstoodOrIgnored) {
   NEEDS(program("tmux"));
   const Terminal terminal(Arguments{"env", "TERM=linux"} + browse());
-  ASSERT_TRUE(terminal.shows("h help"));
+  ASSERT_TRUE(terminal.shows("heavy"));
   // Byte by byte, xterm's F2 and Shift-F2 would quit.
   terminal.type("\x1bOQ\x1b[1;2Q");
   terminal.type("\x1bOFw");
   ASSERT_TRUE(terminal.shows("0x0*1234"));
   EXPECT_EQ(terminal.line_with("\\[exit"), "");
-  EXPECT_EQ(terminal.line_with("heavy"), "");
+  EXPECT_TRUE(terminal.stops_showing("heavy"));
 }
 
 TEST_F(OddTerminal, ThePaletteIsNotTakenForDirectColours) {

@@ -114,8 +114,8 @@ TEST_F(TerminalCare, FollowsTheWindowsSize) {
 TEST_F(TerminalCare, HasColourUnlessToldNotTo) {
   const Terminal coloured(browse());
   const Terminal plain(browse(), {.run = {.environment = {"NO_COLOR=1"}}});
-  ASSERT_TRUE(coloured.shows("h help"));
-  ASSERT_TRUE(plain.shows("h help"));
+  ASSERT_TRUE(coloured.shows("40.00%"));
+  ASSERT_TRUE(plain.shows("40.00%"));
   EXPECT_THAT(coloured.styled_screen(), testing::ContainsRegex("\x1b\\[31m +15.00%"));
   EXPECT_THAT(plain.styled_screen(), Not(testing::ContainsRegex("\x1b\\[[34][0-8]")));
   EXPECT_THAT(plain.styled_screen(), testing::ContainsRegex("7m[^\n]*40.00%"));

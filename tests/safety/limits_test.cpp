@@ -199,6 +199,7 @@ TEST_F(Limits, ALineTableCannotRepeatOnePathWithoutEnd) {
 }
 
 TEST_F(Limits, UnitsCannotRereadOneTableWithoutEnd) {
+  NEEDS(no_thread_sanitizer());
   // Each unit's root has the table's last abbreviation.
   const std::string table = repeated(packed(u8{1}, u8{DW_TAG_base_type}, u8{0}, u16{0}), 200'000) +
                             packed(u8{2}, u8{DW_TAG_compile_unit}, u8{0}, u16{0});

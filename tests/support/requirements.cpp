@@ -74,4 +74,12 @@ Lack no_sanitizer() {
 #endif
 }
 
+Lack no_thread_sanitizer() {
+#ifdef __SANITIZE_THREAD__
+  return "it cannot run under ThreadSanitizer";
+#else
+  return std::nullopt;
+#endif
+}
+
 }  // namespace hotline::test

@@ -21,6 +21,8 @@ Lack file(const std::string& path);
 Lack shared_recordings();
 // Sanitizers reserve terabytes of address space, and slow everything down.
 Lack no_sanitizer();
+// That one is slower still, and has a thread that never rests.
+Lack no_thread_sanitizer();
 
 }  // namespace hotline::test
 

@@ -19,6 +19,7 @@ void expect_75_to_25(const std::string& mode, const std::string& heavy, test::Ru
   const Terminal terminal(top({"-F", "10000", "-d", "0.2", "--"}) + workload(mode, 3),
                           {.run = std::move(run)});
   ASSERT_TRUE(terminal.shows("\\[the target has exited\\]"));
+  ASSERT_TRUE(terminal.shows("\\[\\.\\] light"));
   EXPECT_NEAR(percent_on(terminal.line_with("\\[\\.\\] " + heavy)), 75, 3) << terminal.screen();
   EXPECT_NEAR(percent_on(terminal.line_with("\\[\\.\\] light")), 25, 3) << terminal.screen();
 }
@@ -119,6 +120,7 @@ TEST(TopBrowser, AnnotatesLiveAndDumpsTheListing) {
 
 TEST(TopBrowser, FreezesWhenTheTargetExitsAndThenRests) {
   NEEDS(sampling());
+  NEEDS(no_thread_sanitizer());
   const Terminal terminal(top({"-z", "--"}) + workload("split", 1));
   ASSERT_TRUE(terminal.shows("\\[the target has exited\\]"));
   EXPECT_THAT(terminal.screen(), Not(HasSubstr("finished")));
