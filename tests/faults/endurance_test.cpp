@@ -20,6 +20,7 @@ namespace hotline::test::faults::endurance {
 struct Gauge {
   std::string name;
   int pid = 0;
+  long descriptors_in_burst = 0;
   std::vector<long> memory_kb;
   std::vector<long> descriptors;
 
@@ -28,25 +29,27 @@ struct Gauge {
     descriptors.push_back(std::ssize(capture::names_in(fmt::format("/proc/{}/fd", pid))));
   }
 
-  static long peak_in_quarter(const std::vector<long>& readings, size_t quarter) {
-    return std::ranges::max(
-        std::span(readings).subspan((quarter - 1) * readings.size() / 4, readings.size() / 4));
+  // One figure for each quarter of the run but the first, which is for warming up.
+  static std::array<long, 3> by_quarter(std::span<const long> readings, auto choose) {
+    const size_t quarter = readings.size() / 4;
+    const auto figure = [&](size_t index) {
+      return choose(readings.subspan(index * quarter, quarter));
+    };
+    return {figure(1), figure(2), figure(3)};
   }
 
-  // The first quarter is for warming up. A hundred bytes kept for each thread would fail this in
-  // ten minutes, and a descriptor for each hundredth process in one.
+  // A hundred bytes kept for each thread would fail this in ten minutes, and a descriptor for each
+  // hundredth process in one. Only some readings meet a burst, so a leak shows in the lowest.
   void check() const {
-    const auto peaks = [](const std::vector<long>& readings) {
-      return std::array{peak_in_quarter(readings, 2), peak_in_quarter(readings, 3),
-                        peak_in_quarter(readings, 4)};
-    };
-    const auto memory = peaks(memory_kb);
-    const auto open = peaks(descriptors);
-    fmt::print("{:14} peaks in the last three quarters: {} KB, {} descriptors\n", name,
-               fmt::join(memory, " "), fmt::join(open, " "));
+    const auto memory = by_quarter(memory_kb, std::ranges::max);
+    const auto fewest = by_quarter(descriptors, std::ranges::min);
+    const long most = std::ranges::max(by_quarter(descriptors, std::ranges::max));
+    fmt::print("{:14} in the last three quarters: at most {} KB, {} descriptors rising to {}\n",
+               name, fmt::join(memory, " "), fmt::join(fewest, " "), most);
     EXPECT_GT(memory_kb.back(), 0) << name << " has ended";
     EXPECT_LT(memory[2], memory[0] + 12'000) << name;
-    EXPECT_LT(open[2], open[0] + 8) << name;
+    EXPECT_LT(fewest[2], fewest[0] + 8) << name;
+    EXPECT_LT(most, fewest[0] + 8 + descriptors_in_burst) << name;
   }
 };
 
@@ -91,8 +94,9 @@ TEST(SlowEndurance, MemoryAndDescriptorsStayFlatAndLossesAreExact) {
     ASSERT_TRUE(eventually([&] { return std::filesystem::exists(folder / name); }));
   }
 
+  constexpr long watchpoints = 32;  // Four words in each of eight threads.
   std::vector<Gauge> gauges{{"top -g", top.process().pid()},
-                            {"c2c top", c2c_top.process().pid()},
+                            {"c2c top", c2c_top.process().pid(), watchpoints},
                             {"record -g", stacks.pid()},
                             {"record", whole.pid()},
                             {"record, lossy", lossy.pid()}};
