@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "base/heap.h"
 #include "commands/c2c/findings.h"
 #include "commands/c2c/sampling.h"
 #include "commands/c2c/subcommands.h"
@@ -34,6 +35,7 @@ class LiveFindings {
         findings_(live_.pipeline().description(), live_.pipeline().modules(), source, settings.view,
                   notices_),
         zero_(settings.zero) {
+    return_large_blocks_when_freed();
     watch_suspects(findings_.collector(), live_.source());
     const RecordingOptions& recording = settings.sampling.recording;
     if (!recording.path.empty()) {

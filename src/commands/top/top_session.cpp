@@ -4,6 +4,7 @@
 
 #include <unistd.h>
 
+#include "base/heap.h"
 #include "commands/console.h"
 #include "commands/top/browser_top.h"
 #include "commands/top/plain_top.h"
@@ -49,6 +50,7 @@ TopSession::TopSession(const TopOptions& options, const Pipeline& pipeline, text
       clock_(options.delay, [this](Refresh kind) { refresh(kind); }),
       history_(std::make_shared<SampleHistory>(setup_.run, setup_.modules)),
       annotation_(options.annotation.session(history_)) {
+  return_large_blocks_when_freed();
   setup_.set_refresh = [this](double delay, bool zeroing) {
     clock_.set_delay(delay);
     profile_.set_zeroing(zeroing);
