@@ -65,15 +65,15 @@ class Results {
     const std::string in_module = "[lz4hc_compress]|[k] LZ4HC_compress_generic";
     SampleCounts ours = rows("kernel", "dso,sym");
     EXPECT_GT(ours[in_module], 20);
-    EXPECT_THAT(ours, Contains(Key("[kernel.kallsyms]|[k] do_syscall_64")));
+    EXPECT_THAT(ours, Contains(Key("[kernel.kallsyms]|[k] read_zero")));
     SampleCounts perfs = count_samples({"perf", "--buildid-dir", guest_.result("cache"), "report",
                                         "-i", guest_.result("kernel.data")},
                                        "dso,sym");
     EXPECT_EQ(perfs[in_module], ours[in_module]);
 
-    EXPECT_THAT(guest_.step("kernel_top").out,
-                AllOf(ContainsRegex("lz4hc_compress[^\n]*LZ4HC_compress_generic"),
-                      HasSubstr("do_syscall_64")));
+    EXPECT_THAT(
+        guest_.step("kernel_top").out,
+        AllOf(ContainsRegex("lz4hc_compress[^\n]*LZ4HC_compress_generic"), HasSubstr("read_zero")));
     EXPECT_THAT(rows("bpf", "sym"), Contains(Key(ContainsRegex("bpf_prog_[0-9a-f]{16}_spinner"))));
   }
 
