@@ -1,7 +1,6 @@
 file(GLOB target_sources CONFIGURE_DEPENDS targets/*.cpp)
 
 if(BUILD_TESTING)
-  include(GoogleTest)
   add_compile_options(-O0)
 
   # The ordinary tests pass the seeds and the kept cases through the same targets.

@@ -1,6 +1,5 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-include(GoogleTest)
 
 # Optimising the tests would only lengthen the build.
 add_compile_options(-O0)
@@ -15,6 +14,7 @@ set_property(SOURCE support/paths.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Property tests get a fixed seed, so that a failure repeats.
 function(discover_tests program filter)
+  include(GoogleTest)  # Here, since it sets a variable that a caller in another folder would lack.
   gtest_discover_tests(${program} TEST_FILTER ${filter} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 ${ARGN})
 endfunction()
