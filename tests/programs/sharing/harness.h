@@ -108,4 +108,12 @@ static inline unsigned long stir(unsigned long state, int rounds) {
   return state;
 }
 
+// Zero, but not before `value` is known. As an index, it keeps the CPU from fetching a line early,
+// which hides the whole wait where the cores are close together.
+static inline unsigned long zero_after(unsigned long value) {
+  unsigned long copy = value;
+  __asm__ volatile("" : "+r"(copy));
+  return copy - value;
+}
+
 // NOLINTEND(modernize-*)

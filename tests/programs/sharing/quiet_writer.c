@@ -18,7 +18,11 @@ static long work(int thread) {
     }
     return batch / 20 * 50;
   }
-  for (int i = 0; i < batch; ++i) state = stir(state ^ channel.mask, 2);  // contended
+  for (int i = 0; i < batch; ++i) {
+    const struct Channel* source = &channel + zero_after(state);
+    state = stir(state ^ source->mask, 2);  // contended
+    KEEP(source);
+  }
   return batch;
 }
 

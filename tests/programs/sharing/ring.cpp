@@ -16,9 +16,15 @@ struct LINE Ring {
 
 Ring* ring = new Ring{};
 
+// For long enough that looking at the other end's index is not contention of its own.
+static long back_off() {
+  KEEP(stir(1, 4 * batch));
+  return 0;
+}
+
 static long produce(Ring& queue) {
   const size_t first = queue.head.load();
-  if (first + batch > queue.tail.load() + capacity) return stir(1, batch) & 0;
+  if (first + batch > queue.tail.load() + capacity) return back_off();
   for (size_t next = first; next < first + batch; ++next) {
     queue.items[next % capacity] = 1;
     queue.head.store(next + 1);  // contended
@@ -28,7 +34,7 @@ static long produce(Ring& queue) {
 
 static long consume(Ring& queue) {
   const size_t first = queue.tail.load();
-  if (first + batch > queue.head.load()) return stir(1, batch) & 0;
+  if (first + batch > queue.head.load()) return back_off();
   for (size_t next = first; next < first + batch; ++next) {
     KEEP(queue.items[next % capacity]);
     queue.tail.store(next + 1);  // contended

@@ -15,8 +15,8 @@ Miner miners[2] LINE;
 static long work(int thread) {
   unsigned long state = 1;
   for (int i = 0; i < batch / 40; ++i) {
-    state = stir(state, 400);
-    miners[thread].blocks.fetch_add(1);  // contended
+    state = stir(state, 600);
+    miners[thread + zero_after(state)].blocks.fetch_add(1);  // contended
   }
   return batch / 40;
 }
