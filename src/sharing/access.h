@@ -66,6 +66,7 @@ struct Access {
   u32 weight = 0;  // From hardware, the latency in cycles; from the timer, the period.
   // The thread's own clock, which stands still while it is off its CPU. It wraps.
   u32 run_time = 0;
+  u32 tick = 0;           // The steps of that clock, from the timer. Zero from hardware.
   u64 running_since = 0;  // When it last got its CPU.
 };
 

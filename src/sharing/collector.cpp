@@ -121,7 +121,7 @@ void Collector::take_tick(const profile::Sample& sample) {
   if (finding.kind == Finding::Kind::unresolved) totals.unresolved_time += fields.period;
   if (finding.kind != Finding::Kind::found) return;
   Access access = begin_access(sample, runner);
-  access.weight = static_cast<u32>(fields.period);
+  access.weight = access.tick = static_cast<u32>(fields.period);
   add_finding(sample, finding, access);
 }
 

@@ -5,8 +5,9 @@
 //   taking turns  A A A A  B B B B  A A A     only across a gap that is long, for A
 //
 // That is a meeting, provided that A stayed on its CPU meanwhile, B was on another, and one of them
-// wrote. The window follows how often A is usually sampled on the line, so it is a millisecond for
-// a line that takes all of A's time, and longer for one that takes a few percent.
+// wrote. The window follows how often A is usually sampled on the line, so it is short for a line
+// that takes most of A's time, and longer for one that takes a few percent. A thread that is mostly
+// on the line at tick after tick, and then skips two, has been away.
 //
 // Watchpoint hits need more leeway. On a busy machine, hotline itself takes the CPU of A or B to
 // arm them, and the burst is over before that thread is back. So the window is measured in A's own
@@ -21,14 +22,22 @@ namespace hotline::sharing {
 namespace {
 
 constexpr u64 microsecond = 1000;
-constexpr u64 longest_window = 10'000 * microsecond;
+
+// No window is longer than the reach. A slower timer needs more to find a line of the same share.
+constexpr u64 ticks_in_reach = 40;
+constexpr u64 least_reach = 10'000 * microsecond;
+constexpr u64 most_reach = 20'000 * microsecond;
 constexpr u64 usual_gaps_in_a_window = 3;
 // Bursts are few, and more likely to fall into a long gap than a short one.
 constexpr u64 usual_gaps_around_a_burst = 5;
 
+constexpr u64 ticks_in_a_short_gap = 2;
+constexpr int longest_lead = 8;
+
 // A watchpoint catches even the rarest write. Only one that comes this often can cost anything.
 constexpr u64 busy_interval = 100 * microsecond;
 constexpr u32 quick_hits_when_busy = 2;
+constexpr u64 longest_burst = 10'000 * microsecond;
 
 // With more threads than this on a line, the latest few meet often enough.
 constexpr size_t most_visitors = 8;
@@ -57,12 +66,21 @@ bool MeetingDetector::continues_busy_run(Visitor& visitor, const Access& hit) {
   return visitor.quick_hits >= quick_hits_when_busy;
 }
 
-Meeting MeetingDetector::close_gap(Visitor& visitor, const Access& sample) {
+// Short turns pull the usual gap up to where the pauses fit in its window. They cannot sway a vote.
+bool MeetingDetector::was_away(Visitor& visitor, u64 gap, u64 tick) {
+  if (tick == 0) return false;
+  int& lead = visitor.unbroken_lead;
+  const bool away = lead > longest_lead / 2 && gap > ticks_in_a_short_gap * tick;
+  lead = std::clamp(lead + (gap <= tick ? 1 : -1), -longest_lead, longest_lead);
+  return away;
+}
+
+Meeting MeetingDetector::close_gap(Visitor& visitor, const Access& sample) const {
   Meeting meeting;
-  if (visitor.last_sample != 0 && sample.time - visitor.last_sample <= longest_window) {
+  if (visitor.last_sample != 0 && sample.time - visitor.last_sample <= reach_) {
     const u64 gap = sample.run_time - visitor.run_time;
     u64& usual = visitor.usual_gap;
-    if (gap <= usual * usual_gaps_around_a_burst) {
+    if (!was_away(visitor, gap, sample.tick) && gap <= usual * usual_gaps_around_a_burst) {
       const ByteMask conflicts =
           visitor.foreign_writes | (sample.touch.writes ? visitor.foreign_reads : 0);
       const bool ran_on = sample.running_since <= visitor.last_sample;
@@ -87,6 +105,7 @@ Meeting MeetingDetector::observe(const Access& access) {
   Visitor& self = visitor_for(touch.thread);
   self.last_seen = access.time;
   self.cpu = touch.cpu;
+  reach_ = std::max(reach_, std::clamp(ticks_in_reach * access.tick, least_reach, most_reach));
 
   Meeting meeting;
   if (!touch.watched) {
@@ -95,7 +114,7 @@ Meeting MeetingDetector::observe(const Access& access) {
     meeting.watched = meeting.watched && !std::exchange(burst_has_met_, true);
   } else if (!continues_busy_run(self, access)) {
     return meeting;
-  } else if (access.time - last_burst_ > longest_window) {
+  } else if (access.time - last_burst_ > longest_burst) {
     meeting.starts_burst = true;
     last_burst_ = access.time;
     burst_has_met_ = false;
@@ -103,7 +122,7 @@ Meeting MeetingDetector::observe(const Access& access) {
 
   const ByteMask bytes = touch.bytes.mask();
   for (Visitor& other : visitors_) {
-    if (other.cpu == touch.cpu || access.time - other.last_seen > longest_window) continue;
+    if (other.cpu == touch.cpu || access.time - other.last_seen > reach_) continue;
     meeting.company = true;
     if (!touch.watched) {
       (touch.writes ? other.foreign_writes : other.foreign_reads) |= bytes;

@@ -45,6 +45,30 @@ TEST(Meetings, NeedTwoCpusAtOnceAndAWrite) {
   EXPECT_EQ(meetings_of(1, [](Access& access) { access.running_since = access.time; }), 0);
 }
 
+// Both threads are sampled at each tick of a 2 kHz timer, and are on the line where `is_on` says.
+int timed_meetings(const std::function<bool(u32 thread, u64 step)>& is_on) {
+  constexpr u32 period = 2 * tick;
+  MeetingDetector detector;
+  int meetings = 0;
+  for (u64 step = 0; step < 3000; ++step) {
+    for (const u32 thread : {0, 1}) {
+      if (!is_on(thread, step)) continue;
+      Access access = write_by(thread, step * period + thread);
+      access.tick = period;
+      meetings += detector.observe(access).sampled ? 1 : 0;
+    }
+  }
+  return meetings;
+}
+
+TEST(Meetings, DoNotGoOnBetweenTurnsOfThreeTicks) {
+  EXPECT_LT(timed_meetings([](u32 thread, u64 step) { return step / 3 % 2 == thread; }), 4);
+}
+
+TEST(Meetings, AreFoundOnALineOfThreePercentByASlowTimer) {
+  EXPECT_GT(timed_meetings([](u32 thread, u64 step) { return step % 33 == 16 * thread; }), 170);
+}
+
 TEST(Meetings, CountOnlyABusyWritersHits) {
   for (const auto& [interval, expected] : {std::pair(tick / 20, 4), std::pair(tick, 0)}) {
     std::vector<Access> accesses;
