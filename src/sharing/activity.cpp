@@ -15,10 +15,10 @@ Activity::Runner& Activity::runner_of(const profile::Sample& sample) {
   return runner;
 }
 
-Activity::Runner& Activity::ticking_runner_of(const profile::Sample& sample) {
+Activity::Runner& Activity::ticking_runner_of(const profile::Sample& sample, u64 longest_gap) {
   Runner& runner = runner_of(sample);
   const u64 now = sample.fields.time;
-  if (now - runner.last_tick > longest_pause_) runner.running_since = now;
+  if (now - runner.last_tick > longest_gap) runner.running_since = now;
   return runner;
 }
 
@@ -31,19 +31,23 @@ const Activity::Runner& Activity::note_memory_sample(const profile::Sample& samp
 const Activity::Runner& Activity::note_tick(const profile::Sample& sample) {
   const records::SampleRecord& tick = sample.fields;
   // One tick may go missing: those that land in the kernel are dropped without privileges.
-  longest_pause_ = tick.period * 5 / 2;
+  longest_pause_ = tick.period * 5 / 4;
+  const u64 longest_gap = tick.period + longest_pause_;
   if (std::exchange(last_cpu_, tick.cpu) != tick.cpu) last_tick_elsewhere_ = last_tick_;
   last_tick_ = tick.time;
-  in_parallel_ = tick.time - last_tick_elsewhere_ <= longest_pause_;
+  in_parallel_ = tick.time - last_tick_elsewhere_ <= longest_gap;
 
-  Runner& runner = ticking_runner_of(sample);
+  Runner& runner = ticking_runner_of(sample, longest_gap);
   runner.last_tick = tick.time;
   runner.run_time += tick.period;
   return runner;
 }
 
 const Activity::Runner& Activity::note_hit(const profile::Sample& sample) {
-  return ticking_runner_of(sample);
+  // A hit has less leeway than a tick: the thread may have slept from its last tick until now.
+  // But hotline may also have taken its CPU, to set the watchpoints.
+  constexpr u64 time_to_set_watchpoints = 600'000;
+  return ticking_runner_of(sample, std::max(longest_pause_, time_to_set_watchpoints));
 }
 
 std::vector<const Activity::Runner*> Activity::sampled_since(u64 time) const {

@@ -39,11 +39,11 @@ class Activity {
 
  private:
   Runner& runner_of(const profile::Sample& sample);
-  Runner& ticking_runner_of(const profile::Sample& sample);
+  Runner& ticking_runner_of(const profile::Sample& sample, u64 longest_gap);
 
   FlatMap<u32, Runner> runners_;  // By serial.
   i32 last_cpu_ = records::SampleId::unknown;
-  u64 longest_pause_ = 0;
+  u64 longest_pause_ = 0;  // That a thread can take unnoticed.
   u64 last_tick_ = 0;
   u64 last_tick_elsewhere_ = 0;
   bool in_parallel_ = false;
