@@ -13,8 +13,8 @@ from harness import Bench, BenchError, Command
 from sharing_programs import Program, examine, programs
 
 ROUNDS = int(os.environ.get("C2C_ROUNDS", "10"))
-PLANTED_MILLISECONDS = "400"
-CLEAN_MILLISECONDS = "200"
+PLANTED_MILLISECONDS = "800"
+CLEAN_MILLISECONDS = "400"
 PYTHON_AT_WORK = ["python3.11", "-c", "sorted(str(n * n) for n in range(600_000))"]
 
 

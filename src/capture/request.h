@@ -68,6 +68,8 @@ struct Request {
 
   std::optional<u64> frequency;
   std::optional<u64> period;  // Overrides the frequency.
+  // With neither. Unlike a chosen frequency, it yields to the kernel's limit.
+  u64 usual_frequency = default_frequency;
 
   CallGraph call_graph;
   SampleFields fields;

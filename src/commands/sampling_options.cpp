@@ -56,11 +56,11 @@ int parse_realtime_priority(std::string_view text) {
   return *priority;
 }
 
-void add_rate_options(Options& options, capture::Request& request) {
+void add_rate_options(Options& options, capture::Request& request, std::string_view usual_rate) {
   options.value(
       "-F,--freq", "HZ",
       [&](std::string_view text) { request.frequency = parse_sampling_frequency(text); },
-      "Samples a second on each CPU, or max (default 4000)");
+      fmt::format("Samples a second on each CPU, or max (default {})", usual_rate));
   options.number("-c,--count", "EVENTS", request.period, "One sample in so many; overrides -F");
   options.value(
       "-m,--mmap-pages", "SIZE",
@@ -111,12 +111,13 @@ void declare_event_options(Options& options, capture::Request& request) {
       "-e,--event", "EVENTS", [&](std::string_view list) { request.events.emplace_back(list); },
       "What to sample (default cycles, or else cpu-clock); see `hotline list`");
   options.flag("--group", request.group, "Put all the events in one group");
-  add_rate_options(options, request);
+  add_rate_options(options, request, std::to_string(capture::Request::default_frequency));
 }
 
-void declare_rate_options(Options& options, capture::Request& request) {
+void declare_rate_options(Options& options, capture::Request& request,
+                          std::string_view usual_rate) {
   options.section("Sampling");
-  add_rate_options(options, request);
+  add_rate_options(options, request, usual_rate);
 }
 
 }  // namespace hotline::commands

@@ -21,7 +21,8 @@ bool names_a_target(const capture::Target& target);
 // -e, --group, and -F, -c, -m and -r.
 void declare_event_options(Options& options, capture::Request& request);
 
-// -F, -c, -m and -r alone, for a command that chooses its own events.
-void declare_rate_options(Options& options, capture::Request& request);
+// -F, -c, -m and -r alone, for a command that chooses its own events. The help gives `usual_rate`
+// as the default.
+void declare_rate_options(Options& options, capture::Request& request, std::string_view usual_rate);
 
 }  // namespace hotline::commands

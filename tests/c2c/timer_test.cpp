@@ -143,6 +143,20 @@ TEST(C2cLive, SaysThatATargetOnOneCpuCannotContendAndPassesOnItsStatus) {
   EXPECT_THAT(outcome.err, HasSubstr("cannot contend"));
 }
 
+TEST(C2cLive, TheTimerTicksAtTwoKilohertzUnlessARateIsGiven) {
+  NEEDS(sampling());
+  NEEDS(program("perf"));
+  const TempDir folder;
+  const auto event_with = [&](const Arguments& rate) {
+    output_of(Arguments{hotline_program(), "c2c", "record", "--source", "timer"} + rate +
+                  Arguments{"--", "true"},
+              {folder.path()});
+    return output_of({"perf", "evlist", "-F"}, {folder.path()});
+  };
+  EXPECT_THAT(event_with({}), HasSubstr("sample_freq=2000"));
+  EXPECT_THAT(event_with({"-F", "500"}), HasSubstr("sample_freq=500"));
+}
+
 TEST(C2cLive, AQuietRecordingStillWarns) {
   NEEDS(sampling());
   const TempDir folder;

@@ -39,8 +39,8 @@ void set_rate(EventSpec& spec, const Request& request, Notices& notices) {
     const u64 period = request.period.value_or(0);
     const bool every = !request.frequency && samples_every_event(attr);
     attr.freq = period == 0 && !every;
-    attr.sample_period = attr.freq ? request.frequency.value_or(Request::default_frequency)
-                                   : std::max<u64>(period, 1);
+    attr.sample_period =
+        attr.freq ? request.frequency.value_or(request.usual_frequency) : std::max<u64>(period, 1);
     if (attr.sample_period == 0) {
       throw Error("the frequency and the period are both zero", "give -F or -c a number above 0");
     }

@@ -15,6 +15,9 @@ using sharing::Source;
 // Enough to unwind out of a mutex or an unoptimised std::atomic, to the user's own line.
 constexpr u32 short_stack_bytes = 512;
 
+// At the 4 kHz of other commands, a target that keeps every CPU busy slows by more than 5%.
+constexpr u64 timer_frequency = 2000;
+
 std::optional<Source> source_named(std::string_view name) {
   if (name == "hardware") return Source::hardware;
   if (name == "timer") return Source::timer;
@@ -28,7 +31,9 @@ std::optional<Source> source_named(std::string_view name) {
 void Sampling::declare(Options& options, capture::Request& request, Dialect dialect) {
   const bool as_record = dialect == Dialect::record;
   declare_target_options(options, request, as_record ? "--uid" : "-u,--uid");
-  declare_rate_options(options, request);
+  declare_rate_options(
+      options, request,
+      fmt::format("{}; timer {}", capture::Request::default_frequency, timer_frequency));
   options.section("Memory samples");
   options.value(
       "--source", "SOURCE", [this](std::string_view name) { source_ = source_named(name); },
@@ -55,6 +60,7 @@ void Sampling::ask_for_timer(capture::Request& request) const {
     throw Error("timer samples show only the accesses of user code", "leave out --all-kernel");
   }
   request.events = {"cpu-clock"};
+  request.usual_frequency = timer_frequency;
   request.fields.cpu = true;
   request.fields.data_mappings = true;
   request.fields.user_registers = capture::general_registers();
