@@ -42,15 +42,17 @@ class StackFolder {
       for (const u32 name : names_at(frame)) node = nodes_({node, name});
       return node;
     });
-    samples_[{thread_names_[count.thread], stack}] += count.weight.samples;
+    weights_[{thread_names_[count.thread], stack}] += count.weight;
   }
 
   std::string text() const {
     std::vector<Line> lines;
-    lines.reserve(samples_.size());
+    lines.reserve(weights_.size());
     const std::vector<u32> ranks = ranks_of_names();
-    for (const auto& [key, samples] : samples_) {
-      Line& line = lines.emplace_back(Line{.samples = static_cast<u64>(samples)});
+    const bool counts_samples = has_equal_periods();
+    for (const auto& [key, weight] : weights_) {
+      Line& line =
+          lines.emplace_back(Line{.weight = counts_samples ? weight.samples : weight.period});
       for (u32 node = key.second; node != no_caller; node = nodes_.keys()[node].first) {
         line.names.push_back(nodes_.keys()[node].second);
       }
@@ -66,7 +68,7 @@ class StackFolder {
     for (const Line& line : lines) {
       for (const u32 name : line.names) text.append(names_.keys()[name]).push_back(';');
       text.pop_back();
-      fmt::format_to(std::back_inserter(text), " {}\n", line.samples);
+      fmt::format_to(std::back_inserter(text), " {:.0f}\n", line.weight);
     }
     return text;
   }
@@ -76,8 +78,15 @@ class StackFolder {
 
   struct Line {
     std::vector<u32> names;
-    u64 samples = 0;
+    double weight = 0;
   };
+
+  bool has_equal_periods() const {
+    const auto mean_period = [](const auto& line) {
+      return line.second.period / line.second.samples;
+    };
+    return std::ranges::adjacent_find(weights_, std::not_equal_to(), mean_period) == weights_.end();
+  }
 
   // Outermost first.
   const std::vector<u32>& names_at(const profile::Frame& frame) {
@@ -105,8 +114,8 @@ class StackFolder {
   Numbering<std::string> names_;
   std::vector<u32> thread_names_;
   FlatMap<profile::Frame, std::vector<u32>> frame_names_;
-  Numbering<std::pair<u32, u32>> nodes_;          // A caller and a name.
-  FlatMap<std::pair<u32, u32>, double> samples_;  // By the thread's name and the node.
+  Numbering<std::pair<u32, u32>> nodes_;                   // A caller and a name.
+  FlatMap<std::pair<u32, u32>, profile::Weight> weights_;  // By the thread's name and the node.
 };
 
 }  // namespace
