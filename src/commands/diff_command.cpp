@@ -71,7 +71,7 @@ class DiffCommand final : public Command {
     const analysis::ProfileDiff diff = code->compare(options_.query);
     if (options_.output != Output::html) return as_text_or_json(diff);
     return exports::diff_page(diff, notices_->list(options_.verbose),
-                              contention ? &*contention : nullptr);
+                              contention ? &*contention : nullptr, !options_.no_redact);
   }
 
   int browse(const RecordingPair::Compared& compared, bool has_stacks) const {

@@ -99,6 +99,8 @@ class ExportCommand final : public Command {
         "html, pprof, firefox or folded (default: as the name after -o ends)");
     options.text("-o,--output", "FILE", output_, "Where to write (default: standard output)");
     options.text("-e,--event", "NAME", event_, "Only this event");
+    options.flag("--no-redact", no_redact_,
+                 "Keep the command line, the host name, whole paths and kernel addresses");
     options.flag("-q,--quiet", quiet_, "Print no notices");
     options.flag("-v,--verbose", verbose_, "Explain the fallbacks that were taken");
     samples_.declare(options);
@@ -132,7 +134,8 @@ class ExportCommand final : public Command {
   exports::Subject read(MergedInput& input) {
     exports::Subject subject{.name = input.name(),
                              .events = events_called(event_, input),
-                             .inlined = calls_.naming().inlined};
+                             .inlined = calls_.naming().inlined,
+                             .redact = !no_redact_};
     analysis::NamePreloader preloader(*input.modules(), calls_.naming());
     std::vector<profile::SampleSink*> sinks{&spans_, &preloader};
     if (format_ == ExportFormat::firefox) sinks.push_back(&timeline_);
@@ -213,6 +216,7 @@ class ExportCommand final : public Command {
   std::optional<ExportFormat> format_;
   std::string output_;
   std::string event_;
+  bool no_redact_ = false;
   bool quiet_ = false;
   bool verbose_ = false;
   SampleFilter samples_;

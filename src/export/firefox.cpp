@@ -16,6 +16,7 @@
 #include "export/code_names.h"
 #include "export/json.h"
 #include "export/numbering.h"
+#include "export/redaction.h"
 #include "export/stack_translator.h"
 
 namespace hotline::exports {
@@ -89,9 +90,12 @@ struct FirefoxTables {
   analysis::FrameNames names;
   Numbering<std::string> strings;
   Numbering<std::tuple<std::string, std::string>> library_numbers;  // By name and build id.
+  FlatSet<u32> source_files;                                        // Among the strings.
   Json libraries = Json::array();
 
   u32 text(std::string_view raw) { return strings(printable(raw)); }
+
+  u32 source_file(std::string_view path) { return *source_files.insert(text(path)).first; }
 
   u32 library_of(const binary::Module& module) {
     const std::string name = printable(module.name());
@@ -164,7 +168,8 @@ class FirefoxStacks {
     const auto [function, is_new] = function_numbers_.add({resource, name});
     if (is_new) {
       functions_.add(name, false, false, resource,
-                     code.file.empty() ? Json() : Json(shared_.text(code.file)), nullptr, nullptr);
+                     code.file.empty() ? Json() : Json(shared_.source_file(code.file)), nullptr,
+                     nullptr);
     }
     return function;
   }
@@ -205,6 +210,7 @@ class FirefoxWriter {
     for (const Timeline::Track& track : timeline.tracks()) {
       if (std::ranges::count(subject.events, track.event) == 0) continue;
       tracks_.push_back(&track);
+      note_periods(track);
       const process::ThreadLabel& thread = track.thread;
       std::string& name = process_names_[{thread.recording, thread.pid}];
       if (name.empty() || thread.tid == thread.pid) name = printable(thread.comm);
@@ -218,17 +224,41 @@ class FirefoxWriter {
 
   // A thread at a time, since a tree of JSON values is several times as large as its text.
   std::string write() {
-    std::string text = fmt::format(R"({{"meta":{},"threads":[)", meta().dump());
+    std::string text;
     for (const Timeline::Track* track : tracks_) {
       if (track != tracks_.front()) text += ',';
       text += thread_of(*track).dump();
     }
+    Json about = meta();
+    std::vector<std::string> strings = shared_.strings.keys();
+    if (subject_.redact) redact_shared(about["product"], strings);
+    text.insert(0, fmt::format(R"({{"meta":{},"threads":[)", about.dump()));
     return text += fmt::format(R"(],"libs":{},"shared":{{"stringArray":{}}}}})"
                                "\n",
-                               shared_.libraries.dump(), Json(shared_.strings.keys()).dump());
+                               shared_.libraries.dump(), Json(strings).dump());
   }
 
  private:
+  void redact_shared(Json& product, std::vector<std::string>& strings) {
+    std::vector<std::string*> paths;
+    std::vector<std::string*> texts{product.get_ptr<std::string*>()};
+    for (u32 index = 0; index < strings.size(); ++index) {
+      (shared_.source_files.contains(index) ? paths : texts).push_back(&strings[index]);
+    }
+    for (Json& library : shared_.libraries) {
+      for (const char* key : {"path", "debugPath"})
+        paths.push_back(library[key].get_ptr<std::string*>());
+    }
+    redact(paths, texts);
+  }
+
+  void note_periods(const Timeline::Track& track) {
+    const u64 first =
+        first_periods_.try_emplace(track.event, track.moments.front().period).first->second;
+    const auto differs = [first](const Timeline::Moment& moment) { return moment.period != first; };
+    if (std::ranges::any_of(track.moments, differs)) weighed_events_.insert(track.event);
+  }
+
   // The usual time between two samples of a running thread, in nanoseconds.
   double usual_interval() const {
     constexpr double millisecond = 1e6;
@@ -283,16 +313,19 @@ class FirefoxWriter {
     const u64 start = spans_.start_of(track.thread.recording);
     std::vector<Timeline::Moment> moments = track.moments;
     std::ranges::stable_sort(moments, {}, &Timeline::Moment::time);
-    ColumnTable table{"stack", "time", "threadCPUDelta"};
+    ColumnTable table{"stack", "time", "threadCPUDelta", "weight"};
     for (size_t index = 0; const Timeline::Moment& moment : moments) {
       const double time = event.has(PERF_SAMPLE_TIME) ? moment.time - start : index++ * interval_;
-      table.add(stacks.number_of(moment.stack), milliseconds(time), moment.period);
+      table.add(stacks.number_of(moment.stack), milliseconds(time), moment.period,
+                event.is_clock() ? Json(moment.period / 1e6) : Json(moment.period));
     }
     Json samples = table.take();
     // From a clock's periods, the profiler draws a thread as idle between bursts of samples.
     if (!event.is_clock()) samples.erase("threadCPUDelta");
-    samples["weight"] = nullptr;
-    samples["weightType"] = "samples";
+    // The profiler has no unit for events, and shows a number of them as so many samples.
+    const bool is_weighed = weighed_events_.contains(track.event);
+    if (!is_weighed) samples["weight"] = nullptr;
+    samples["weightType"] = is_weighed && event.is_clock() ? "tracing-ms" : "samples";
     return samples;
   }
 
@@ -326,6 +359,8 @@ class FirefoxWriter {
   FirefoxTables shared_;
   std::vector<const Timeline::Track*> tracks_;
   FlatMap<std::pair<u32, i32>, std::string> process_names_;  // By recording and pid.
+  FlatMap<records::EventIndex, u64> first_periods_;
+  FlatSet<records::EventIndex> weighed_events_;  // Those whose periods are not all equal.
   double interval_ = 0;
 };
 

@@ -8,7 +8,7 @@
 namespace hotline::exports {
 
 // JSON in Firefox Profiler's processed format, with a track for each thread and event. Every
-// recording starts at time zero.
+// recording starts at time zero. Where an event's periods differ, they are its samples' weights.
 std::string firefox_profile(const Subject& subject, const Timeline& timeline,
                             const SampleSpans& spans);
 

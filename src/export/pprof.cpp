@@ -1,6 +1,7 @@
 #include "export/pprof.h"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <tuple>
 
@@ -11,6 +12,7 @@
 #include "binary/elf_file.h"
 #include "export/code_names.h"
 #include "export/numbering.h"
+#include "export/redaction.h"
 
 namespace hotline::exports {
 namespace {
@@ -81,7 +83,9 @@ class PprofWriter {
   std::string write() && {
     for (const profile::Count& count : snapshot_.counts) add_sample(count);
     add_value_types();
-    const std::vector<Object> objects = find_objects();
+    if (subject_.redact) move_kernel_pages();
+    std::vector<Object> objects = find_objects();
+    if (subject_.redact) redact_paths(objects);
     FlatMap<binary::ModuleId, const Object*> by_module;
     for (const Object& object : objects) {
       add_mapping(object);
@@ -104,6 +108,7 @@ class PprofWriter {
   // file is given one made-up mapping. Other code keeps its addresses.
   struct Object {
     const binary::Module* module = nullptr;
+    std::string path;
     u64 id = 0;
     u64 lowest = UINT64_MAX;  // Offsets.
     u64 highest = 0;
@@ -176,16 +181,42 @@ class PprofWriter {
     }
   }
 
+  // The sampled pages are put side by side, in their order, so that objects still do not overlap.
+  void move_kernel_pages() {
+    for (const profile::Frame& frame : locations_.keys()) {
+      const u64 address = frame.code_offset().value;
+      if (address >= lowest_kernel_address) moved_pages_[align_down(address, kernel_page_size)] = 0;
+    }
+    for (u64 index = 0; auto& [page, moved] : moved_pages_) {
+      moved = lowest_kernel_address + index++ * kernel_page_size;
+    }
+  }
+
+  u64 offset_of(const profile::Frame& frame) const {
+    const u64 offset = frame.code_offset().value;
+    const auto moved = moved_pages_.find(align_down(offset, kernel_page_size));
+    return moved == moved_pages_.end() ? offset : moved->second + offset % kernel_page_size;
+  }
+
+  // Not those of source files, which `pprof -list` opens.
+  static void redact_paths(std::vector<Object>& objects) {
+    std::vector<std::string*> paths;
+    paths.reserve(objects.size());
+    for (Object& object : objects) paths.push_back(&object.path);
+    redact(paths, {});
+  }
+
   // pprof takes the first mapping for the program.
   std::vector<Object> find_objects() {
     Numbering<binary::ModuleId> modules;
     std::vector<Object> objects;
     for (const profile::Frame& frame : locations_.keys()) {
+      const binary::Module& module = snapshot_.module_of(frame);
       const auto [number, is_new] = modules.add(frame.module);
-      if (is_new) objects.push_back({&snapshot_.module_of(frame)});
+      if (is_new) objects.push_back({&module, printable(module.path())});
       Object& object = objects[number];
-      object.lowest = std::min(object.lowest, frame.code_offset().value);
-      object.highest = std::max(object.highest, frame.code_offset().value);
+      object.lowest = std::min(object.lowest, offset_of(frame));
+      object.highest = std::max(object.highest, offset_of(frame));
       ++object.locations;
       object.has_names |= !names_[frame].back().function.empty();
       object.has_lines |= names_[frame].back().line != 0;
@@ -221,7 +252,7 @@ class PprofWriter {
     mapping.add_uint64(memory_start, object.bias() + start);
     mapping.add_uint64(memory_limit, object.bias() + end);
     mapping.add_uint64(file_offset, object.is_file() ? start : 0);
-    mapping.add_int64(filename, text(object.module->path()));
+    mapping.add_int64(filename, text(object.path));
     mapping.add_int64(build_id, text(object.module->build_id().hex()));
     mapping.add_bool(has_functions, object.has_names);
     mapping.add_bool(has_filenames, object.has_lines);
@@ -233,7 +264,7 @@ class PprofWriter {
     pbf_builder<proto::Location> location(profile_, proto::Profile::location);
     location.add_uint64(proto::Location::id, id);
     location.add_uint64(proto::Location::mapping_id, object.id);
-    location.add_uint64(proto::Location::address, object.bias() + frame.code_offset().value);
+    location.add_uint64(proto::Location::address, object.bias() + offset_of(frame));
     for (const analysis::NamedFrame& code : names_[frame]) {
       if (code.function.empty()) continue;
       pbf_builder<proto::Line> line(location, proto::Location::line);
@@ -272,6 +303,7 @@ class PprofWriter {
   Numbering<std::tuple<i64, i64, i64>> functions_;
   std::vector<u32> stack_locations_;  // By StackId. Zero until it is needed.
   std::vector<u32> chain_;
+  std::map<u64, u64> moved_pages_;
   profile::Weight first_event_;
 };
 

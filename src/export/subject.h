@@ -14,6 +14,7 @@ struct Subject {
   profile::SharedSnapshot snapshot;
   std::vector<records::EventIndex> events;  // At least one. The samples of others are left out.
   bool inlined = true;                      // Inlined functions are frames.
+  bool redact = true;                       // What is private is left out: see redaction.h.
   u64 nanoseconds = 0;                      // From the first sample to the last.
   std::optional<u64> start;                 // The first sample, in nanoseconds since 1970.
 

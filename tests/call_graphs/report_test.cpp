@@ -168,6 +168,34 @@ TEST_F(CallGraphReport, HasAFlameGraphToZoomSearchAndAnnotate) {
   EXPECT_TRUE(screen.shows("call.* (descend|spin)"));
 }
 
+TEST(TerminalFlameGraph, GivesAFunctionTheSharesOfTheTable) {
+  NEEDS(program("tmux"));
+  const TempDir folder;
+  RecordingBuilder recording;
+  recording.add_event("cpu-clock", PERF_SAMPLE_CALLCHAIN);
+  const MappedBinary program = recording.map_binary(100, build_program("known_profile.cpp"));
+  const u64 serve = program.address_of("serve") + 1;
+  // All of light() is the inlined bump().
+  recording.add({.ip = program.address_of("light"), .period = 98'000});
+  // Inverted, each of these is too narrow to be a box.
+  for (u64 address = 1; address <= 400; ++address) {
+    recording.add({.ip = address, .callers = {serve}, .period = 5});
+  }
+  const Terminal screen({hotline_program(), "report", "-i", recording.write(folder / "perf.data")});
+  ASSERT_TRUE(screen.shows("98.00% +98.00% .* light"));
+  screen.press({"g"});
+  ASSERT_TRUE(screen.shows("Flame graph"));
+  screen.type("/light");
+  screen.press({"Enter"});
+  EXPECT_TRUE(screen.shows("98.00% +self 98.00% +1 samples +light"));
+  screen.press({"Up"});
+  EXPECT_TRUE(screen.shows("98.00% +1 samples +bump"));
+  screen.press({"i"});
+  ASSERT_TRUE(screen.shows("inverted"));
+  screen.type("/serve");
+  EXPECT_TRUE(screen.shows("'serve' matches 2.00%"));
+}
+
 TEST(LiveFlameGraph, FollowsARunningProgram) {
   NEEDS(sampling());
   NEEDS(program("tmux"));

@@ -7,6 +7,7 @@
 #include "base/string_tools.h"
 #include "export/fixtures.h"
 #include "support/known_profile.h"
+#include "support/programs.h"
 #include "support/requirements.h"
 #include "support/sample_counts.h"
 #include "support/terminal.h"
@@ -26,7 +27,7 @@ std::vector<std::string> files_in(const TempDir& folder) {
   return names;
 }
 
-long samples_in_folded(const Arguments& input) {
+long weight_in_folded(const Arguments& input) {
   long samples = 0;
   const std::string folded = exported("folded", input);
   for (const std::string_view line : split(folded, '\n')) {
@@ -54,12 +55,12 @@ void expect_totals_of_report(const Arguments& input) {
       total_of(count_samples(Arguments{hotline_program(), "report"} + input, "comm"));
   const nlohmann::json page = data_of_page(exported("html", input));
   long in_page = 0;
-  long in_folded = 0;
   for (const nlohmann::json& event : page["events"]) {
     const nlohmann::json& scope = event["scopes"][0];
     in_page += scope["samples"].get<long>();
-    EXPECT_EQ(scope["callersFirst"]["samples"][0], scope["samples"]);
-    in_folded += samples_in_folded(input + Arguments{"-e", event["name"]});
+    EXPECT_EQ(samples_in_flame(scope["callersFirst"]), scope["samples"]);
+    EXPECT_THAT(weight_in_folded(input + Arguments{"-e", event["name"]}),
+                testing::AnyOf(scope["samples"].get<long>(), scope["period"].get<long>()));
   }
   long in_firefox = 0;
   const nlohmann::json firefox = nlohmann::json::parse(exported("firefox", input));
@@ -67,7 +68,6 @@ void expect_totals_of_report(const Arguments& input) {
     in_firefox += std::ssize(thread["samples"]["stack"]);
   }
   EXPECT_EQ(in_page, total);
-  EXPECT_EQ(in_folded, total);
   EXPECT_EQ(in_firefox, total);
   EXPECT_EQ(samples_in_pprof(input), total);
 }
@@ -91,6 +91,34 @@ TEST(ExportTotals, EqualTheReportsForTheDeepestStacks) {
   const TempDir folder;
   expect_totals_of_report(write_sprawling_recording(
       folder, {.count = 2, .depth = 8000, .functions = 9, .name_length = 4}));
+}
+
+// heavy() has a fifth of the samples, and nine tenths of the period.
+TEST(ExportShares, AreOfPeriodsWhereThoseDiffer) {
+  NEEDS(program("go"));
+  const TempDir folder;
+  for (const std::string event : {"page-faults", "cpu-clock"}) {
+    RecordingBuilder recording;
+    recording.add_event(event);
+    recording.add_thread(100, 100, "shop");
+    const MappedBinary binary = recording.map_binary(100, build_program("known_profile.cpp"));
+    recording.add({.ip = binary.address_of("heavy"), .period = 4'500'000, .count = 2});
+    recording.add({.ip = binary.address_of("serve"), .period = 125'000, .count = 8});
+    const Arguments input{"-i", recording.write(folder / "perf.data")};
+
+    EXPECT_EQ(exported("folded", input), "shop;heavy 9000000\nshop;serve 1000000\n");
+    EXPECT_THAT(read_with_pprof(exported("pprof", input), {"-top"}),
+                testing::ContainsRegex("90.00% +heavy\n"));
+    const nlohmann::json scope = data_of_page(exported("html", input))["events"][0]["scopes"][0];
+    EXPECT_EQ(scope["functions"][0]["self"], 9'000'000);
+    EXPECT_EQ(scope["period"], 10'000'000);
+    const nlohmann::json samples =
+        nlohmann::json::parse(exported("firefox", input))["threads"][0]["samples"];
+    const bool is_clock = event == "cpu-clock";
+    EXPECT_EQ(samples["weightType"], is_clock ? "tracing-ms" : "samples");
+    EXPECT_EQ(samples["weight"].front(), is_clock ? 4.5 : 4'500'000);
+    EXPECT_EQ(samples["weight"].back(), is_clock ? 0.125 : 125'000);
+  }
 }
 
 class ExportTotalsOfPublicRecordings : public testing::TestWithParam<std::string> {};
@@ -141,7 +169,7 @@ TEST(ExportCommand, ExplainsMistakes) {
   expect_failure({"--format", "html", "-o", profile.path()}, 1, "the recording that is being read");
   expect_failure({"--format", "html", "-o", "/dev/full"}, 1, "No space left on device");
   EXPECT_EQ(folder.read("kept"), "kept");
-  EXPECT_EQ(samples_in_folded(profile.input()), 100);
+  EXPECT_EQ(weight_in_folded(profile.input()), 100);
 }
 
 TEST(ExportCommand, AFailureLeavesTheOldFileAsItWas) {

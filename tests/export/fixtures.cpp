@@ -20,6 +20,10 @@ nlohmann::json data_of_page(const std::string& page) {
   return nlohmann::json::parse(page.substr(start, page.find("</script>", start) - start));
 }
 
+long samples_in_flame(const nlohmann::json& flame) {
+  return flame.at("distinctFigures").at(flame.at("figures").at(0).get<size_t>()).at(0);
+}
+
 std::string read_with_pprof(const std::string& profile, const Arguments& arguments) {
   const TempDir folder;
   return output_of(Arguments{"go", "tool", "pprof"} + arguments +

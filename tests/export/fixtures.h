@@ -15,6 +15,9 @@ std::string exported(const std::string& format, const Arguments& arguments);
 // The data within a page.
 nlohmann::json data_of_page(const std::string& page);
 
+// The samples in the root of a flame graph of a page.
+long samples_in_flame(const nlohmann::json& flame);
+
 // What `go tool pprof ARGUMENTS` prints of a profile.
 std::string read_with_pprof(const std::string& profile, const Arguments& arguments);
 
@@ -29,7 +32,8 @@ class HostileRecording {
   static constexpr std::string_view line = "// </script><script>alert(2)</script>;";
 
   HostileRecording();
-  Arguments input() const { return {"-i", path_}; }
+  // Redaction would leave out some of them.
+  Arguments input() const { return {"-i", path_, "--no-redact"}; }
 
  private:
   TempDir folder_;

@@ -1,6 +1,8 @@
 #include <iostream>
 #include <map>
+#include <random>
 
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "export/fixtures.h"
@@ -76,13 +78,6 @@ TEST_F(PageInBrowser, ShowsARecordingWithoutSamples) {
   check("empty.js", exported("html", {"-i", recording.write(folder_ / "empty.data")}));
 }
 
-TEST_F(PageInBrowser, OwnsUpToBoxesThatWereLeftOut) {
-  check("large.js",
-        exported("html",
-                 write_sprawling_recording(
-                     folder_, {.count = 4000, .depth = 28, .functions = 500, .name_length = 8})));
-}
-
 // So many samples of a millisecond in each of some functions of known_profile.cpp, under main().
 std::string write_costs(const std::string& path, const std::map<std::string, int>& samples) {
   RecordingBuilder recording;
@@ -106,6 +101,75 @@ TEST_F(PageInBrowser, ShowsADifference) {
         page_of_diff(write_costs(folder_ / "old.data",
                                  {{"copy_part", 1000}, {"heavy", 1000}, {"serve", 1000}}),
                      write_costs(folder_ / "new.data", {{"heavy", 3000}, {"serve", 1010}})));
+}
+
+// 8,000 stacks of a millisecond, that part near their roots and then go through 30 more functions.
+// Of each hundred, so many end in heavy(); 10 in heavy_too(); 10 in bump(), inlined in light(); and
+// 5 in rest(), under heavy(). The others end in rest(), but for those that heavy() lacks to
+// have 18.
+class DeepRecordings : public PageInBrowser {
+ protected:
+  // With `padding`, the other functions' names are too long for a page to hold them all.
+  void build(int functions, size_t padding) {
+    std::string source = R"(volatile int n;
+        __attribute__((always_inline)) static inline void bump(void) { n = 1; }
+        void light(void) { bump(); }
+        void heavy(void) {} void heavy_too(void) {} void rest(void) {} int main(void) {}
+        asm(".text\nwalkers:\n")";
+    for (int function = 0; function < functions; ++function) {
+      source += fmt::format(R"(".type {0},%function\n{0}: .skip 16\n.size {0},16\n")"
+                            "\n",
+                            fmt::format("walk{:x<{}}", function, padding));
+    }
+    output_of(
+        {"gcc-12", "-O1", "-g", "-o", folder_ / "deep", folder_.write("deep.c", source + ");")});
+    functions_ = functions;
+  }
+
+  std::string write(const std::string& name, int in_heavy) {
+    RecordingBuilder recording;
+    recording.add_event("cpu-clock", PERF_SAMPLE_CALLCHAIN);
+    recording.add_thread(100, 100, "deep");
+    const MappedBinary binary = recording.map_binary(100, folder_ / "deep");
+    std::map<std::string, u64> at;
+    for (const char* symbol : {"heavy", "heavy_too", "light", "rest", "main", "walkers"}) {
+      at[symbol] = binary.address_of(symbol);
+    }
+    std::mt19937 random(in_heavy);
+    for (int sample = 0; sample < 8000; ++sample) {
+      const int percent = sample % 100;
+      if (percent >= in_heavy && percent < 18) continue;
+      TestSample deep{.ip = at[percent < 18   ? "heavy"
+                               : percent < 28 ? "heavy_too"
+                               : percent < 38 ? "light"
+                                              : "rest"],
+                      .period = 1'000'000};
+      if (percent >= 95) deep.callers.push_back(at["heavy"] + 1);
+      while (deep.callers.size() < 30) {
+        deep.callers.push_back(at["walkers"] + 16 * (random() % functions_) + 4);
+      }
+      deep.callers.push_back(at["main"] + 1);
+      recording.add(deep);
+    }
+    return recording.write(folder_ / name);
+  }
+
+ private:
+  int functions_ = 0;
+};
+
+TEST_F(DeepRecordings, GiveAFunctionOneShareInTableAndGraph) {
+  build(200, 1);
+  const std::string after = write("new.data", 18);
+  check("deep.js", exported("html", {"-i", after}));
+  check("deep_diff.js", page_of_diff(write("old.data", 6), after));
+}
+
+TEST_F(DeepRecordings, StillDoWhereFramesMustBeLeftOut) {
+  build(25'000, 350);
+  const std::string after = write("new.data", 18);
+  check("pruned.js", exported("html", {"-i", after}));
+  check("pruned_diff.js", page_of_diff(write("old.data", 6), after));
 }
 
 TEST_F(PageInBrowser, ShowsWhatBecameOfContention) {
@@ -173,7 +237,7 @@ TEST(PageExport, StaysUnderTenMegabytesWhateverTheProfile) {
                   folder, {.count = 4000, .depth = 28, .functions = 50'000, .name_length = 350}));
   EXPECT_LT(page.size(), 10'000'000);
   const nlohmann::json scope = data_of_page(page)["events"][0]["scopes"][0];
-  EXPECT_EQ(scope["callersFirst"]["samples"][0], 4000);
+  EXPECT_EQ(samples_in_flame(scope["callersFirst"]), 4000);
   EXPECT_GT(scope["callersFirst"]["name"].size(), 100);
 }
 

@@ -49,7 +49,8 @@ TEST_F(PprofExport, HasMappingsWithBuildIdsAndTheProgramFirst) {
   const std::string program = build_program("known_profile.cpp");
   const std::string notes = output_of({"readelf", "-n", program});
   const std::string id = notes.substr(notes.find("Build ID: ") + 10, 40);
-  const std::string raw = read(KnownProfile(), {"-raw"});
+  const std::string raw = read_with_pprof(
+      exported("pprof", KnownProfile().input() + Arguments{"--no-redact"}), {"-raw"});
   EXPECT_THAT(raw, ContainsRegex("Mappings\n1: [0-9a-fx/]+ " + program + " " + id +
                                  " \\[FN\\]\\[FL\\]\\[LN\\]\\[IN\\]\n"));
   EXPECT_THAT(raw, ContainsRegex("libpart.so [0-9a-f]{40} "));

@@ -53,8 +53,9 @@ export class Change {
     );
   }
 
-  get sentence() {
-    const verdict = this.isNoise ? ", within noise" : "";
+  /** @param {boolean} isJudged Without it, nothing is said of noise. */
+  sentence(isJudged = true) {
+    const verdict = isJudged && this.isNoise ? ", within noise" : "";
     return `${this.valueText(this.before)} → ${this.valueText(this.after)} (${this.text}${verdict})`;
   }
 }

@@ -1,5 +1,6 @@
 // The data that src/export/html/ puts in the page. All text is foreign: it may become a text node
 // or an attribute's value, and never markup. Periods are nanoseconds for a clock, else events.
+// Redaction takes a string under the key `path` for a whole path, and spares one under `source`.
 
 /**
  * @typedef {object} Name
@@ -8,6 +9,7 @@
  * @property {string} object
  * @property {CodeKind} [kind]
  * @property {boolean} [inlined]
+ * @property {number} [sameAs] In a difference, a function is one whether it is inlined or not.
  */
 
 /** @typedef {"unknown" | "program" | "library" | "kernel" | "jit"} CodeKind */
@@ -46,10 +48,11 @@
  * @property {string} [thread]
  * @property {number} samples
  * @property {number} period
+ * @property {boolean} hasStacks
  * @property {number} functionCount
  * @property {HotFunction[]} functions The hottest of them.
  * @property {Flame} callersFirst
- * @property {Flame} [calleesFirst] Only if the samples have stacks.
+ * @property {Flame} [calleesFirst] Only if the page is not to make it from `callersFirst`.
  */
 
 /**
@@ -63,13 +66,26 @@
  */
 
 /**
- * Columns, by box. The root is first, parents precede children, and siblings are in order.
+ * Boxes, depth first from the root. `name` is by box, and is -1 for the root and for a gap, which
+ * stands for boxes that were left out. On a gap are the functions that those ended in.
+ *
+ * `depth`, `length` and `figures` are by run: a chain of boxes, each on the one before, with the
+ * same total and verdicts, of which only the last may have a cost of its own.
  * @typedef {object} Flame
  * @property {number[]} name
- * @property {number[]} parent
- * @property {number[]} samples
- * @property {number[]} period
- * @property {number[]} self
+ * @property {number[]} depth Of the run's first box.
+ * @property {number[]} length
+ * @property {number[]} figures Indexes `distinctFigures`.
+ * @property {FlameFigures[]} distinctFigures
+ * @property {boolean} hasGaps
+ */
+
+/**
+ * The total and self are each two numbers: samples and their period, or in a difference the old and
+ * the new period. Verdicts are bits for the changes that are beyond noise, from the lowest: the
+ * total's period and its share, and then the same for self.
+ * @typedef {[total0: number, total1: number, self0: number, self1: number, verdicts: number]}
+ *     FlameFigures
  */
 
 /**
@@ -104,7 +120,7 @@
  * @typedef {{name: string, parent?: number, lines: SourceLine[]}} SourceScope
  */
 
-/** @typedef {Position & {place?: number, text?: string}} SourceLine */
+/** @typedef {Position & {place?: number, source?: string}} SourceLine */
 
 /**
  * @typedef {object} CacheLines
@@ -155,6 +171,7 @@
 /**
  * @typedef {object} Diff
  * @property {"diff"} kind
+ * @property {boolean} rowsAreFunctions
  * @property {boolean} children Rows include their callees.
  * @property {boolean} byShare
  * @property {EventDiff[]} events
@@ -186,7 +203,9 @@
  * @property {PackedChange} whole
  * @property {number} rowCount
  * @property {DiffRow[]} rows The most changed of them.
- * @property {{name: number[], parent: number[], total: PackedChange[], self: PackedChange[]}} flame
+ * @property {Flame} flame
+ * @property {Record<number, {total: PackedChange, self: PackedChange} | undefined>} functions By
+ *     name: in all the places where each is called or inlined.
  */
 
 /**

@@ -1,35 +1,15 @@
 /** @import {Diff, DiffRow, Page} from "./data.js" */
 import { Change } from "./change.js";
 import { contentionSection } from "./contention.js";
+import { DiffFlame } from "./diff_flame.js";
 import { element, fill, menu, searchBox, span } from "./dom.js";
-import { FlameView, swatches } from "./flame_view.js";
-import { figure, isDark, section, showPage } from "./frame.js";
+import { figure, section, showPage } from "./frame.js";
 import { RowList, columnHeading } from "./row_list.js";
 import { barCell, briefName, countText, matcher, plural } from "./text.js";
 
-/** @type {[label: string, width: (change: Change) => number][]} */
-const diffWidths = [
-  // Only their sum has room both for what is new and for what is gone.
-  ["Old + new", ({ before, after }) => before + after],
-  ["New", ({ after }) => after],
-  ["Old", ({ before }) => before],
-];
-
-/**
- * @param {Change["direction"]} direction
- * @param {number} strength From 0 to 1.
- */
-function changeColour(direction, strength) {
-  if (direction === "noise") return isDark() ? "oklch(0.62 0 0)" : "oklch(0.9 0 0)";
-  const lightness = isDark() ? 0.76 - 0.09 * strength : 0.89 - 0.17 * strength;
-  return `oklch(${lightness} ${0.05 + 0.11 * strength} ${direction === "more" ? 25 : 255})`;
-}
-
 // The page of `hotline diff`: red has grown, blue has shrunk, and grey may be sampling noise.
 export class DiffPage {
-  #widths = 0;
   #figures = element("p", { class: "figures" });
-  #legend = element("p", { class: "legend" });
   #rest = element("p", { class: "rest faint" });
   #filter = searchBox("Filter", () => this.#showRows());
   #rows = new RowList("Changes", "changes");
@@ -39,16 +19,7 @@ export class DiffPage {
     this.page = page;
     this.event = page.events[0];
     this.byShare = page.byShare;
-    const widths = menu(
-      "Width",
-      diffWidths.map(([label]) => label),
-      (index) => {
-        this.#widths = index;
-        this.#showFlame();
-      },
-    );
-    this.flame = new FlameView([widths], this.#legend);
-    addEventListener("themechange", () => this.#fillLegend());
+    this.flame = new DiffFlame(page);
   }
 
   show() {
@@ -71,23 +42,14 @@ export class DiffPage {
       choose,
       Number(this.byShare),
     );
-    const title = page.children ? "Changes, with callees" : "Changes";
+    const title = page.children ? "Changes, with callees" : "Changes in self cost";
     const table = element("div", { class: "card" }, this.#rows.root, this.#rest);
     const sections = this.event
-      ? [this.flame.root, section("changes", title, [this.#filter], table)]
+      ? [this.flame.view.root, section("changes", title, [this.#filter], table)]
       : [];
     if (page.contention) sections.unshift(contentionSection(page.contention));
     showPage(page, [this.#figures, events, measure], sections);
     if (this.event) this.#showEvent();
-  }
-
-  #fillLegend() {
-    const entries = swatches([
-      [changeColour("more", 1), "More"],
-      [changeColour("less", 1), "Less"],
-      [changeColour("noise", 0), "Within sampling noise"],
-    ]);
-    fill(this.#legend, entries);
   }
 
   #showEvent() {
@@ -106,33 +68,8 @@ export class DiffPage {
       ),
       figure(`${countText(oldSamples)} → ${countText(newSamples)}`, "samples"),
     ]);
-    this.#showFlame();
+    this.flame.show(event, this.byShare);
     this.#showRows();
-  }
-
-  #showFlame() {
-    const { event, byShare } = this;
-    const { flame } = event;
-    this.flame.root.hidden = flame.name.length === 0;
-    if (this.flame.root.hidden) return;
-    const changes = flame.total.map((packed) => new Change(packed, event, byShare));
-    const largest = changes.reduce(
-      (most, { amount, isNoise }) => Math.max(most, isNoise ? 0 : Math.abs(amount)),
-      0,
-    );
-    this.flame.show({
-      parents: flame.parent,
-      widths: changes.map(diffWidths[this.#widths][1]),
-      name: (box) => this.page.names[flame.name[box]],
-      colour: (box) =>
-        changeColour(changes[box].direction, Math.sqrt(Math.abs(changes[box].amount) / largest)),
-      figures: (box) => {
-        const self = new Change(flame.self[box], event, byShare);
-        return (
-          changes[box].sentence + (self.before + self.after > 0 ? ` · self ${self.sentence}` : "")
-        );
-      },
-    });
   }
 
   #showRows() {
@@ -162,8 +99,7 @@ export class DiffPage {
       headings,
       listed.map(({ row, change }) => this.#row(row, change, largest)),
     );
-    this.#rows.onOpen = (row) =>
-      this.flame.locate(page.names[listed[row.sectionRowIndex].row.name]);
+    this.#rows.onOpen = (row) => this.flame.view.locate(listed[row.sectionRowIndex].row.name);
     const beyond = listed.filter(({ change }) => !change.isNoise).length;
     this.#rest.textContent =
       `${countText(listed.length)} of ${plural(event.rowCount, "row")}, ${countText(beyond)} beyond sampling noise. ` +

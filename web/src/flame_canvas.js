@@ -64,9 +64,8 @@ export class FlameCanvas {
   /** @param {FlameScene} scene */
   show(scene) {
     const { layout, zoom, selected } = scene;
-    const tooThin = layout.widths[zoom] / 2000;
     const deepest = layout.rows.findLastIndex((row) =>
-      row.some((box) => layout.widths[box] > tooThin && layout.overlap(box, zoom)),
+      row.some((box) => layout.overlap(box, zoom)),
     );
     const height = (Math.max(deepest, layout.depths[selected]) + 1) * flameRowHeight;
     this.#extent.style.height = `${height}px`;

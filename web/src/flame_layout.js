@@ -4,8 +4,8 @@ export class FlameLayout {
   rows = [[0]];
 
   /**
-   * @param {number[]} parents
-   * @param {number[]} widths
+   * @param {ArrayLike<number>} parents
+   * @param {ArrayLike<number>} widths
    */
   constructor(parents, widths) {
     this.parents = parents;

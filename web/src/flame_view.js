@@ -3,25 +3,41 @@
 import { bindKeys, button, element, fill, keyHints, searchBox, span } from "./dom.js";
 import { FlameCanvas } from "./flame_canvas.js";
 import { FlameLayout } from "./flame_layout.js";
+import { noFunction } from "./flame_tree.js";
 import { section } from "./frame.js";
-import { briefName, inlinedTag, matcher, percentOf, percentText, plural } from "./text.js";
+import { briefName, inlinedTag, matcher, plural } from "./text.js";
 
 /**
  * What a profile and a difference each make of their boxes.
  * @typedef {object} FlameGraph
- * @property {number[]} parents
- * @property {number[]} widths
- * @property {boolean} [isPartial] Some boxes were left out, and a search cannot find those.
- * @property {(box: number) => Name} name
+ * @property {ArrayLike<number>} parents
+ * @property {ArrayLike<number>} names As in a `Flame`.
+ * @property {ArrayLike<number>} widths
  * @property {(box: number) => string} colour
  * @property {(box: number) => string} figures
+ * @property {(name: number) => string | undefined} functionFigures In all its places.
+ * @property {(found: Found) => string} foundFigures
  * @property {(box: number) => (() => void) | undefined} [codeOpener]
+ */
+
+/**
+ * @typedef {object} Found
+ * @property {number[]} functions
+ * @property {number[]} boxes Those that are under no other, and so count each sample once.
  */
 
 // A flame graph that zooms and searches, by pointer or by keys.
 export class FlameView {
   /** @type {FlameGraph} */
-  #graph = { parents: [0], widths: [0], name: () => rootName, colour: () => "", figures: () => "" };
+  #graph = {
+    parents: [0],
+    names: [noFunction],
+    widths: [0],
+    colour: () => "",
+    figures: () => "",
+    functionFigures: () => undefined,
+    foundFigures: () => "",
+  };
   #layout = new FlameLayout([0], [0]);
   #zoom = 0;
   #selected = 0;
@@ -29,9 +45,14 @@ export class FlameView {
   #matches;
   /** @type {number[]} */
   #found = [];
+  /** @type {((name: number) => boolean) | undefined} Sought in place of the search box's text. */
+  #located;
 
   #canvas = new FlameCanvas();
-  #search = searchBox("Search", () => this.#find());
+  #search = searchBox("Search", () => {
+    this.#located = undefined;
+    this.#find();
+  });
   #result = element("output", { class: "faint" });
   #reset = button("Reset zoom", () => this.#zoomTo(0));
   #details = element("div", { class: "box", "aria-live": "polite" });
@@ -39,11 +60,13 @@ export class FlameView {
   #tooltip = element("div", { class: "box tooltip", hidden: "" });
 
   /**
+   * @param {Name[]} names
    * @param {Content[]} menus
    * @param {HTMLElement} legend
    * @param {Record<string, string>} moreKeys
    */
-  constructor(menus, legend, moreKeys = {}) {
+  constructor(names, menus, legend, moreKeys = {}) {
+    this.names = names;
     const keys = {
       "← ↑ ↓ →": "move",
       Enter: "zoom",
@@ -77,15 +100,19 @@ export class FlameView {
   }
 
   /**
-   * Searches for a function, and goes to its widest box.
-   * @param {Name} name
+   * Finds one function, and no other of a like name, and goes to its widest box. A name that has
+   * only an object finds all of that.
+   * @param {number} name
    */
   locate(name) {
-    this.#search.value = name.text;
+    const { text, object } = this.names[name];
+    this.#search.value = text || object;
+    this.#located = text
+      ? (other) => functionOf(this.names, other) === name
+      : (other) => this.names[other].object === object;
     this.#selected = 0;
     this.#find();
-    const same = this.#layout.outermost((box) => this.#graph.name(box) === name);
-    this.#goTo(same[0] ?? this.#found[0]);
+    this.#goTo(this.#found[0]);
     this.root.scrollIntoView({ block: "nearest" });
     this.#canvas.root.focus();
   }
@@ -129,21 +156,24 @@ export class FlameView {
   }
 
   #find() {
-    const sought = this.#search.value;
-    const matches = matcher(sought);
-    this.#matches = sought ? (box) => box !== 0 && matches(this.#graph.name(box).text) : undefined;
-    this.#found = this.#matches ? this.#layout.outermost(this.#matches) : [];
-    const { widths } = this.#graph;
-    const share = percentOf(
-      this.#found.reduce((sum, box) => sum + widths[box], 0),
-      widths[0],
-    );
-    const count = this.#found.length;
-    const result =
-      count === 0
-        ? "No match"
-        : `${this.#graph.isPartial ? "≥ " : ""}${percentText(share)} in ${plural(count, "place")}`;
-    this.#result.value = sought && result;
+    this.#matches = undefined;
+    this.#found = [];
+    this.#result.value = "";
+    if (this.#search.value) {
+      const matchesText = matcher(this.#search.value);
+      const isSought = this.names.map(
+        ({ text }, name) => this.#located?.(name) ?? matchesText(text),
+      );
+      const functions = [...this.names.keys()].filter(
+        (name) => isSought[name] && functionOf(this.names, name) === name,
+      );
+      const { names } = this.#graph;
+      const matches = (/** @type {number} */ box) =>
+        names[box] !== noFunction && isSought[names[box]];
+      this.#matches = matches;
+      this.#found = this.#layout.outermost(matches);
+      this.#result.value = this.#graph.foundFigures({ functions, boxes: this.#found });
+    }
     this.#draw();
   }
 
@@ -178,7 +208,7 @@ export class FlameView {
 
   /** @param {number} box */
   #nameOf(box) {
-    return box === 0 ? rootName : this.#graph.name(box);
+    return box === 0 ? rootName : (this.names[this.#graph.names[box]] ?? gapName);
   }
 
   /**
@@ -187,6 +217,9 @@ export class FlameView {
    */
   #describe(box, inFull) {
     const name = this.#nameOf(box);
+    const number = this.#graph.names[box];
+    const everywhere =
+      number !== noFunction && this.#graph.functionFigures(functionOf(this.names, number));
     return [
       element(
         "div",
@@ -196,6 +229,7 @@ export class FlameView {
         span("faint", ` ${name.object}`),
       ),
       element("div", {}, this.#graph.figures(box)),
+      element("div", { class: "everywhere faint" }, everywhere && `In all places: ${everywhere}`),
     ];
   }
 
@@ -231,6 +265,26 @@ export class FlameView {
 
 /** @type {Name} */
 const rootName = { text: "all", object: "" };
+
+/** @type {Name} */
+const gapName = { text: "[frames left out]", object: "" };
+
+/**
+ * @param {Name[]} names
+ * @param {number} name
+ */
+export function functionOf(names, name) {
+  return names[name].sameAs ?? name;
+}
+
+/**
+ * "3 places", or "40 places of 2 functions".
+ * @param {Found} found
+ */
+export function placesText({ functions, boxes }) {
+  const several = functions.length > 1 ? ` of ${plural(functions.length, "function")}` : "";
+  return plural(boxes.length, "place") + several;
+}
 
 /**
  * @param {[colour: string, meaning: string][]} entries

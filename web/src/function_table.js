@@ -113,7 +113,7 @@ export class FunctionTable {
     };
     return [
       sorter("self", "Self", "In the function's own code, and in what it inlines"),
-      scope.calleesFirst && sorter("total", "Total", "With the functions that it calls"),
+      scope.hasStacks && sorter("total", "Total", "With the functions that it calls"),
       columnHeading("Samples", "number optional"),
       columnHeading("Function", "wide"),
       columnHeading("Object", "object optional"),
@@ -132,7 +132,7 @@ export class FunctionTable {
       "tr",
       {},
       barCell(hot.samples > 0 ? percentText(self) : "", self),
-      scope.calleesFirst && barCell(percentText(total), total, "total"),
+      scope.hasStacks && barCell(percentText(total), total, "total"),
       element("td", { class: "number faint optional" }, hot.samples > 0 && countText(hot.samples)),
       element("td", { class: "name wide", title: name.text }, briefName(name), inlinedTag(name)),
       element("td", { class: "object faint optional", title: name.object }, name.object),

@@ -34,7 +34,7 @@ export class FunctionView {
     const figures = [
       name.object,
       !name.inlined && `self ${cost(hot.self)} in ${plural(hot.samples, "sample")}`,
-      scope.calleesFirst && `total ${cost(hot.total)}`,
+      scope.hasStacks && `total ${cost(hot.total)}`,
     ];
     const title = element("h3", { class: "name" }, name.text, inlinedTag(name));
     const locate = button("Find in flame graph", () => this.locateInFlame(hot.name));

@@ -1,6 +1,8 @@
-/** @import {CodeKind, Flame, Name, SampledEvent, Scope} from "./data.js" */
+/** @import {CodeKind, Name, SampledEvent, Scope} from "./data.js" */
+/** @import {FlameTree} from "./flame_tree.js" */
 import { element, fill, menu } from "./dom.js";
-import { FlameView, swatches } from "./flame_view.js";
+import { invertedTree, noFunction, sumOver, unpackFlame } from "./flame_tree.js";
+import { FlameView, placesText, swatches } from "./flame_view.js";
 import { isDark } from "./frame.js";
 import { percentOf, percentText, periodText, plural } from "./text.js";
 
@@ -25,26 +27,6 @@ function codeColour({ kind = "unknown", text = "", inlined = false }) {
   return `oklch(${lightness} ${chroma} ${codeKinds[kind].hue + (hash - 50) * 0.3})`;
 }
 
-/** @type {Name} */
-const leftOutName = { text: "[too small to keep]", object: "" };
-
-/**
- * Adds a box for the children that each box has lost, or their room would look like its own cost.
- * @param {Flame} flame
- */
-function withLeftOutBoxes(flame) {
-  const parents = [...flame.parent];
-  const widths = [...flame.period];
-  const lost = flame.period.map((period, box) => period - flame.self[box]);
-  for (let box = 1; box < lost.length; box++) lost[parents[box]] -= widths[box];
-  lost.forEach((period, box) => {
-    if (period <= 0) return;
-    parents.push(box);
-    widths.push(period);
-  });
-  return { parents, widths };
-}
-
 // The flame graph of a profile, in either order.
 export class ProfileFlame {
   #calleesFirst = false;
@@ -59,7 +41,7 @@ export class ProfileFlame {
   constructor(names, codeOpener) {
     this.names = names;
     this.codeOpener = codeOpener;
-    this.view = new FlameView([this.#order], this.#legend, { c: "code" });
+    this.view = new FlameView(names, [this.#order], this.#legend, { c: "code" });
     addEventListener("themechange", () => this.#fillLegend());
   }
 
@@ -69,15 +51,19 @@ export class ProfileFlame {
    */
   show(event, scope) {
     this.#redraw = () => {
-      const flame = (this.#calleesFirst && scope.calleesFirst) || scope.callersFirst;
-      this.#showFlame(flame, event, flame === scope.calleesFirst);
+      const inverted = this.#calleesFirst && scope.hasStacks;
+      const given = inverted ? scope.calleesFirst : scope.callersFirst;
+      const tree = given
+        ? unpackFlame(given)
+        : invertedTree(unpackFlame(scope.callersFirst), this.names);
+      this.#showTree(tree, event, scope, inverted);
     };
     /** @param {number} index */
     const choose = (index) => {
       this.#calleesFirst = index === 1;
       this.#redraw();
     };
-    const orders = scope.calleesFirst ? ["Callers first", "Callees first"] : [];
+    const orders = scope.hasStacks ? ["Callers first", "Callees first"] : [];
     fill(this.#order, [menu("Order", orders, choose, Number(this.#calleesFirst))]);
     this.#redraw();
   }
@@ -92,32 +78,52 @@ export class ProfileFlame {
   }
 
   /**
-   * @param {Flame} flame
+   * @param {FlameTree} tree
    * @param {SampledEvent} event
+   * @param {Scope} scope
    * @param {boolean} inverted
    */
-  #showFlame(flame, event, inverted) {
-    const { parents, widths } = withLeftOutBoxes(flame);
-    const isKept = (/** @type {number} */ box) => box < flame.name.length;
-    const name = (/** @type {number} */ box) =>
-      isKept(box) ? this.names[flame.name[box]] : leftOutName;
-    const share = (/** @type {number} */ period) => percentText(percentOf(period, widths[0]));
+  #showTree(tree, event, scope, inverted) {
+    const { parents, names } = tree;
+    const [samples, widths] = tree.total;
+    const rows = new Map(scope.functions.map((row) => [row.name, row]));
+    const share = (/** @type {number} */ period) => percentText(percentOf(period, scope.period));
+    const isInlined = (/** @type {number} */ name) =>
+      name !== noFunction && this.names[name].inlined;
     this.view.show({
       parents,
+      names,
       widths,
-      name,
-      isPartial: widths.length > flame.period.length,
-      colour: (box) => codeColour(box === 0 ? {} : name(box)),
+      colour: (box) => codeColour(this.names[names[box]] ?? {}),
       figures: (box) => {
-        const parts = [share(widths[box]), periodText(widths[box], event)];
-        if (isKept(box)) parts.push(plural(flame.samples[box], "sample"));
-        if (isKept(box) && box !== 0 && !inverted) parts.push(`self ${share(flame.self[box])}`);
+        const parts = [
+          share(widths[box]),
+          periodText(widths[box], event),
+          plural(samples[box], "sample"),
+        ];
+        const hasSelf = !inverted && names[box] !== noFunction && !isInlined(names[box]);
+        if (hasSelf) parts.push(`self ${share(tree.self[1][box])}`);
         return parts.join(" · ");
+      },
+      functionFigures: (name) => {
+        const row = rows.get(name);
+        return (
+          row && `total ${share(row.total)}${isInlined(name) ? "" : ` · self ${share(row.self)}`}`
+        );
+      },
+      foundFigures: (found) => {
+        const drawn = sumOver(found.boxes, widths);
+        const row = found.functions.length === 1 ? rows.get(found.functions[0]) : undefined;
+        if (row && row.total > drawn) {
+          return `${share(row.total)}: ${share(drawn)} in ${placesText(found)}, and the rest in frames left out`;
+        }
+        if (found.boxes.length === 0) return "No match";
+        return `${tree.hasGaps && !row ? "≥ " : ""}${share(drawn)} in ${placesText(found)}`;
       },
       // An inlined function's code is in its caller.
       codeOpener: (box) => {
-        while (box !== 0 && !inverted && name(box).inlined) box = parents[box];
-        return box !== 0 && isKept(box) ? this.codeOpener(flame.name[box]) : undefined;
+        while (!inverted && isInlined(names[box])) box = parents[box];
+        return this.codeOpener(names[box]);
       },
     });
   }

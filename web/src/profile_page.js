@@ -31,9 +31,7 @@ export class ProfilePage {
     const codeOpener = (/** @type {number} */ name) => this.#codeOpener(name);
     this.flame = new ProfileFlame(page.names, codeOpener);
     this.table = new FunctionTable(page.names);
-    this.view = new FunctionView(page, codeOpener, (name) =>
-      this.flame.view.locate(page.names[name]),
-    );
+    this.view = new FunctionView(page, codeOpener, (name) => this.flame.view.locate(name));
     this.table.onSelect = (hot) => this.view.show(hot, this.event, this.scope);
     this.table.onEnter = () => this.view.focusCode();
     bindKeys(this.view.root, { Escape: () => this.table.focus() });
@@ -59,7 +57,7 @@ export class ProfilePage {
   show() {
     const { page } = this;
     const sections = [this.flame.view.root, this.functions];
-    if (!this.scope.calleesFirst || page.cacheLines) sections.reverse();
+    if (!this.scope.hasStacks || page.cacheLines) sections.reverse();
     if (page.cacheLines)
       sections.unshift(cacheLineSection(page.cacheLines, (access) => this.#accessOpener(access)));
     showPage(page, [this.#figures, this.#events, this.#threads], [...sections, factSection(page)]);

@@ -148,7 +148,7 @@ export class SourcePane {
   #lineRow(line) {
     const { place } = line;
     const opens = place !== undefined && this.scopesAt.has(place);
-    const missing = !line.text && place !== undefined;
+    const missing = !line.source && place !== undefined;
     const row = this.pane.row(
       place === undefined ? {} : this.listing.places[place],
       element("td", { class: "number faint" }, line.line ? String(line.line) : ""),
@@ -156,7 +156,7 @@ export class SourcePane {
         "td",
         { class: "wide", title: opens && "Open or close the code that is inlined here" },
         span(opens ? "opener" : "no-opener"),
-        missing ? span("faint", positionText(this.listing, line)) : line.text,
+        missing ? span("faint", positionText(this.listing, line)) : line.source,
         this.causes.has(place) && place !== undefined && likelyCauseTag(),
       ),
     );

@@ -53,6 +53,15 @@ export async function tabTo(page, selector) {
   assert.fail(`Tab does not reach ${selector}`);
 }
 
+// Presses "Find in flame graph" for a row of the table. Returns the row, and what the graph says.
+export async function findFunction(page, name) {
+  await page.getByLabel("Filter").fill(name);
+  const row = page.locator(".functions tbody tr", { has: page.getByTitle(name, { exact: true }) });
+  await row.click();
+  await page.getByRole("button", { name: "Find in flame graph" }).click();
+  return [(await rowsOf(page, ".functions tr[aria-selected]"))[0], await textOf(page, "output")];
+}
+
 // Where a box is drawn: `across` is from 0 to 1. It is near the box's top, clear of its label.
 export async function flamePoint(page, depth, across) {
   const { width } = await page.locator("canvas").boundingBox();
@@ -67,6 +76,11 @@ export async function flameColour(page, depth, across) {
       await flamePoint(page, depth, across),
     );
   return { red, green, blue, alpha };
+}
+
+export async function flameHue(page, depth, across) {
+  const { red, blue } = await flameColour(page, depth, across);
+  return red === blue ? "grey" : red > blue ? "red" : "blue";
 }
 
 export function testReadability() {

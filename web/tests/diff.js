@@ -1,13 +1,8 @@
 // In seconds: copy_part 1 → 0, heavy 1 → 3, serve 1 → 1.01. All are called by main.
 import assert from "node:assert/strict";
-import { flameColour, pageTest, press, rowsOf, tabTo, testReadability, textOf } from "./browser.js";
+import { flameHue, pageTest, press, rowsOf, tabTo, testReadability, textOf } from "./browser.js";
 
-async function hueAt(page, across) {
-  const { red, blue } = await flameColour(page, 2, across);
-  return red === blue ? "grey" : red > blue ? "red" : "blue";
-}
-
-const huesAt = (page, ...places) => Promise.all(places.map((across) => hueAt(page, across)));
+const huesAt = (page, ...places) => Promise.all(places.map((across) => flameHue(page, 2, across)));
 
 testReadability();
 

@@ -30,6 +30,20 @@ FlameGraph::FlameGraph(const CallTree& tree) : boxes_{{.total = tree.total}} {
   }
 }
 
+profile::Weight FlameGraph::self_of(Index index) const {
+  if (index == root || boxes_[index].frame->inlined) return {};
+  profile::Weight self;
+  for (std::vector<Index> waiting{index}; !waiting.empty();) {
+    const Box& box = boxes_[waiting.back()];
+    waiting.pop_back();
+    self += box.ending;
+    for (Index child = box.first_child; child < box.end_of_children; ++child) {
+      if (boxes_[child].frame->inlined) waiting.push_back(child);
+    }
+  }
+  return self;
+}
+
 FlameGraph::Path FlameGraph::path_of(Index index) const {
   Path path;
   for (; index != root; index = boxes_[index].parent) {

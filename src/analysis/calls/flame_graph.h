@@ -18,8 +18,8 @@ class FlameGraph {
   struct Box {
     const NamedFrame* frame = nullptr;  // Null at the root.
     profile::Weight total;
-    profile::Weight self;
-    double start = 0;  // The period to its left.
+    profile::Weight ending;  // Of the stacks that end here.
+    double start = 0;        // The period to its left.
     u32 depth = 0;
     Index parent = root;
     Index first_child = 0;
@@ -34,6 +34,10 @@ class FlameGraph {
   // Level by level, and from left to right in each.
   const std::vector<Box>& boxes() const { return boxes_; }
   const Box& operator[](Index index) const { return boxes_[index]; }
+
+  // With callers first: the samples in the box's own code. As in a table, those in an inlined
+  // function count for the function that it is inlined in.
+  profile::Weight self_of(Index index) const;
 
   Path path_of(Index index) const;
   // The last box on the path that this graph has.

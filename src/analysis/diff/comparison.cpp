@@ -96,8 +96,10 @@ EventDiff Comparison::compare_event(BySide<records::EventIndex> event, const Dif
   rank_changes(diff.rows, query.by_share);
 
   if (query.flame) diff.flame = merge_flames(stacks, names_);
-  judge_each(diff.flame, &DiffBox::total, sampled);
-  judge_each(diff.flame, &DiffBox::self, sampled);
+  judge_each(diff.flame.boxes, &DiffBox::total, sampled);
+  judge_each(diff.flame.boxes, &DiffBox::self, sampled);
+  judge_each(diff.flame.functions, &DiffFunction::total, sampled);
+  judge_each(diff.flame.functions, &DiffFunction::self, sampled);
   return diff;
 }
 

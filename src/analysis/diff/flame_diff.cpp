@@ -1,8 +1,9 @@
 #include "analysis/diff/flame_diff.h"
 
-#include <map>
+#include <algorithm>
 #include <ranges>
 #include <tuple>
+#include <utility>
 
 namespace hotline::analysis {
 namespace {
@@ -25,55 +26,88 @@ class FlameMerger {
       for (const NamedFrame& code : std::views::reverse(stacks.frames[nodes[stack].frame])) {
         box = child_of(box, stacks.side, code);
         add_weight(boxes_[box].total, stacks.side, totals[stack]);
+        if (!code.inlined) add_weight(boxes_[box].self, stacks.side, stacks.weights[stack]);
       }
-      add_weight(boxes_[box].self, stacks.side, stacks.weights[stack]);
       box_by_stack[stack] = box;
     }
   }
 
   // Without recursion, since a stack may be very deep.
-  std::vector<DiffBox> depth_first() && {
+  DiffFlame depth_first() && {
+    std::vector<std::vector<u32>> children(boxes_.size());
+    for (u32 box = 1; box < boxes_.size(); ++box) children[boxes_[box].parent].push_back(box);
+    const auto name_of_box = [this](u32 box) {
+      const CodeName& name = functions_[boxes_[box].function].name;
+      return std::tie(name.function, name.object);
+    };
     std::vector<DiffBox> ordered;
+    ordered.reserve(boxes_.size());
     std::vector<std::pair<u32, u32>> waiting{{0, 0}};  // Boxes, and their parents' new indexes.
     while (!waiting.empty()) {
       const auto [box, parent] = waiting.back();
       waiting.pop_back();
-      const std::ranges::subrange children(children_.lower_bound({box, {}, {}}),
-                                           children_.lower_bound({box + 1, {}, {}}));
-      for (const auto& child : std::views::reverse(children)) {
-        waiting.emplace_back(child.second, ordered.size());
-      }
-      ordered.push_back(std::move(boxes_[box]));
+      std::ranges::sort(children[box], std::greater(), name_of_box);
+      for (const u32 child : children[box]) waiting.emplace_back(child, ordered.size());
+      ordered.push_back(boxes_[box]);
       ordered.back().parent = parent;
     }
-    return ordered;
+    return {std::move(ordered), std::move(functions_)};
   }
 
  private:
-  u32 child_of(u32 parent, Side side, const NamedFrame& code) {
+  u32 function_of(Side side, const NamedFrame& code) {
     const std::string_view function = names_.function(side, code);
     const std::string_view object = names_.object(side, *code.module);
-    const auto [known, is_new] = children_.try_emplace({parent, function, object}, boxes_.size());
-    if (is_new) {
-      boxes_.push_back({.name = {std::string(object), std::string(function)},
-                        .depth = boxes_[parent].depth + 1});
-    }
+    const auto [known, is_new] =
+        function_indexes_.try_emplace({function, object}, functions_.size());
+    if (is_new) functions_.push_back({.name = {std::string(object), std::string(function)}});
+    return known->second;
+  }
+
+  u32 child_of(u32 parent, Side side, const NamedFrame& code) {
+    const u32 function = function_of(side, code);
+    const auto [known, is_new] = children_.try_emplace({parent, function}, boxes_.size());
+    if (is_new) boxes_.push_back({.function = function, .parent = parent});
     boxes_[known->second].inlined = code.inlined;
     return known->second;
   }
 
   const StableNames& names_;
   std::vector<DiffBox> boxes_{1};
-  // By parent, function and object.
-  std::map<std::tuple<u32, std::string_view, std::string_view>, u32> children_;
+  std::vector<DiffFunction> functions_;
+  FlatMap<std::pair<std::string_view, std::string_view>, u32> function_indexes_;
+  FlatMap<std::pair<u32, u32>, u32> children_;  // By parent and function.
 };
+
+void add_amounts(Change& sum, const Change& part) {
+  add_weight(sum, old_side, {part.before.samples, part.before.period});
+  add_weight(sum, new_side, {part.after.samples, part.after.period});
+}
+
+// In a recursion, only the outermost box counts for the total.
+void sum_functions(DiffFlame& flame) {
+  std::vector<u32> path{0};
+  std::vector<u32> times_on_path(flame.functions.size());
+  for (u32 index = 1; index < flame.boxes.size(); ++index) {
+    const DiffBox& box = flame.boxes[index];
+    for (; path.back() != box.parent; path.pop_back()) {
+      --times_on_path[flame.boxes[path.back()].function];
+    }
+    path.push_back(index);
+    DiffFunction& function = flame.functions[box.function];
+    if (++times_on_path[box.function] == 1) add_amounts(function.total, box.total);
+    add_amounts(function.self, box.self);
+  }
+}
 
 }  // namespace
 
-std::vector<DiffBox> merge_flames(const BySide<WeighedStacks>& stacks, const StableNames& names) {
+DiffFlame merge_flames(const BySide<WeighedStacks>& stacks, const StableNames& names) {
   FlameMerger merger(names);
   for (const WeighedStacks& side : stacks) merger.add(side);
-  return std::move(merger).depth_first();
+  DiffFlame flame = std::move(merger).depth_first();
+  sum_functions(flame);
+  return flame;
 }
 
 }  // namespace hotline::analysis

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <vector>
-
 #include "analysis/diff/stable_names.h"
 #include "analysis/diff/weighed_stacks.h"
 
@@ -9,6 +7,6 @@ namespace hotline::analysis {
 
 // The stacks of both recordings as one tree, with samples and periods. A function that only one
 // build inlined is still one box.
-std::vector<DiffBox> merge_flames(const BySide<WeighedStacks>& stacks, const StableNames& names);
+DiffFlame merge_flames(const BySide<WeighedStacks>& stacks, const StableNames& names);
 
 }  // namespace hotline::analysis

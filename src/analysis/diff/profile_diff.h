@@ -53,14 +53,27 @@ struct DiffRow {
   std::optional<SampledCode> new_code;
 };
 
+// A function, in all the places where it is called or inlined.
+struct DiffFunction {
+  CodeName name;
+  Change total;  // With its callees, counting each sample once.
+  Change self;   // In its own code, and in what it inlines.
+};
+
 // A box of a differential flame graph: one chain of functions from a root, in either recording.
 struct DiffBox {
-  CodeName name;  // Empty at the root.
+  u32 function = 0;  // Indexes the graph's functions, but for the root, which has none.
   bool inlined = false;
   u32 parent = 0;
-  u32 depth = 0;
-  Change total;  // With its callees.
+  Change total;
   Change self;
+};
+
+struct DiffFlame {
+  // Depth first from the root, with siblings in order of name. Without recorded stacks, every
+  // function stands on the root.
+  std::vector<DiffBox> boxes;
+  std::vector<DiffFunction> functions;
 };
 
 // One event in two recordings.
@@ -69,10 +82,8 @@ struct EventDiff {
   bool is_time = false;  // Periods are nanoseconds.
   Change whole;
   std::vector<DiffRow> rows;  // Changes beyond noise first, and the largest of those first.
-  // Depth first from the root, with siblings in order of name. Empty unless it was asked for.
-  // Without recorded stacks, every function stands on the root.
-  std::vector<DiffBox> flame;
-  size_t slight_rows = 0;  // Left out for being small in both recordings.
+  DiffFlame flame;            // Empty unless it was asked for.
+  size_t slight_rows = 0;     // Left out for being small in both recordings.
 };
 
 // What a row is.

@@ -35,6 +35,7 @@ void DiffOptions::declare_output(Options& options) {
   options.value("--format", "FORMAT", set_format, "text, json or html");
   options.text("-o,--output", "FILE", output_path,
                "Write to this file; .json and .html set the format");
+  options.flag("--no-redact", no_redact, "Keep whole paths and kernel addresses in a page");
   options.action("--stdio", set_stdio, "Print the table; the default into a pipe");
   options.action(
       "--tui", [this] { output = Output::browser; }, "Browse; the default on a terminal");

@@ -21,6 +21,7 @@ struct DiffOptions {
   SampleFilter samples;
   AnnotationOptions annotation;
   binary::SymbolOptions symbols;
+  bool no_redact = false;
   bool quiet = false;
   bool verbose = false;
 

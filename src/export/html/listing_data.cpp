@@ -9,6 +9,7 @@
 #include "base/printable.h"
 #include "export/html/page.h"
 #include "export/numbering.h"
+#include "export/redaction.h"
 #include "text/annotation/listing_format.h"
 #include "text/folded_name.h"
 
@@ -31,8 +32,12 @@ constexpr size_t longest_inlined_name = 80;
 
 class ListingWriter {
  public:
-  ListingWriter(const analysis::Annotation& annotation, const text::ListingStyle& style)
-      : annotation_(annotation), costs_(annotation.columns.front()), style_(style) {}
+  ListingWriter(const analysis::Annotation& annotation, const text::ListingStyle& style,
+                bool hide_addresses)
+      : annotation_(annotation),
+        costs_(annotation.columns.front()),
+        style_(style),
+        hide_addresses_(hide_addresses) {}
 
   Json write() {
     Json listing{{"instructions", instructions()},
@@ -98,8 +103,9 @@ class ListingWriter {
 
   Json instruction(InstructionIndex index, const text::ListingFormat& format) const {
     const analysis::ListedInstruction& listed = annotation_.listing->instructions[index];
+    const std::string text = std::string(format.arrow(index)) + format.text(index);
     Json row{{"at", offset_of(index)},
-             {"text", std::string(format.arrow(index)) + format.text(index)}};
+             {"text", hide_addresses_ ? without_long_numbers(text) : text}};
     if (listed.jumps_in > 0) row["startsBlock"] = true;
     if (listed.local_target) row["target"] = offset_of(*listed.local_target);
     if (index + 1 < costs_.instructions.size() && annotation_.likely_cause(index + 1)) {
@@ -155,7 +161,7 @@ class ListingWriter {
       if (!has_text && (!row.place || costs_.places[*row.place].total.samples == 0)) continue;
       Json line = position(row.line);
       if (row.place) line["place"] = *row.place;
-      if (has_text) line["text"] = row.line.text();
+      if (has_text) line["source"] = row.line.text();
       data["lines"].push_back(std::move(line));
     }
     return data;
@@ -181,13 +187,15 @@ class ListingWriter {
   const analysis::Annotation& annotation_;
   const analysis::EventCosts& costs_;
   const text::ListingStyle& style_;
+  bool hide_addresses_;
   Numbering<const analysis::SourceFile*> files_;
 };
 
 }  // namespace
 
-Json listing_data(const analysis::Annotation& annotation, const text::ListingStyle& style) {
-  return ListingWriter(annotation, style).write();
+Json listing_data(const analysis::Annotation& annotation, const text::ListingStyle& style,
+                  bool hide_addresses) {
+  return ListingWriter(annotation, style, hide_addresses).write();
 }
 
 }  // namespace hotline::exports

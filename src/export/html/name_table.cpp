@@ -10,10 +10,7 @@ namespace hotline::exports {
 
 Json name_data(std::string_view function, std::string_view object, bool inlined) {
   constexpr size_t longest_text = 400;
-  constexpr size_t longest_brief = 64;
   Json name{{"text", text::folded_name(function, longest_text)}, {"object", printable(object)}};
-  const std::string brief = text::folded_name(function, longest_brief);
-  if (name["text"] != brief) name["brief"] = brief;
   if (inlined) name["inlined"] = true;
   return name;
 }

@@ -8,7 +8,7 @@
 
 namespace hotline::exports {
 
-// A `Name` of web/src/data.js, but for its kind.
+// A `Name` of web/src/data.js, but for its kind and its brief text.
 Json name_data(std::string_view function, std::string_view object, bool inlined);
 
 // The functions that a page mentions, which the rest of its data refers to by number.

@@ -6,6 +6,8 @@
 
 #include "base/printable.h"
 #include "base/version.h"
+#include "export/redaction.h"
+#include "text/folded_name.h"
 
 namespace hotline::exports {
 namespace {
@@ -13,7 +15,11 @@ namespace {
 // page_markup, page_style and page_script.
 #include "page_files.inc"
 
-constexpr double least_page_detail = 1.0 / 256;
+// So many boxes nearly fill a page by themselves, and are what a browser draws without a pause.
+constexpr size_t most_flame_boxes = 1'500'000;
+// Flame graphs are most of a large page, so they shrink to this before anything else does.
+constexpr size_t boxes_when_tables_shrink = 50'000;
+constexpr double least_table_detail = 1.0 / 256;
 
 // Within a script element only '<' can start markup, and in JSON it is found only within strings.
 std::string json_within_markup(const Json& data) {
@@ -28,29 +34,66 @@ std::string json_within_markup(const Json& data) {
   return text;
 }
 
-}  // namespace
+struct PageStrings {
+  std::vector<std::string*> paths;
+  std::vector<std::string*> texts;
 
-std::string make_page(std::string_view title, const std::vector<Notice>& notices,
-                      const std::function<Json(double detail)>& data_at) {
-  Json common{{"title", printable(title)}, {"version", version()}, {"notices", Json::array()}};
-  for (const Notice& notice : notices) {
-    common["notices"].push_back(
-        {{"text", printable(notice.text)}, {"warning", notice.severity == Severity::warning}});
+  void collect(Json& value, std::string_view key = {}) {
+    if (value.is_string() && key != "source") {
+      (key == "path" ? paths : texts).push_back(value.get_ptr<std::string*>());
+    } else if (value.is_object()) {
+      for (auto& [name, member] : value.get_ref<Json::object_t&>()) collect(member, name);
+    } else if (value.is_array()) {
+      for (Json& element : value) collect(element);
+    }
   }
-  for (double detail = 1;; detail /= 2) {
-    Json data = data_at(detail);
-    data.update(common);
-    std::string page =
-        fmt::format(fmt::runtime(page_markup), fmt::arg("style", page_style),
-                    fmt::arg("data", json_within_markup(data)), fmt::arg("script", page_script));
-    if (page.size() <= largest_page || detail <= least_page_detail) return page;
+};
+
+// Only once they are redacted, since a path that is cut short may end in a user's name.
+void add_brief_names(Json& names) {
+  constexpr size_t longest_brief = 64;
+  for (Json& name : names) {
+    const std::string brief = text::folded_name(name["text"].get<std::string>(), longest_brief);
+    if (name["text"] != brief) name["brief"] = brief;
   }
 }
 
-double weight_to_exceed(std::vector<double> weights, size_t most) {
-  if (weights.size() <= most) return -1;
-  std::ranges::nth_element(weights, weights.begin() + most, std::greater());
-  return weights[most];
+std::string finished_page(Json data, bool is_redacted) {
+  if (is_redacted) {
+    PageStrings strings;
+    strings.collect(data);
+    redact(strings.paths, strings.texts);
+  }
+  add_brief_names(data["names"]);
+  return fmt::format(fmt::runtime(page_markup), fmt::arg("style", page_style),
+                     fmt::arg("data", json_within_markup(data)), fmt::arg("script", page_script));
+}
+
+}  // namespace
+
+std::string make_page(const PageFrame& frame, const std::function<Json(PageDetail)>& data_at) {
+  Json common{
+      {"title", printable(frame.title)}, {"version", version()}, {"notices", Json::array()}};
+  for (const Notice& notice : frame.notices) {
+    common["notices"].push_back(
+        {{"text", printable(notice.text)}, {"warning", notice.severity == Severity::warning}});
+  }
+  for (PageDetail detail{std::min(frame.boxes, most_flame_boxes)};;) {
+    Json data = data_at(detail);
+    data.update(common);
+    // Finishing takes long where names are many, so it is not spent on data that cannot fit.
+    const bool is_last = detail.tables <= least_table_detail;
+    size_t size = data.dump().size();
+    if (size <= largest_page || is_last) {
+      std::string page = finished_page(std::move(data), frame.redact);
+      if (page.size() <= largest_page || is_last) return page;
+      size = page.size();
+    }
+    // Not all of a page shrinks in proportion, so aim well under the limit.
+    const double part = 0.75 * largest_page / static_cast<double>(size);
+    if (detail.boxes <= boxes_when_tables_shrink) detail.tables *= part;
+    detail.boxes = part_of(detail.boxes, part);
+  }
 }
 
 }  // namespace hotline::exports

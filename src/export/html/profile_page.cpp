@@ -1,15 +1,13 @@
 #include "export/html/profile_page.h"
 
 #include <algorithm>
-#include <cmath>
 #include <map>
 
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/printable.h"
-#include "base/string_tools.h"
+#include "export/code_names.h"
 #include "export/html/cache_line_data.h"
 #include "export/html/listing_data.h"
 #include "export/html/page.h"
@@ -19,19 +17,15 @@
 namespace hotline::exports {
 namespace {
 
-// What a page holds at full detail. Events share the boxes and the bytes.
+// What a page holds at full detail. Events share the bytes.
 constexpr size_t most_table_rows = 500;
-constexpr size_t most_flame_boxes = 60'000;
 constexpr size_t most_listing_bytes = 3'000'000;
 constexpr size_t most_cache_lines = 50;
 
-constexpr double narrowest_box = 1.0 / 50'000;  // Of the event's whole period.
 constexpr size_t most_thread_scopes = 8;
 constexpr size_t listed_by_self = 30;
 constexpr size_t listed_by_total = 15;
 constexpr size_t longest_listed_callee = 100;
-
-size_t part_of(size_t whole, double part) { return static_cast<size_t>(std::ceil(whole * part)); }
 
 // The names of the event's threads, the busiest first.
 std::vector<std::string> thread_names(const profile::Snapshot& snapshot,
@@ -56,12 +50,15 @@ Json facts_of(const Subject& subject) {
   const records::RunDescription& run = *subject.snapshot->run;
   const std::pair<const char*, std::string> known[] = {
       {"Recording", subject.name},
-      {"Command", fmt::to_string(fmt::join(run.command_line, " "))},
-      {"Host", run.hostname},
+      {"Command", subject.redact ? "" : fmt::to_string(fmt::join(run.command_line, " "))},
+      {"Host", subject.redact ? "" : run.hostname},
       {"Kernel", run.os_release},
       {"Architecture", run.machine},
       {"Processor", run.cpu_description},
-      {"CPUs", run.cpus_online == 0 ? "" : std::to_string(run.cpus_online)}};
+      {"CPUs", run.cpus_online == 0 ? "" : std::to_string(run.cpus_online)},
+      {"Left out", subject.redact ? "The command line, the host name, private folders and kernel "
+                                    "addresses. --no-redact keeps them."
+                                  : ""}};
   constexpr size_t longest_fact = 2000;
   Json facts = Json::array();
   for (const auto& [label, value] : known) {
@@ -82,14 +79,16 @@ class ProfilePage {
   // The busiest thread's name says more than "perf.data" does.
   std::string title() const {
     const std::vector<std::string>& threads = events_.front().threads;
-    std::string title = threads.empty() ? "" : threads.front() + " ·";
-    for (const std::string_view word : split(subject_.name, ' ')) {
-      title.append(" ").append(base_name(word));
-    }
-    return std::string(trim(title));
+    return (threads.empty() ? "" : threads.front() + " · ") + subject_.name;
   }
 
-  Json data(double detail) const {
+  size_t boxes() const {
+    size_t most = 0;
+    for (const Event& event : events_) most = std::max(most, event.scopes.front().boxes());
+    return most;
+  }
+
+  Json data(PageDetail detail) const {
     NameTable names;
     Json page{{"kind", "profile"},
               {"facts", facts_of(subject_)},
@@ -101,7 +100,7 @@ class ProfilePage {
     for (const Event& event : events_) page["events"].push_back(event_data(event, names, detail));
     if (options_.cache_lines) {
       page["cacheLines"] =
-          cache_line_data(*options_.cache_lines, names, part_of(most_cache_lines, detail));
+          cache_line_data(*options_.cache_lines, names, part_of(most_cache_lines, detail.tables));
     }
     page["names"] = names.take();
     return page;
@@ -127,13 +126,11 @@ class ProfilePage {
                                  .inlined = subject_.inlined,
                                  .children = records::has_stacks(subject_.event(index))};
     Event& event = events_.emplace_back(Event{index, thread_names(*subject_.snapshot, index)});
-    const analysis::SharedHotSpots all = finder_.find(subject_.snapshot, query);
-    const double least_period = all->whole.front().period * narrowest_box;
-    event.scopes.emplace_back(all, least_period);
+    event.scopes.emplace_back(finder_.find(subject_.snapshot, query));
     for (const std::string& thread : event.threads) {
       if (event.threads.size() == 1 || event.scopes.size() > most_thread_scopes) break;
       query.filter.comms = {thread};
-      event.scopes.emplace_back(finder_.find(subject_.snapshot, query), least_period);
+      event.scopes.emplace_back(finder_.find(subject_.snapshot, query));
     }
     for (const analysis::HotSpot* row : event.scopes[0].hottest(listed_by_self, listed_by_total)) {
       add_listing(event, row->place->code);
@@ -147,7 +144,8 @@ class ProfilePage {
     try {
       data = listing_data(annotator_.annotate(*subject_.snapshot, {*function, event.index},
                                               analysis::WithSource::yes),
-                          options_.style);
+                          options_.style,
+                          subject_.redact && kind_of(*code.module) == CodeKind::kernel);
     } catch (const Error& error) {
       data = {{"error", printable(error.message())}};
     }
@@ -155,19 +153,18 @@ class ProfilePage {
     event.listings.push_back({&code, std::move(data), bytes});
   }
 
-  Json event_data(const Event& event, NameTable& names, double detail) const {
+  Json event_data(const Event& event, NameTable& names, PageDetail detail) const {
     const records::Event& described = subject_.event(event.index);
     Json data{{"name", printable(described.name)},
               {"isTime", described.is_clock()},
               {"listings", Json::object()}};
-    const double share = detail / events_.size();
     const double whole = std::max(event.scopes.front().whole().samples, 1.0);
     for (const Scope& scope : event.scopes) {
       const double of_event = std::max(scope.whole().samples / whole, 0.1);
-      data["scopes"].push_back(scope.data(names, part_of(most_table_rows, detail * of_event),
-                                          part_of(most_flame_boxes, share * of_event)));
+      data["scopes"].push_back(
+          scope.data(names, part_of(most_table_rows, detail.tables * of_event), detail.boxes));
     }
-    size_t room = part_of(most_listing_bytes, share);
+    size_t room = part_of(most_listing_bytes, detail.tables / events_.size());
     for (const Listing& listing : event.listings) {
       if (listing.bytes > room) continue;
       room -= listing.bytes;
@@ -189,7 +186,8 @@ std::string profile_page(const Subject& subject, PageOptions options) {
   options.annotator.group = false;
   options.style.longest_name = longest_listed_callee;
   const ProfilePage page(subject, options);
-  return make_page(page.title(), options.notices, [&](double detail) { return page.data(detail); });
+  return make_page({page.title(), options.notices, page.boxes(), subject.redact},
+                   [&](PageDetail detail) { return page.data(detail); });
 }
 
 }  // namespace hotline::exports

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/printable.h"
+#include "export/html/flame_data.h"
 #include "export/html/page.h"
 
 namespace hotline::exports {
@@ -12,26 +13,51 @@ using analysis::CallOrder;
 using analysis::FlameGraph;
 using analysis::HotSpot;
 
-// No box is wider than its parent, so the widest boxes are a tree.
-Json flame_data(const FlameGraph& graph, NameTable& names, size_t most_boxes) {
-  std::vector<double> widths;
-  for (const FlameGraph::Box& box : graph.boxes()) widths.push_back(box.total.period);
-  const double too_narrow = weight_to_exceed(std::move(widths), most_boxes);
+using ListedFunctions = FlatSet<analysis::NamedFrame::Function>;
 
-  std::vector<u32> numbers(graph.boxes().size());
-  std::vector<u64> name, parent, samples, period, self;
-  for (size_t index = 0; index < numbers.size(); ++index) {
-    const FlameGraph::Box& box = graph[index];
-    if (index != FlameGraph::root && box.total.period <= too_narrow) continue;
-    numbers[index] = name.size();
-    name.push_back(box.frame != nullptr ? names.number_of(*box.frame) : 0);
-    parent.push_back(numbers[box.parent]);
-    samples.push_back(whole_number(box.total.samples));
-    period.push_back(whole_number(box.total.period));
-    self.push_back(whole_number(box.self.period));
+// Callees first, stacks share few boxes. The page inverts a graph itself if it has all of it, and
+// if that makes no more than so many. Otherwise it is given the wide boxes.
+constexpr size_t most_boxes_to_invert = 3'000'000;
+constexpr size_t most_inverted_boxes = 100'000;
+constexpr double narrowest_inverted_box = 1.0 / 50'000;  // Of the whole period.
+
+size_t frames_in_all_stacks(const FlameGraph& graph) {
+  size_t frames = 0;
+  for (const FlameGraph::Box& box : graph.boxes()) frames += box.ending.samples > 0 ? box.depth : 0;
+  return frames;
+}
+
+FlameCost flame_cost(const profile::Weight& weight) {
+  return {whole_number(weight.samples), whole_number(weight.period)};
+}
+
+profile::Weight dropped_on(const FlameGraph& graph, FlameGraph::Index index) {
+  const FlameGraph::Box& box = graph[index];
+  profile::Weight known = box.ending;
+  for (u32 child = box.first_child; child < box.end_of_children; ++child)
+    known += graph[child].total;
+  if (known.samples >= box.total.samples) return {};
+  return {box.total.samples - known.samples, std::max(box.total.period - known.period, 0.0)};
+}
+
+FlameTree flame_tree(const FlameGraph& graph, CallOrder order, const ListedFunctions& listed,
+                     NameTable& names) {
+  FlameTree tree;
+  for (const FlameGraph::Box& box : graph.boxes()) {
+    tree.parents.push_back(box.parent);
+    tree.widths.push_back(box.total.period);
   }
-  return {
-      {"name", name}, {"parent", parent}, {"samples", samples}, {"period", period}, {"self", self}};
+  tree.figures = [&graph, order](u32 box) {
+    return BoxFigures{
+        .total = flame_cost(graph[box].total),
+        .self = order == CallOrder::caller ? flame_cost(graph.self_of(box)) : FlameCost{},
+        .dropped = flame_cost(dropped_on(graph, box))};
+  };
+  tree.name = [&graph, &names](u32 box) { return names.number_of(*graph[box].frame); };
+  tree.is_listed = [&graph, &listed](u32 box) {
+    return listed.contains(graph[box].frame->identity());
+  };
+  return tree;
 }
 
 Json neighbour_data(const std::vector<analysis::CallGraph::Neighbour>& neighbours,
@@ -47,12 +73,15 @@ Json neighbour_data(const std::vector<analysis::CallGraph::Neighbour>& neighbour
 
 }  // namespace
 
-Scope::Scope(analysis::SharedHotSpots spots, double least_period)
-    : spots_(std::move(spots)),
-      callers_first_(spots_->graph->whole_tree(CallOrder::caller, least_period)) {
-  if (spots_->query.has_children()) {
-    callees_first_.emplace(spots_->graph->whole_tree(CallOrder::callee, least_period));
+Scope::Scope(analysis::SharedHotSpots spots)
+    : spots_(std::move(spots)), callers_first_(spots_->graph->whole_tree(CallOrder::caller)) {}
+
+const FlameGraph& Scope::callees_first() const {
+  if (!callees_first_) {
+    callees_first_.emplace(
+        spots_->graph->whole_tree(CallOrder::callee, whole().period * narrowest_inverted_box));
   }
+  return *callees_first_;
 }
 
 std::vector<const HotSpot*> Scope::hottest(size_t by_self, size_t by_total) const {
@@ -89,15 +118,26 @@ Json Scope::row_data(const HotSpot& row, NameTable& names) const {
 Json Scope::data(NameTable& names, size_t most_rows, size_t most_boxes) const {
   Json scope{{"samples", whole_number(whole().samples)},
              {"period", whole_number(whole().period)},
+             {"hasStacks", spots_->query.has_children()},
              {"functionCount", spots_->rows.size()},
              {"functions", Json::array()}};
   const std::vector<std::string>& threads = spots_->query.filter.comms;
   if (!threads.empty()) scope["thread"] = printable(threads.front());
+  ListedFunctions listed;
   for (const HotSpot* row : hottest(most_rows, most_rows)) {
     scope["functions"].push_back(row_data(*row, names));
+    listed.insert(row->place->code.identity());
   }
-  scope["callersFirst"] = flame_data(callers_first_, names, most_boxes);
-  if (callees_first_) scope["calleesFirst"] = flame_data(*callees_first_, names, most_boxes / 2);
+  scope["callersFirst"] =
+      flame_data(flame_tree(callers_first_, CallOrder::caller, listed, names), most_boxes);
+  const bool page_inverts =
+      boxes() <= most_boxes && frames_in_all_stacks(callers_first_) <= most_boxes_to_invert;
+  if (spots_->query.has_children() && !page_inverts) {
+    const size_t most =
+        boxes() <= most_boxes ? most_inverted_boxes : std::min(most_boxes / 2, most_inverted_boxes);
+    scope["calleesFirst"] =
+        flame_data(flame_tree(callees_first(), CallOrder::callee, listed, names), most);
+  }
   return scope;
 }
 

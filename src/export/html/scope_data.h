@@ -9,11 +9,13 @@ namespace hotline::exports {
 // The hot functions and the flame graphs of one event, in all threads or in those of one name.
 class Scope {
  public:
-  // `spots` has calls. Boxes narrower than `least_period` are left out at any detail.
-  Scope(analysis::SharedHotSpots spots, double least_period);
+  // `spots` has calls.
+  explicit Scope(analysis::SharedHotSpots spots);
 
   const analysis::HotSpots& spots() const { return *spots_; }
   const profile::Weight& whole() const { return spots_->admitted.front(); }
+
+  size_t boxes() const { return callers_first_.boxes().size(); }
 
   // The rows with the most of their own, and those with the most together with their callees.
   // Heaviest first, by their own.
@@ -24,10 +26,11 @@ class Scope {
 
  private:
   Json row_data(const analysis::HotSpot& row, NameTable& names) const;
+  const analysis::FlameGraph& callees_first() const;
 
   analysis::SharedHotSpots spots_;
   analysis::FlameGraph callers_first_;
-  std::optional<analysis::FlameGraph> callees_first_;  // If the samples have stacks.
+  mutable std::optional<analysis::FlameGraph> callees_first_;  // Made when it is first needed.
 };
 
 }  // namespace hotline::exports

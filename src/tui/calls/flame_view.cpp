@@ -81,9 +81,12 @@ void FlameView::update() {
 void FlameView::lay_out(profile::SharedSnapshot snapshot) {
   const auto compute = [source = context_.source, snapshot = std::move(snapshot), order = order_] {
     const auto calls = source->build(snapshot);
+    FlameGraph complete(calls->graph.whole_tree(CallOrder::caller));
+    if (order == CallOrder::caller) return Flames{calls, order, std::move(complete)};
     // Inverted stacks share little, so the tree would hold nearly every frame of every one.
-    const double least = order == CallOrder::callee ? calls->graph.total().period * 1e-4 : 0;
-    return Flames{calls, order, FlameGraph(calls->graph.whole_tree(order, least))};
+    const double least = calls->graph.total().period * 1e-4;
+    return Flames{calls, order, FlameGraph(calls->graph.whole_tree(order, least)),
+                  std::move(complete)};
   };
   work_.run(compute, [this](Flames flames) { show(std::move(flames)); });
 }
@@ -147,11 +150,15 @@ void FlameView::move_vertically(int rows_up) {
 void FlameView::search(const std::string& text) {
   sought_ = text;
   matches_ = flames_->graph.search(sought_);
+  if (flames_->complete) matches_.period = flames_->complete->search(sought_).period;
 }
 
 void FlameView::next_match(int direction) {
   const std::vector<Index>& found = matches_.outermost;
   if (sought_.empty()) throw Error("there is no search", "press / to start one");
+  if (found.empty() && matches_.period > 0) {
+    throw Error("its boxes are too narrow for the inverted graph", "press i to see them");
+  }
   if (found.empty()) throw Error(fmt::format("no function's name contains '{}'", sought_));
   const size_t at = std::ranges::find(found, selected_) - found.begin();
   const bool continues = direction != 0 && at != found.size();
@@ -211,8 +218,9 @@ void FlameView::draw_selection(const Canvas& line) const {
   }
   const double percent = 100 * box.total.period / whole;
   int x = line.put(0, 0, fmt::format("{:7.2f}%", percent), style::heat(percent));
-  if (flames_->order == CallOrder::caller) {
-    x = line.put(x, 0, fmt::format("  self {:.2f}%", 100 * box.self.period / whole));
+  if (flames_->order == CallOrder::caller && (box.frame == nullptr || !box.frame->inlined)) {
+    const double self = flames_->graph.self_of(selected_).period;
+    x = line.put(x, 0, fmt::format("  self {:.2f}%", 100 * self / whole));
   }
   x = line.put(x, 0, fmt::format("  {:.0f} samples  ", box.total.samples));
   if (box.frame == nullptr) return;

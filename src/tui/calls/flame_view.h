@@ -27,6 +27,8 @@ class FlameView : public View {
     std::shared_ptr<const FunctionCalls> calls;
     analysis::CallOrder order;
     analysis::FlameGraph graph;
+    // If `graph` is inverted, and so lacks its narrowest boxes: one that has them all.
+    std::optional<analysis::FlameGraph> complete;
   };
 
   void bind_keys();
