@@ -4,7 +4,7 @@ find_package(PkgConfig REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-foreach(package libelf libdw libdeflate libzstd liblzma libmd)
+foreach(package libelf libdw libdeflate libzstd liblzma libmd libxxhash)
   pkg_check_modules(${package} REQUIRED IMPORTED_TARGET ${package})
 endforeach()
 

@@ -44,7 +44,7 @@ bool Filter::admits(const process::ThreadLabel& thread, i32 cpu) const {
 
 bool Filter::admits(const NamedFrame& code) const {
   return (passes_list(dsos, code.module->name()) || passes_list(dsos, code.module->path())) &&
-         passes_list(symbols, code.function) &&
+         (symbols.empty() || is_among(code, symbols)) &&
          (search.empty() || has_part(code.function, search)) &&
          (!only_kernel || runs_in_kernel(code)) && !hides(code);
 }
@@ -52,6 +52,12 @@ bool Filter::admits(const NamedFrame& code) const {
 bool Filter::hides(const NamedFrame& code) const {
   return (hide_kernel && runs_in_kernel(code)) || (hide_user && runs_in_user_space(code)) ||
          (hide_idle && is_idle(code)) || (hide_unresolved && is_unnamed(code));
+}
+
+bool is_among(const NamedFrame& code, const std::vector<std::string>& names) {
+  return std::ranges::any_of(names, [&](const std::string& name) {
+    return name == code.function || answers_to(code.shown(), name);
+  });
 }
 
 bool is_idle(const NamedFrame& code) {

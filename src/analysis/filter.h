@@ -36,6 +36,9 @@ struct Filter {
   bool operator==(const Filter&) const = default;
 };
 
+// One of `names` is its function's, with or without what tells that from others of its name.
+bool is_among(const NamedFrame& code, const std::vector<std::string>& names);
+
 // The kernel runs it when it has nothing to do.
 bool is_idle(const NamedFrame& code);
 

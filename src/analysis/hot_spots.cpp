@@ -13,7 +13,9 @@ namespace {
 
 Naming naming_for(const HotSpotQuery& query) {
   return {.inlined = query.calls && query.inlined,
-          .lines = query.needs_lines() || (query.calls && query.calls->key != FrameKey::function)};
+          .lines = query.needs_lines() || (query.calls && query.calls->key != FrameKey::function),
+          .full_paths = query.full_paths,
+          .beside = contains(query.keys, Field::dso) ? Beside::object : Beside::mode};
 }
 
 }  // namespace
@@ -50,7 +52,7 @@ CallTree HotSpots::call_tree(const HotSpot& row) const {
 
 SharedHotSpots HotSpotFinder::find(profile::SharedSnapshot snapshot, HotSpotQuery query) {
   const Naming naming = naming_for(query);
-  if (!names_ || naming.inlined != naming_.inlined || naming.lines != naming_.lines) {
+  if (!names_ || naming != naming_) {
     names_.emplace(*snapshot->modules, naming);
     naming_ = naming;
   }
@@ -84,7 +86,7 @@ std::string cell_text(const HotSpot& row, Field key) {
     case Field::srcline:
       return place.line;
     case Field::srcfile:
-      return std::string(base_name(place.code.file));
+      return std::string(place.code.file_name);
     default:
       return {};
   }

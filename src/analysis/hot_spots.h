@@ -25,8 +25,9 @@ struct HotSpotQuery {
 
   // Rows have call trees. The profile must have counted callers.
   std::optional<CallGraphStyle> calls;
-  bool inlined = true;    // In those, inlined functions are frames.
-  bool children = false;  // Callers are rows too. Needs `calls`, and no hierarchy.
+  bool inlined = true;      // In those, inlined functions are frames.
+  bool children = false;    // Callers are rows too. Needs `calls`, and no hierarchy.
+  bool full_paths = false;  // Of source files.
   // Each key is a level of a tree, whose rows are listed parents first.
   bool hierarchy = false;
 

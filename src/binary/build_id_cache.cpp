@@ -1,6 +1,7 @@
 #include "binary/build_id_cache.h"
 
 #include <cerrno>
+#include <chrono>
 #include <filesystem>
 #include <functional>
 #include <random>
@@ -28,16 +29,25 @@ class CachedBuild {
   CachedBuild(const SymbolOptions& options, std::string_view path, const BuildId& id)
       : options_(options), path_(path), id_(id) {}
 
-  // A stripped copy gives way to a whole one.
+  // A stripped copy gives way to a whole one. A copy has the date of the original, because sources
+  // are compared with that.
   void keep(std::string_view entry, const ElfFile& file) const {
+    const std::string path = folder() / entry;
     const auto cached =
-        FileSearch().try_place(cached_file(options_, id_, entry), unless_build_id_is(id_));
-    if (cached && !cached->damage() && cached->input().size() >= file.input().size()) return;
-    write(entry, file.input());
+        FileSearch().try_place({.path = path}, unless_fingerprint_is(file.fingerprint()));
+    if (!cached || cached->damage() || cached->input().size() < file.input().size()) {
+      write(entry, file.input());
+    }
+    if (const std::optional<i64> modified_ns = file.input().modified_ns()) {
+      const std::chrono::sys_time<std::chrono::nanoseconds> date{
+          std::chrono::nanoseconds(*modified_ns)};
+      std::error_code belongs_to_another_user;
+      fs::last_write_time(path, std::chrono::file_clock::from_sys(date), belongs_to_another_user);
+    }
   }
 
   void keep(std::string_view entry, std::string_view text) const {
-    const Lookup<std::string> cached = read_file(cached_file(options_, id_, entry).path);
+    const Lookup<std::string> cached = read_file(folder() / entry);
     if (!cached || *cached != text) write(entry, InputFile("", Blob::copy_of(bytes_of(text))));
   }
 
@@ -45,16 +55,12 @@ class CachedBuild {
   // A copy rather than perf's hard link, which `cp new old` would rewrite along with the original.
   // It is private, because the original may be.
   void write(std::string_view entry, const InputFile& source) const {
-    constexpr u64 block_size = 1 << 18;
     publish(folder() / entry, [&](const fs::path& draft) {
       const Descriptor copy(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
       if (!copy) throw Error(errno_text(errno));
-      for (u64 offset = 0; offset < source.size(); offset += block_size) {
-        const Blob block = source.read(offset, std::min(block_size, source.size() - offset));
-        if (const int failure = write_all(copy.get(), block.bytes())) {
-          throw Error(errno_text(failure));
-        }
-      }
+      source.for_each_block([&](Bytes block) {
+        if (const int failure = write_all(copy.get(), block)) throw Error(errno_text(failure));
+      });
     });
   }
 
@@ -119,8 +125,8 @@ void keep_module(const Module& module, const SymbolOptions& options) {
     return keep_jit_files(*static_cast<const JitModule&>(module).process(), options);
   }
   const ElfFile* file = module.elf_file();
-  if (file == nullptr || file->build_id().empty()) return;
-  const CachedBuild build(options, module.path(), file->build_id());
+  if (file == nullptr || file->fingerprint().empty()) return;
+  const CachedBuild build(options, module.path(), file->fingerprint());
   build.keep(module.kind() == ModuleKind::vdso ? cache_entry::vdso : cache_entry::elf, *file);
   // One from a package can be installed again; one from a build is overwritten by the next.
   const ElfFile* debug_file = module.separate_debug_file();
@@ -133,6 +139,12 @@ void keep_module(const Module& module, const SymbolOptions& options) {
 }  // namespace
 
 void keep_in_cache(const Module& module, const SymbolOptions& options, Notices& notices) {
+  if (cache_folder(options).empty()) {
+    return notices.set(
+        "no cache", Severity::warning,
+        "there is no home folder to keep copies of the binaries in, so they will have "
+        "no names once they are replaced; set HOME, or give --buildid-dir");
+  }
   const auto report = [&](const std::string& cause) {
     notices.add(Severity::warning,
                 fmt::format("cannot keep {} in {}: {}; it will have no names once it is replaced",

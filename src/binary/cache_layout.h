@@ -25,6 +25,7 @@ constexpr std::string_view jit_map = "jit-map";
 constexpr std::string_view jitdump = "jitdump";
 }  // namespace cache_entry
 
+// Where new entries go. Empty if the user has no home folder.
 std::string cache_folder(const SymbolOptions& options);
 
 // ".build-id/15/dfff32…", which /usr/lib/debug uses as well.

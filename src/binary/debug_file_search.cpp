@@ -26,12 +26,9 @@ std::optional<DebugLink> debug_link_of(const ElfFile& file) {
 }
 
 u32 checksum_of(const InputFile& file) {
-  constexpr u64 block_size = 1 << 20;
   u32 checksum = 0;
-  for (u64 offset = 0; offset < file.size(); offset += block_size) {
-    const Blob block = file.read(offset, std::min(block_size, file.size() - offset));
-    checksum = libdeflate_crc32(checksum, block.bytes().data(), block.size());
-  }
+  file.for_each_block(
+      [&](Bytes block) { checksum = libdeflate_crc32(checksum, block.data(), block.size()); });
   return checksum;
 }
 
@@ -66,6 +63,9 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const Place& origi
                                          const Context& context, FileSearch& search) {
   std::vector<Place> places = places_by_build_id(file.build_id(), origin.root, context);
   const std::optional<DebugLink> link = debug_link_of(file);
+  if (link && file.build_id().empty() && !file.fingerprint().empty()) {
+    places.push_back(cached_file(context.options, file.fingerprint(), cache_entry::debug));
+  }
   if (link) {
     const std::string folder = origin.folder();
     for (const std::string& prefix :

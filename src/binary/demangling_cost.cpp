@@ -80,7 +80,7 @@ class NameCost {
 }  // namespace
 
 // The search for a parameter pack follows every back reference.
-bool is_costly_cpp_name(const std::string& mangled) {
+bool is_costly_cpp_name(const std::string& mangled, int options) {
   constexpr size_t always_cheap = 64;
   constexpr size_t cheap_without_packs = 512;
   const bool has_packs = std::ranges::any_of(
@@ -89,7 +89,7 @@ bool is_costly_cpp_name(const std::string& mangled) {
   if (mangled.size() <= (has_packs ? always_cheap : cheap_without_packs)) return false;
   void* memory = nullptr;
   const demangle_component* root =
-      cplus_demangle_v3_components(mangled.c_str(), DMGL_NO_RECURSE_LIMIT, &memory);
+      cplus_demangle_v3_components(mangled.c_str(), options | DMGL_NO_RECURSE_LIMIT, &memory);
   const std::unique_ptr<void, decltype(&std::free)> owner(memory, std::free);
   return !NameCost(root).is_bearable();
 }

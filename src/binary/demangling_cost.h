@@ -7,7 +7,7 @@
 
 namespace hotline::binary {
 
-bool is_costly_cpp_name(const std::string& mangled);
+bool is_costly_cpp_name(const std::string& mangled, int options);
 
 // In Rust's names it counts through the lifetimes of a binder, for<'a, 'b, …>, even where it prints
 // none. This changes whatever looks like a binder of thousands, so that the name fails at once if

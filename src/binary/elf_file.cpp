@@ -4,6 +4,7 @@
 #include <new>
 
 #include <fmt/format.h>
+#include <xxhash.h>
 
 #include "base/byte_cursor.h"
 #include "base/error.h"
@@ -16,6 +17,22 @@ namespace {
 
 constexpr u64 largest_note_area = 1 << 16;
 constexpr u64 largest_section_name_table = 1 << 24;
+
+constexpr u64 largest_digested_file = u64{4} << 30;
+
+BuildId digest_of(const InputFile& file) try {
+  if (file.size() > largest_digested_file) return {};
+  const std::unique_ptr<XXH3_state_t, decltype(&XXH3_freeState)> state(XXH3_createState(),
+                                                                       XXH3_freeState);
+  XXH3_128bits_reset(state.get());
+  file.for_each_block(
+      [&](Bytes block) { XXH3_128bits_update(state.get(), block.data(), block.size()); });
+  XXH128_canonical_t digest;
+  XXH128_canonicalFromHash(&digest, XXH3_128bits_digest(state.get()));
+  return BuildId(digest.digest);
+} catch (const Error&) {
+  return {};
+}
 
 }  // namespace
 
@@ -102,6 +119,10 @@ void ElfFile::lay_out_module_code() {
     if (!kept || section.type == SHT_NOBITS) continue;
     segments_.push_back({section.offset, section.address, section.size, section.size, true});
   }
+}
+
+const BuildId& ElfFile::fingerprint() const {
+  return build_id_.empty() ? digest_.get([this] { return digest_of(*input_); }) : build_id_;
 }
 
 Architecture ElfFile::architecture() const {

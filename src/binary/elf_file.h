@@ -53,6 +53,9 @@ class ElfFile {
   bool is_relocatable() const { return is_relocatable_; }
   ElfAddress entry() const { return entry_; }
   const BuildId& build_id() const { return build_id_; }
+  // The build id, or else a digest of the whole file, which the first call reads. Empty if the file
+  // has changed by then, or is larger than 4 GiB.
+  const BuildId& fingerprint() const;
 
   const std::vector<Segment>& segments() const { return segments_; }
   std::optional<ElfAddress> address_of(FileOffset offset) const;
@@ -91,6 +94,7 @@ class ElfFile {
   bool is_relocatable_ = false;
   ElfAddress entry_;
   BuildId build_id_;
+  Lazy<BuildId> digest_;
   std::vector<Segment> segments_;
   std::vector<Section> sections_;
   Blob section_names_;

@@ -9,6 +9,10 @@ ElfModule::ElfModule(ModuleId id, ModuleKind kind, std::string name, std::string
     : Module(id, kind, std::move(name), std::move(path), context.options.demangle),
       context_(context) {}
 
+std::optional<i64> ElfModule::built_ns() const {
+  return object() != nullptr ? object()->file().input().modified_ns() : std::nullopt;
+}
+
 Architecture ElfModule::architecture() const {
   return object() != nullptr ? object()->file().architecture() : context_.machine.architecture;
 }
@@ -19,6 +23,15 @@ const Symbol* ElfModule::function_at(ElfAddress address) const {
 
 std::vector<const Symbol*> ElfModule::functions() const {
   return object() != nullptr ? object()->functions() : std::vector<const Symbol*>();
+}
+
+std::span<const Symbol> ElfModule::sharers_of(const Symbol& function) const {
+  return object() != nullptr ? object()->fullest_symbols().sharers_of(function)
+                             : std::span<const Symbol>();
+}
+
+std::string_view ElfModule::unit_of(const Symbol& function) const {
+  return object() != nullptr ? object()->fullest_symbols().unit_of(function) : "";
 }
 
 const Symbol* ElfModule::variable_at(ElfAddress address) const {

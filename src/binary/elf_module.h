@@ -17,9 +17,12 @@ struct FoundObject {
 // A module whose answers come from an ELF file, which is sought when it is first needed.
 class ElfModule : public Module {
  public:
+  std::optional<i64> built_ns() const override;
   Architecture architecture() const override;
   const Symbol* function_at(ElfAddress address) const override;
   std::vector<const Symbol*> functions() const override;
+  std::span<const Symbol> sharers_of(const Symbol& function) const override;
+  std::string_view unit_of(const Symbol& function) const override;
   const Symbol* variable_at(ElfAddress address) const override;
   std::vector<SourceFrame> source_at(ElfAddress address) const override;
   std::optional<SourceLine> line_at(ElfAddress address) const override;

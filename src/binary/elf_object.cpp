@@ -50,6 +50,11 @@ const ElfSymbols* ElfObject::downloaded_symbols() const {
   return downloaded_symbols_.get(read).get();
 }
 
+const ElfSymbols& ElfObject::fullest_symbols() const {
+  const auto* downloaded = downloaded_symbols_.peek();
+  return downloaded != nullptr ? **downloaded : local_symbols();
+}
+
 // A name that the file itself gives is kept when a download arrives, so that rows do not split.
 const Symbol* ElfObject::function_at(ElfAddress address) const {
   const Symbol* function = local_symbols().function_at(address);

@@ -28,6 +28,9 @@ class ElfObject {
   std::vector<const Symbol*> functions() const;
   const Symbol* variable_at(ElfAddress address) const;
 
+  // Those of a downloaded debug file, if one has been read. It never starts a download.
+  const ElfSymbols& fullest_symbols() const;
+
   // Both are null without DWARF.
   const dwarf::DwarfFile* dwarf() const { return dwarf(context_.waits_for_downloads()); }
   const DebugInfo* debug_info() const;

@@ -16,6 +16,13 @@ Objection unless_build_id_is(const BuildId& expected) {
   };
 }
 
+Objection unless_fingerprint_is(const BuildId& expected) {
+  return [expected](const ElfFile& file) -> std::optional<std::string> {
+    if (file.fingerprint() == expected) return std::nullopt;
+    return "Another build (its content differs)";
+  };
+}
+
 std::unique_ptr<ElfFile> FileSearch::try_place(const Place& place, const Objection& objection) {
   Lookup<Descriptor> file = place.open();
   if (!file) {

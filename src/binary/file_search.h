@@ -14,6 +14,7 @@ namespace hotline::binary {
 using Objection = std::function<std::optional<std::string>(const ElfFile&)>;
 
 Objection unless_build_id_is(const BuildId& expected);
+Objection unless_fingerprint_is(const BuildId& expected);
 
 // Tries places for a file, and remembers what was wrong with each.
 class FileSearch {

@@ -31,6 +31,21 @@ InputFile::InputFile(Place place, const SharedDescriptor& descriptor)
 InputFile::InputFile(std::string label, Blob content)
     : place_{.path = std::move(label)}, content_(std::move(content)), size_(content_->size()) {}
 
+std::optional<i64> InputFile::modified_ns() const {
+  const std::lock_guard lock(mutex_);
+  return content_ ? std::nullopt : std::optional(stamp_.modified_ns);
+}
+
+void InputFile::for_each_block(const std::function<void(Bytes)>& use) const {
+  ByteBuffer buffer(std::min<u64>(size_, 256 << 10));
+  for (u64 offset = 0; offset < size_; offset += buffer.size()) {
+    const std::span<u8> block =
+        std::span(buffer).first(std::min<u64>(buffer.size(), size_ - offset));
+    read_into(offset, block);
+    use(block);
+  }
+}
+
 Blob InputFile::read(u64 offset, u64 size) const {
   check_range(offset, size);
   Blob blob(size);

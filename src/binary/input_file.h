@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -33,10 +34,13 @@ class InputFile {
 
   const Place& place() const { return place_; }
   u64 size() const { return size_; }
+  // Nothing for bytes in memory.
+  std::optional<i64> modified_ns() const;
 
   // Throw Error unless all the bytes are there.
   Blob read(u64 offset, u64 size) const;
   void read_into(u64 offset, std::span<u8> buffer) const;
+  void for_each_block(const std::function<void(Bytes)>& use) const;
 
   // A descriptor of the unchanged file. A miss for bytes in memory.
   Lookup<SharedDescriptor> open() const;

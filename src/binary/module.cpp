@@ -21,8 +21,14 @@ const Symbol* Module::function_at_offset(FileOffset offset) const {
 }
 
 std::string_view Module::name_of(const Symbol& symbol) const {
+  if (const auto sharers = sharers_of(symbol); !sharers.empty())
+    return display_names_->of_shared(sharers);
   return symbol.linkage_name.empty() ? display_names_->of_unnamed(symbol.start)
                                      : display_names_->of(symbol.linkage_name);
+}
+
+std::string_view Module::keep(std::string text) const {
+  return display_names_->keep(std::move(text));
 }
 
 // The rest describes a module about which nothing is known but its name.
@@ -40,9 +46,12 @@ Lookup<ByteBuffer> Module::read_code(ElfAddress /*start*/, u64 /*size*/) const {
 }
 
 BuildId Module::build_id() const { return {}; }
+std::optional<i64> Module::built_ns() const { return std::nullopt; }
 Architecture Module::architecture() const { return Architecture::unknown; }
 const Symbol* Module::function_at(ElfAddress /*address*/) const { return nullptr; }
 std::vector<const Symbol*> Module::functions() const { return {}; }
+std::span<const Symbol> Module::sharers_of(const Symbol& /*function*/) const { return {}; }
+std::string_view Module::unit_of(const Symbol& /*function*/) const { return {}; }
 const Symbol* Module::variable_at(ElfAddress /*address*/) const { return nullptr; }
 std::vector<SourceFrame> Module::source_at(ElfAddress /*address*/) const { return {}; }
 std::optional<SourceLine> Module::line_at(ElfAddress /*address*/) const { return std::nullopt; }

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -49,8 +50,16 @@ struct Symbol {
 };
 
 struct SourceLine {
-  std::string_view file;  // May be relative to a folder that only SourceFrame includes.
+  std::string_view file;  // The full path.
   u32 line = 0;
+};
+
+// A function as it was written. Like a Symbol, it stays where it is.
+struct SourceFunction {
+  std::string_view name;
+  std::string_view linkage_name;  // Its plain name, if the compiler recorded no other.
+  // Where it is defined. Left empty if its name alone tells it from all others.
+  SourceLine definition;
 };
 
 // One level of inlining at an address: a function, and the line reached in it.
@@ -59,6 +68,7 @@ struct SourceFrame {
   std::string_view file;      // The full path.
   u32 line = 0;
   Bytes file_md5;  // Of the file as it was compiled. Empty if the compiler recorded none.
+  const SourceFunction* source = nullptr;  // Null if `function` is empty, and for JIT code.
 };
 
 // Why something is missing, for the user.
@@ -84,7 +94,15 @@ class Module {
   // As `perf script` has it: "/usr/lib/libc.so.6", "[kernel.kallsyms]", "/tmp/perf-7.map".
   const std::string& path() const { return path_; }
 
+  // Its name is that of a shared library.
+  bool is_library() const { return name_.ends_with(".so") || name_.find(".so.") != name_.npos; }
+
   virtual BuildId build_id() const;
+  // Equal for the same code: the build id, or for a file that has none, a digest of its content.
+  // Empty if neither is known.
+  virtual BuildId fingerprint() const { return build_id(); }
+  // When its file was written, in nanoseconds since 1970.
+  virtual std::optional<i64> built_ns() const;
   virtual Architecture architecture() const;
 
   virtual std::optional<ElfAddress> address_of(FileOffset offset) const;
@@ -98,7 +116,15 @@ class Module {
   virtual const Symbol* variable_at(ElfAddress address) const;
   // Demangled as perf does it, without parameters, unless demangling is off. A function with no
   // name is called by its address, "0x0000000000001a40".
+  // Code that several functions share says so: "one [shared with other]".
   virtual std::string_view name_of(const Symbol& symbol) const;
+  // All the functions that a linker or a compiler folded into this one because their code was the
+  // same, by name. Empty if there is only itself, under however many aliases.
+  virtual std::span<const Symbol> sharers_of(const Symbol& function) const;
+  // The file that a static function was compiled in, by its base name. Empty for any other.
+  virtual std::string_view unit_of(const Symbol& function) const;
+  // Gives text the lifetime of the module's own. Equal texts are stored once.
+  std::string_view keep(std::string text) const;
 
   // Innermost first; the last is the function that the others were inlined into. Empty without
   // debug information. The first call may take seconds, so never make it on the screen's thread.

@@ -23,7 +23,7 @@ struct SymbolOptions {
   bool demangle = true;
   // Read the kernel's names while the records are read, in case they are needed.
   bool preload_kernel = true;
-  // Use a JIT map whoever owns it.
+  // Use a JIT map whoever owns it, and however old it is.
   bool force = false;
   // Names are wanted at once, and may improve later: see ModuleTable::names_version(). Otherwise a
   // stripped file's names wait for debuginfod. A live run never waits.
@@ -51,9 +51,15 @@ struct MappedFile {
   FileOffset offset;
   std::string_view path;  // Also "[vdso]", "//anon", "[kernel.kallsyms]_text", "/lib/…/ext4.ko".
   BuildId build_id;
+  BuildId content_id;  // Module::fingerprint(), for a file with no build id.
   u64 inode = 0;
   u64 inode_generation = 0;
   bool executable = false;
+  // By the clock that dates files: when it was mapped at the latest, and when its process began at
+  // the earliest.
+  i64 mapped_ns = 0;
+  i64 process_started_ns = 0;
+  const Module* replaced_code = nullptr;  // A file whose code was mapped there before.
 };
 
 // The module behind a mapping, and the offset in it of the mapping's first byte.

@@ -28,13 +28,10 @@ std::string padded_hex(const BuildId& id) {
 
 // With no build id recorded, two modules are the same if the same file was found for both.
 std::optional<LoadedBuild> as_loaded_file(const Module& module) {
-  if (const BuildId id = module.build_id(); !id.empty()) {
-    return LoadedBuild{&module, padded_hex(id)};
-  }
-  const ElfFile* file = module.elf_file();
-  if (file == nullptr) return std::nullopt;
-  return LoadedBuild{&module,
-                     file->build_id().empty() ? module.path() : padded_hex(file->build_id())};
+  BuildId id = module.fingerprint();
+  if (id.empty() && module.elf_file() != nullptr) id = module.elf_file()->fingerprint();
+  if (id.empty()) return std::nullopt;
+  return LoadedBuild{&module, padded_hex(id)};
 }
 
 // Kernel code is somewhere else on each boot, and often has no build id. Its list of functions

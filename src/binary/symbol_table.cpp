@@ -21,17 +21,19 @@ constexpr auto start_of_candidate = [](const SymbolCandidate& one) { return one.
 
 }  // namespace
 
-SymbolTable::SymbolTable(std::vector<SymbolCandidate> candidates) {
+SymbolTable::SymbolTable(std::vector<SymbolCandidate> candidates, const AliasVisitor& on_aliases) {
   if (!std::ranges::is_sorted(candidates, {}, start_of_candidate)) {
     std::ranges::sort(candidates, {}, start_of_candidate);
   }
   symbols_.reserve(candidates.size());
   for (auto next = candidates.begin(); next != candidates.end();) {
+    const auto first = next;
     auto best = next;
     for (++next; next != candidates.end() && next->symbol.start == best->symbol.start; ++next) {
       if (obscurity(*next) < obscurity(*best)) best = next;
     }
     symbols_.push_back(best->symbol);
+    if (on_aliases && next - first > 1) on_aliases({first, next});
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <span>
 #include <vector>
 
@@ -19,7 +20,10 @@ class SymbolTable {
  public:
   SymbolTable() = default;
   // Keeps one of the candidates that start at each address, whatever their order.
-  explicit SymbolTable(std::vector<SymbolCandidate> candidates);
+  // `on_aliases` is told of each address that has several.
+  using AliasVisitor = std::function<void(std::span<const SymbolCandidate>)>;
+  explicit SymbolTable(std::vector<SymbolCandidate> candidates,
+                       const AliasVisitor& on_aliases = {});
 
   // The innermost symbol that holds the address, or null.
   const Symbol* find(ElfAddress address) const;

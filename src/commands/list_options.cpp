@@ -18,12 +18,30 @@ void append_new_fields(Fields& fields, const Fields& more) {
   }
 }
 
+// A comma within brackets belongs to the name: "find(int, char),parse".
+std::vector<std::string_view> split_names(std::string_view list) {
+  const auto is_open = [](std::string_view name) {
+    return std::ranges::count(name, '(') > std::ranges::count(name, ')') ||
+           (std::ranges::count(name, '<') > std::ranges::count(name, '>') &&
+            name.find("operator<") == name.npos);
+  };
+  std::vector<std::string_view> names;
+  for (const std::string_view piece : split(list, ',')) {
+    if (names.empty() || !is_open(names.back())) {
+      names.push_back(piece);
+    } else {
+      names.back() = {names.back().begin(), piece.end()};
+    }
+  }
+  return names;
+}
+
 }  // namespace
 
 Options::Handler name_collector(std::vector<std::string>& names) {
   return [&names](std::string_view list) {
     constexpr std::string_view scheme = "file://";
-    for (const std::string_view name : split(list, ',')) {
+    for (const std::string_view name : split_names(list)) {
       if (!name.starts_with(scheme)) {
         names.emplace_back(name);
         continue;
@@ -66,6 +84,7 @@ void ListOptions::declare(Options& options, Dialect dialect) {
   options.flag("-n,--show-nr-samples", show_samples_, "Add a column of sample counts");
   options.flag("--show-total-period", show_period_, "Add a column of period sums");
   options.flag("--hierarchy", hierarchy_, "Show the keys as a tree");
+  options.flag("--full-source-path", full_paths_, "Show source files with their whole paths");
   options.value(names("-c", "--comms"), "NAMES", name_collector(filter_.comms),
                 "Only these commands");
   options.value(names("-d", "--dsos"), "NAMES", name_collector(filter_.dsos), "Only these objects");
@@ -96,6 +115,7 @@ analysis::HotSpotQuery ListOptions::query(const CallGraphViewing* calls) const {
                                .order = ranking(calls && calls->children() && !hierarchy_),
                                .filter = filter_,
                                .relative = relative_,
+                               .full_paths = full_paths_,
                                .hierarchy = hierarchy_,
                                .least_percent = least_percent_.value_or(0)};
   std::ranges::copy_if(query.order, std::back_inserter(query.keys), analysis::is_key);

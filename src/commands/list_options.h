@@ -36,6 +36,7 @@ class ListOptions {
   bool show_samples_ = false;
   bool show_period_ = false;
   bool hierarchy_ = false;
+  bool full_paths_ = false;
   bool relative_ = false;
   std::optional<double> least_percent_;
 };

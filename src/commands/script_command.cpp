@@ -66,7 +66,7 @@ class ScriptCommand final : public Command {
     options.refuse(
         "-a,--all-cpus,-d,--debug-mode,-D,--dump-raw-trace,-g,--gen-script,-I,--show-info,-L,"
         "--Latency,-l,--list,-s,--script,--addr-range,--call-ret-trace,--call-trace,"
-        "--demangle-kernel,--dlarg,--dlfilter,--dump-unsorted-raw-trace,--full-source-path,"
+        "--demangle-kernel,--dlarg,--dlfilter,--dump-unsorted-raw-trace,"
         "--graph-function,--guest-code,--guestmodules,--guestmount,--guestvmlinux,--insn-trace,"
         "--itrace,--list-dlfilters,--max-blocks,--per-event-dump,--show-bpf-events,"
         "--show-cgroup-events,--show-kernel-path,"
@@ -97,6 +97,8 @@ class ScriptCommand final : public Command {
     options.flag("-G,--hide-call-graph", hide_stacks_, "Print only the sampled address");
     options.flag("--inline", style_.inlined,
                  "Show inlined functions as frames (the default for DWARF stacks)");
+    options.flag("--full-source-path", style_.full_paths,
+                 "Print source files with their whole paths");
     options.number("--max-stack", "FRAMES", max_stack_,
                    "Keep only so many innermost frames, and mark the cut");
     options.flag("--ns", style_.nanoseconds, "Print times to the nanosecond");

@@ -5,11 +5,9 @@
 namespace hotline::exports {
 
 CodeKind kind_of(const binary::Module& module) {
-  const std::string& name = module.name();
   switch (module.kind()) {
     case binary::ModuleKind::file:
-      return name.ends_with(".so") || name.find(".so.") != name.npos ? CodeKind::library
-                                                                     : CodeKind::program;
+      return module.is_library() ? CodeKind::library : CodeKind::program;
     case binary::ModuleKind::vdso:
       return CodeKind::library;
     case binary::ModuleKind::jit:

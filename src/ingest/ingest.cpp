@@ -6,6 +6,7 @@
 #include "ingest/batch_unwinder.h"
 #include "ingest/counter_deltas.h"
 #include "ingest/deferred_samples.h"
+#include "ingest/live_mappings.h"
 #include "ingest/stack_builder.h"
 #include "process/machine.h"
 #include "records/decoder.h"
@@ -32,6 +33,7 @@ class Ingest::Dispatcher {
         truncations_(modules),
         stacks_(run, machine_, rules_, truncations_, options),
         counters_(events_, decoder_) {
+    if (run.live) live_mappings_.emplace(run, decoder_, machine_, modules);
     for (const records::Event& event : events_) {
       wants_callers_.push_back(options.callers && records::has_stacks(event));
       unwinds_ = unwinds_ || (options.callers && event.has(PERF_SAMPLE_STACK_USER));
@@ -101,10 +103,11 @@ class Ingest::Dispatcher {
     switch (record.type()) {
       case RecordType::mmap:
       case RecordType::mmap2:
-        machine_.apply(records::decode_mmap(record));
+        if (live_mappings_) return pass_on(live_mappings_->apply(record));
+        machine_.apply(records::decode_mmap(record), decoder_.time_of(record));
         break;
       case RecordType::comm:
-        machine_.apply(records::decode_comm(record));
+        machine_.apply(records::decode_comm(record), decoder_.time_of(record));
         break;
       case RecordType::ksymbol:
         machine_.apply(records::decode_ksymbol(record));
@@ -125,7 +128,13 @@ class Ingest::Dispatcher {
       default:
         break;
     }
-    for (profile::SampleSink* sink : sinks_) sink->on_record(record);
+    pass_on({&record, 1});
+  }
+
+  void pass_on(records::Batch applied) {
+    for (const Record record : applied) {
+      for (profile::SampleSink* sink : sinks_) sink->on_record(record);
+    }
   }
 
   void deliver_held(const std::vector<ByteBuffer>& held, PackedArray<u64> deferred_chain = {}) {
@@ -166,6 +175,7 @@ class Ingest::Dispatcher {
   IngestOptions options_;
   records::Decoder decoder_;
   process::Machine machine_;
+  std::optional<LiveMappings> live_mappings_;
   unwind::RuleBook rules_;
   BatchUnwinder unwinder_;
   Truncations truncations_;

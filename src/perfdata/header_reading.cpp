@@ -154,7 +154,7 @@ RecordingStart read_start(InputFile& file, Notices& notices) {
   RecordingStart start;
   // The older magic is the same in both byte orders, but the header's size is always small.
   start.header.swapped = load<u64>(&first[sizeof format_magic]) > std::numeric_limits<u32>::max();
-  start.header.modified = file.modified();
+  start.header.modified = std::chrono::floor<std::chrono::seconds>(file.modified()).count();
   FieldReader fields(Bytes(first).subspan(sizeof format_magic), start.header.swapped);
   if (fields.number<u64>() == pipe_header_size) {
     start.header.pipe_format = start.described_by_records = true;

@@ -51,7 +51,8 @@ void InputFile::examine(bool force) {
     throw Error(fmt::format("{} is a terminal, not a recording", name_),
                 "pipe one in, or name a file with -i");
   }
-  modified_ = status.st_mtime;
+  modified_ = std::chrono::nanoseconds(static_cast<u64>(status.st_mtim.tv_sec) * 1'000'000'000 +
+                                       status.st_mtim.tv_nsec);
   if (!S_ISREG(status.st_mode)) return;
   size_ = status.st_size;
   if (!force && status.st_uid != 0 && status.st_uid != geteuid()) {

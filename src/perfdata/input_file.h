@@ -1,6 +1,6 @@
 #pragma once
 
-#include <ctime>
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -19,7 +19,7 @@ class InputFile {
   const std::string& name() const { return name_; }
   // Not known for a pipe.
   std::optional<u64> size() const { return size_; }
-  std::time_t modified() const { return modified_; }
+  std::chrono::nanoseconds modified() const { return modified_; }  // Since 1970.
 
   // Returns how much it read: zero only at the end. A pipe ignores `offset`, and gives what it has.
   size_t read_some(u64 offset, std::span<u8> buffer) const;
@@ -37,7 +37,7 @@ class InputFile {
   std::string name_;
   Descriptor file_;
   std::optional<u64> size_;
-  std::time_t modified_ = 0;
+  std::chrono::nanoseconds modified_{};
 };
 
 // The files of the recording at `path`. The first has the header; a folder from

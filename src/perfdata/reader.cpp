@@ -22,6 +22,7 @@ class Reader::State {
       start_ = read_start(files_.front(), notices);
       context_.swapped = start_.header.swapped;
       run_.events = std::move(start_.events);
+      if (can_rewind()) run_.written_ns = files_.front().modified().count();
       feeds_ = open_feeds();
       describe();
     } catch (const Malformed& damage) {

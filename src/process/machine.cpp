@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
-#include "base/error.h"
 #include "records/sample_record.h"
 
 namespace hotline::process {
@@ -12,8 +11,6 @@ namespace {
 using records::CpuMode;
 
 constexpr std::string_view kernel_name = "[kernel.kallsyms]";
-
-constexpr size_t most_mappings = 1 << 24;
 
 // A thread is still sampled for a while after its EXIT record, as the kernel tears it down.
 constexpr u64 afterlife_nanoseconds = 2'000'000'000;
@@ -33,7 +30,9 @@ ProcessAddress end_of(ProcessAddress start, u64 size) {
 }  // namespace
 
 Machine::Machine(const records::RunDescription& run, binary::ModuleTable& modules)
-    : modules_(modules) {
+    : modules_(modules),
+      clock_(run),
+      run_start_(run.clock_reference ? run.clock_reference->clock_time : ~u64{0}) {
   for (const records::RecordedBuildId& entry : run.build_ids) {
     const std::string path(is_kernel_image(entry) ? kernel_name : entry.path);
     // Of two builds at one path, the list does not say which a mapping had.
@@ -42,7 +41,7 @@ Machine::Machine(const records::RunDescription& run, binary::ModuleTable& module
   }
 }
 
-binary::MappedFile Machine::describe(const records::MmapRecord& mapping) const {
+binary::MappedFile Machine::describe(const records::MmapRecord& mapping, u64 time) const {
   const auto listed =
       recorded_build_ids_.find(mapping.path.starts_with(kernel_name) ? kernel_name : mapping.path);
   const bool use_listed = mapping.build_id.empty() && listed != recorded_build_ids_.end();
@@ -52,9 +51,12 @@ binary::MappedFile Machine::describe(const records::MmapRecord& mapping) const {
           .offset = mapping.offset,
           .path = mapping.path,
           .build_id = use_listed ? listed->second : mapping.build_id,
+          .content_id = mapping.evidence.content_id,
           .inode = mapping.inode,
           .inode_generation = mapping.inode_generation,
-          .executable = (mapping.protection & PROT_EXEC) != 0};
+          .executable = (mapping.protection & PROT_EXEC) != 0,
+          .mapped_ns = clock_.at_latest(time),
+          .process_started_ns = mapping.evidence.process_started_ns};
 }
 
 u32 Machine::shared_memory_of(const records::MmapRecord& mapping) {
@@ -65,23 +67,39 @@ u32 Machine::shared_memory_of(const records::MmapRecord& mapping) {
   return shared_memories_.try_emplace(key, shared_memories_.size() + 1).first->second;
 }
 
-void Machine::apply(const records::MmapRecord& mapping) {
-  if (mapping.mode == CpuMode::guest_user) return;
+binary::ModuleId Machine::apply(const records::MmapRecord& mapping, u64 time) {
+  if (mapping.mode == CpuMode::guest_user) return binary::ModuleTable::unknown;
+  binary::MappedFile file = describe(mapping, time);
+  const auto placed = [&](const binary::Placement& placement) {
+    return Mapping{.start = mapping.start,
+                   .end = end_of(mapping.start, mapping.size),
+                   .first_byte = placement,
+                   .kind = modules_[placement.module].kind(),
+                   .executable = file.executable,
+                   .shared_memory = shared_memory_of(mapping),
+                   .shared_offset = mapping.offset};
+  };
   const bool in_guest = mapping.mode == CpuMode::guest_kernel;
-  const bool in_kernel = in_guest || mapping.mode == CpuMode::kernel;
-  AddressSpace& kernel = in_guest ? guest_kernel_ : kernel_;
-  AddressSpace& memory = in_kernel ? kernel : find_or_add(mapping.pid, mapping.tid).process->memory;
+  if (in_guest || mapping.mode == CpuMode::kernel) {
+    const Mapping code = placed(modules_.add_kernel_mapping(file, in_guest));
+    (in_guest ? guest_kernel_ : kernel_).insert(code);
+    return code.first_byte.module;
+  }
 
-  const binary::MappedFile file = describe(mapping);
-  const binary::Placement placement =
-      in_kernel ? modules_.add_kernel_mapping(file, in_guest) : modules_.add_user_mapping(file);
-  memory.insert({.start = mapping.start,
-                 .end = end_of(mapping.start, mapping.size),
-                 .first_byte = placement,
-                 .kind = modules_[placement.module].kind(),
-                 .executable = file.executable,
-                 .shared_memory = shared_memory_of(mapping),
-                 .shared_offset = mapping.offset});
+  Process& process = *find_or_add(mapping.pid, mapping.tid).process;
+  if (file.process_started_ns == 0) file.process_started_ns = process.started_ns;
+  if (const Mapping* earlier = process.files.first_ending_after(mapping.start);
+      earlier != nullptr && earlier->executable &&
+      earlier->start < end_of(mapping.start, mapping.size)) {
+    file.replaced_code = &modules_[earlier->first_byte.module];
+  }
+  const Mapping added = placed(modules_.add_user_mapping(file));
+  process.memory.insert(added);
+  if (added.kind == binary::ModuleKind::file &&
+      !modules_[added.first_byte.module].fingerprint().empty()) {
+    process.files.insert(added);
+  }
+  return added.first_byte.module;
 }
 
 void Machine::apply(const records::KsymbolRecord& symbol) {
@@ -96,10 +114,18 @@ void Machine::apply(const records::KsymbolRecord& symbol) {
                   .executable = true});
 }
 
-void Machine::apply(const records::CommRecord& comm) {
+void Machine::apply(const records::CommRecord& comm, u64 time) {
   Thread& thread = find_or_add(comm.pid, comm.tid);
-  if (comm.exec) thread.process = start_process(comm.pid, {});
-  if (thread.label.comm == comm.name) return;
+  if (comm.exec) {
+    // With no fork on record it is the launched command, which began with the run.
+    const i64 forked_ns = thread.process->started_ns;
+    const i64 started_ns =
+        forked_ns != 0 ? forked_ns : clock_.at_earliest(std::min(time, run_start_));
+    thread.process = start_process(comm.pid, {.started_ns = started_ns});
+  }
+  // A second thread that calls exec takes over the id of the main thread, whose exit has just been
+  // recorded. The new serial keeps it from being forgotten as that thread.
+  if (thread.label.comm == comm.name && !comm.exec) return;
   thread.label.comm = comm.name;
   thread.label.serial = ++last_serial_;
 }
@@ -115,25 +141,12 @@ void Machine::apply_fork(const records::TaskRecord& task) {
     add_thread(task.pid, task.tid, std::move(comm), process_with(task.pid));
     return;
   }
-  AddressSpace memory;
-  if (!task.already_running) memory = process_with(task.parent_pid)->memory;
-  count_inherited(memory.mappings().size());
-  add_thread(task.pid, task.tid, std::move(comm), start_process(task.pid, std::move(memory)));
-}
-
-// Each fork copies its parent's mappings, so a small file could ask for any amount of memory.
-void Machine::count_inherited(size_t mappings) {
-  inherited_since_check_ += mappings;
-  if (inherited_since_check_ < most_mappings / 4) return;
-  inherited_since_check_ = 0;
-  size_t all = 0;
-  for (const auto& [pid, known] : processes_) {
-    if (const auto process = known.lock()) all += process->memory.mappings().size();
+  Process child;
+  if (!task.already_running) {
+    child = *process_with(task.parent_pid);
+    child.started_ns = clock_.at_earliest(task.time);
   }
-  if (all <= most_mappings) return;
-  throw Error(fmt::format("the processes have more than {} mappings together, which is the limit",
-                          most_mappings),
-              "record fewer processes, or without -d");
+  add_thread(task.pid, task.tid, std::move(comm), start_process(task.pid, std::move(child)));
 }
 
 void Machine::apply_exit(const records::TaskRecord& task) {
@@ -211,11 +224,12 @@ std::shared_ptr<Process> Machine::process_with(i32 pid) {
   return process ? process : start_process(pid, {});
 }
 
-std::shared_ptr<Process> Machine::start_process(i32 pid, AddressSpace memory) {
+std::shared_ptr<Process> Machine::start_process(i32 pid, Process process) {
   if (processes_.contains(pid)) modules_.end_process(pid);
-  auto process = std::make_shared<Process>(++last_serial_, std::move(memory));
-  processes_[pid] = process;
-  return process;
+  process.serial = ++last_serial_;
+  auto started = std::make_shared<Process>(std::move(process));
+  processes_[pid] = started;
+  return started;
 }
 
 }  // namespace hotline::process

@@ -12,6 +12,7 @@
 #include "process/thread.h"
 #include "records/run_description.h"
 #include "records/side_band.h"
+#include "records/wall_clock.h"
 
 namespace hotline::process {
 
@@ -20,8 +21,9 @@ class Machine {
  public:
   Machine(const records::RunDescription& run, binary::ModuleTable& modules);
 
-  void apply(const records::MmapRecord& mapping);
-  void apply(const records::CommRecord& comm);
+  // `time` is the record's. Returns the module that the mapping is of.
+  binary::ModuleId apply(const records::MmapRecord& mapping, u64 time = 0);
+  void apply(const records::CommRecord& comm, u64 time = 0);
   void apply(const records::KsymbolRecord& symbol);
   void apply_fork(const records::TaskRecord& task);
   void apply_exit(const records::TaskRecord& task);
@@ -39,16 +41,10 @@ class Machine {
   using FewTids = std::array<i32, 8>;
   void prefetch(const FewTids& tids) const;
 
-  // As process.memory.find(), but a guess from earlier calls mostly saves the search.
+  // As process.memory.find(), but a hint from earlier calls mostly saves the search.
   const Mapping* find_mapping(const Process& process, ProcessAddress address) {
-    u16& guess = guesses_[hash_of(process.serial, address.value >> 16, 0) >> 48];
-    const Mapping* const first = process.memory.mappings().data();
-    if (guess < process.memory.size() && first[guess].contains(address)) [[likely]] {
-      return first + guess;
-    }
-    const Mapping* found = process.memory.find(address);
-    if (found != nullptr) guess = found - first;
-    return found;
+    return process.memory.find(address,
+                               hints_[hash_of(process.serial, address.value >> 16, 0) >> 48]);
   }
 
   // The code at an address of `thread`, or of the kernel beneath it, at `time`.
@@ -69,13 +65,14 @@ class Machine {
   Thread& find_or_add(i32 pid, i32 tid);
   Thread& add_thread(i32 pid, i32 tid, std::string comm, std::shared_ptr<Process> process);
   std::shared_ptr<Process> process_with(i32 pid);
-  std::shared_ptr<Process> start_process(i32 pid, AddressSpace memory);
-  void count_inherited(size_t mappings);
+  std::shared_ptr<Process> start_process(i32 pid, Process process);
   void forget_threads_exited_before(u64 time);
-  binary::MappedFile describe(const records::MmapRecord& mapping) const;
+  binary::MappedFile describe(const records::MmapRecord& mapping, u64 time) const;
   u32 shared_memory_of(const records::MmapRecord& mapping);
 
   binary::ModuleTable& modules_;
+  records::WallClock clock_;
+  u64 run_start_;  // By the records' clock. The largest time if it is not known.
   std::map<std::string, BuildId, std::less<>> recorded_build_ids_;
   AddressSpace kernel_;
   AddressSpace guest_kernel_;
@@ -84,8 +81,7 @@ class Machine {
   std::deque<Exited> exited_;
   std::map<SharedMemoryKey, u32> shared_memories_;
   const Thread* recent_ = nullptr;
-  std::vector<u16> guesses_ = std::vector<u16>(1 << 16);  // Indexes of mappings.
-  size_t inherited_since_check_ = 0;
+  std::vector<u8> hints_ = std::vector<u8>(1 << 16);
   u32 last_serial_ = 0;
 };
 

@@ -11,6 +11,10 @@ namespace hotline::process {
 struct Process {
   u32 serial = 0;
   AddressSpace memory;
+  // Where ELF files were last mapped, even if anonymous memory has since taken their place.
+  AddressSpace files;
+  // When it was forked, at the earliest, by the clock that dates files. Zero if it is not known.
+  i64 started_ns = 0;
 };
 
 // What a thread is called. Renaming a thread gives it a new serial, and none is used twice.

@@ -79,6 +79,12 @@ void Encoder::mmap(const MmapRecord& mapping, const SampleId& id) {
   }
   if (!is_short) put(mapping.protection, mapping.flags);
   put_text(mapping.path);
+  if (const MappingEvidence& evidence = mapping.evidence; evidence != MappingEvidence()) {
+    pad();
+    append_bytes(output_, bytes_of(MappingEvidence::tag));
+    put(evidence.process_started_ns, static_cast<u8>(evidence.content_id.bytes().size()));
+    append_bytes(output_, evidence.content_id.bytes());
+  }
   end(is_short ? RecordType::mmap : RecordType::mmap2, misc, id);
 }
 

@@ -72,6 +72,8 @@ struct RunDescription {
   std::optional<ClockReference> clock_reference;
   std::optional<u64> first_sample_time;
   std::optional<u64> last_sample_time;
+  // The date of the recording's file, in nanoseconds.
+  std::optional<i64> written_ns;
 
   Architecture architecture() const { return architecture_named(machine); }
 };

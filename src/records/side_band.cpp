@@ -24,6 +24,14 @@ void read_file_identity(Record record, ByteCursor& cursor, MmapRecord& mapping) 
   mapping.inode_generation = cursor.read<u64>();
 }
 
+// `rest` is what follows the padded path: the evidence if there is any, and then the sample id.
+MappingEvidence read_evidence(Bytes rest) {
+  if (!text_of(rest).starts_with(MappingEvidence::tag)) return {};
+  ByteCursor cursor(rest.subspan(MappingEvidence::tag.size()));
+  const i64 process_started_ns = cursor.read<i64>();
+  return {BuildId(cursor.take(cursor.read<u8>())), process_started_ns};
+}
+
 }  // namespace
 
 MmapRecord decode_mmap(Record record) {
@@ -40,7 +48,10 @@ MmapRecord decode_mmap(Record record) {
     mapping.flags = cursor.read<u32>();
   }
   if (!has_misc(record, PERF_RECORD_MISC_MMAP_DATA)) mapping.protection |= PROT_EXEC;
-  mapping.path = cursor.read_padded_string(cursor.remaining());
+  const Bytes rest = cursor.rest();
+  mapping.path = cursor.read_padded_string(rest.size());
+  mapping.evidence =
+      read_evidence(rest.subspan(std::min(align_up(mapping.path.size() + 1, 8), rest.size())));
   return mapping;
 }
 

@@ -11,6 +11,18 @@
 
 namespace hotline::records {
 
+// What hotline found out about a mapping while its process ran. It is stored in the record, after
+// the path, where perf does not look.
+struct MappingEvidence {
+  // A digest of a file that has no build id. In the build id's place, perf would refuse the file.
+  BuildId content_id;
+  // For JIT code: when the process began, by the clock that dates files. Zero if it is not known.
+  i64 process_started_ns = 0;
+
+  static constexpr std::string_view tag = "hotline1";
+  bool operator==(const MappingEvidence&) const = default;
+};
+
 // MMAP and MMAP2. The kernel and its modules have pid -1.
 struct MmapRecord {
   CpuMode mode = CpuMode::user;
@@ -28,6 +40,7 @@ struct MmapRecord {
   u32 protection = 0;  // PROT_*; for MMAP, only PROT_EXEC is known.
   u32 flags = 0;       // MAP_*
   std::string_view path;
+  MappingEvidence evidence;
 };
 
 struct CommRecord {

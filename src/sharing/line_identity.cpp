@@ -21,9 +21,11 @@ std::optional<ProcessAddress> address_in(const process::Process& process, const 
     return ProcessAddress(line.start);
   }
   if (line.space != LineId::Space::shared) return std::nullopt;
-  for (const process::Mapping& mapping : process.memory.mappings()) {
-    const ProcessAddress address = mapping.start + (FileOffset(line.start) - mapping.shared_offset);
-    if (mapping.shared_memory == line.owner && mapping.contains(address)) return address;
+  for (ProcessAddress next; const auto* mapping = process.memory.first_ending_after(next);
+       next = mapping->end) {
+    const ProcessAddress address =
+        mapping->start + (FileOffset(line.start) - mapping->shared_offset);
+    if (mapping->shared_memory == line.owner && mapping->contains(address)) return address;
   }
   return std::nullopt;
 }
@@ -32,11 +34,10 @@ std::optional<ProcessAddress> address_in(const process::Process& process, const 
 // may not have been recorded. But linkers put writable data after the code.
 std::optional<ImageAnchor> anchor_in(const process::AddressSpace& memory, ProcessAddress start) {
   constexpr size_t most_mappings_after_code = 8;
-  const std::vector<process::Mapping>& mappings = memory.mappings();
-  auto below = std::ranges::upper_bound(mappings, start, {}, &process::Mapping::start);
-  for (size_t tried = 0; tried < most_mappings_after_code && below != mappings.begin(); ++tried) {
-    --below;
+  const process::Mapping* below = memory.last_starting_by(start);
+  for (size_t tried = 0; tried < most_mappings_after_code && below != nullptr; ++tried) {
     if (below->executable) return ImageAnchor{below->first_byte, start - below->start};
+    below = memory.last_starting_by(below->start - 1);
   }
   return std::nullopt;
 }

@@ -59,11 +59,20 @@ std::string without_outer_scopes(std::string_view name, size_t width) {
   return std::string(rest.size() < name.size() ? ellipsis : "") + std::string(rest);
 }
 
-}  // namespace
+// Where the parameters or remarks start that end a name, and tell it from others. Else its size.
+size_t start_of_qualifiers(std::string_view name) {
+  const size_t remarks = std::min({name.find(" [", 1), name.rfind(" (inlined)"), name.size()});
+  const size_t close = name.substr(0, remarks).find_last_of(")>:");
+  if (close == name.npos || name[close] != ')') return remarks;
+  size_t depth = 0;
+  for (size_t next = close; next > 0; --next) {
+    if (name[next] == ')') ++depth;
+    if (name[next] == '(' && --depth == 0) return next;
+  }
+  return remarks;
+}
 
-std::string folded_name(std::string_view name, size_t width) {
-  if (width == 0) return {};
-  std::string whole = printable(name);
+std::string fold_to_width(const std::string& whole, size_t width) {
   if (fits_in(whole, width)) return whole;
   std::string folded;
   for (const size_t kept : {3, 2, 1, 0}) {
@@ -73,6 +82,18 @@ std::string folded_name(std::string_view name, size_t width) {
   folded = without_outer_scopes(folded, width);
   if (fits_in(folded, width)) return folded;
   return std::string(clip_to_width(folded, width - 1)) + std::string(ellipsis);
+}
+
+}  // namespace
+
+std::string folded_name(std::string_view name, size_t width) {
+  if (width == 0) return {};
+  std::string whole = printable(name);
+  if (fits_in(whole, width)) return whole;
+  const size_t start = start_of_qualifiers(whole);
+  const std::string qualifiers = fold_brackets(whole.substr(start), 1);
+  if (!fits_in(qualifiers, width / 2)) return fold_to_width(whole, width);
+  return fold_to_width(whole.substr(0, start), width - display_width(qualifiers)) + qualifiers;
 }
 
 }  // namespace hotline::text

@@ -8,7 +8,8 @@
 namespace hotline::text {
 
 // A function's name, printable and in at most `width` columns. What goes first is what says least:
-// template arguments and parameters from the deepest outwards, and then the outer scopes.
+// template arguments and parameters from the deepest outwards, and then the outer scopes. What
+// tells it from others of its name stays, if it takes no more than half of the width.
 //
 //   std::vector<std::pair<int, int>>::push_back  →  std::vector<…>::push_back  →  …::push_back
 std::string folded_name(std::string_view name, size_t width);

@@ -33,15 +33,9 @@ RegisterFile registers_of(const Abi& abi, const records::Registers& sampled) {
 // A signature takes the bits that addresses do not use. Recordings do not say how many those are
 // (39 to 52, as the kernel was built), but the stack and the libraries lie near the top.
 u64 address_mask(const Abi& abi, u64 stack_pointer, const process::AddressSpace& memory) {
-  if (!abi.signs_pointers || memory.mappings().empty()) return ~u64{0};
-  const u64 highest = stack_pointer | (memory.mappings().back().end.value - 1) | 1;
+  if (!abi.signs_pointers || memory.end() == ProcessAddress()) return ~u64{0};
+  const u64 highest = stack_pointer | (memory.end().value - 1) | 1;
   return ~u64{0} >> std::countl_zero(highest);
-}
-
-bool runs_jit_code(const process::AddressSpace& memory) {
-  return std::ranges::any_of(memory.mappings(), [](const process::Mapping& mapping) {
-    return mapping.kind == ModuleKind::jit && mapping.executable;
-  });
 }
 
 }  // namespace
@@ -130,7 +124,7 @@ const Rule& Unwinder::rule_for(const UnwoundFrame& frame, const process::Mapping
     return signal_rule_;
   }
   // A JIT compiler's own stubs, such as V8's builtins, lie in its file and keep its conventions.
-  if (rule.kind == Rule::Kind::undescribed && runs_jit_code(memory)) return frame_pointer_rule_;
+  if (rule.kind == Rule::Kind::undescribed && memory.has_had_jit_code()) return frame_pointer_rule_;
   return rule;
 }
 

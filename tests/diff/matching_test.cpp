@@ -1,10 +1,12 @@
 #include <gmock/gmock.h>
 
 #include "analysis/diff/line_alignment.h"
-#include "analysis/diff/stable_names.h"
+#include "binary/linkage_name.h"
 
 namespace hotline::analysis::matching_test {
 
+using binary::part_suffix;
+using binary::without_clone_suffix;
 using Moves = std::map<u32, u32>;
 
 TEST(CloneSuffixes, AreDropped) {
@@ -12,9 +14,17 @@ TEST(CloneSuffixes, AreDropped) {
                             "parse.part.0.cold", "parse.lto_priv.3", "parse.llvm.81234"}) {
     EXPECT_EQ(without_clone_suffix(clone), "parse");
   }
-  for (const char* name : {"mime.part.Read", "main._omp_fn.0", ".cold", "main.func1"}) {
+  for (const char* name : {"mime.part.Read", ".cold", "main.func1"}) {
     EXPECT_EQ(without_clone_suffix(name), name);
   }
+}
+
+TEST(CloneSuffixes, SayWhichPartOfAFunctionTheCodeIs) {
+  EXPECT_EQ(part_suffix("main._omp_fn.12"), "._omp_fn.12");
+  EXPECT_EQ(part_suffix("_Z5parsel.isra.0.cold"), ".cold");
+  EXPECT_EQ(part_suffix("_Z5parsel.constprop.0"), "");
+  EXPECT_EQ(without_clone_suffix("_ZN4core..fmt17h0123456789abcdefE.llvm.7"),
+            "_ZN4core..fmt17h0123456789abcdefE");
 }
 
 TEST(LineAlignment, FollowsAFunctionThatMovedWhole) {

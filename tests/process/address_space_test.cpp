@@ -1,6 +1,7 @@
 #include "process/address_space.h"
 
 #include <array>
+#include <random>
 
 #include <gtest/gtest.h>
 #include <rapidcheck.h>
@@ -30,6 +31,38 @@ TEST(AddressSpace, AgreesWithAMapOfEveryByte) {
       RC_ASSERT(space.locate(ProcessAddress(address)) == model[address]);
     }
   }));
+}
+
+// Mostly small mappings, so that the tree grows three levels, and a few that wipe out many nodes.
+TEST(AddressSpace, CopiesOfALargeOneGoTheirOwnWays) {
+  struct Pair {
+    AddressSpace space;
+    std::vector<u32> modules = std::vector<u32>(60'000);  // Zero is unmapped.
+  };
+  std::vector<Pair> pairs(1);
+  std::mt19937 random(1);
+  for (u32 module = 2; module < 100'000; ++module) {
+    if (module % 25'000 == 0) pairs.push_back(pairs.front());
+    Pair& pair = pairs[random() % pairs.size()];
+    const u64 size = 1 + random() % (module % 9000 == 0 ? 20'000 : 3);
+    const u64 start = random() % (pair.modules.size() - size);
+    pair.space.insert({ProcessAddress(start),
+                       ProcessAddress(start + size),
+                       {ModuleId{module}, FileOffset(start)}});
+    std::fill_n(pair.modules.begin() + start, size, module);
+  }
+  for (const auto& [space, modules] : pairs) {
+    u32 below = 0;
+    u8 hint = 0;
+    for (u64 byte = 0; byte < modules.size(); ++byte) {
+      const ProcessAddress address(byte);
+      ASSERT_EQ(space.locate(address), (Location{ModuleId{modules[byte]}, FileOffset(byte)}));
+      ASSERT_EQ(space.find(address, hint), space.find(address));
+      if (modules[byte] != 0) below = modules[byte];
+      const Mapping* found = space.last_starting_by(address);
+      ASSERT_EQ(found != nullptr ? found->first_byte.module : ModuleId{}, ModuleId{below});
+    }
+  }
 }
 
 TEST(AddressSpace, KeepsTheSharedOffsetOfASplitMapping) {

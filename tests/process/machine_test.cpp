@@ -49,6 +49,16 @@ TEST_F(MachineTest, AChildGetsACopyAndAThreadTheSameMemory) {
   EXPECT_EQ(machine.thread(20, 20).label.comm, "parent");
 }
 
+TEST_F(MachineTest, AnExecFromASecondThreadOutlivesTheMainThreadsExit) {
+  machine.apply_fork({10, 10, 11, 10});
+  machine.apply_exit({10, 1, 10, 1, 1 * second});
+  machine.apply(records::CommRecord{10, 10, true, "parent"});
+  map(10, "/none/second.so");
+  machine.apply_exit({99, 1, 99, 1, 9 * second});
+  EXPECT_EQ(module_in(10, 10), "second.so");
+  EXPECT_EQ(machine.thread(10, 10).label.comm, "parent");
+}
+
 TEST_F(MachineTest, ExecClearsTheMappingsAndARenameDoesNot) {
   const u32 serial = machine.thread(10, 10).label.serial;
   machine.apply(records::CommRecord{10, 10, false, "renamed"});

@@ -11,6 +11,7 @@
 #include "safety/capped.h"
 #include "support/programs.h"
 #include "support/recording_builder.h"
+#include "support/requirements.h"
 
 namespace hotline::test::limits {
 namespace {
@@ -112,13 +113,22 @@ TEST_F(Limits, TheKernelIsNotLoadedOverAndOver) {
   EXPECT_THAT(report(), HasSubstr("the kernel is mapped more than 16 times"));
 }
 
-TEST_F(Limits, ForksDoNotCopyMappingsWithoutEnd) {
+TEST_F(Limits, ForksShareTheMappingsOfTheirParent) {
   for (u64 page = 1; page <= 20'000; ++page) recording.map(100, page * 8192, 4096, "/lib");
   for (i32 child = 101; child < 20'000; ++child) {
     recording.encoder().fork({child, 100, child, 100}, recording.next_id(child, child));
   }
-  EXPECT_THAT(outcome_of({"report", "--stdio"}, 1, 2000),
-              HasSubstr("mappings together, which is the limit"));
+  recording.add({.pid = 19'999, .ip = 20'000 * 8192});
+  EXPECT_THAT(report(), testing::ContainsRegex("100.00% .* /lib "));
+}
+
+// The kernel hands out addresses from the top down, which is the worst order for a sorted array.
+TEST_F(Limits, AMillionMappingsAreRead) {
+  NEEDS(no_sanitizer());
+  for (u64 page = 1'000'000; page > 1; --page) recording.map(100, page * 8192, 4096, "/lib");
+  recording.map(100, 8192, 4096, "/last");
+  recording.add({.ip = 8192});
+  EXPECT_THAT(report(), testing::ContainsRegex("100.00% .* /last "));
 }
 
 TEST_F(Limits, TheDeepestStackThatFitsARecordIsShownInEveryWay) {

@@ -21,8 +21,7 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
   const binary::Module& module = (*snapshot.modules)[request.function.module];
   const std::shared_ptr<Remembered> known = recall(request.function);
   const auto list = [&]() -> const CodeListing& {
-    return known->listing.get(
-        [&] { return list_function(*snapshot.modules, request.function, options_.syntax); });
+    return known->listing.get([&] { return list_with_distinct_names(snapshot, request.function); });
   };
   if (with_source == WithSource::yes && known->source.peek() == nullptr) {
     // The first look-up inflates DWARF, and the first listing loads LLVM: they can overlap.
@@ -48,6 +47,23 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
     for (EventCosts& column : annotation.columns) charge_source(column, *source);
   }
   return annotation;
+}
+
+// A function is called what a report of the same samples calls it.
+CodeListing Annotator::list_with_distinct_names(const profile::Snapshot& snapshot,
+                                                FunctionRef function) {
+  CodeListing listing = list_function(*snapshot.modules, function, options_.syntax);
+  const binary::Module& module = (*snapshot.modules)[function.module];
+  const std::lock_guard lock(names_mutex_);
+  if (std::exchange(named_counts_[function.module], snapshot.counts.size()) !=
+      snapshot.counts.size()) {
+    for (const profile::StackNode& node : snapshot.stacks) {
+      if (node.frame.module != function.module) continue;
+      names_.add({&module, module.function_at_offset(node.frame.code_offset())});
+    }
+  }
+  tell_functions_apart(listing, *snapshot.modules, names_);
+  return listing;
 }
 
 std::vector<std::vector<records::EventIndex>> Annotator::column_sets(

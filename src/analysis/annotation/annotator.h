@@ -50,6 +50,7 @@ class Annotator {
  private:
   struct Remembered;
 
+  CodeListing list_with_distinct_names(const profile::Snapshot& snapshot, FunctionRef function);
   std::shared_ptr<Remembered> recall(FunctionRef function);
   std::shared_ptr<const SourceFile> source_file(const binary::Module& module,
                                                 const binary::SourceFrame& frame);
@@ -58,6 +59,10 @@ class Annotator {
   std::mutex mutex_;
   std::list<std::shared_ptr<Remembered>> recent_;  // The last used first.
   std::map<std::pair<binary::ModuleId, std::string>, std::weak_ptr<const SourceFile>> files_;
+  std::mutex names_mutex_;
+  DistinctFunctions names_{Beside::object};
+  // For each module, how many counts there were when its sampled functions went into `names_`.
+  std::map<binary::ModuleId, size_t> named_counts_;
 };
 
 }  // namespace hotline::analysis

@@ -7,9 +7,12 @@
 
 #include <fmt/format.h>
 
+#include "analysis/names/distinct_functions.h"
 #include "base/error.h"
 #include "base/flat_map.h"
 #include "base/string_tools.h"
+#include "binary/display_names.h"
+#include "binary/linkage_name.h"
 
 namespace hotline::analysis {
 namespace {
@@ -94,10 +97,17 @@ class FunctionSearch {
     if (!seen_.insert(&symbol).second) return;
     const std::string& name = names_.emplace_back(module.name_of(symbol));
     if (sought_.address && symbol.start.value != *sought_.address) return;
-    if (name == sought_.name || symbol.linkage_name == sought_.name) {
+    const auto ends_alike = [&](std::string_view whole) {
+      return ends_with_parts(whole, sought_.name) ||
+             ends_with_parts(without_template_arguments(whole), sought_.name);
+    };
+    const auto sharer_ends_alike = [&](const binary::Symbol& sharer) {
+      return ends_alike(binary::demangle(sharer.linkage_name));
+    };
+    if (answers_to({&module, &symbol}, sought_.name) || symbol.linkage_name == sought_.name) {
       exact_.push_back({module.id(), &symbol});
-    } else if (ends_with_parts(name, sought_.name) ||
-               ends_with_parts(without_template_arguments(name), sought_.name)) {
+    } else if (ends_alike(name) ||
+               std::ranges::any_of(module.sharers_of(symbol), sharer_ends_alike)) {
       partial_.push_back({module.id(), &symbol});
     }
   }
@@ -112,20 +122,39 @@ class FunctionSearch {
   std::vector<FunctionRef> partial_;
 };
 
-Error ambiguous_function(const binary::ModuleTable& modules, std::string_view name,
+// Of the parts of one function, such as `parse` and `parse.cold`, the name means the main one.
+// Otherwise it is ambiguous, and this throws Error.
+FunctionRef choose_among(const binary::ModuleTable& modules, std::string_view name,
                          const std::vector<FunctionRef>& matches) {
   constexpr size_t most_listed = 12;
+  const auto shown = [&](FunctionRef match) {
+    return ShownFunction{&modules[match.module], match.symbol};
+  };
+  const auto stem = [](FunctionRef match) {
+    return std::pair(match.module, binary::without_clone_suffix(match.symbol->linkage_name));
+  };
+  const auto is_main_part = [](FunctionRef match) {
+    return binary::part_suffix(match.symbol->linkage_name).empty();
+  };
+  if (std::ranges::count(matches, stem(matches.front()), stem) == std::ssize(matches) &&
+      std::ranges::count_if(matches, is_main_part) == 1) {
+    return *std::ranges::find_if(matches, is_main_part);
+  }
+
+  const auto listed = std::span(matches).first(std::min(matches.size(), most_listed));
+  DistinctFunctions names(Beside::object);
+  for (const FunctionRef match : listed) names.add(shown(match));
+  names.update();
   std::vector<std::string> candidates;
-  for (const FunctionRef match : std::span(matches).first(std::min(matches.size(), most_listed))) {
-    const binary::Module& module = modules[match.module];
-    candidates.push_back(fmt::format("{}@{:#x} in {}", module.name_of(*match.symbol),
-                                     match.symbol->start.value, module.name()));
+  for (const FunctionRef match : listed) {
+    candidates.push_back(fmt::format("{}@{:#x} in {}", names.name_of(shown(match)),
+                                     match.symbol->start.value, modules[match.module].name()));
   }
   if (matches.size() > most_listed) {
     candidates.push_back(fmt::format("{} more", matches.size() - most_listed));
   }
-  return Error(fmt::format("'{}' could be {}", name, fmt::join(candidates, ", or ")),
-               "give it as NAME@ADDRESS, or choose its object with --dsos");
+  throw Error(fmt::format("'{}' could be {}", name, fmt::join(candidates, ", or ")),
+              "give it as NAME@ADDRESS, or choose its object with --dsos");
 }
 
 }  // namespace
@@ -136,7 +165,7 @@ FunctionRef find_function(const profile::Snapshot& snapshot, std::string_view na
   FunctionSearch search(snapshot, sought, objects);
   const std::vector<FunctionRef> matches = search.run();
   if (matches.size() == 1) return matches.front();
-  if (!matches.empty()) throw ambiguous_function(*snapshot.modules, name, matches);
+  if (!matches.empty()) return choose_among(*snapshot.modules, name, matches);
 
   const std::vector<std::string> nearest = nearest_names(sought.name, search.names(), 5);
   throw Error(fmt::format("no function '{}' in the sampled objects", name),

@@ -81,4 +81,22 @@ CodeListing list_function(const binary::ModuleTable& modules, FunctionRef functi
   return listing;
 }
 
+void tell_functions_apart(CodeListing& listing, const binary::ModuleTable& modules,
+                          DistinctFunctions& names) {
+  const auto shown = [&](FunctionRef function) {
+    return ShownFunction{&modules[function.module], function.symbol};
+  };
+  names.add(shown(listing.function));
+  for (const ListedInstruction& instruction : listing.instructions) {
+    if (instruction.callee) names.add(shown(*instruction.callee));
+  }
+  names.update();
+  listing.name = names.name_of(shown(listing.function));
+  for (ListedInstruction& instruction : listing.instructions) {
+    if (!instruction.callee || instruction.target_name.empty()) continue;
+    const ShownFunction callee = shown(*instruction.callee);
+    instruction.target_name.replace(0, callee.plain_name().size(), names.name_of(callee));
+  }
+}
+
 }  // namespace hotline::analysis

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "analysis/function_ref.h"
+#include "analysis/names/distinct_functions.h"
 #include "binary/module_table.h"
 #include "isa/disassembler.h"
 
@@ -47,5 +48,9 @@ struct CodeListing {
 // Throws Error, which says where the code was sought if there is none.
 CodeListing list_function(const binary::ModuleTable& modules, FunctionRef function,
                           isa::Syntax syntax);
+
+// Adds the listing's function and its callees to `names`, and calls them what that does.
+void tell_functions_apart(CodeListing& listing, const binary::ModuleTable& modules,
+                          DistinctFunctions& names);
 
 }  // namespace hotline::analysis

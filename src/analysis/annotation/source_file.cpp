@@ -36,9 +36,7 @@ std::string_view why_stale(const Descriptor& file, std::string_view content,
   if (!stamp.md5.empty()) {
     return std::ranges::equal(md5_of(content), stamp.md5) ? "" : "fails its DWARF checksum";
   }
-  struct stat status{};
-  const bool newer =
-      stamp.built && fstat(file.get(), &status) == 0 && status.st_mtime > *stamp.built;
+  const bool newer = stamp.built_ns && binary::FileStamp::of(file).modified_ns > *stamp.built_ns;
   return newer ? "is newer than the binary" : "";
 }
 
@@ -71,14 +69,6 @@ void append_in_columns(std::string& output, std::string_view text) {
   }
 }
 
-// A copy of the binary can only be younger than it, so this never gives a false alarm.
-std::optional<i64> time_built(const binary::Module& module) {
-  if (module.elf_file() == nullptr) return std::nullopt;
-  const Lookup<binary::SharedDescriptor> file = module.elf_file()->input().open();
-  if (!file) return std::nullopt;
-  return binary::FileStamp::of(**file).modified_ns / 1'000'000'000;
-}
-
 // Not --symfs, which holds copies of binaries: their sources are where the user built them.
 binary::Root container_of(const binary::Module& module) {
   if (module.elf_file() == nullptr) return {};
@@ -89,7 +79,7 @@ binary::Root container_of(const binary::Module& module) {
 }  // namespace
 
 SourceStamp stamp_of_source(const binary::Module& module, const binary::SourceFrame& frame) {
-  return {frame.file_md5, time_built(module), container_of(module)};
+  return {frame.file_md5, module.built_ns(), container_of(module)};
 }
 
 std::string SourcePaths::locate(std::string_view compiled_path) const {

@@ -26,9 +26,9 @@ struct SourcePaths {
 
 // What is known of a source file as it was compiled.
 struct SourceStamp {
-  Bytes md5;                 // Empty if the compiler recorded none.
-  std::optional<i64> built;  // When the binary was written, in seconds.
-  binary::Root container;    // If it ran in one, its paths lead there.
+  Bytes md5;                    // Empty if the compiler recorded none.
+  std::optional<i64> built_ns;  // When the binary was written.
+  binary::Root container;       // If it ran in one, its paths lead there.
 };
 
 SourceStamp stamp_of_source(const binary::Module& module, const binary::SourceFrame& frame);

@@ -10,6 +10,7 @@
 #include "base/file.h"
 #include "base/flat_map.h"
 #include "base/parallel.h"
+#include "binary/display_names.h"
 
 namespace hotline::analysis {
 namespace {
@@ -90,6 +91,21 @@ Notice lack_of_lines(const CodeListing& listing, const binary::Module& module) {
   return {Severity::note, text};
 }
 
+Notice sharing_of_code(std::span<const binary::Symbol> sharers) {
+  constexpr size_t most_listed = 50;
+  std::vector<std::string> names;
+  for (const binary::Symbol& sharer : sharers.first(std::min(sharers.size(), most_listed))) {
+    names.push_back(binary::demangle(sharer.linkage_name));
+  }
+  if (sharers.size() > most_listed)
+    names.push_back(fmt::format("{} more", sharers.size() - most_listed));
+  return {
+      Severity::note,
+      fmt::format("these functions were folded into one, so its samples may be of any of them, and "
+                  "its lines are of only one: {}",
+                  fmt::join(names, ", "))};
+}
+
 // A program's sources mostly go missing together, so the first stands for them all.
 std::vector<Notice> problems_with_written_files(const SourceMap& map) {
   std::vector<Notice> notices;
@@ -140,13 +156,19 @@ PlaceIndex SourceMap::home_of(InstructionIndex instruction) const {
 
 SourceMap map_source(const CodeListing& listing, const binary::Module& module,
                      const SourceFinder& find_source) {
-  SourceMapBuilder builder(module.name_of(*listing.function.symbol), find_source);
+  SourceMapBuilder builder(module.keep(listing.name), find_source);
   for (std::vector<binary::SourceFrame>& frames : frames_by_instruction(listing, module)) {
     builder.add(std::move(frames));
   }
   SourceMap map = std::move(builder).finish();
-  if (map.files.empty()) return {.notices = {lack_of_lines(listing, module)}};
-  map.notices = problems_with_written_files(map);
+  if (map.files.empty()) {
+    map = {.notices = {lack_of_lines(listing, module)}};
+  } else {
+    map.notices = problems_with_written_files(map);
+  }
+  if (const auto sharers = module.sharers_of(*listing.function.symbol); !sharers.empty()) {
+    map.notices.push_back(sharing_of_code(sharers));
+  }
   return map;
 }
 

@@ -211,6 +211,7 @@ Report Analyser::analyse(const Snapshot& snapshot, Query query) {
     line.advice = advise(line, snapshot.line_size);
     if (hardware) add_hardware_figures(line, *candidate.line, snapshot, query, names_->sites);
   }
+  tell_sites_apart(report.lines);
   add_notices(report);
   return report;
 }

@@ -19,7 +19,7 @@ sharing::Traits traits_of(Metric metric) {
 }
 
 std::string Site::source_line() const {
-  return file.empty() ? std::string() : fmt::format("{}:{}", base_name(file), line);
+  return file.empty() ? std::string() : fmt::format("{}:{}", file_name, line);
 }
 
 std::string Field::label() const {

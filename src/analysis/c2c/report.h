@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "analysis/calls/call_graph.h"
+#include "analysis/names/qualifiers.h"
 #include "base/notices.h"
 #include "sharing/snapshot.h"
 
@@ -39,6 +40,10 @@ struct Site {
   std::string file;
   u32 line = 0;
   bool through_call = false;  // The line is a caller's.
+  std::string file_name;      // As `file` is shown.
+  // What `symbol` and `function` stand for.
+  ShownFunction holder;
+  ShownFunction written_in;
 
   // "cache.cpp:52", or nothing.
   std::string source_line() const;

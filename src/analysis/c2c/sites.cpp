@@ -51,7 +51,8 @@ Site Sites::site_of(const Chain& chain, bool source_lines) {
   Site site{.code = code,
             .symbol = function != nullptr ? std::string(module.name_of(*function))
                                           : fmt::format("{:#018x}", code.offset.value),
-            .object = module.name()};
+            .object = module.name(),
+            .holder = {&module, function}};
   if (!source_lines) return site;
   std::optional<binary::SourceFrame> source = origin_of(chain.back()).source;
   site.through_call = source && chain.size() > 1;
@@ -63,7 +64,33 @@ Site Sites::site_of(const Chain& chain, bool source_lines) {
   site.function = source->function;
   site.file = source->file;
   site.line = source->line;
+  site.written_in = {&modules_[(site.through_call ? chain.back() : code).module], nullptr,
+                     source->source};
   return site;
+}
+
+void tell_sites_apart(std::vector<Line>& lines) {
+  std::vector<Site*> sites;
+  for (Line& line : lines) {
+    for (Access& access : line.accesses) sites.push_back(&access.site);
+    for (OffsetRow& row : line.offsets) sites.push_back(&row.site);
+  }
+  DistinctFunctions holders(Beside::object);
+  DistinctFunctions written(Beside::nothing);
+  DistinctFiles files;
+  for (const Site* site : sites) {
+    holders.add(site->holder);
+    if (site->file.empty()) continue;
+    written.add(site->written_in);
+    files.add(*site->written_in.module, site->written_in.module->keep(site->file));
+  }
+  holders.update();
+  written.update();
+  for (Site* site : sites) {
+    if (const auto name = holders.qualified_name_of(site->holder)) site->symbol = *name;
+    if (const auto name = written.qualified_name_of(site->written_in)) site->function = *name;
+    if (!site->file.empty()) site->file_name = files.name_of(*site->written_in.module, site->file);
+  }
 }
 
 std::optional<Callers> Sites::callers_of(const sharing::Snapshot& snapshot,

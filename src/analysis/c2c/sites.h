@@ -6,6 +6,9 @@
 
 namespace hotline::analysis::c2c {
 
+// Gives the different functions and files of a report different names.
+void tell_sites_apart(std::vector<Line>& lines);
+
 // Names the code behind accesses. For one thread.
 class Sites {
  public:

@@ -15,7 +15,7 @@ std::string label_of(const NamedFrame& frame, FrameKey key) {
   if (key == FrameKey::function || frame.function.empty()) return frame.label();
   const std::string_view mark = frame.inlined ? " (inlined)" : "";
   if (frame.line != 0) {
-    return fmt::format("{} {}:{}{}", frame.function, base_name(frame.file), frame.line, mark);
+    return fmt::format("{} {}:{}{}", frame.function, frame.file_name, frame.line, mark);
   }
   const std::optional<ElfAddress> address = frame.module->address_of(frame.frame.offset);
   if (key == FrameKey::line || frame.symbol == nullptr || !address) return frame.label();

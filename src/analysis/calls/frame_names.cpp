@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include "base/file.h"
 #include "base/parallel.h"
 
 namespace hotline::analysis {
@@ -63,10 +64,14 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
 
   const std::optional<ElfAddress> address = module.address_of(frame.code_offset());
   if (!address) return {outermost};
+  const auto set_line = [&](NamedFrame& named, std::string_view file, u32 line) {
+    named.file = file;
+    named.file_name = naming.full_paths ? normal_path(module, file) : base_name(file);
+    named.line = line;
+  };
   if (!naming.inlined) {
     if (const auto source = naming.lines ? module.line_at(*address) : std::nullopt) {
-      outermost.file = source->file;
-      outermost.line = source->line;
+      set_line(outermost, source->file, source->line);
     }
     return {outermost};
   }
@@ -77,11 +82,12 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
   named.reserve(levels.size());
   for (const binary::SourceFrame& level : std::span(levels).first(levels.size() - 1)) {
     if (level.function.empty()) continue;
-    named.push_back(
-        {frame, &module, outermost.symbol, level.function, level.file, level.line, true});
+    named.push_back({frame, &module, outermost.symbol, level.function});
+    named.back().inlined = true;
+    named.back().source = level.source;
+    set_line(named.back(), level.file, level.line);
   }
-  outermost.file = levels.back().file;
-  outermost.line = levels.back().line;
+  set_line(outermost, levels.back().file, levels.back().line);
   named.push_back(outermost);
   return named;
 }
@@ -91,7 +97,7 @@ std::span<const NamedFrame> FrameNames::operator[](const profile::Frame& frame) 
     return numbered(number->second);
   }
   std::vector<NamedFrame>& named = unprepared_[frame];
-  if (named.empty()) named = name_frame(modules_, frame, naming_);
+  if (named.empty()) use_distinct_names(named = name_frame(modules_, frame, naming_));
   return named;
 }
 
@@ -119,6 +125,48 @@ void FrameNames::prepare(const profile::Snapshot& snapshot) {
   }
   prepared_.resize(numbers_.size());
   name_from(size() - unnamed.size(), unnamed);
+  tell_apart_from(size() - unnamed.size());
+}
+
+void FrameNames::tell_apart_from(size_t first) {
+  bool changed = false;
+  for (Entry& entry : std::span(prepared_).subspan(first)) {
+    for (const NamedFrame& code : entry.functions()) {
+      functions_.add(code.shown());
+      changed |= files_.add(*code.module, code.file);
+    }
+  }
+  changed |= functions_.update();
+  for (Entry& entry : std::span(prepared_).subspan(changed ? 0 : first))
+    use_distinct_names(entry.functions());
+}
+
+void FrameNames::use_distinct_names(std::span<NamedFrame> functions) const {
+  for (NamedFrame& code : functions) {
+    if (const auto name = functions_.qualified_name_of(code.shown())) code.function = *name;
+    if (!naming_.full_paths) code.file_name = files_.name_of(*code.module, code.file);
+  }
+}
+
+std::vector<NamedFrame> FrameNames::name_leaves(std::span<const profile::Frame> leaves) {
+  // The first look-up in a module reads its symbols, so make those side by side.
+  FlatSet<binary::ModuleId> seen;
+  std::vector<profile::Frame> firsts;
+  std::ranges::copy_if(leaves, std::back_inserter(firsts),
+                       [&](const profile::Frame& leaf) { return seen.insert(leaf.module).second; });
+  parallel_for(firsts.size(), [&](size_t index, size_t /*worker*/) {
+    modules_[firsts[index].module].function_at_offset(firsts[index].offset);
+  });
+
+  std::vector<NamedFrame> named;
+  named.reserve(leaves.size());
+  for (const profile::Frame& leaf : leaves) {
+    named.push_back(name_frame(modules_, leaf, {.inlined = false}).back());
+    functions_.add(named.back().shown());
+  }
+  functions_.update();
+  use_distinct_names(named);
+  return named;
 }
 
 void FrameNames::name_from(size_t first, const std::vector<profile::Frame>& frames) {

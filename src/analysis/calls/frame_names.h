@@ -5,6 +5,8 @@
 #include <string_view>
 #include <vector>
 
+#include "analysis/names/distinct_files.h"
+#include "analysis/names/distinct_functions.h"
 #include "base/flat_map.h"
 #include "profile/snapshot.h"
 
@@ -16,10 +18,17 @@ struct NamedFrame {
   const binary::Module* module = nullptr;
   // The ELF function that holds the code, also for one inlined into it. Null if there is none.
   const binary::Symbol* symbol = nullptr;
-  std::string_view function;  // Raw, and empty if it is not known.
-  std::string_view file;      // The full path. Known only with Naming::inlined or Naming::lines.
+  // Raw, and empty if it is not known. From FrameNames, no other function in the view has it.
+  std::string_view function;
+  std::string_view file;  // The full path. Known only with Naming::inlined or Naming::lines.
   u32 line = 0;
   bool inlined = false;
+  std::string_view file_name;  // As `file` is shown: its base name, or as much as tells it apart.
+  const binary::SourceFunction* source = nullptr;  // Only if it is inlined.
+
+  ShownFunction shown() const {
+    return {module, inlined || frame.is_signal ? nullptr : symbol, source};
+  }
 
   // Equal for the frames of one function, in every snapshot of a run.
   struct Function {
@@ -37,29 +46,37 @@ struct NamedFrame {
 
 size_t hash_value(const NamedFrame::Function& function);
 
-// What to take from the debug information, which is not read if neither is wanted.
+// How to name frames. Lines are not read unless one of the first two asks for them.
 struct Naming {
   bool inlined = true;  // Inlined functions are frames.
   bool lines = false;
+  bool full_paths = false;  // Files are shown with all of their paths.
+  Beside beside = Beside::nothing;
+
+  bool operator==(const Naming&) const = default;
 };
 
 // The functions at a frame, innermost first. There is always one, and only the last is not inlined.
 std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const profile::Frame& frame,
                                    Naming naming);
 
-// Names each distinct frame once. Keep one for a whole live run. One thread at a time may call,
-// and it must not be the screen's: the first look into debug information may take seconds.
+// Names each distinct frame once, and tells apart the functions and the files that would look the
+// same among those that it has prepared. Keep one for a whole live run. One thread at a time may
+// call, and it must not be the screen's: the first look into debug information may take seconds.
 class FrameNames {
  public:
   // `modules` must outlive it.
   FrameNames(const binary::ModuleTable& modules, Naming naming)
-      : modules_(modules), naming_(naming) {}
+      : modules_(modules), naming_(naming), functions_(naming.beside) {}
 
   // As name_frame(). Valid until the next prepare().
   std::span<const NamedFrame> operator[](const profile::Frame& frame);
 
   // Names all the frames of a snapshot, on all cores, and may forget those that it no longer has.
   void prepare(const profile::Snapshot& snapshot);
+
+  // For a view of sampled frames alone, in place of prepare(). Only their ELF functions are named.
+  std::vector<NamedFrame> name_leaves(std::span<const profile::Frame> leaves);
 
   // The prepared frames are numbered from zero, so that what is known of each can go in an array.
   size_t size() const { return prepared_.size(); }
@@ -72,15 +89,20 @@ class FrameNames {
     NamedFrame only;
     std::vector<NamedFrame> several;
 
+    std::span<NamedFrame> functions() { return several.empty() ? std::span(&only, 1) : several; }
     std::span<const NamedFrame> functions() const {
       return several.empty() ? std::span(&only, 1) : several;
     }
   };
 
   void name_from(size_t first, const std::vector<profile::Frame>& frames);
+  void tell_apart_from(size_t first);
+  void use_distinct_names(std::span<NamedFrame> functions) const;
 
   const binary::ModuleTable& modules_;
   Naming naming_;
+  DistinctFunctions functions_;
+  DistinctFiles files_;
   u64 version_ = 0;  // Of the modules' names.
   std::vector<Entry> prepared_;
   FlatMap<profile::Frame, u32> numbers_;

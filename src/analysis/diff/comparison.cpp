@@ -43,11 +43,13 @@ BySide<profile::SharedSnapshot> Comparison::snapshots() const {
 ProfileDiff Comparison::compare(const DiffQuery& query) {
   const std::lock_guard lock(mutex_);
   const bool has_lines = query.grain == Grain::line;
-  if (has_lines && !moved_lines_) moved_lines_.emplace(snapshots(), names_);
-  const Naming naming{.inlined = has_lines || query.children || query.flame};
+  const Naming naming{.inlined = has_lines || query.children || query.flame,
+                      .beside = Beside::object};
   BySide<FrameNames> frames{FrameNames(*runs_[old_side].snapshot->modules, naming),
                             FrameNames(*runs_[new_side].snapshot->modules, naming)};
   for (const Side side : both_sides) frames[side].prepare(*runs_[side].snapshot);
+  if (names_.tell_apart(frames)) moved_lines_.reset();
+  if (has_lines && !moved_lines_) moved_lines_.emplace(snapshots(), names_);
 
   ProfileDiff diff{runs_[old_side].name, runs_[new_side].name, query.grain, query.children,
                    query.by_share};

@@ -6,7 +6,7 @@
 #include <set>
 
 #include "analysis/diff/noise.h"
-#include "analysis/diff/stable_names.h"
+#include "binary/linkage_name.h"
 
 namespace hotline::analysis {
 namespace {
@@ -29,7 +29,8 @@ const c2c::Site* costliest_site(const c2c::Line& line) {
 }
 
 std::string function_at_site(const c2c::Site& site) {
-  return std::string(without_clone_suffix(site.function.empty() ? site.symbol : site.function));
+  return std::string(
+      binary::without_clone_suffix(site.function.empty() ? site.symbol : site.function));
 }
 
 // What a line is known by.

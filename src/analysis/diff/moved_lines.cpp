@@ -35,8 +35,7 @@ void add_lines_of_function(const profile::Snapshot& snapshot, Side side, const S
       sizes.clear();
       for (const NamedFrame& code : name_frame(*snapshot.modules, {*offset, function.module}, {})) {
         if (code.line == 0 || is_library_source(code.file)) continue;
-        sizes.push_back(
-            &lines[{object, names.function(side, code)}][base_name(code.file)][code.line]);
+        sizes.push_back(&lines[{object, names.function(side, code)}][names.file(code)][code.line]);
       }
     }
     for (u32* size : sizes) ++*size;
@@ -80,7 +79,7 @@ MovedLines::MovedLines(const BySide<profile::SharedSnapshot>& snapshots, const S
 
 std::optional<binary::SourceLine> MovedLines::find(const NamedFrame& old_code) const {
   const std::string_view object = names_.object(old_side, *old_code.module);
-  const std::string_view file = base_name(old_code.file);
+  const std::string_view file = names_.file(old_code);
   if (old_code.line == 0 || names_.is_unchanged(object) || is_library_source(old_code.file)) {
     return binary::SourceLine{file, old_code.line};
   }

@@ -15,12 +15,12 @@ class MovedLines {
   // `names` must outlive it. It reads the line tables of the sampled functions that were rebuilt.
   MovedLines(const BySide<profile::SharedSnapshot>& snapshots, const StableNames& names);
 
-  // Where a line of the old recording is now, with its file's base name. Nothing if it is gone, or
-  // if its function has no samples now.
+  // Where a line of the old recording is now, with its file's stable name. Nothing if it is gone,
+  // or if its function has no samples now.
   std::optional<binary::SourceLine> find(const NamedFrame& old_code) const;
 
  private:
-  // An object, a function, and a file's base name.
+  // An object, a function, and a file, by their stable names.
   using Scope = std::tuple<std::string_view, std::string_view, std::string_view>;
   struct Moves {
     std::string_view file;

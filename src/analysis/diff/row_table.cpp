@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/filter.h"
 #include "analysis/hot_spots.h"
 #include "base/file.h"
 
@@ -12,7 +13,7 @@ namespace hotline::analysis {
 namespace {
 
 std::string file_and_line(std::string_view file, u32 line) {
-  return file.empty() ? "" : fmt::format("{}:{}", base_name(file), line);
+  return file.empty() ? "" : fmt::format("{}:{}", file, line);
 }
 
 std::optional<SampledCode> sampled_code(const std::optional<NamedFrame>& code) {
@@ -30,7 +31,7 @@ RowTable::Key RowTable::key_of(Side side, const NamedFrame& code) const {
     key.function = names_.function(side, code);
     return key;
   }
-  const binary::SourceLine recorded{base_name(code.file), code.line};
+  const binary::SourceLine recorded{names_.file(code), code.line};
   const auto now = side == old_side ? moved_lines_->find(code) : recorded;
   return {key.object, {}, now.value_or(recorded).file, now.value_or(recorded).line, !now};
 }
@@ -40,9 +41,12 @@ bool RowTable::admits(Side side, const NamedFrame& code, const NamedFrame& host)
     return list.empty() || ((std::ranges::find(list, names) != list.end()) || ...);
   };
   const binary::Module& module = *code.module;
+  const auto is_wanted = [&](const NamedFrame& function) {
+    return lists_any(query_.functions, names_.function(side, function)) ||
+           is_among(function, query_.functions);
+  };
   return lists_any(query_.objects, names_.object(side, module), module.name(), module.path()) &&
-         lists_any(query_.functions, names_.function(side, code), code.function,
-                   query_.grain == Grain::line ? names_.function(side, host) : code.function);
+         (is_wanted(code) || (query_.grain == Grain::line && is_wanted(host)));
 }
 
 // As in a report, a sample's own function is the ELF function, and its own line the innermost.
@@ -97,7 +101,8 @@ std::vector<RowTable::Entry> RowTable::finish() && {
     row.old_code = sampled_code(heaviest[old_side]);
     row.new_code = sampled_code(heaviest[new_side]);
     if (query_.grain != Grain::line || !heaviest[old_side]) continue;
-    const std::string old_line = file_and_line(heaviest[old_side]->file, heaviest[old_side]->line);
+    const std::string old_line =
+        file_and_line(names_.file(*heaviest[old_side]), heaviest[old_side]->line);
     if (old_line != row.name.line || latest == old_side) row.old_line = old_line;
   }
   return std::move(entries_);

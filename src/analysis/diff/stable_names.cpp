@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <tuple>
 
+#include "binary/linkage_name.h"
 #include "profile/merging.h"
 
 namespace hotline::analysis {
@@ -34,7 +35,7 @@ FunctionSets functions_of_lone_files(const SampledObjects& objects, const Sample
     if (others.contains(name) || modules.front()->kind() != binary::ModuleKind::file) continue;
     for (const binary::Symbol* function : modules.front()->functions()) {
       if (!function->linkage_name.empty()) {
-        sets[name].insert(without_clone_suffix(function->linkage_name));
+        sets[name].insert(binary::without_clone_suffix(function->linkage_name));
       }
     }
   }
@@ -70,31 +71,11 @@ std::map<std::string_view, std::string_view> pair_by_functions(const FunctionSet
 
 bool are_one_build(const std::vector<const binary::Module*>& modules, const BuildId& id) {
   return !id.empty() && std::ranges::all_of(modules, [&](const binary::Module* module) {
-    return module->build_id() == id;
+    return module->fingerprint() == id;
   });
 }
 
 }  // namespace
-
-std::string_view without_clone_suffix(std::string_view function) {
-  constexpr auto suffixes =
-      std::to_array<std::string_view>({".constprop.", ".isra.", ".part.", ".cold.", ".lto_priv.",
-                                       ".localalias.", ".llvm.", ".__uniq.", ".specialized."});
-  for (const std::string_view suffix : suffixes) {
-    // A number follows. Without one it is a name of Go's, such as "mime.part.Read".
-    const size_t start = function.find(suffix, 1);
-    if (start != std::string_view::npos &&
-        function.find_first_of("0123456789", start) == start + suffix.size()) {
-      function = function.substr(0, start);
-    }
-  }
-  for (const std::string_view ending : {".cold", ".localalias"}) {
-    if (function.size() > ending.size() && function.ends_with(ending)) {
-      function.remove_suffix(ending.size());
-    }
-  }
-  return function;
-}
 
 StableNames::StableNames(const BySide<profile::SharedSnapshot>& snapshots) {
   const SampledObjects before = sampled_objects(*snapshots[old_side]);
@@ -103,7 +84,7 @@ StableNames::StableNames(const BySide<profile::SharedSnapshot>& snapshots) {
                                functions_of_lone_files(after, before));
   for (const auto& [old_name, modules] : before) {
     const auto same = after.find(object(old_side, *modules.front()));
-    const BuildId id = modules.front()->build_id();
+    const BuildId id = modules.front()->fingerprint();
     if (same != after.end() && are_one_build(modules, id) && are_one_build(same->second, id)) {
       unchanged_.insert(same->first);
     }
@@ -122,7 +103,21 @@ std::string_view StableNames::function(Side side, const NamedFrame& code) const 
   if (code.function.empty() || (is_an_address && !is_unchanged(object(side, *code.module)))) {
     return "[unknown]";
   }
-  return without_clone_suffix(code.function);
+  return code.shown().identity() != nullptr ? functions_.name_of(code.shown()) : code.function;
+}
+
+bool StableNames::tell_apart(const BySide<FrameNames>& frames) {
+  bool changed = false;
+  for (const Side side : both_sides) {
+    for (u32 number = 0; number < frames[side].size(); ++number) {
+      for (const NamedFrame& code : frames[side].numbered(number)) {
+        const std::string_view its_object = object(side, *code.module);
+        functions_.add(code.shown(), its_object);
+        changed |= files_.add(*code.module, code.file, is_unchanged(its_object) ? new_side : side);
+      }
+    }
+  }
+  return functions_.update() || changed;
 }
 
 }  // namespace hotline::analysis

@@ -11,9 +11,6 @@
 
 namespace hotline::analysis {
 
-// "parse" for "parse.constprop.0.isra.0" and "parse.cold", which another build may not have.
-std::string_view without_clone_suffix(std::string_view function);
-
 // Names for objects and functions that are the same in two recordings of different builds.
 class StableNames {
  public:
@@ -26,6 +23,14 @@ class StableNames {
   // Code with no name is "[unknown]", unless its address means the same in both recordings.
   std::string_view function(Side side, const NamedFrame& code) const;
 
+  // Its source file, by as much of its path as tells it from others.
+  std::string_view file(const NamedFrame& code) const {
+    return files_.name_of(*code.module, code.file);
+  }
+
+  // Takes in the functions and files that are compared. Returns whether that has changed a name.
+  bool tell_apart(const BySide<FrameNames>& frames);
+
   // Both recordings ran the very same builds of it.
   bool is_unchanged(std::string_view object) const { return unchanged_.contains(object); }
 
@@ -35,6 +40,8 @@ class StableNames {
  private:
   std::map<std::string_view, std::string_view> renamed_;
   std::set<std::string_view> unchanged_;
+  DistinctFunctions functions_ = DistinctFunctions::across_builds();
+  DistinctFiles files_;
 };
 
 }  // namespace hotline::analysis

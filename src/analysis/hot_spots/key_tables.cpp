@@ -15,7 +15,11 @@ std::string function_cell(const NamedFrame& code) {
 
 // Without a line, perf says where in the function, or failing that, where in the object.
 std::string line_cell(const NamedFrame& code) {
-  if (!code.file.empty()) return fmt::format("{}:{}", base_name(code.file), code.line);
+  if (!code.file.empty()) {
+    // The debug information has the lines of only one of the functions that share some code.
+    const bool is_shared = code.symbol != nullptr && !code.module->sharers_of(*code.symbol).empty();
+    return fmt::format("{}:{}{}", code.file_name, code.line, is_shared ? " [shared]" : "");
+  }
   const FileOffset offset = code.frame.offset;
   const std::optional<ElfAddress> address = code.module->address_of(offset);
   if (code.symbol && address && !code.inlined) {
@@ -108,7 +112,7 @@ PlaceTable::Key PlaceTable::key_of(const NamedFrame& code) const {
   if (by_line_) {
     key.source = line_cell(code);
   } else if (by_file_) {
-    key.source = base_name(code.file);
+    key.source = code.file_name;
   }
   return key;
 }

@@ -31,7 +31,7 @@ auto with_key_value(Field key, const Use& use) {
     case Field::srcline:
       return use([](const HotSpot& row) { return Text(row.place->line); });
     case Field::srcfile:
-      return use([](const HotSpot& row) { return base_name(row.place->code.file); });
+      return use([](const HotSpot& row) { return row.place->code.file_name; });
     default:
       return use([](const HotSpot& row) {
         const NamedFrame& code = row.place->code;

@@ -8,7 +8,6 @@
 #include <vector>
 
 #include "analysis/hot_spots/key_tables.h"
-#include "base/parallel.h"
 
 namespace hotline::analysis {
 namespace {
@@ -25,8 +24,7 @@ class RowCollector {
 
   void collect() {
     find_leaves();
-    if (!has_prepared_names()) load_symbols();
-    for (Leaf& leaf : leaves_) judge(leaf);
+    judge_leaves();
     spots_.whole = spots_.admitted = spots_.idle = std::vector<profile::Weight>(events());
     for (const profile::Count& count : snapshot_.counts) add(count);
     if (query_.relative) spots_.whole = spots_.admitted;
@@ -47,10 +45,6 @@ class RowCollector {
 
   // Only then are all frames named ahead, the callers too.
   bool has_prepared_names() const { return query_.needs_lines() || query_.calls; }
-  const profile::Frame& frame_of(const Leaf& leaf) const {
-    return snapshot_.stacks[leaf.stack].frame;
-  }
-
   size_t events() const { return query_.events.size(); }
 
   std::optional<size_t> event_position(const profile::Count& count) const {
@@ -88,31 +82,28 @@ class RowCollector {
     }
   }
 
-  // The first look-up in a module reads its symbols, so make those side by side.
-  void load_symbols() const {
-    FlatSet<binary::ModuleId> seen;
-    std::vector<profile::Frame> firsts;
-    for (const Leaf& leaf : leaves_) {
-      if (seen.insert(frame_of(leaf).module).second) firsts.push_back(frame_of(leaf));
+  void judge_leaves() {
+    if (has_prepared_names()) {
+      for (Leaf& leaf : leaves_)
+        judge(leaf, code_of(names_.numbered(names_.number_at(leaf.stack))));
+      return;
     }
-    parallel_for(firsts.size(), [&](size_t index, size_t /*worker*/) {
-      snapshot_.module_of(firsts[index]).function_at_offset(firsts[index].offset);
-    });
+    std::vector<profile::Frame> frames;
+    for (const Leaf& leaf : leaves_) frames.push_back(snapshot_.stacks[leaf.stack].frame);
+    const std::vector<NamedFrame> named = names_.name_leaves(frames);
+    for (size_t index = 0; index < named.size(); ++index) judge(leaves_[index], named[index]);
   }
 
   // As in perf, a row names the ELF function, and the innermost line.
   static NamedFrame code_of(std::span<const NamedFrame> functions) {
     NamedFrame code = functions.back();
     code.file = functions.front().file;
+    code.file_name = functions.front().file_name;
     code.line = functions.front().line;
     return code;
   }
 
-  void judge(Leaf& leaf) {
-    const NamedFrame code =
-        has_prepared_names()
-            ? code_of(names_.numbered(names_.number_at(leaf.stack)))
-            : name_frame(*snapshot_.modules, frame_of(leaf), {.inlined = false}).back();
+  void judge(Leaf& leaf, const NamedFrame& code) {
     leaf.hidden = query_.filter.hides(code);
     leaf.idle = query_.filter.hide_idle && is_idle(code);
     if (query_.filter.admits(code)) leaf.place = places_.index_of(code, leaf.period);

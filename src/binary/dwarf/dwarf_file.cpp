@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "binary/linkage_name.h"
 
 namespace hotline::binary::dwarf {
 namespace {
@@ -29,6 +30,14 @@ std::optional<SourceLine> DwarfFile::line_at(ElfAddress address) const {
   const std::optional<LineIndex::Row> row = lines().index.row_at(address.value);
   const SourceFile* file = row ? source_file(row->program, row->file, nullptr) : nullptr;
   if (file == nullptr) return std::nullopt;
+  // Before DWARF 5, only the unit knows the folder that a path is relative to.
+  const LineProgram& program = lines().index.programs()[row->program];
+  if (!program.has_full_paths() && !file->path.starts_with('/')) {
+    const auto unit = units().by_line_program.find(program.offset());
+    if (unit != units().by_line_program.end())
+      file = source_file(row->program, row->file, unit->second.unit);
+    if (file == nullptr) return std::nullopt;
+  }
   return SourceLine{file->path, row->line};
 }
 
@@ -41,19 +50,20 @@ std::vector<SourceFrame> DwarfFile::source_at(ElfAddress address) const {
   const std::optional<LineIndex::Row> row = lines().index.row_at(address.value);
   if (!row) return {};
   const Position position = find_scope(row->program, address);
-  const auto frame = [&](std::string_view function, u32 file_number, u32 line) {
+  const auto frame = [&](const SourceFunction* function, u32 file_number, u32 line) {
     const SourceFile* file = source_file(row->program, file_number,
                                          position.unit != nullptr ? position.unit->unit : nullptr);
-    return file != nullptr ? SourceFrame{function, file->path, line, file->md5}
-                           : SourceFrame{function};
+    const std::string_view name = function != nullptr ? function->name : "";
+    return file != nullptr ? SourceFrame{name, file->path, line, file->md5, function}
+                           : SourceFrame{.function = name, .source = function};
   };
-  if (position.scope == nullptr) return {frame({}, row->file, row->line)};
+  if (position.scope == nullptr) return {frame(nullptr, row->file, row->line)};
 
   const UnitIndex& index = index_of(*position.unit);
-  std::vector<SourceFrame> frames{frame(name_of(index, *position.scope), row->file, row->line)};
+  std::vector<SourceFrame> frames{frame(function_of(index, *position.scope), row->file, row->line)};
   for (const Scope* inlined = position.scope;
        const Scope* caller = index.scopes.caller_of(*inlined); inlined = caller) {
-    frames.push_back(frame(name_of(index, *caller), inlined->call_file, inlined->call_line));
+    frames.push_back(frame(function_of(index, *caller), inlined->call_file, inlined->call_line));
   }
   return frames;
 }
@@ -210,13 +220,34 @@ const SourceFile* DwarfFile::source_file(u32 program, u32 number, const Unit* un
   return number < files.size() && !files[number].path.empty() ? &files[number] : nullptr;
 }
 
-std::string_view DwarfFile::name_of(const UnitIndex& index, const Scope& scope) const {
+const SourceFunction* DwarfFile::function_of(const UnitIndex& index, const Scope& scope) const {
   try {
-    return names_.of(function_name(*index.entries, scope.entry));
+    const FunctionEntry entry = function_of_entry(*index.entries, scope.entry);
+    if (entry.name.empty()) return nullptr;
+    const SourceLine definition =
+        is_unique_name(entry.name) ? SourceLine() : SourceLine{file_of(entry), entry.line};
+    const std::string_view name = names_.of(entry.name);
+    const std::lock_guard lock(functions_mutex_);
+    auto& function = functions_[{entry.name.data(), definition.file.data(), definition.line}];
+    if (!function) function = std::make_unique<SourceFunction>(name, entry.name, definition);
+    return function.get();
   } catch (const Malformed& error) {
     note_damaged_entries(file_, context_, error.what());
-    return {};
+    return nullptr;
   }
+}
+
+// The line tables of dwz's common file are not read, so a function that is there has no file.
+std::string_view DwarfFile::file_of(const FunctionEntry& function) const {
+  const Unit* unit = function.file_unit;
+  if (unit != nullptr && unit->skeleton() != nullptr) unit = unit->skeleton();
+  if (unit == nullptr || &unit->set() != units().own.get() || !unit->root().line_program) return {};
+  const std::vector<LineProgram>& programs = lines().index.programs();
+  const auto program =
+      std::ranges::lower_bound(programs, *unit->root().line_program, {}, &LineProgram::offset);
+  if (program == programs.end() || program->offset() != *unit->root().line_program) return {};
+  const SourceFile* file = source_file(program - programs.begin(), function.file, unit);
+  return file != nullptr ? std::string_view(file->path) : "";
 }
 
 }  // namespace hotline::binary::dwarf

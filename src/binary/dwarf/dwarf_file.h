@@ -2,9 +2,11 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <vector>
 
+#include "base/flat_map.h"
 #include "binary/display_names.h"
 #include "binary/dwarf/companions.h"
 #include "binary/dwarf/line_index.h"
@@ -78,13 +80,19 @@ class DwarfFile {
   Position find_scope(u32 program, ElfAddress address) const;
   // `unit` may be null.
   const SourceFile* source_file(u32 program, u32 number, const Unit* unit) const;
-  std::string_view name_of(const UnitIndex& index, const Scope& scope) const;
+  // Null if it has no name.
+  const SourceFunction* function_of(const UnitIndex& index, const Scope& scope) const;
+  std::string_view file_of(const FunctionEntry& function) const;
 
   const ElfFile& file_;
   Place origin_;
   const Context& context_;
   CodeRegions code_;
   DisplayNames names_;
+  mutable std::mutex functions_mutex_;
+  // By where their name and their file's path are stored, and their line.
+  using FunctionKey = std::tuple<const char*, const char*, u32>;
+  mutable FlatMap<FunctionKey, std::unique_ptr<SourceFunction>> functions_;
   Lazy<Lines> lines_;
   Lazy<CommonFile> common_;
   Lazy<Units> units_;

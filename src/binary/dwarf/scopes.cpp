@@ -118,20 +118,27 @@ const Scope* ScopeIndex::innermost_at(u64 address) const {
   return next == boundaries_.begin() ? nullptr : scope_numbered(next[-1].scope);
 }
 
-std::string_view function_name(const Unit& unit, u64 entry) {
-  std::string_view plain_name;
+FunctionEntry function_of_entry(const Unit& unit, u64 entry) {
+  FunctionEntry function;
   EntryPosition position{&unit, entry};
   for (int step = 0; step < longest_chain_of_origins && position.unit != nullptr; ++step) {
     const Unit& owner = *position.unit;
     ByteCursor cursor = owner.cursor_at(position.offset);
     const Abbreviation& abbreviation = owner.abbreviations()[cursor.read_uleb128()];
     const Attributes attributes = owner.read_attributes(cursor, abbreviation);
-    const std::string_view linkage_name = owner.text_of(attributes.linkage_name);
-    if (!linkage_name.empty()) return linkage_name;
-    if (plain_name.empty()) plain_name = owner.text_of(attributes.name);
+    if (function.line == 0) function.line = attributes.decl_line.number;
+    if (function.file_unit == nullptr && attributes.decl_file) {
+      function.file = attributes.decl_file.number;
+      function.file_unit = &owner;
+    }
+    if (const std::string_view name = owner.text_of(attributes.linkage_name); !name.empty()) {
+      function.name = name;
+      break;
+    }
+    if (function.name.empty()) function.name = owner.text_of(attributes.name);
     position = follow_reference(owner, attributes.origin);
   }
-  return plain_name;
+  return function;
 }
 
 }  // namespace hotline::binary::dwarf

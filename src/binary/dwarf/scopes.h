@@ -49,8 +49,15 @@ class ScopeIndex {
   std::vector<Boundary> boundaries_;
 };
 
-// The linkage name of the function that an entry stands for, else its plain name, else nothing.
+// The function that an entry stands for. What is not known is empty.
+struct FunctionEntry {
+  std::string_view name;  // Its linkage name, else its plain name.
+  u32 line = 0;
+  u32 file = 0;
+  const Unit* file_unit = nullptr;  // The unit whose line table numbers `file`.
+};
+
 // Throws Malformed.
-std::string_view function_name(const Unit& unit, u64 entry);
+FunctionEntry function_of_entry(const Unit& unit, u64 entry);
 
 }  // namespace hotline::binary::dwarf

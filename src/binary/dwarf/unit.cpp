@@ -149,6 +149,12 @@ Attributes Unit::read_attributes(ByteCursor& cursor, const Abbreviation& abbrevi
       case DW_AT_ranges:
         attributes.ranges = value;
         break;
+      case DW_AT_decl_file:
+        attributes.decl_file = value;
+        break;
+      case DW_AT_decl_line:
+        attributes.decl_line = value;
+        break;
       case DW_AT_call_file:
         attributes.call_file = value;
         break;

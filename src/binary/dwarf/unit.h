@@ -36,6 +36,8 @@ struct Attributes {
   Value ranges;
   Value call_file;
   Value call_line;
+  Value decl_file;
+  Value decl_line;
 };
 
 // What the first entry of a unit says about the whole.

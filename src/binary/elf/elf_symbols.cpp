@@ -97,7 +97,9 @@ void ElfSymbols::read_functions() {
     candidate.symbol.size = entry.section->size - (entry.address - entry.section->address);
     labels.push_back(candidate);
   });
-  sized_ = SymbolTable(std::move(sized));
+  sized_ = SymbolTable(std::move(sized), [this](std::span<const SymbolCandidate> aliases) {
+    if (kind_ == CodeKind::program) folded_.add(aliases);
+  });
   resolvers_ = SymbolTable(std::move(resolvers));
   labels_ = SymbolTable(std::move(labels));
 }
@@ -130,6 +132,24 @@ const Symbol* ElfSymbols::variable_at(ElfAddress address) const {
     return SymbolTable(std::move(variables));
   };
   return variables_.get(read_variables).find(address);
+}
+
+// The local symbols of each unit follow an entry with its file's name.
+std::string_view ElfSymbols::unit_of(const Symbol& function) const {
+  const auto& units = units_.get([this] {
+    FlatMap<ElfAddress, std::string_view> found;
+    if (sources_.empty()) return found;
+    const SymbolEntries entries(*sources_.front().file, *sources_.front().table);
+    std::string_view file;
+    for (size_t index = 0; index < entries.size(); ++index) {
+      const SymbolEntry entry = entries[index];
+      if (entry.type == STT_FILE) file = base_name(entries.name_of(entry));
+      if (entry.type == STT_FUNC && entry.binding == STB_LOCAL) found[entry.address] = file;
+    }
+    return found;
+  });
+  const auto unit = units.find(function.start);
+  return unit != units.end() ? unit->second : "";
 }
 
 const SymbolTable& ElfSymbols::stubs() const {

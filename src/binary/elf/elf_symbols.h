@@ -3,6 +3,7 @@
 #include <memory>
 #include <vector>
 
+#include "binary/elf/folded_functions.h"
 #include "binary/elf/plt.h"
 #include "binary/elf_file.h"
 #include "binary/symbol_table.h"
@@ -26,6 +27,11 @@ class ElfSymbols {
   const Symbol* function_at(ElfAddress address) const;
   std::vector<const Symbol*> functions() const;
   const Symbol* variable_at(ElfAddress address) const;
+  // Both are as in Module.
+  std::span<const Symbol> sharers_of(const Symbol& function) const {
+    return folded_.sharers_of(function);
+  }
+  std::string_view unit_of(const Symbol& function) const;
 
  private:
   struct Source {
@@ -52,11 +58,13 @@ class ElfSymbols {
   std::vector<Source> sources_;
   bool is_stripped_ = true;
   SymbolTable sized_;
+  FoldedFunctions folded_;
   SymbolTable resolvers_;
   SymbolTable labels_;  // Each reaches to the end of its section. Markers have no name.
   Lazy<Stubs> stubs_;
   Lazy<SymbolTable> inferred_;
   Lazy<SymbolTable> variables_;
+  Lazy<FlatMap<ElfAddress, std::string_view>> units_;
 };
 
 }  // namespace hotline::binary

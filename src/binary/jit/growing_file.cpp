@@ -9,6 +9,13 @@ namespace {
 constexpr u64 largest_jit_file = 1 << 30;
 constexpr size_t remembered_bytes = 64;
 
+// Files are dated by a clock that lags by up to a tick, and some file systems keep only seconds.
+bool is_dated_before(const FileStamp& stamp, i64 time_ns) {
+  constexpr i64 second_ns = 1'000'000'000;
+  const i64 lag_ns = stamp.modified_ns % second_ns == 0 ? second_ns : second_ns / 50;
+  return time_ns > lag_ns && stamp.modified_ns < time_ns - lag_ns;
+}
+
 }  // namespace
 
 std::optional<GrowingFile::News> GrowingFile::read() {
@@ -58,7 +65,7 @@ std::optional<std::string> GrowingFile::objection_to(const Descriptor& file) con
                        *authorship_.owner);
   }
   const FileStamp stamp = FileStamp::of(file);
-  if (stamp.modified_ns < authorship_.not_before_ns) return "An earlier process left it";
+  if (is_dated_before(stamp, authorship_.not_before_ns)) return "An earlier process left it";
   if (stamp.size > largest_jit_file) return "It is larger than 1 GiB";
   return std::nullopt;
 }

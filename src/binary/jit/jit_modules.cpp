@@ -10,7 +10,11 @@ bool is_jitdump_path(std::string_view path) {
   return base_name(path).starts_with("jit-") && path.ends_with(".dump");
 }
 
-ModuleId JitModules::add_code(const MappedFile& mapping) { return running(mapping).module; }
+ModuleId JitModules::add_code(const MappedFile& mapping) {
+  const Running code = running(mapping);
+  if (mapping.replaced_code != nullptr) code.process->note_replaced(mapping.replaced_code->name());
+  return code.module;
+}
 
 void JitModules::add_dump(const MappedFile& mapping) {
   running(mapping).process->announce_dump(mapping.path);
@@ -51,7 +55,11 @@ JitModules::Running JitModules::running(const MappedFile& mapping) {
 
 // A recording does not say whose a process was, so its map must be the reader's own.
 JitOrigin JitModules::origin_of(const MappedFile& mapping) {
-  JitOrigin origin{mapping.pid, mapping.pid, context_.files_root(), nullptr, {geteuid()}};
+  JitOrigin origin{mapping.pid,
+                   mapping.pid,
+                   context_.files_root(),
+                   nullptr,
+                   {geteuid(), mapping.process_started_ns}};
   const bool is_running =
       context_.machine.live || (origin.root.is_ours() && still_maps(mapping.pid, mapping.start));
   if (const auto facts = is_running ? ProcessFacts::of(mapping.pid) : std::nullopt) {

@@ -69,6 +69,11 @@ void JitProcess::announce_dump(std::string_view path) {
   if (last_read_time_) read_news();
 }
 
+void JitProcess::note_replaced(const std::string& object) {
+  const std::lock_guard lock(mutex_);
+  replaced_object_ = object;
+}
+
 SharedJitCode JitProcess::on_sample(u64 address, u64 time) {
   const std::lock_guard lock(mutex_);
   if (!last_read_time_ || time > *last_read_time_ + nanoseconds_between_reads) {
@@ -200,13 +205,21 @@ Diagnosis JitProcess::why_no_names() const {
   Diagnosis diagnosis{"no JIT map or jitdump was found", map_file_.search().searched(),
                       "have the runtime write one: node --perf-prof, java "
                       "-XX:+DumpPerfMapAtExit, DOTNET_PerfMapEnabled=1"};
+  if (!replaced_object_.empty()) {
+    diagnosis.reason = fmt::format(
+        "anonymous memory has replaced the code of {}, and could not be shown to be a copy of it",
+        replaced_object_);
+    diagnosis.remedy =
+        "a copy is named if hotline samples the process and may read its memory; generated code "
+        "needs a JIT map";
+  }
   if (dump_file_) {
     std::ranges::copy(dump_file_->search().searched(), std::back_inserter(diagnosis.searched));
   }
   if (const std::string& refusal = map_file_.search().first_refusal(); !refusal.empty()) {
     diagnosis.reason = fmt::format("its JIT map is not trusted ({})", refusal);
     diagnosis.remedy = context_.machine.live ? "have the process itself, or root, write the map"
-                                             : "use -f to read it whoever owns it";
+                                             : "use -f to read it whoever wrote it, and whenever";
   }
   return diagnosis;
 }

@@ -28,11 +28,15 @@ class JitProcess {
   JitProcess(JitOrigin origin, const Context& context);
 
   i32 pid() const { return origin_.pid; }
+  // By the clock that dates files. Zero if it is not known.
+  i64 started_ns() const { return origin_.authorship.not_before_ns; }
   const std::string& map_path() const { return map_path_; }
   // Names the copies of its files in the cache. Live, it is made up; a recording lists it.
   const BuildId& cache_id() const { return cache_id_; }
 
   void announce_dump(std::string_view path);
+  // Some of its anonymous code lies where this object's code was.
+  void note_replaced(const std::string& object);
   // Notes a sample, and returns the code that the jitdump has there at that time, or null.
   SharedJitCode on_sample(u64 address, u64 time);
   // Reads what has been written since the last time.
@@ -79,6 +83,7 @@ class JitProcess {
   CodeHistory map_;
   CodeHistory dump_;
   std::optional<u64> last_read_time_;  // Of a sample.
+  std::string replaced_object_;
   bool has_ended_ = false;
   bool is_disowned_ = false;
   FlatSet<u64> sampled_blocks_;

@@ -1,5 +1,7 @@
 #include "binary/user/file_identity.h"
 
+#include <chrono>
+
 #include <linux/fs.h>
 #include <sys/ioctl.h>
 
@@ -17,24 +19,35 @@ bool is_inode(const Descriptor& file, u64 inode, u64 generation) {
          static_cast<u32>(actual) == static_cast<u32>(generation);
 }
 
+// `cp new old` keeps the inode. A date in the future comes from another clock, and says nothing.
+bool was_rewritten_since(const Descriptor& file, i64 time_ns) {
+  const std::chrono::nanoseconds now = std::chrono::system_clock::now().time_since_epoch();
+  const i64 modified_ns = FileStamp::of(file).modified_ns;
+  return time_ns != 0 && time_ns < modified_ns && modified_ns <= now.count();
+}
+
 }  // namespace
 
 FileIdentity FileIdentity::of(const MappedFile& mapping) {
   std::string_view path = mapping.path;
   if (path.ends_with(deleted_suffix)) path.remove_suffix(deleted_suffix.size());
   if (!mapping.build_id.empty()) return {std::string(path), mapping.build_id};
-  return {std::string(path), {}, mapping.inode, mapping.inode_generation};
+  if (!mapping.content_id.empty()) return {std::string(path), {}, mapping.content_id};
+  return {std::string(path), {}, {}, mapping.inode, mapping.inode_generation};
 }
 
-Objection FileIdentity::objection() const {
+Objection FileIdentity::objection(i64 mapped_ns) const {
   if (!build_id.empty()) return unless_build_id_is(build_id);
-  return [inode = inode,
-          generation = inode_generation](const ElfFile& file) -> std::optional<std::string> {
+  if (!content_id.empty()) return unless_fingerprint_is(content_id);
+  return [inode = inode, generation = inode_generation,
+          mapped_ns](const ElfFile& file) -> std::optional<std::string> {
+    if (inode == 0) return std::nullopt;
     const Lookup<SharedDescriptor> descriptor = file.input().open();
-    if (inode == 0 || (descriptor && is_inode(**descriptor, inode, generation))) {
-      return std::nullopt;
+    if (!descriptor || !is_inode(**descriptor, inode, generation)) {
+      return "Another file than the one that ran (its inode differs)";
     }
-    return "Another file than the one that ran (its inode differs)";
+    if (was_rewritten_since(**descriptor, mapped_ns)) return "It was rewritten after it ran";
+    return std::nullopt;
   };
 }
 

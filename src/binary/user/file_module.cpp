@@ -16,10 +16,22 @@ FileModule::FileModule(ModuleId id, const MappedFile& mapping, LiveFile live,
                 std::string(mapping.path), context),
       identity_(FileIdentity::of(mapping)),
       build_id_(live.file ? live.file->build_id() : mapping.build_id),
-      region_{mapping.pid, mapping.start, mapping.size},
+      fingerprint_(live.file ? live.file->fingerprint() : identity_.fingerprint()),
+      region_{mapping.pid, mapping.start, mapping.size, mapping.mapped_ns},
       live_search_(std::move(live.search)),
       needs_privilege_(live.needs_privilege) {
   if (live.file) found_.get([&] { return adopt(std::move(live.file), live.root); });
+}
+
+// The file at hand may be a copy that has the date of its copying, as debuginfod's have. The
+// original says better, for as long as it is there.
+std::optional<i64> FileModule::built_ns() const {
+  return built_ns_.get([this] {
+    const auto original =
+        FileSearch().try_place({.path = identity_.path}, identity_.objection(region_.mapped_ns));
+    const bool is_verified = original && !identity_.is_unverifiable();
+    return is_verified ? original->input().modified_ns() : ElfModule::built_ns();
+  });
 }
 
 std::optional<ElfAddress> FileModule::address_of(FileOffset offset) const {
@@ -57,7 +69,8 @@ FoundObject FileModule::search_for_file() const {
   FileSearch search = live_search_;
   std::unique_ptr<ElfFile> file = search.try_each(places(), objection());
   if (!file) return search_through_process(search);
-  if (identity_.build_id.empty() && (identity_.inode == 0 || !context().options.symfs.empty())) {
+  if (identity_.fingerprint().empty() &&
+      (identity_.inode == 0 || !context().options.symfs.empty())) {
     context().notices.add(Severity::note,
                           fmt::format("the names in {} are unverified: the recording has no build "
                                       "id for it",
@@ -85,8 +98,8 @@ std::vector<Place> FileModule::places() const {
   std::vector<Place> places;
   const Root root = context().files_root();
   if (!root.is_ours()) places.push_back({root, identity_.path});
-  if (!identity_.build_id.empty()) {
-    places.push_back(cached_file(context().options, identity_.build_id, cache_entry::elf));
+  if (!identity_.fingerprint().empty()) {
+    places.push_back(cached_file(context().options, identity_.fingerprint(), cache_entry::elf));
   }
   if (root.is_ours()) places.push_back({root, identity_.path});
   if (!root.is_ours()) places.push_back({root, "/" + std::string(base_name(identity_.path))});
@@ -94,11 +107,11 @@ std::vector<Place> FileModule::places() const {
 }
 
 Objection FileModule::objection() const {
-  if (!identity_.build_id.empty()) return identity_.objection();
+  if (!identity_.fingerprint().empty()) return identity_.objection(region_.mapped_ns);
   // The user vouches for --symfs, where every file is a copy with an inode of its own.
-  if (!context().options.symfs.empty()) return FileIdentity().objection();
+  if (!context().options.symfs.empty()) return FileIdentity().objection(0);
   const bool is_foreign = !context().machine.os_release.empty() && !context().has_local_release();
-  if (!identity_.is_unverifiable() || !is_foreign) return identity_.objection();
+  if (!identity_.is_unverifiable() || !is_foreign) return identity_.objection(region_.mapped_ns);
   return [](const ElfFile& /*file*/) {
     return "Recorded on another system, with no build id to check this file by";
   };

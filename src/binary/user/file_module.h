@@ -13,6 +13,8 @@ class FileModule : public ElfModule {
   FileModule(ModuleId id, const MappedFile& mapping, LiveFile live, const Context& context);
 
   BuildId build_id() const override { return build_id_; }
+  BuildId fingerprint() const override { return fingerprint_; }
+  std::optional<i64> built_ns() const override;
   std::optional<ElfAddress> address_of(FileOffset offset) const override;
   std::optional<FileOffset> offset_of(ElfAddress address) const override;
 
@@ -31,11 +33,13 @@ class FileModule : public ElfModule {
 
   FileIdentity identity_;
   BuildId build_id_;
+  BuildId fingerprint_;
   MappedRegion region_;
   FileSearch live_search_;
   bool needs_privilege_;
   Lazy<FoundObject> found_;
   Lazy<FoundObject> downloaded_;
+  Lazy<std::optional<i64>> built_ns_;
 };
 
 }  // namespace hotline::binary

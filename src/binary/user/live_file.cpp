@@ -19,7 +19,7 @@ LiveFile open_live_file(const FileIdentity& identity, const MappedRegion& region
     }
     live.descriptor = std::make_shared<const Descriptor>(std::move(*file));
     live.file = search.try_input(std::make_unique<InputFile>(own_place, live.descriptor),
-                                 identity.objection());
+                                 identity.objection(region.mapped_ns));
     return live.file != nullptr;
   };
   if (try_route(own_place, live.search) || identity.is_unverifiable()) return live;

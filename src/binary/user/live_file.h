@@ -9,6 +9,7 @@ struct MappedRegion {
   i32 pid = 0;
   ProcessAddress start;
   u64 size = 0;
+  i64 mapped_ns = 0;  // As in MappedFile.
 };
 
 // What became of the attempt to open a file through the running process that has mapped it.

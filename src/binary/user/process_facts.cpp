@@ -28,11 +28,15 @@ i64 start_time_from(std::string_view stat) {
   const std::vector<std::string_view> fields = split(stat.substr(stat.rfind(')') + 1), ' ');
   if (fields.size() <= start_time_after_name) return 0;
   const i64 ticks = parse_number<i64>(fields[start_time_after_name]).value_or(0);
-  timespec uptime{};
-  clock_gettime(CLOCK_BOOTTIME, &uptime);
-  // Early rather than late, as each figure is rounded.
-  const i64 seconds = std::time(nullptr) - uptime.tv_sec + ticks / sysconf(_SC_CLK_TCK) - 2;
-  return seconds * nanoseconds_per_second;
+  const auto now_by = [](clockid_t clock) {
+    timespec time{};
+    clock_gettime(clock, &time);
+    return time.tv_sec * nanoseconds_per_second + time.tv_nsec;
+  };
+  // The clocks are read in the order that errs on the early side, as the rounding to ticks does.
+  const i64 time_of_day = now_by(CLOCK_REALTIME);
+  return time_of_day - now_by(CLOCK_BOOTTIME) +
+         ticks * (nanoseconds_per_second / sysconf(_SC_CLK_TCK));
 }
 
 }  // namespace

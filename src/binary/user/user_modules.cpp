@@ -15,8 +15,9 @@ bool is_anonymous_memory(std::string_view path) {
 // The same content under the same path, whichever way the mapping described it.
 FileIdentity identity_of_content(const std::string& path, const LiveFile& live) {
   if (!live.file->build_id().empty()) return {path, live.file->build_id()};
+  if (!live.file->fingerprint().empty()) return {path, {}, live.file->fingerprint()};
   const FileStamp stamp = FileStamp::of(*live.descriptor);
-  return {path, {}, stamp.inode, static_cast<u64>(stamp.modified_ns)};
+  return {path, {}, {}, stamp.inode, static_cast<u64>(stamp.modified_ns)};
 }
 
 }  // namespace
@@ -67,7 +68,8 @@ const FileModule& UserModules::add_live_file(const MappedFile& mapping) {
   if (module != nullptr && file == nullptr && !mapping.executable) return *module;
 
   const HeldRoot root = roots_.of(mapping.pid);
-  LiveFile live = open_live_file(identity, {mapping.pid, mapping.start, mapping.size}, root.root);
+  LiveFile live = open_live_file(
+      identity, {mapping.pid, mapping.start, mapping.size, mapping.mapped_ns}, root.root);
   if (live.file) {
     const SharedDescriptor descriptor = live.descriptor;
     module = &adopt_live_file(mapping, std::move(live));

@@ -88,17 +88,30 @@ bool ProcessSnapshot::describe(i32 pid) {
 }
 
 void ProcessSnapshot::describe_mappings(i32 pid, i32 tid, std::string_view maps) {
-  while (!maps.empty()) {
-    std::optional<records::MmapRecord> mapping = parse_maps_line(take_line(maps));
-    if (!mapping) continue;
-    const bool executable = (mapping->protection & PROT_EXEC) != 0;
-    if (!executable && !data_mappings_) continue;
-    mapping->pid = mapping->tid = pid;
+  const auto is_code = [](const records::MmapRecord& one) {
+    return (one.protection & PROT_EXEC) != 0;
+  };
+  const auto write = [&](records::MmapRecord mapping) {
+    mapping.pid = mapping.tid = pid;
     // A build id takes the inode's place, and shared memory is known by its inode.
-    if (mapping->inode != 0 && (executable || mapping->flags == MAP_PRIVATE)) {
-      mapping->build_id = build_id_of(tid, *mapping);
+    if (mapping.inode != 0 && (is_code(mapping) || mapping.flags == MAP_PRIVATE)) {
+      mapping.build_id = build_id_of(tid, mapping);
     }
-    output_.mmap(*mapping, id_);
+    output_.mmap(mapping, id_);
+  };
+  std::vector<records::MmapRecord> mappings;
+  while (!maps.empty()) {
+    if (const auto mapping = parse_maps_line(take_line(maps))) mappings.push_back(*mapping);
+  }
+  for (size_t index = 0; index < mappings.size(); ++index) {
+    const records::MmapRecord& mapping = mappings[index];
+    // Code with no file of its own may be a copy, in the midst of its file's other segments.
+    if (is_code(mapping) && (mapping.inode == 0 || mapping.path.ends_with(" (deleted)"))) {
+      for (const size_t beside : {index - 1, index + 1}) {
+        if (beside < mappings.size() && mappings[beside].inode != 0) write(mappings[beside]);
+      }
+    }
+    if (is_code(mapping) || data_mappings_) write(mapping);
   }
 }
 

@@ -37,7 +37,7 @@ void ReportOptions::declare(Options& options) {
   options.refuse(
       "-b,--branch-stack,--branch-history,-D,--dump-raw-trace,-I,--show-info,-m,--modules,-p,"
       "--parent,-T,--threads,-x,--exclude-other,--demangle-kernel,--disable-order,"
-      "--full-source-path,--group-sort-idx,--gtk,--ignore-callees,--ignore-vmlinux,--itrace,"
+      "--group-sort-idx,--gtk,--ignore-callees,--ignore-vmlinux,--itrace,"
       "--mem-mode,--mmaps,--ns,--objdump,--pretty,--raw-trace,--samples,--show-cpu-utilization,"
       "--show-on-off-events,--show-ref-call-graph,--skip-empty,--socket-filter,--stitch-lbr,"
       "--switch-off,--switch-on,--tasks,--time-quantum,--total-cycles");

@@ -49,8 +49,9 @@ std::optional<analysis::FunctionRef> PlainPage::active_function(std::string_view
   for (const analysis::HotSpot& row : functions->rows) {
     const std::optional<analysis::FunctionRef> function = function_of(row.place->code);
     if (!function) continue;
-    if (row.place->function == name || function->symbol->linkage_name == name) return function;
-    if (!hottest_suffix_match && row.place->function.ends_with(qualified)) {
+    if (answers_to(row.place->code.shown(), name) || function->symbol->linkage_name == name)
+      return function;
+    if (!hottest_suffix_match && row.place->code.shown().plain_name().ends_with(qualified)) {
       hottest_suffix_match = function;
     }
   }

@@ -25,7 +25,7 @@ std::string offset_in_symbol(const binary::Module& module, const binary::Symbol&
 std::string script_source_line(const analysis::NamedFrame& named, FileOffset shown) {
   const binary::Module& module = *named.module;
   if (!named.file.empty()) {
-    return fmt::format("\n  {}:{}", printable(base_name(named.file)), named.line);
+    return fmt::format("\n  {}:{}", printable(named.file_name), named.line);
   }
   if (module.kind() == binary::ModuleKind::unknown || module.kind() == binary::ModuleKind::marker) {
     return "";
@@ -63,7 +63,7 @@ std::vector<std::string> ScriptFrames::describe(const profile::Frame& frame, Fil
   const bool objects = fields_.has(ScriptField::dso) || fields_.has(ScriptField::dsoff);
   std::vector<std::string> texts;
   for (const analysis::NamedFrame& named :
-       analysis::name_frame(modules_, frame, {inlined, lines})) {
+       analysis::name_frame(modules_, frame, {inlined, lines, full_paths_})) {
     std::string& text = texts.emplace_back();
     if (fields_.has(ScriptField::sym)) {
       const bool nameless = !named.inlined && !frame.is_signal && !has_a_name(named.symbol);

@@ -14,8 +14,9 @@ namespace hotline::text {
 // What `script` prints for the frames of one event. Each distinct frame is named once.
 class ScriptFrames {
  public:
-  ScriptFrames(const binary::ModuleTable& modules, ScriptFields fields, bool inlined)
-      : modules_(modules), fields_(fields), inlined_(inlined) {}
+  ScriptFrames(const binary::ModuleTable& modules, ScriptFields fields, bool inlined,
+               bool full_paths)
+      : modules_(modules), fields_(fields), inlined_(inlined), full_paths_(full_paths) {}
 
   // What follows the address of a sample that is shown without its stack: " main+0x18 (/bin/x)".
   const std::string& suffix(const profile::Frame& frame);
@@ -48,6 +49,7 @@ class ScriptFrames {
   const binary::ModuleTable& modules_;
   ScriptFields fields_;
   bool inlined_;
+  bool full_paths_;
   FlatMap<profile::Frame, std::string> suffixes_;
   FlatMap<Key, std::string> stack_lines_;
   std::set<std::pair<binary::ModuleId, bool>> noted_gaps_;

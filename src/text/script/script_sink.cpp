@@ -53,7 +53,7 @@ class ScriptSink::Printer {
       layouts_.push_back({event, fields, stack,
                           fmt::format("{:>{}}: ", printable(event.name), name_width),
                           ScriptLineStart(fields, !stack, style.nanoseconds, run.clock_reference),
-                          ScriptFrames(modules, fields, inlined)});
+                          ScriptFrames(modules, fields, inlined, style.full_paths)});
       if (fields.has(ScriptField::trace) && !tracepoints_) tracepoints_.emplace(run, modules);
     }
     if (style.records.any()) side_band_.emplace(run, style.records, layouts_.front().start);

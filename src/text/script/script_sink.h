@@ -31,6 +31,7 @@ struct ScriptStyle {
   std::optional<bool> inlined;
   ScriptTime time = ScriptTime::absolute;
   bool nanoseconds = false;
+  bool full_paths = false;  // Of source files.
 };
 
 // Prints samples as `perf script` does.
