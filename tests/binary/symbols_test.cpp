@@ -94,7 +94,7 @@ TEST(Symbols, OfAwkwardKinds) {
   EXPECT_EQ(module.variable_at(table + 800), nullptr);
 }
 
-TEST(Symbols, FoldedFunctionsGetOneNameFromEveryLinker) {
+TEST(Symbols, FoldedFunctionsGetBothNamesFromEveryLinker) {
   NEEDS(program("ld.lld"));
   for (const std::string linker : {"gold", "lld"}) {
     const TempDir folder;
@@ -102,7 +102,7 @@ TEST(Symbols, FoldedFunctionsGetOneNameFromEveryLinker) {
         folder, "-fvisibility=hidden -ffunction-sections -Wl,--icf=all -fuse-ld=" + linker);
     const FileOffset mark = offset_of_mark(path, "FOLDED!!");
     ASSERT_EQ(read_file(path)->rfind("FOLDED!!"), mark.value);
-    EXPECT_EQ(name_at(TestModules().map(path), mark), "folded_a");
+    EXPECT_EQ(name_at(TestModules().map(path), mark), "folded_a [shared with folded_b]");
   }
 }
 
