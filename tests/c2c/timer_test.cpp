@@ -143,7 +143,7 @@ TEST(C2cLive, SaysThatATargetOnOneCpuCannotContendAndPassesOnItsStatus) {
   EXPECT_THAT(outcome.err, HasSubstr("cannot contend"));
 }
 
-TEST(C2cLive, TheTimerTicksAtTwoKilohertzUnlessARateIsGiven) {
+TEST(C2cLive, TheTimerTicksAtAboutTwoKilohertzUnlessARateIsGiven) {
   NEEDS(sampling());
   NEEDS(program("perf"));
   const TempDir folder;
@@ -153,7 +153,7 @@ TEST(C2cLive, TheTimerTicksAtTwoKilohertzUnlessARateIsGiven) {
               {folder.path()});
     return output_of({"perf", "evlist", "-F"}, {folder.path()});
   };
-  EXPECT_THAT(event_with({}), HasSubstr("sample_freq=2000"));
+  EXPECT_THAT(event_with({}), ContainsRegex("sample_freq=2[01][0-9][0-9]\n"));
   EXPECT_THAT(event_with({"-F", "500"}), HasSubstr("sample_freq=500"));
 }
 

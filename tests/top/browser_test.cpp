@@ -67,7 +67,8 @@ TEST(TopBrowser, HeadsTheListWithRatesAndTarget) {
   const Terminal terminal(top({"-p", target.id()}), {.columns = 80, .rows = 24});
   ASSERT_TRUE(
       terminal.shows("[1-9][0-9]+ samples/s +kernel [0-9.]+% +user [0-9.]+% +guest 0.0% +exact"));
-  EXPECT_TRUE(terminal.shows("cpu-clock.* at 4000 Hz +[0-9]+ CPUs? +pid " + target.id()));
+  EXPECT_TRUE(
+      terminal.shows("cpu-clock.* at 4[0-2][0-9][0-9] Hz +[0-9]+ CPUs? +pid " + target.id()));
 }
 
 TEST(TopBrowser, SeesAThreadBornAfterAttaching) {

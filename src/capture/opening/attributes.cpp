@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <random>
 
 #include <fmt/format.h>
 
@@ -9,6 +11,7 @@
 #include "base/error.h"
 #include "capture/events/event_syntax.h"
 #include "capture/opening/perf_event.h"
+#include "capture/opening/unaligned_frequency.h"
 #include "capture/registers.h"
 #include "capture/system/system_files.h"
 
@@ -20,32 +23,37 @@ bool samples_every_event(const perf_event_attr& attr) {
   return attr.type == PERF_TYPE_TRACEPOINT || attr.type == PERF_TYPE_BREAKPOINT;
 }
 
-void limit_frequency(perf_event_attr& attr, bool chosen, Notices& notices) {
-  const u64 highest = kernel_setting("perf_event_max_sample_rate").value_or(attr.sample_freq);
-  if (attr.sample_freq <= highest) return;
-  if (chosen) {
-    throw Error(fmt::format("{} Hz is above this kernel's limit of {}", attr.sample_freq, highest),
-                fmt::format("use -F {}, or raise kernel.perf_event_max_sample_rate", highest));
-  }
-  attr.sample_freq = highest;
-  notices.add(
-      Severity::note,
-      fmt::format("sampling at {} Hz, the limit in kernel.perf_event_max_sample_rate", highest));
+u64 highest_frequency() {
+  return kernel_setting("perf_event_max_sample_rate").value_or(std::numeric_limits<i64>::max());
 }
 
-void set_rate(EventSpec& spec, const Request& request, Notices& notices) {
+void check_chosen_frequency(u64 frequency) {
+  const u64 highest = highest_frequency();
+  if (frequency <= highest) return;
+  throw Error(fmt::format("{} Hz is above this kernel's limit of {}", frequency, highest),
+              fmt::format("use -F {}, or raise kernel.perf_event_max_sample_rate", highest));
+}
+
+// `usual` is the frequency for an event that is given none.
+void set_rate(EventSpec& spec, const Request& request, u64 usual, Notices& notices) {
   perf_event_attr& attr = spec.event.attr;
   if (!spec.chose_rate) {
     const u64 period = request.period.value_or(0);
     const bool every = !request.frequency && samples_every_event(attr);
     attr.freq = period == 0 && !every;
-    attr.sample_period =
-        attr.freq ? request.frequency.value_or(request.usual_frequency) : std::max<u64>(period, 1);
+    attr.sample_period = attr.freq ? request.frequency.value_or(usual) : std::max<u64>(period, 1);
     if (attr.sample_period == 0) {
       throw Error("the frequency and the period are both zero", "give -F or -c a number above 0");
     }
   }
-  if (attr.freq) limit_frequency(attr, spec.chose_rate || request.frequency, notices);
+  if (attr.freq && (spec.chose_rate || request.frequency)) {
+    check_chosen_frequency(attr.sample_freq);
+  } else if (attr.freq && highest_frequency() < request.usual_frequency) {
+    notices.add(
+        Severity::note,
+        fmt::format("sampling at under {} Hz, the limit in kernel.perf_event_max_sample_rate",
+                    highest_frequency()));
+  }
   if (attr.sample_period >> 63 != 0) throw Error("the period is too large", "use one below 2^63");
   // Asked for the period, the kernel samples every single software event, whatever -c says.
   if (attr.freq || attr.sample_period == 1) attr.sample_type |= PERF_SAMPLE_PERIOD;
@@ -147,6 +155,8 @@ void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope
   const bool with_cpu =
       request.fields.cpu || scope == Scope::Kind::cpus ||
       std::ranges::any_of(specs, [](const EventSpec& spec) { return !spec.tracepoint.empty(); });
+  const u64 usual =
+      unaligned_frequency(request.usual_frequency, highest_frequency(), std::random_device()());
   for (size_t index = 0; index < specs.size(); ++index) {
     EventSpec& spec = specs[index];
     perf_event_attr& attr = spec.event.attr;
@@ -154,7 +164,7 @@ void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope
     attr.sample_id_all = 1;
     attr.read_format = PERF_FORMAT_ID | (permissions.counts_losses ? PERF_FORMAT_LOST : 0);
     use_monotonic_clock(attr);
-    set_rate(spec, request, notices);
+    set_rate(spec, request, usual, notices);
     set_privilege(spec, request, permissions, notices);
     set_fields(attr, request.fields, permissions);
     set_call_graph(attr, request.call_graph, permissions);

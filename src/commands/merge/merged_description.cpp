@@ -34,8 +34,10 @@ void add_sample_fields(Event& merged, const Event& event) {
   merged.attr.branch_sample_type |= event.attr.branch_sample_type;
 }
 
+// The default frequency differs a little from run to run.
 bool has_same_rate(const Event& one, const Event& other) {
-  return one.attr.freq == other.attr.freq && one.attr.sample_period == other.attr.sample_period;
+  const auto [low, high] = std::minmax({one.attr.sample_period, other.attr.sample_period});
+  return one.attr.freq == other.attr.freq && high - low <= (one.attr.freq ? high / 20 : 0);
 }
 
 // Dummy events have no samples, so their numbers do not matter.
