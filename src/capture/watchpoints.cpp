@@ -78,7 +78,9 @@ void Watchpoints::watch(const std::vector<WatchedLine>& lines) {
 Bytes Watchpoints::collect() {
   hits_.clear();
   for (const ArmedThread& thread : armed_) take_hits(thread.ring.ring());
-  if (const auto now = std::chrono::steady_clock::now(); now >= burst_end_) {
+  if (finished_) {
+    armed_.clear();
+  } else if (const auto now = std::chrono::steady_clock::now(); now >= burst_end_) {
     armed_.clear();
     const Burst burst = next_burst();
     for (const i32 tid : burst.threads) arm(tid, burst.start);
@@ -105,6 +107,9 @@ void Watchpoints::arm(i32 tid, ProcessAddress start) {
                  "some watchpoints could not be set (" + reason +
                      "), so writers that never stall may be missed");
   };
+  if (status_number(tid, "TracerPid").value_or(0) != 0) {
+    return give_up("a debugger is attached, and may need the debug registers");
+  }
   records::Event event = event_;
   for (u64 word = 0; word < words_in_burst; ++word) {
     event.attr.bp_addr = start.value + word * watched_word_size;

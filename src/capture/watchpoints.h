@@ -23,6 +23,8 @@ struct WatchedLine {
 // are swept in bursts: half a line on a few threads at a time, and the kernel disarms each word
 // after a few hits. A hit becomes a sample of the one event that event() declares. Its data address
 // is the word, and its own address is that of the instruction after the write.
+//
+// A debugger needs the same registers, so a thread that is being traced is left alone.
 class Watchpoints {
  public:
   static constexpr std::chrono::milliseconds shortest_interval{25};
@@ -42,6 +44,8 @@ class Watchpoints {
   Bytes collect();
   // The same thread: how soon its next pass should follow.
   std::chrono::milliseconds burst_interval() const;
+  // The same thread: the next collect() is the last, and gives the registers back.
+  void finish() { finished_ = true; }
 
  private:
   struct Burst {
@@ -63,6 +67,7 @@ class Watchpoints {
   std::mutex mutex_;
   std::vector<Burst> sweep_;
 
+  bool finished_ = false;
   size_t bursts_started_ = 0;
   std::chrono::steady_clock::time_point burst_end_;
   std::vector<ArmedThread> armed_;

@@ -10,7 +10,8 @@
 namespace hotline::capture {
 
 // The kernel reports no loading of modules, and gives a new one the place of one that has gone. Its
-// samples would then get that one's names, so the list of modules is read every second.
+// samples would then get that one's names, so the list of modules is read every second, and sooner
+// when the kernel has sent a device event, as it does for each module that it has loaded.
 class ModuleWatch {
  public:
   // Mapping records, laid out for `tracking`, of the modules that have come since the last time.
@@ -21,6 +22,7 @@ class ModuleWatch {
   using Places = std::set<std::pair<std::string, u64>>;
   static Places read_places();
 
+  std::string device_events_;  // How many there have been.
   Places known_ = read_places();
   std::chrono::steady_clock::time_point last_read_ = std::chrono::steady_clock::now();
 };
