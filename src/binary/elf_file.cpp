@@ -7,6 +7,7 @@
 #include <xxhash.h>
 
 #include "base/byte_cursor.h"
+#include "base/elf_machine.h"
 #include "base/error.h"
 #include "binary/elf/classes.h"
 #include "binary/elf/inflate.h"
@@ -125,22 +126,7 @@ const BuildId& ElfFile::fingerprint() const {
   return build_id_.empty() ? digest_.get([this] { return digest_of(*input_); }) : build_id_;
 }
 
-Architecture ElfFile::architecture() const {
-  switch (machine_) {
-    case EM_X86_64:
-      return Architecture::x86_64;
-    case EM_386:
-      return Architecture::x86_32;
-    case EM_AARCH64:
-      return Architecture::arm64;
-    case EM_ARM:
-      return Architecture::arm32;
-    case EM_RISCV:
-      return is_64_bit_ ? Architecture::riscv64 : Architecture::unknown;
-    default:
-      return Architecture::unknown;
-  }
-}
+Architecture ElfFile::architecture() const { return architecture_of_elf(machine_, is_64_bit_); }
 
 std::optional<ElfAddress> ElfFile::address_of(FileOffset offset) const {
   // The zeroed tail of a segment has no bytes in the file, and so yields to any segment that has.

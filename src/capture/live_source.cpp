@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <thread>
+#include <utility>
 
 #include <fmt/format.h>
 #include <sys/resource.h>
@@ -10,7 +11,10 @@
 #include "capture/opening/double_count_filter.h"
 #include "capture/opening/event_choice.h"
 #include "capture/opening/kernel_rings.h"
+#include "capture/opening/newcomers.h"
 #include "capture/opening/open_errors.h"
+#include "capture/opening/perf_event.h"
+#include "capture/opening/unsampled_children.h"
 #include "capture/rings/ring_source.h"
 #include "capture/system/bpf_snapshot.h"
 #include "capture/system/gap_repair.h"
@@ -52,7 +56,13 @@ struct LiveSource::State {
   std::optional<GapRepair> gap_repair;
   std::optional<CpuChanges> cpu_changes;
   std::optional<KernelRings> rings;
+  DeclaredIds declared_ids;
   std::optional<RingSource> source;
+  std::optional<Newcomers> newcomers;
+  std::optional<UnsampledChildren> unsampled_children;
+  bool finished = false;
+  ByteBuffer last_bytes;
+  std::optional<records::Record> last_record;
 
   void launch(const Request& request, const rlimit& descriptor_limit);
   void open(const Request& request);
@@ -60,6 +70,9 @@ struct LiveSource::State {
   void start_reading(const Request& request);
   void describe_what_runs(const std::vector<KernelPart>& kernel, const Request& request);
   void describe_new_modules();
+  void describe_newcomers();
+  void watch_for_missed_processes(const Request& request);
+  std::optional<records::Batch> finish();
 };
 
 LiveSource::LiveSource(const Request& request, Notices& notices)
@@ -88,6 +101,7 @@ LiveSource::LiveSource(const Request& request, Notices& notices)
   state.start_reading(request);
   // In this order, a mapping that is made meanwhile is heard of twice rather than never.
   state.events->enable();
+  state.watch_for_missed_processes(request);
   state.describe_what_runs(kernel, request);
 }
 
@@ -172,6 +186,43 @@ void LiveSource::State::describe_new_modules() {
   if (!bytes.empty()) source->add_own_records(std::move(bytes));
 }
 
+void LiveSource::State::watch_for_missed_processes(const Request& request) {
+  if (scope.kind == Scope::Kind::user && specs.front().event.attr.inherit) {
+    newcomers.emplace(scope, specs, cpu_rings, run, declared_ids, notices);
+    source->exchange_ids_by(declared_ids);
+  } else if (!request.target.pids.empty() && !scope.tree) {
+    unsampled_children.emplace(scope, notices);
+  }
+}
+
+void LiveSource::State::describe_newcomers() {
+  const records::Event& tracking = run.events.front();
+  ByteBuffer bytes;
+  records::Encoder output(tracking, bytes);
+  ProcessSnapshot snapshot(output, {.id = tracking.ids.front()}, tracking.attr.mmap_data);
+  for (const i32 pid : newcomers->attach_if_due()) snapshot.describe(pid);
+  if (!bytes.empty()) source->add_own_records(std::move(bytes));
+}
+
+// A recording has no field for when it ended, and an idle target leaves no record that would show
+// it. So the name of a target that lives on is repeated, with the time.
+std::optional<records::Batch> LiveSource::State::finish() {
+  if (std::exchange(finished, true)) return std::nullopt;
+  if (unsampled_children) unsampled_children->check();
+  newcomers.reset();
+  const std::vector<i32>& targets = scope.pids.empty() ? scope.tids : scope.pids;
+  if (targets.empty() || status_letter(targets.front()) == 'Z') return std::nullopt;
+  const i32 tid = targets.front();
+  const auto pid = static_cast<i32>(status_number(tid, "Tgid").value_or(0));
+  const std::string name = thread_name(pid, tid);
+  if (name.empty()) return std::nullopt;
+  const records::Event& tracking = run.events.front();
+  records::Encoder(tracking, last_bytes)
+      .comm({.pid = pid, .tid = tid, .name = name},
+            {.pid = pid, .tid = tid, .time = monotonic_time(), .id = tracking.ids.front()});
+  return records::Batch(&last_record.emplace(last_bytes.data()), 1);
+}
+
 void LiveSource::start() {
   if (state_->command) state_->command->release();
 }
@@ -180,9 +231,14 @@ const records::RunDescription& LiveSource::description() const { return state_->
 
 std::optional<records::Batch> LiveSource::next_batch() {
   start();
-  state_->describe_new_modules();
-  const std::optional<records::Batch> batch = state_->source->next_batch();
-  return batch ? state_->gap_repair->repair(state_->filter->filter(*batch)) : batch;
+  State& state = *state_;
+  state.describe_new_modules();
+  if (state.newcomers) state.describe_newcomers();
+  if (state.unsampled_children) state.unsampled_children->check_if_due();
+  const std::optional<records::Batch> batch = state.source->next_batch();
+  if (!batch) return state.finish();
+  if (state.newcomers) state.newcomers->follow(*batch);
+  return state.gap_repair->repair(state.filter->filter(*batch));
 }
 
 void LiveSource::stop() { state_->rings->stop(); }
@@ -191,8 +247,17 @@ const std::string& LiveSource::target_name() const { return state_->scope.name; 
 
 size_t LiveSource::cpu_count() const { return state_->cpu_count; }
 
-std::optional<int> LiveSource::end_command() {
-  return state_->command ? state_->command->end() : std::nullopt;
+std::optional<int> LiveSource::command_status() {
+  return state_->command ? state_->command->status() : std::nullopt;
+}
+
+std::optional<std::string> LiveSource::why_command_failed_to_start() {
+  const std::optional<int> status = command_status();
+  return status ? state_->command->program().why_start_failed(*status) : std::nullopt;
+}
+
+void LiveSource::end_command(const ShutdownWait& wait) {
+  if (state_->command) state_->command->end(wait);
 }
 
 Watchpoints* LiveSource::watchpoints() {

@@ -35,9 +35,15 @@ class LiveSource : public records::RecordSource {
   const std::string& target_name() const;
   size_t cpu_count() const;
 
-  // Once the source has ended: the command's exit status, or 128 plus the signal that ended it.
-  // One that still runs gets SIGTERM, then SIGKILL after two seconds, and has no status.
-  std::optional<int> end_command();
+  // The command's exit status, or 128 plus the signal that ended it. There is none while it runs,
+  // or if hotline had to end it.
+  std::optional<int> command_status();
+  // If that status says that the command never got to its work: why. Ask only after a short run.
+  std::optional<std::string> why_command_failed_to_start();
+
+  // Once the source has ended. A command that still runs gets SIGTERM with its children, unless it
+  // has had the signal that stopped hotline. Then this waits for as long as it takes to exit.
+  void end_command(const ShutdownWait& wait = {});
 
   // Null unless the request asked for them and this machine has them.
   Watchpoints* watchpoints();

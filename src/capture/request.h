@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@ namespace hotline::capture {
 // otherwise the user's own processes.
 struct Target {
   std::vector<i32> pids;
+  bool tree = false;  // Also the descendants that `pids` have already.
   std::vector<i32> tids;
   std::string user;  // A name or a number.
   bool whole_system = false;
@@ -31,6 +33,13 @@ struct CommandStreams {
   int input = 0;
   int output = 1;
   int error = 2;
+};
+
+// How the wait for a launched command's own shutdown is shown, and cut short.
+struct ShutdownWait {
+  // Called once, if the wait is long enough to notice. `process` is like "nginx (pid 4711)".
+  std::function<void(const std::string& process)> announce = [](const std::string&) {};
+  std::function<bool()> should_kill = [] { return false; };
 };
 
 enum class CallGraphMode { none, frame_pointers, dwarf, lbr };
@@ -68,7 +77,8 @@ struct Request {
 
   std::optional<u64> frequency;
   std::optional<u64> period;  // Overrides the frequency.
-  // With neither. Unlike a chosen frequency, it yields to the kernel's limit.
+  // With neither, the rate is near this: see unaligned_frequency(). Unlike a chosen frequency, it
+  // yields to the kernel's limit.
   u64 usual_frequency = default_frequency;
 
   CallGraph call_graph;

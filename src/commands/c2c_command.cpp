@@ -58,7 +58,9 @@ class C2cCommand final : public Command {
     c2c::watch_suspects(findings.collector(), recorder.source());
     const int command_status = recorder.run(findings.sinks());
     const int status = findings.present(recorder.source().target_name());
-    return status != 0 ? status : command_status;
+    // A command that failed is the likely reason for too few samples.
+    const bool is_open = status == 0 || status == c2c::Findings::undecided_status;
+    return is_open && command_status != 0 ? command_status : status;
   }
 
  private:

@@ -60,7 +60,7 @@ void add_rate_options(Options& options, capture::Request& request, std::string_v
   options.value(
       "-F,--freq", "HZ",
       [&](std::string_view text) { request.frequency = parse_sampling_frequency(text); },
-      fmt::format("Samples a second on each CPU, or max (default {})", usual_rate));
+      fmt::format("Samples a second on each CPU, or max (default about {})", usual_rate));
   options.number("-c,--count", "EVENTS", request.period, "One sample in so many; overrides -F");
   options.value(
       "-m,--mmap-pages", "SIZE",
@@ -83,6 +83,7 @@ void declare_target_options(Options& options, capture::Request& request,
   options.section("Target");
   options.operands_are_a_command();
   options.value("-p,--pid", "PIDS", id_list_into(target.pids), "These processes");
+  options.flag("--tree", target.tree, "With -p: the children that they have already, too");
   options.value("-t,--tid", "TIDS", id_list_into(target.tids), "These threads");
   options.text(user_option, "USER", target.user, "The processes of this user");
   options.flag("-a,--all-cpus", target.whole_system, "The whole system (the default)");

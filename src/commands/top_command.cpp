@@ -26,7 +26,7 @@ class TopCommand final : public Command {
     TopSession top(options_, live.pipeline(),
                    {live.source().target_name(), live.source().cpu_count()}, notices);
     live.run(top.work(), [&] { top.show(); });
-    top.finish();
+    top.finish([&] { live.end_command(); });
     return 0;
   }
 

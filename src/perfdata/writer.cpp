@@ -26,6 +26,7 @@ Writer::Writer(const std::string& path, records::RunDescription run, WriterOptio
       output_(path) {
   run_.first_sample_time = run_.last_sample_time = std::nullopt;
   is_pipe() ? start_pipe() : start_file();
+  if (!options.waits_for_run) output_.begin({});
 }
 
 Writer::~Writer() = default;
@@ -89,6 +90,7 @@ void Writer::note_sample_time(records::Record record) {
 }
 
 void Writer::end_round() {
+  output_.take_path_if_due();
   if (round_is_open_) flush(true);
 }
 

@@ -15,6 +15,8 @@ class Compressor;
 
 struct WriterOptions {
   int compression_level = 0;  // For zstd, 1 to 22. Zero is no compression.
+  // The caller says when the run has begun, through output(). Otherwise it has already.
+  bool waits_for_run = false;
 };
 
 // Writes a recording that perf 6.1 reads.
@@ -47,7 +49,7 @@ class Writer {
 
   bool is_pipe() const { return output_.is_pipe(); }
   u64 bytes_written() const { return output_.size(); }
-  // The size of the records before compression.
+  OutputFile& output() { return output_; }
 
  private:
   FeatureBytes features() const;

@@ -159,7 +159,7 @@ TEST(C2cPerfParity, ARealRecordingHasPerfsFigures) {
   EXPECT_EQ(lines[4]["verdict"], "unknown");
   EXPECT_THAT(output_of({hotline_program(), "c2c", "report", "-f", "-i",
                          shared_recording("mem-ldlat-weightstruct-skx-5.17.data")}),
-              HasSubstr("No contended cache lines in 14 hardware samples"));
+              HasSubstr("Too little evidence to judge contention in 14 hardware samples"));
 }
 
 }  // namespace hotline::test::c2c::perf_parity

@@ -8,6 +8,7 @@
 #include <gmock/gmock.h>
 #include <sys/mman.h>
 
+#include "base/architecture.h"
 #include "base/string_tools.h"
 #include "capture/registers.h"
 #include "capture/system/process_snapshot.h"
@@ -166,7 +167,7 @@ TEST(LiveSource, GivesTheCommandsStatus) {
     Notices notices;
     LiveSource source({.target = {.command = {"sh", "-c", script}}, .streams = silent}, notices);
     read_to_the_end(source);
-    EXPECT_EQ(source.end_command(), status);
+    EXPECT_EQ(source.command_status(), status);
   }
 }
 
@@ -185,7 +186,8 @@ TEST(LiveSource, NeverRunsACommandThatWasNotStartedAndEndsOneThatWas) {
   ASSERT_TRUE(test::eventually([&] { return std::filesystem::exists(folder / "pid"); }));
   source.stop();
   read_to_the_end(source);
-  EXPECT_EQ(source.end_command(), std::nullopt);
+  source.end_command();
+  EXPECT_EQ(source.command_status(), std::nullopt);
   const std::string grandchild = fmt::format("/proc/{}/cmdline", trim(folder.read("pid")));
   EXPECT_TRUE(test::eventually([&] { return read_value(grandchild).empty(); }));
 }
@@ -223,6 +225,35 @@ TEST(LiveSource, WatchpointsFindWritesInBoundedBursts) {
   const auto bursts =
       (std::chrono::steady_clock::now() - start) / Watchpoints::shortest_interval + 1;
   EXPECT_THAT(hits, ElementsAre(Pair(expected, testing::Le(8 * bursts))));
+}
+
+TEST(LiveSource, WatchpointsLeaveATracedThreadsRegistersToItsDebugger) {
+  NEEDS(sampling());
+  NEEDS(root());
+  if (host_architecture() != Architecture::x86_64)
+    GTEST_SKIP() << "skipped because it needs x86-64";
+  const test::Subprocess writer({test::build_program("capture/line_writer.c")});
+  ASSERT_TRUE(test::eventually([&] { return writer.out().ends_with('\n'); }));
+  Notices notices;
+  LiveSource source(
+      {.target = {.pids = {writer.pid()}}, .events = {"cpu-clock"}, .watchpoints = true}, notices);
+  if (source.watchpoints() == nullptr) GTEST_SKIP() << "skipped because there are no watchpoints";
+  source.watchpoints()->watch({{writer.pid(), ProcessAddress(*parse_hex(trim(writer.out())))}});
+
+  test::Subprocess debugger(
+      {test::build_program("capture/register_taker.c"), std::to_string(writer.pid())});
+  ASSERT_TRUE(test::eventually([&] { return debugger.out() == "attached\n"; }));
+  // The notice comes with a burst that began after the debugger was there.
+  for (int burst = 0; burst < 2; ++burst) {
+    notices.withdraw("watchpoints");
+    ASSERT_TRUE(test::eventually([&] {
+      return std::ranges::any_of(notices.list(), [](const Notice& notice) {
+        return notice.text.find("a debugger is attached") != std::string::npos;
+      });
+    }));
+  }
+  debugger.signal(SIGUSR1);
+  EXPECT_EQ(debugger.wait().out, "attached\nrefused 0\n");
 }
 
 TEST(MapsLine, IsReadWithItsOddPaths) {

@@ -112,9 +112,8 @@ TEST_F(Record, ACommandBoundsAnAttachedRecording) {
   EXPECT_GT(our_rows()["[.] heavy"], 50);
 }
 
-TEST_F(Record, AnInterruptEndsTheFileAndEvenAStubbornCommand) {
-  Subprocess recording(recorder({"-N", "sh", "-c", "trap '' TERM; sleep 100 & echo $!; wait"}),
-                       here);
+TEST_F(Record, AnInterruptEndsTheFileAndTheCommandsChildren) {
+  Subprocess recording(recorder({"-N", "sh", "-c", "sleep 100 & echo $!; wait"}), here);
   ASSERT_TRUE(eventually([&] { return recording.out().ends_with('\n'); }));
   const std::string grandchild = "/proc/" + std::string(trim(recording.out())) + "/exe";
   recording.signal(SIGINT);

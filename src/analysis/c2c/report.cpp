@@ -1,5 +1,8 @@
 #include "analysis/c2c/report.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "base/file.h"
@@ -36,6 +39,13 @@ double Report::false_percent() const {
 
 double Report::unresolved_percent() const {
   return totals.time > 0 ? 100 * totals.unresolved_time / totals.time : 0;
+}
+
+double Report::usable_samples() const { return totals.samples * (1 - unresolved_percent() / 100); }
+
+// A verdict takes 8 samples on the line. Shares under 1% are beyond what a short run can promise.
+double Report::samples_needed(double percent) {
+  return std::ceil(100 * 8 / std::clamp(percent, 1.0, 8.0));
 }
 
 }  // namespace hotline::analysis::c2c

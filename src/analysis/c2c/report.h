@@ -166,6 +166,11 @@ struct Report {
   double false_percent() const;
   // From the timer: the share of sampled time whose address could not be recovered.
   double unresolved_percent() const;
+
+  // The samples that could have shown contention.
+  double usable_samples() const;
+  // How many of those it takes to rule out a line with this share. No share takes under 100.
+  static double samples_needed(double percent = 100);
 };
 
 }  // namespace hotline::analysis::c2c

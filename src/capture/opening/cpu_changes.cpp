@@ -11,7 +11,6 @@
 #include "base/string_tools.h"
 #include "capture/opening/perf_event.h"
 #include "capture/system/system_files.h"
-#include "records/record.h"
 
 namespace hotline::capture {
 namespace {
@@ -130,31 +129,19 @@ CpuChanges::LateCpu CpuChanges::open_on(u32 cpu) const {
   }
   CpuRings ring = map_cpu_rings({cpu}, opening_.ring_size, Severity::note, notices_);
   EventSet events(specs, scope, ring, notices_);
-  FlatMap<u64, u64> declared_ids;
+  DeclaredIds declared_ids;
   for (size_t index = 0; index < specs.size(); ++index) {
-    const std::vector<u64>& declared = opening_.specs[index].event.ids;
-    for (const u64 id : specs[index].event.ids) {
-      declared_ids[id] = declared.empty() ? 0 : declared[0];
-    }
+    declared_ids.add(specs[index].event, opening_.specs[index].event);
   }
   return {std::move(ring), std::move(events), std::move(declared_ids)};
 }
 
-// A reader gives up on an id that the recording's header does not declare, so each is exchanged for
-// one that it does. It is a sample's first word, and any other record's last.
-void CpuChanges::take_records(const LateCpu& late, ByteBuffer& output) const {
+void CpuChanges::take_records(const LateCpu& late, ByteBuffer& output) {
   Ring ring = late.ring.begin()->second.ring();
-  size_t next = output.size();
-  output.resize(next + ring.waiting());
-  ring.take(std::span(output).subspan(next));
-  if (!opening_.specs.front().event.has(PERF_SAMPLE_IDENTIFIER)) return;
-  while (next < output.size()) {
-    const records::Record record(&output[next]);
-    const bool is_sample = record.type() == records::RecordType::sample;
-    u8* id = &output[next + (is_sample ? record.header_size : record.size() - sizeof(u64))];
-    std::memcpy(id, &late.declared_ids.at(load<u64>(id)), sizeof(u64));
-    next += record.size();
-  }
+  const size_t start = output.size();
+  output.resize(start + ring.waiting());
+  ring.take(std::span(output).subspan(start));
+  late.declared_ids.exchange_in(std::span(output).subspan(start));
 }
 
 u64 CpuChanges::lost_records() const {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "capture/opening/event_set.h"
+#include "capture/rings/declared_ids.h"
 
 namespace hotline::capture {
 
@@ -45,7 +46,7 @@ class CpuChanges {
   struct LateCpu {
     CpuRings ring;
     EventSet events;
-    FlatMap<u64, u64> declared_ids;
+    DeclaredIds declared_ids;
   };
 
   static Lives current_lives();
@@ -53,7 +54,7 @@ class CpuChanges {
   // False if it is too early.
   bool welcome(u32 cpu);
   LateCpu open_on(u32 cpu) const;
-  void take_records(const LateCpu& late, ByteBuffer& output) const;
+  static void take_records(const LateCpu& late, ByteBuffer& output);
   void report(u32 cpu, Severity severity, const std::string& what);
 
   Opening opening_;

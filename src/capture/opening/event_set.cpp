@@ -5,6 +5,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/ioctl.h>
 
 #include "capture/opening/attributes.h"
@@ -66,7 +67,7 @@ class EventSet::Opener {
     }
     if (scope_.attaches() && set_.running_.empty()) throw nothing_to_sample();
     if (!refused_.empty()) {
-      notices.add(Severity::detail,
+      notices.add(scope_.tree ? Severity::warning : Severity::detail,
                   fmt::format("{} protected threads are not sampled", refused_.size()));
     }
   }
@@ -146,7 +147,10 @@ class EventSet::Opener {
     if (place.tid == Place::any || (failure != EACCES && failure != EPERM)) {
       throw why_event_is_refused(event, place, failure);
     }
-    if (scope_.kind != Scope::Kind::user) throw why_thread_is_refused(place.tid);
+    const bool is_only_a_descendant =
+        scope_.tree && !std::ranges::binary_search(scope_.pids, place.tid);
+    if (scope_.kind != Scope::Kind::user && !is_only_a_descendant)
+      throw why_thread_is_refused(place.tid);
     refused_.push_back(place.tid);
   }
 
@@ -191,6 +195,14 @@ void EventSet::disable_on(u32 cpu) const {
   for (const OpenEvent& event : events_) {
     if (std::cmp_equal(event.cpu, cpu)) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
   }
+}
+
+bool EventSet::targets_have_exited() {
+  for (; !running_.empty(); running_.pop_back()) {
+    pollfd target{.fd = running_.back(), .events = POLLIN};
+    if (poll(&target, 1, 0) <= 0 || (target.revents & POLLHUP) == 0) return false;
+  }
+  return true;
 }
 
 void EventSet::report_evicted(Notices& notices) const {

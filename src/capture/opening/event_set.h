@@ -34,7 +34,8 @@ class EventSet {
   // An event on an attached thread that may still be running, which hangs up once that thread and
   // its heirs have exited; -1 when none is left.
   int running_target() const { return running_.empty() ? -1 : running_.back(); }
-  void forget_running_target() { running_.pop_back(); }
+  // Moves running_target() past those that have hung up.
+  bool targets_have_exited();
 
   size_t size() const { return events_.size(); }
   u64 lost_records() const;

@@ -43,6 +43,7 @@ bool KernelRings::wait(std::chrono::milliseconds longest) {
     next_eviction_check_ = now + std::chrono::seconds(1);
   }
   if (over) events_.disable();
+  if (over && watchpoints_ != nullptr) watchpoints_->finish();
   return !over;
 }
 
@@ -56,13 +57,10 @@ Bytes KernelRings::other_records() {
 // One target is polled at a time, so that ten thousand threads cost no more than one.
 bool KernelRings::targets_have_exited() {
   pollfd& target = polled_[target_slot];
-  while ((target.revents & POLLHUP) != 0) {
-    events_.forget_running_target();
-    target = {.fd = events_.running_target(), .events = POLLIN};
-    if (target.fd < 0) return true;
-    poll(&target, 1, 0);
-  }
-  return false;
+  if ((target.revents & POLLHUP) == 0) return false;
+  const bool all = events_.targets_have_exited();
+  target.fd = events_.running_target();
+  return all;
 }
 
 }  // namespace hotline::capture

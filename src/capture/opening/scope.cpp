@@ -40,8 +40,10 @@ Scope process_scope(const Target& target) {
   }
   Scope scope{.kind = Scope::Kind::processes,
               .pids = {pids.begin(), pids.end()},
-              .tids = {tids.begin(), tids.end()}};
+              .tids = {tids.begin(), tids.end()},
+              .tree = target.tree};
   if (!pids.empty()) scope.name = name_threads("pid", scope.pids);
+  if (scope.tree) scope.name += " with children";
   if (!tids.empty()) scope.name += (pids.empty() ? "" : ", ") + name_threads("tid", scope.tids);
   return scope;
 }
@@ -119,6 +121,9 @@ void warn_of_overridden(const Target& target, Notices& notices) {
 }
 
 Scope choose_scope(const Target& target, const Permissions& permissions, Notices& notices) {
+  if (target.tree && target.pids.empty()) {
+    throw Error("--tree needs -p", "name the parent with that, or leave --tree out");
+  }
   const bool by_id = !target.pids.empty() || !target.tids.empty();
   if (by_id || !target.user.empty()) {
     warn_of_overridden(target, notices);
@@ -147,6 +152,7 @@ std::vector<i32> Scope::processes() const {
     return found;
   }
   std::set<i32> found(pids.begin(), pids.end());
+  if (tree) std::ranges::copy(descendants_of(pids), std::inserter(found, found.end()));
   for (const i32 tid : tids) {
     if (const std::optional<u32> pid = status_number(tid, "Tgid")) found.insert(*pid);
   }
@@ -155,9 +161,9 @@ std::vector<i32> Scope::processes() const {
 
 std::vector<i32> Scope::threads() const {
   std::vector<i32> found = tids;
-  for (const i32 pid : kind == Kind::user ? processes() : pids) {
-    std::ranges::copy(threads_of(pid), std::back_inserter(found));
-  }
+  std::vector<i32> whole = kind == Kind::user ? processes() : pids;
+  if (tree) std::ranges::copy(descendants_of(pids), std::back_inserter(whole));
+  for (const i32 pid : whole) std::ranges::copy(threads_of(pid), std::back_inserter(found));
   return found;
 }
 

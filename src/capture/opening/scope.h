@@ -22,6 +22,7 @@ struct Scope {
   std::vector<i32> pids;  // All their threads.
   std::vector<i32> tids;  // These threads alone.
   u32 user = 0;
+  bool tree = false;  // The descendants of `pids` too.
 
   bool attaches() const { return kind == Kind::processes || kind == Kind::user; }
 

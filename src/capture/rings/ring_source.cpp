@@ -23,7 +23,10 @@ std::optional<records::Batch> RingSource::next_batch() {
 }
 
 void RingSource::add_pass(const Pass& pass) {
-  for (const BlockPool::Room& chunk : pass.chunks) add_records(chunk.bytes, chunk.owner);
+  for (const BlockPool::Room& chunk : pass.chunks) {
+    if (declared_ids_ != nullptr) declared_ids_->exchange_in(chunk.bytes);
+    add_records(chunk.bytes, chunk.owner);
+  }
   // The kernel writes LOST only in front of the next record that fits, so it may still owe some.
   const u64 owed = pass.last ? std::max(rings_.lost_in_all(), lost_so_far_) - lost_so_far_ : 0;
   add_loss(pass.shed_samples + owed);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "capture/rings/declared_ids.h"
 #include "capture/rings/ring_reader.h"
 #include "records/decoder.h"
 #include "records/record_source.h"
@@ -17,6 +18,10 @@ class RingSource : public records::RecordSource {
   // Adds records made by hotline itself. Having no time, they go out before those of the rings.
   void add_own_records(ByteBuffer records);
 
+  // For events that are opened later. `declared_ids` must outlive it, and may change between
+  // batches.
+  void exchange_ids_by(const DeclaredIds& declared_ids) { declared_ids_ = &declared_ids; }
+
   const records::RunDescription& description() const override { return run_; }
   std::optional<records::Batch> next_batch() override;
 
@@ -29,6 +34,7 @@ class RingSource : public records::RecordSource {
   RingSet& rings_;
   records::Decoder decoder_;
   records::Sorter sorter_;
+  const DeclaredIds* declared_ids_ = nullptr;
   u64 lost_so_far_ = 0;
   bool ended_ = false;
   RingReader reader_;

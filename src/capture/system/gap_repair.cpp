@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <chrono>
 #include <csignal>
 #include <utility>
 
+#include "capture/opening/perf_event.h"
 #include "capture/system/process_snapshot.h"
 
 namespace hotline::capture {
@@ -16,11 +16,6 @@ using records::RecordType;
 // Under lasting overload, a process is described no more often than this. It is also how long a
 // thread is remembered after its end, for the samples that are taken as the kernel tears it down.
 constexpr u64 repair_nanoseconds = 1'000'000'000;
-
-// On the clock of the records.
-u64 monotonic_time() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 bool thread_has_gone(i32 pid, i32 tid) { return tgkill(pid, tid, 0) != 0 && errno == ESRCH; }
 

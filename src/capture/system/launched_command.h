@@ -9,6 +9,8 @@
 
 #include "base/file.h"
 #include "capture/request.h"
+#include "capture/system/program_file.h"
+#include "capture/system/signal_witness.h"
 
 namespace hotline::capture {
 
@@ -21,8 +23,9 @@ class LaunchedCommand {
                   const rlimit& descriptor_limit);
   LaunchedCommand(const LaunchedCommand&) = delete;
   LaunchedCommand& operator=(const LaunchedCommand&) = delete;
-  ~LaunchedCommand() { end(); }
+  ~LaunchedCommand() { end({}); }
 
+  const ProgramFile& program() const { return program_; }
   i32 pid() const { return pid_; }
   // Readable once it has exited.
   const Descriptor& exit_notifier() const { return exit_notifier_; }
@@ -30,15 +33,20 @@ class LaunchedCommand {
   // Lets it run, the first time. Throws Error if exec fails.
   void release();
 
-  // See LiveSource::end_command().
-  std::optional<int> end();
+  // See LiveSource::command_status() and end_command().
+  std::optional<int> status();
+  void end(const ShutdownWait& wait);
 
  private:
-  bool exits_within(std::chrono::milliseconds time) const;
+  bool has_been_told_to_end() const;
+  std::vector<i32> family() const;
   void send_signal(int number) const;
+  int reap();
 
-  std::string program_;
+  ProgramFile program_;
   bool shares_terminal_;
+  bool starts_deaf_to_interrupts_;
+  std::optional<SignalWitness> witness_;
   i32 pid_ = 0;
   Descriptor gate_;
   Descriptor exit_notifier_;

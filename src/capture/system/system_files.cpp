@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 #include <mntent.h>
 #include <pwd.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -23,6 +24,22 @@ std::vector<i32> numbers_in(const std::string& folder) {
   }
   std::ranges::sort(numbers);
   return numbers;
+}
+
+std::string status_field(i32 tid, std::string_view key) {
+  return std::string(field_of(read_value(fmt::format("/proc/{}/status", tid)), key));
+}
+
+std::vector<i32> with_descendants(std::vector<i32> tree, i32 left_out) {
+  std::multimap<i32, i32> children;
+  for (const i32 child : all_processes()) {
+    if (child == left_out || std::ranges::find(tree, child) != tree.end()) continue;
+    children.emplace(status_number(child, "PPid").value_or(0), child);
+  }
+  for (size_t next = 0; next < tree.size(); ++next) {
+    while (const auto child = children.extract(tree[next])) tree.push_back(child.mapped());
+  }
+  return tree;
 }
 
 }  // namespace
@@ -75,16 +92,12 @@ std::string mount_point_of(std::string_view type, std::string_view option) {
 
 std::vector<i32> all_processes() { return numbers_in("/proc"); }
 
-std::vector<i32> process_tree(i32 pid) {
-  std::multimap<i32, i32> children;
-  for (const i32 child : all_processes()) {
-    children.emplace(status_number(child, "PPid").value_or(0), child);
-  }
-  std::vector<i32> tree{pid};
-  for (size_t next = 0; next < tree.size(); ++next) {
-    while (const auto child = children.extract(tree[next])) tree.push_back(child.mapped());
-  }
-  return tree;
+std::vector<i32> process_tree(i32 pid) { return with_descendants({pid}, 0); }
+
+std::vector<i32> descendants_of(const std::vector<i32>& pids) {
+  std::vector<i32> found = with_descendants(pids, getpid());
+  found.erase(found.begin(), found.begin() + std::ssize(pids));
+  return found;
 }
 
 std::vector<i32> threads_of(i32 pid) { return numbers_in(fmt::format("/proc/{}/task", pid)); }
@@ -95,10 +108,16 @@ std::string thread_name(i32 pid, i32 tid) {
 }
 
 std::optional<u32> status_number(i32 tid, std::string_view key) {
-  const std::string status = read_value(fmt::format("/proc/{}/status", tid));
-  std::string_view numbers = field_of(status, key);
+  const std::string field = status_field(tid, key);
+  std::string_view numbers = field;
   return parse_number<u32>(take_word(numbers));
 }
+
+bool status_lists_signal(i32 tid, std::string_view key, int signal) {
+  return (parse_hex(status_field(tid, key)).value_or(0) >> (signal - 1) & 1) != 0;
+}
+
+char status_letter(i32 tid) { return status_field(tid, "State")[0]; }
 
 std::string user_name(u32 uid) {
   const passwd* entry = getpwuid(uid);

@@ -3,6 +3,7 @@
 #include "commands/c2c/findings.h"
 #include "commands/c2c/rehearsal.h"
 #include "commands/c2c/subcommands.h"
+#include "commands/few_samples.h"
 #include "commands/input.h"
 
 namespace hotline::commands::c2c {
@@ -54,7 +55,10 @@ class ReportSubcommand final : public Command {
     Rehearsal rehearsal(findings);
     std::vector<profile::SampleSink*> sinks = findings.sinks();
     if (hardware) sinks.push_back(&rehearsal);
+    FewSamples few_samples(*input.description(), *notices);
+    sinks.push_back(&few_samples);
     input.run(sinks, {.report_truncation = hardware});
+    few_samples.explain(input.name());
     return findings.present(input.name());
   }
 

@@ -66,6 +66,7 @@ class LiveFindings {
     run([&] { findings_.publish_to(application); },
         [&](const std::string& why) { application.post([&ending, why] { ending = why; }); },
         [&] { signal = application.run(); });
+    live_.end_command();
     return signal == 0 ? 0 : 128 + signal;
   }
 
@@ -85,6 +86,7 @@ class LiveFindings {
         publish, [&](const std::string&) { terminal->post([&] { terminal->quit(); }); },
         [&] { terminal->run(on_key, [&] { terminal->show_page(page); }); });
     terminal.reset();
+    live_.end_command();
     tell(*notices_, settings_.view.verbose);
     return 0;
   }
@@ -114,7 +116,10 @@ class LiveFindings {
                          on_refresh(Refresh::last);
                          on_end(why);
                        }};
-    if (file_) work.sinks.push_back(&*file_);
+    if (file_) {
+      work.sinks.push_back(&*file_);
+      work.file = &file_->output();
+    }
     work.sinks.push_back(&clock);
     live_.run(work, show);
     if (file_) tell(file_->finish());

@@ -1,6 +1,7 @@
 #include "commands/c2c/findings.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -147,7 +148,7 @@ int Findings::browse(const std::string& subject) {
   application.catch_up();
   application.open<tui::c2c::LineList>(browser_setup(application, subject));
   const int signal = application.run();
-  if (signal == 0 && options_.fail_above) enforce_limit(analyse(collector_.snapshot()));
+  if (signal == 0 && options_.fail_above) return enforce_limit(analyse(collector_.snapshot()));
   return signal == 0 ? 0 : 128 + signal;
 }
 
@@ -178,23 +179,32 @@ int Findings::present(const std::string& subject) {
     const sharing::Snapshot snapshot = collector_.snapshot();
     const double accesses =
         snapshot.totals.counters.sum({sharing::Trait::load, sharing::Trait::store});
-    if (snapshot.source == Source::hardware && accesses == 0) refuse_for_lack_of_samples(subject);
+    if (snapshot.source == Source::hardware && accesses == 0 && !options_.fail_above) {
+      refuse_for_lack_of_samples(subject);
+    }
     if (options_.output == Output::browser) return browse(subject);
     const Progress progress("naming the data");
     report = analyse(snapshot);
   }
   print(text_of(*report));
   if (options_.output != Output::json) tell(*notices_, options_.verbose);
-  enforce_limit(*report);
-  return 0;
+  return enforce_limit(*report);
 }
 
-void Findings::enforce_limit(const Report& report) const {
-  if (options_.fail_above && report.false_percent() > *options_.fail_above) {
+int Findings::enforce_limit(const Report& report) const {
+  if (!options_.fail_above) return 0;
+  if (report.false_percent() > *options_.fail_above) {
     throw Error(
         fmt::format("false sharing takes {:.1f}% of {}, more than the {}% that --fail-above allows",
                     report.false_percent(), text::c2c::scale_of(report), *options_.fail_above));
   }
+  const double needed = Report::samples_needed(*options_.fail_above);
+  if (report.usable_samples() >= needed) return 0;
+  tell(
+      fmt::format("too few samples to judge: --fail-above {} needs {} usable ones, and there are "
+                  "{:.0f}; run for longer, or raise -F",
+                  *options_.fail_above, needed, std::floor(report.usable_samples())));
+  return undecided_status;
 }
 
 }  // namespace hotline::commands::c2c

@@ -21,6 +21,9 @@ sharing::Source source_of_recording(const records::RunDescription& run, const st
 // One run's samples, on their way to being shown.
 class Findings {
  public:
+  // The exit status when --fail-above has too few samples to judge by.
+  static constexpr int undecided_status = 3;
+
   Findings(std::shared_ptr<const records::RunDescription> run,
            std::shared_ptr<const binary::ModuleTable> modules, sharing::Source source,
            ViewOptions options, std::shared_ptr<Notices> notices);
@@ -45,8 +48,8 @@ class Findings {
  private:
   std::string text_of(const analysis::c2c::Report& report) const;
   int browse(const std::string& subject);
-  // Throws Error if false sharing takes more than --fail-above allows.
-  void enforce_limit(const analysis::c2c::Report& report) const;
+  // Throws Error if false sharing takes more than --fail-above allows. Returns the exit status.
+  int enforce_limit(const analysis::c2c::Report& report) const;
 
   ViewOptions options_;
   std::shared_ptr<Notices> notices_;

@@ -81,8 +81,9 @@ void ViewOptions::declare_output(Options& options) {
   };
   options.value("--format", "FORMAT", choose_format,
                 "text (the findings), tables (perf's) or json");
-  options.number("--fail-above", "PERCENT", fail_above,
-                 "Exit with status 1 if false sharing takes a larger share");
+  options.number(
+      "--fail-above", "PERCENT", fail_above,
+      "Exit with status 1 if false sharing takes a larger share, or 3 on too few samples");
 }
 
 void ViewOptions::declare_callers(Options& options) {

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "commands/few_samples.h"
 #include "commands/sampling_options.h"
 
 namespace hotline::commands {
@@ -14,6 +15,7 @@ LiveRun::LiveRun(capture::Request request, const binary::SymbolOptions& symbols,
     : command_only_bounds_time_(names_a_target(request.target)),
       notices_(std::move(notices)),
       source_(with_streams(std::move(request)), *notices_),
+      interruption_(std::in_place, source_),
       pipeline_(source_, symbols, notices_) {}
 
 capture::Request LiveRun::with_streams(capture::Request request) const {
@@ -22,31 +24,45 @@ capture::Request LiveRun::with_streams(capture::Request request) const {
 }
 
 void LiveRun::run(const Work& work, const std::function<void()>& show) {
-  source_.start();
-  std::future<void> feeding = std::async(std::launch::async, [&] { feed(work); });
+  RunStart start(source_, work.file);
+  std::future<void> feeding = std::async(std::launch::async, [&] { feed(work, start); });
   std::exception_ptr view_failure;
+  bool view_is_broken = false;
   try {
     show();
+  } catch (const Error&) {
+    view_is_broken = true;
+    view_failure = std::current_exception();
   } catch (...) {
     view_failure = std::current_exception();
   }
   view_closed_ = true;
+  StopOnSignal::count_first_request();
   source_.stop();
   feeding.wait();
-  source_.end_command();
-  command_output_.replay();
+  if (view_is_broken && work.file != nullptr) work.file->abandon();
   feeding.get();
   if (view_failure) std::rethrow_exception(view_failure);
 }
 
-void LiveRun::feed(const Work& work) {
+void LiveRun::end_command() {
+  if (!interruption_) return;
+  interruption_.reset();
+  command_output_.replay();
+}
+
+void LiveRun::feed(const Work& work, RunStart& start) {
+  FewSamples few_samples(*pipeline_.description(), *notices_);
+  std::vector<profile::SampleSink*> sinks{&few_samples};
+  sinks.insert(sinks.end(), work.sinks.begin(), work.sinks.end());
   try {
-    pipeline_.run(work.sinks, work.options);
+    pipeline_.run(std::move(sinks), work.options);
   } catch (const std::exception& failure) {
     work.on_end(fmt::format("sampling stopped: {}", failure.what()));
     throw;
   }
-  const std::optional<int> status = source_.end_command();
+  if (!view_closed_ && !start.has_failed(*notices_)) few_samples.explain("the run");
+  const std::optional<int> status = source_.command_status();
   std::string why = status && command_only_bounds_time_ ? "the command" : "the target";
   why +=
       status.value_or(0) == 0 ? " has exited" : fmt::format(" has exited with status {}", *status);

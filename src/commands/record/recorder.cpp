@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "commands/console.h"
+#include "commands/few_samples.h"
+#include "commands/record/run_start.h"
 
 namespace hotline::commands {
 namespace {
@@ -46,14 +48,17 @@ int Recorder::run(std::vector<profile::SampleSink*> sinks) {
     tell(fmt::format("sampling {}; press Ctrl-C to stop", source_.target_name()));
   }
   if (file_) sinks.push_back(&*file_);
-  source_.start();
+  FewSamples few_samples(*pipeline_.description(), *notices_);
+  sinks.push_back(&few_samples);
+  RunStart start(source_, file_ ? &file_->output() : nullptr);
   pipeline_.run(std::move(sinks), setup_.ingest);
+  if (!start.has_failed(*notices_)) few_samples.explain("the run");
   const std::string summary = file_ ? file_->finish() : "";
-  const int status = source_.end_command().value_or(0);
   file_.reset();
+  interruption_->end_command();
   interruption_.reset();
   if (!summary.empty() && !setup_.quiet) tell(summary);
-  return status;
+  return source_.command_status().value_or(0);
 }
 
 }  // namespace hotline::commands

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "commands/console.h"
 #include "commands/record/sampled_binaries.h"
 #include "ingest/stored_chains.h"
 #include "perfdata/writer.h"
@@ -93,7 +94,7 @@ RecordingSink::RecordingSink(const RecordingOptions& options, const Pipeline& pi
           .options = options,
           .notices = notices,
           .writer = perfdata::Writer(options.path, run_as_stored(*pipeline.description(), options),
-                                     {options.compression_level}),
+                                     {options.compression_level, true}),
           .chains = ingest::ChainWriter(pipeline.description()->events, options.keep_registers),
           .binaries = SampledBinaries(pipeline.modules(),
                                       options.skip_cache ? std::nullopt : std::optional(symbols),
@@ -133,14 +134,17 @@ void RecordingSink::on_batch_end() {
   state_->writer.end_round();
 }
 
+perfdata::OutputFile& RecordingSink::output() { return state_->writer.output(); }
+
 std::string RecordingSink::finish() {
   State& state = *state_;
   state.finished = true;
+  if (output().is_abandoned()) return output().name() + " is left as it was";
   state.writer.finish(state.binaries.build_ids());
+  if (const std::string moved = output().finish(); !moved.empty()) tell(moved);
   state.report_gaps();
   return fmt::format("wrote {} sample{} to {} ({})", state.samples, state.samples == 1 ? "" : "s",
-                     state.options.path == "-" ? "standard output" : state.options.path,
-                     recording_size_text(state.writer.bytes_written()));
+                     output().name(), recording_size_text(state.writer.bytes_written()));
 }
 
 void RecordingSink::State::report_gaps() const {

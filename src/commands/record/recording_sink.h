@@ -6,6 +6,7 @@
 
 #include "commands/options.h"
 #include "commands/pipeline.h"
+#include "perfdata/output_file.h"
 #include "profile/sample.h"
 
 namespace hotline::commands {
@@ -25,8 +26,8 @@ struct RecordingOptions {
 // Saves a live run as perf.data, and its sampled binaries in the build-id cache.
 class RecordingSink : public profile::SampleSink {
  public:
-  // Creates the file, and keeps one that is in its way as PATH.old. Throws Error, here and from
-  // any later call that cannot write. `symbols` says where the cache is.
+  // Creates the file, which takes its path once output() is told that the run has begun. Throws
+  // Error, here and from any later call that cannot write. `symbols` says where the cache is.
   RecordingSink(const RecordingOptions& options, const Pipeline& pipeline,
                 std::shared_ptr<Notices> notices, const binary::SymbolOptions& symbols = {});
   ~RecordingSink() override;
@@ -34,6 +35,8 @@ class RecordingSink : public profile::SampleSink {
   void on_sample(const profile::Sample& sample) override;
   void on_record(records::Record record) override;
   void on_batch_end() override;
+
+  perfdata::OutputFile& output();
 
   // Call it once, after the last record. Returns a line for the user on what was written.
   std::string finish();

@@ -9,6 +9,7 @@
 #include "base/printable.h"
 #include "commands/browse.h"
 #include "commands/console.h"
+#include "commands/few_samples.h"
 #include "commands/file_summary.h"
 #include "commands/progress.h"
 #include "commands/report/download_watch.h"
@@ -16,6 +17,7 @@
 #include "records/event_stacks.h"
 #include "text/hot_spot_json.h"
 #include "text/missing_names_text.h"
+#include "text/no_rows_text.h"
 #include "tui/browser/recording_header.h"
 #include "tui/pager.h"
 
@@ -100,11 +102,22 @@ void Report::count_samples(SampleHistory* history) {
   std::vector<profile::SampleSink*> sinks;
   // Of several recordings, most modules will be dropped for another of the same build.
   if (history == nullptr && input_->parts().size() == 1) sinks.push_back(&preloader);
+  FewSamples few_samples(*input_->description(), *notices_);
+  const bool is_whole = input_->parts().size() == 1 && options_.samples.without_threads().empty();
+  if (history != nullptr) sinks = history->added_to({});
+  if (is_whole) sinks.push_back(&few_samples);
   const MergedInput::Counted counted =
-      input_->count(detail, {options_.samples.without_threads(), ingest},
-                    history ? history->added_to({}) : sinks);
+      input_->count(detail, {options_.samples.without_threads(), ingest}, sinks);
   snapshot_ = counted.snapshot;
   skipped_ = counted.skipped;
+  if (is_whole) {
+    few_samples.explain(input_->name());
+  } else if (snapshot_->counts.empty()) {
+    notices_->add(Severity::warning,
+                  skipped_ > 0 ? "no sample passes --time and --cpu"
+                               : input_->name() + (input_->parts().size() > 1 ? " have" : " has") +
+                                     " no samples");
+  }
   add_notices();
 }
 
@@ -118,12 +131,6 @@ std::string Report::headers() const {
 }
 
 void Report::add_notices() const {
-  if (snapshot_->counts.empty()) {
-    notices_->add(Severity::warning,
-                  skipped_ > 0 ? "no sample passes --time and --cpu"
-                               : input_->name() + (input_->parts().size() > 1 ? " have" : " has") +
-                                     " no samples");
-  }
   const auto has_branches = [](const records::Event& event) {
     return event.has(PERF_SAMPLE_BRANCH_STACK) &&
            (event.attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) == 0;
@@ -158,6 +165,10 @@ std::vector<analysis::SharedHotSpots> Report::find_tables() const {
   for (const std::vector<records::EventIndex>& events : sampled_event_sets()) {
     query.events = events;
     tables.push_back(finder.find(snapshot_, query));
+  }
+  const auto is_empty = [](const analysis::SharedHotSpots& spots) { return spots->rows.empty(); };
+  if (!tables.empty() && std::ranges::all_of(tables, is_empty)) {
+    notices_->add(Severity::warning, text::why_no_rows(*tables.front()));
   }
   return tables;
 }

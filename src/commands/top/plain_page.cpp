@@ -11,6 +11,7 @@
 #include "commands/console.h"
 #include "commands/live/plain_terminal.h"
 #include "text/annotation/listing_text.h"
+#include "text/no_rows_text.h"
 #include "text/top/live_table.h"
 
 namespace hotline::commands {
@@ -73,13 +74,15 @@ std::string PlainPage::table(const PlainSettings& settings, size_t most_rows) co
   } else {
     for (const analysis::HotSpot& row : spots_->rows) rows.push_back({&row});
   }
+  const bool is_filtered_out = rows.empty() && !spots_->snapshot->counts.empty();
   rows.resize(std::min(rows.size(), most_rows));
   return text::live_table(*spots_, rows,
                           {.columns = setup_.columns,
                            .event = settings.weighted ? settings.current_event : 0,
                            .weights = settings.weighted,
                            .verbose = setup_.verbose,
-                           .colour = wants_colour()});
+                           .colour = wants_colour()}) +
+         (is_filtered_out ? "(" + printable(text::why_no_rows(*spots_)) + ")\n" : "");
 }
 
 std::string PlainPage::annotation(const PlainSettings& settings, std::optional<size_t> most_lines) {

@@ -13,8 +13,7 @@ SavedRun::SavedRun(const TopOptions& options, const Pipeline& pipeline, const To
       totals_(pipeline.description(), pipeline.modules(),
               {.callers = false, .cpus = contains(setup.query.keys, Field::cpu)}) {}
 
-void SavedRun::finish() {
-  const std::string summary = file_.finish();
+void SavedRun::print_totals() {
   const auto snapshot = std::make_shared<const profile::Snapshot>(totals_.snapshot());
   text::TableStyle style{.columns = {Field::overhead, Field::sample}, .colour = wants_colour()};
   style.columns.insert(style.columns.end(), setup_.query.keys.begin(), setup_.query.keys.end());
@@ -24,7 +23,6 @@ void SavedRun::finish() {
     text::write_hot_spot_table(
         *finder.find(snapshot, {.events = events, .keys = setup_.query.keys}), style, print);
   }
-  tell(summary);
 }
 
 }  // namespace hotline::commands

@@ -15,9 +15,10 @@ class SavedRun {
   SavedRun(const TopOptions& options, const Pipeline& pipeline, const TopSetup& setup);
 
   std::vector<profile::SampleSink*> sinks() { return {&file_, &totals_}; }
+  RecordingSink& file() { return file_; }
 
-  // Completes the file, and prints the totals as `report --stdio -n` would.
-  void finish();
+  // As `report --stdio -n` would.
+  void print_totals();
 
  private:
   const TopSetup& setup_;

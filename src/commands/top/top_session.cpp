@@ -101,13 +101,18 @@ LiveRun::Work TopSession::work() {
     front_end_->show_last(profile_.refresh(Refresh::last), why);
   };
   return {*options_.plain ? sinks : history_->added_to(sinks),
-          options_.calls.viewing.ingest_options(), show_last};
+          options_.calls.viewing.ingest_options(), show_last,
+          saved_ ? &saved_->file().output() : nullptr};
 }
 
-void TopSession::finish() {
+void TopSession::finish(const std::function<void()>& end_command) {
   front_end_.reset();
+  const std::string summary = saved_ ? saved_->file().finish() : "";
+  end_command();
   if (options_.dump_symbols) symbol_dump_.print_tables(*setup_.modules);
-  if (saved_) saved_->finish();
+  if (!saved_) return;
+  saved_->print_totals();
+  tell(summary);
 }
 
 }  // namespace hotline::commands

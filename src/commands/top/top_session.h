@@ -24,8 +24,9 @@ class TopSession {
   LiveRun::Work work();
   void show() { front_end_->run(); }
 
-  // Once the feeding has ended: prints what the options ask for at the exit.
-  void finish();
+  // Once the feeding has ended: closes the view and the file, calls `end_command`, which may take a
+  // while, and prints what the options ask for at the exit.
+  void finish(const std::function<void()>& end_command);
 
  private:
   std::unique_ptr<TopFrontEnd> make_plain_front_end() const;

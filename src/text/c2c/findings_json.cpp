@@ -83,6 +83,7 @@ std::string findings_json(const analysis::c2c::Report& report, const std::vector
   Json document = json_document(notices);
   document["source"] = hardware ? "hardware" : "timer";
   document["samples"] = whole_count(report.totals.samples);
+  document["enough_samples"] = report.usable_samples() >= analysis::c2c::Report::samples_needed();
   document["line_size"] = report.line_size;
   document["false_percent"] = share(report.false_percent());
   if (hardware) {

@@ -157,9 +157,11 @@ std::string_view scale_of(const Report& report) {
 
 std::string summary_of(const Report& report) {
   const size_t count = report.lines.size();
+  const bool is_too_few = count == 0 && report.usable_samples() < Report::samples_needed();
   const std::string lines =
-      fmt::format("{} contended cache line{}", count == 0 ? "No" : std::to_string(count),
-                  count == 1 ? "" : "s");
+      is_too_few ? "Too little evidence to judge contention"
+                 : fmt::format("{} contended cache line{}",
+                               count == 0 ? "No" : std::to_string(count), count == 1 ? "" : "s");
   const sharing::Totals& totals = report.totals;
   if (report.source == sharing::Source::timer) {
     return fmt::format("{} in {:.0f} timer samples ({:.1f}% with no recoverable address)", lines,

@@ -5,7 +5,9 @@
 
 #include <fmt/format.h>
 
+#include "base/printable.h"
 #include "text/hot_spot_cells.h"
+#include "text/no_rows_text.h"
 #include "tui/application.h"
 
 namespace hotline::tui {
@@ -50,8 +52,15 @@ void Browser::draw(const Canvas& canvas) {
   list_.draw(canvas.below(y));
   const analysis::HotSpots& spots = *list_.outline()->spots;
   if (spots.rows.empty()) {
-    const bool sampled = spots.whole.front().samples > 0;
-    canvas.put(1, y + 2, sampled ? "No row passes the filters." : "No samples.", style::faint);
+    const profile::Snapshot& snapshot = *spots.snapshot;
+    const bool is_starting = snapshot.run->live && snapshot.recent_seconds == 0;
+    if (snapshot.counts.empty()) {
+      canvas.put(1, y + 2, is_starting ? "Waiting for the first samples…" : "No samples.",
+                 style::faint);
+    } else {
+      canvas.put(1, y + 2, "No row passes the filters.", style::faint);
+      canvas.put(1, y + 3, "(" + printable(text::why_no_rows(spots)) + ")", style::faint);
+    }
   }
 }
 
