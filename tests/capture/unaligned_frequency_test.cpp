@@ -23,7 +23,7 @@ double error_of(u64 frequency, double loop_seconds, double run_seconds, double p
 
 TEST(UnalignedFrequency, MeasuresEveryRoundLoopWithinThreePoints) {
   ASSERT_GT(error_of(4000, 0.001, 0.5, 0.2), 12);
-  for (const u64 usual : {4000, 2000}) {
+  for (const u64 usual : {4000, 2070}) {
     for (u32 seed = 0; seed < 10; ++seed) {
       const u64 frequency = unaligned_frequency(usual, 100'000, seed);
       for (int microseconds = 250; microseconds <= 20'000; microseconds += 250) {

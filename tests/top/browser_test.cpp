@@ -71,6 +71,13 @@ TEST(TopBrowser, HeadsTheListWithRatesAndTarget) {
       terminal.shows("cpu-clock.* at 4[0-2][0-9][0-9] Hz +[0-9]+ CPUs? +pid " + target.id()));
 }
 
+TEST(TopBrowser, DoesNotSayThatThereAreNoSamplesBeforeItHasLooked) {
+  NEEDS(sampling());
+  const Terminal terminal({test::hotline_program(), "top", "-d", "100", "-e", "emulation-faults:u",
+                           "--", "sleep", "100"});
+  EXPECT_TRUE(terminal.shows("Waiting for the first samples"));
+}
+
 TEST(TopBrowser, SeesAThreadBornAfterAttaching) {
   NEEDS(sampling());
   const Running target("late");

@@ -22,6 +22,9 @@ namespace {
 
 // With more points than this in a loop, a share is off by under 3 points even with no drift.
 constexpr int highest_harmonic = 32;
+// A thread's timer pauses whenever the thread does, which starts the drift afresh. The harmonics
+// that do most harm must beat twice as fast, to even out between those pauses.
+constexpr int highest_strong_harmonic = 6;
 // At this clearance, half a second of samples is as good.
 constexpr double ample_clearance = 16;
 constexpr int most_draws = 64;
@@ -43,7 +46,9 @@ double clearance_of(double frequency, const std::vector<double>& loop_rates) {
   for (const double rate : loop_rates) {
     for (int harmonic = 1; harmonic <= highest_harmonic; ++harmonic) {
       const double nearest = frequency * std::max(std::round(harmonic * rate / frequency), 1.0);
-      clearance = std::min(clearance, harmonic * std::abs(harmonic * rate - nearest));
+      const double beat = std::abs(harmonic * rate - nearest);
+      clearance =
+          std::min(clearance, harmonic * beat / (harmonic <= highest_strong_harmonic ? 2 : 1));
     }
   }
   return clearance;

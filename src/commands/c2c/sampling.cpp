@@ -16,7 +16,8 @@ using sharing::Source;
 constexpr u32 short_stack_bytes = 512;
 
 // At the 4 kHz of other commands, a target that keeps every CPU busy slows by more than 5%.
-constexpr u64 timer_frequency = 2000;
+// Any closer to 2000 Hz, the timer drifts too slowly against loops of whole milliseconds.
+constexpr u64 timer_frequency = 2070;
 
 std::optional<Source> source_named(std::string_view name) {
   if (name == "hardware") return Source::hardware;
