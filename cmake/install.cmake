@@ -3,7 +3,7 @@ include(GNUInstallDirs)
 
 install(TARGETS hotline)
 install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
-install(FILES README.md TYPE DOC OPTIONAL)
+install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
 
 # The program writes these when it is linked: see src/commands/CMakeLists.txt.
