@@ -1,7 +1,7 @@
 cmake_minimum_required(VERSION 3.25)
 project(hotline VERSION 0.1.0 DESCRIPTION "A sampling profiler for Linux" LANGUAGES CXX)
 
-option(BUILD_TESTING "Build the tests" ON)
+option(BUILD_TESTING "Build the tests, if GoogleTest and RapidCheck are installed" ON)
 option(HOTLINE_WERROR "Treat compiler warnings as errors" OFF)
 
 # Whoever chooses neither gets a program that is fit to install.
@@ -9,6 +9,9 @@ if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CXX_FLAGS)
   set(CMAKE_BUILD_TYPE Release)
   set(CMAKE_UNITY_BUILD ON CACHE BOOL "Compile several files at once")
 endif()
+
+# Most of a file's time goes on the templates that it shares with its neighbours.
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -33,8 +36,12 @@ add_subdirectory(examples)
 include(cmake/install.cmake)
 
 if(BUILD_TESTING)
-  enable_testing()
   add_subdirectory(bench)
+  find_package(GTest QUIET)
+  find_package(rapidcheck QUIET)
+endif()
+if(GTest_FOUND AND rapidcheck_FOUND)
+  enable_testing()
   add_subdirectory(tests)
 endif()
 add_subdirectory(fuzz)

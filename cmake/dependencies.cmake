@@ -12,6 +12,3 @@ find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_library(NCURSES_LIBRARY ncursesw REQUIRED)
 find_library(TINFO_LIBRARY tinfo REQUIRED)
 find_library(ZYDIS_LIBRARY Zydis REQUIRED)
-
-# Headers only: LLVM is loaded when the first function is disassembled.
-find_path(LLVM_C_INCLUDE_DIR llvm-c/Disassembler.h HINTS /usr/lib/llvm-19/include REQUIRED)

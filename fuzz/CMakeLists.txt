@@ -1,6 +1,6 @@
 file(GLOB target_sources CONFIGURE_DEPENDS targets/*.cpp)
 
-if(BUILD_TESTING)
+if(TARGET test_support)
   add_compile_options(-O0)
 
   # The ordinary tests pass the seeds and the kept cases through the same targets.
@@ -9,7 +9,7 @@ if(BUILD_TESTING)
   target_link_libraries(hotline_fuzz PUBLIC hotline_capture hotline_perfdata hotline_ingest hotline_text)
 
   add_executable(hotline_seeds seeds.cpp)
-  target_link_libraries(hotline_seeds PRIVATE test_support)
+  target_link_libraries(hotline_seeds PRIVATE test_profiles)
 
   add_executable(fuzz_tests kept_inputs_test.cpp)
   target_link_libraries(fuzz_tests PRIVATE hotline_fuzz test_support)
@@ -33,5 +33,6 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   fuzzed_part(capture capture/events/*.cpp capture/opening/perf_event.cpp
               capture/system/elf_build_id.cpp capture/system/process_snapshot.cpp
               capture/system/system_files.cpp)
-  fuzzed_part(text text/script/*.cpp text/tracepoint/*.cpp analysis/calls/frame_names.cpp)
+  fuzzed_part(text text/script/*.cpp text/tracepoint/*.cpp text/missing_names_text.cpp
+              analysis/calls/frame_names.cpp analysis/names/*.cpp)
 endif()

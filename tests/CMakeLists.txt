@@ -1,16 +1,47 @@
-find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
-
 # Optimising the tests would only lengthen the build.
 add_compile_options(-O0)
 
-file(GLOB support_sources CONFIGURE_DEPENDS support/*.cpp)
-add_library(test_support STATIC ${support_sources})
-target_include_directories(test_support PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(test_support PUBLIC hotline_commands GTest::gmock_main rapidcheck)
+# The shared tools, by how much of the product they need.
+function(support_library name)
+  cmake_parse_arguments(arg "" "" "FILES;LINKS" ${ARGN})
+  list(TRANSFORM arg_FILES REPLACE ".+" "support/\\0.cpp")
+  add_library(${name} STATIC ${arg_FILES})
+  target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(${name} PUBLIC ${arg_LINKS})
+endfunction()
+support_library(test_support FILES guest paths programs requirements sample_counts subprocess terminal
+                LINKS hotline_base GTest::gmock_main rapidcheck nlohmann_json::nlohmann_json)
+support_library(test_recordings FILES recording_builder LINKS test_support hotline_perfdata)
+support_library(test_profiles FILES known_profile stacks LINKS test_recordings hotline_commands)
+support_library(test_screens FILES screen LINKS test_support hotline_tui)
 set_property(SOURCE support/paths.cpp PROPERTY COMPILE_DEFINITIONS
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")
 set_property(SOURCE support/paths.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION ON)
+
+# A test program links the layers that its sources include, and waits for hotline itself only if it
+# runs it. So editing a layer rebuilds little but that layer's tests.
+function(link_what_is_used program)
+  set(text "")
+  foreach(source ${ARGN})
+    file(READ ${source} more)
+    string(APPEND text "${more}")
+  endforeach()
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${ARGN})
+  string(REGEX REPLACE "support/(known_profile|stacks|frames_fixture)\\.h" "test_profiles/" text "${text}")
+  string(REPLACE "support/recording_builder.h" "test_recordings/" text "${text}")
+  string(REPLACE "support/screen.h" "test_screens/" text "${text}")
+  string(REGEX MATCHALL "#include \"[a-z_]+/" folders "${text}")
+  list(TRANSFORM folders REPLACE "#include \"(.*)/" "\\1")
+  list(REMOVE_DUPLICATES folders)
+  target_link_libraries(${program} PRIVATE test_support)
+  foreach(folder ${folders})
+    target_link_libraries(${program} PRIVATE $<TARGET_NAME_IF_EXISTS:hotline_${folder}>
+                                             $<$<BOOL:$<FILTER:${folder},INCLUDE,^test_>>:${folder}>)
+  endforeach()
+  if(text MATCHES "hotline_program|run_hotline|build_path|support/(guest|sample_counts)")
+    add_dependencies(${program} hotline examples)
+  endif()
+endfunction()
 
 # Property tests get a fixed seed, so that a failure repeats.
 function(discover_tests program filter)
@@ -28,11 +59,10 @@ foreach(folder ${folders})
   if(NOT tests)
     continue()
   endif()
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.h)
   set(program ${folder}_tests)
   add_executable(${program} ${sources})
-  target_link_libraries(${program} PRIVATE test_support)
-  add_dependencies(${program} hotline examples)
+  link_what_is_used(${program} ${sources})
   discover_tests(${program} "-Slow*:Solo*" TIMEOUT 300)
   discover_tests(${program} "Solo*" TIMEOUT 300 RUN_SERIAL ON)
   discover_tests(${program} "Slow*" TIMEOUT 1800 RUN_SERIAL ON LABELS slow)

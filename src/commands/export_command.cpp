@@ -19,8 +19,8 @@
 #include "export/html/profile_page.h"
 #include "export/pprof.h"
 #include "sharing/collector.h"
-#include "text/heat.h"
 #include "text/missing_names_text.h"
+#include "text/styled_text.h"
 
 namespace hotline::commands {
 namespace {

@@ -4,17 +4,18 @@
 
 #include "base/error.h"
 #include "base/parallel.h"
+#include "records/sorter.h"
 
 namespace hotline::ingest {
 namespace {
 
 // Few enough for their frames to stay in the cache until they are counted.
 constexpr size_t most_records_ahead = 2048;
-// Enough to be worth starting a thread for.
+// Enough to be worth handing to another thread.
 constexpr size_t records_in_a_task = 64;
-// A live run must not take more CPU time than it needs. One thread unwinds so many in a few
-// milliseconds.
-constexpr size_t most_for_one_live_thread = 1500;
+// A live run must not take more CPU time than it needs, so it spreads only the full batches that
+// come when it has much to do.
+constexpr size_t most_for_one_live_thread = records::Sorter::most_records_in_batch / 2;
 
 bool changes_address_spaces(records::Record record) {
   using enum records::RecordType;

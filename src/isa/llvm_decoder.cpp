@@ -4,7 +4,6 @@
 #include <string>
 
 #include <fmt/format.h>
-#include <llvm-c/Disassembler.h>
 
 #include "base/error.h"
 #include "base/shared_library.h"
@@ -14,6 +13,15 @@ namespace {
 
 constexpr const char* llvm_file = "libLLVM.so.19.1";
 constexpr const char* llvm_remedy = "install LLVM 19's library (Debian: apt install libllvm19)";
+
+// LLVM keeps its C interface stable. These few parts of it save installing 400 MB for the header.
+using CreateDisassembler = void* (*)(const char* triple, const char* cpu, const char* features,
+                                     void* data, int tag_type, void* describe_operand,
+                                     void* look_up_symbol);
+using DisposeDisassembler = void (*)(void* context);
+using SetDisassemblerOptions = int (*)(void* context, u64 options);
+constexpr u64 hex_immediates_option = 2;
+constexpr u64 other_syntax_option = 4;
 
 SharedLibrary load_llvm() {
   const Lookup<SharedLibrary> library = SharedLibrary::load(llvm_file);
@@ -41,11 +49,10 @@ LlvmDecoder::LlvmDecoder(const Dialect& dialect, Syntax syntax) {
   for (const char* part : {"TargetInfo", "TargetMC", "Disassembler"}) {
     llvm_function<void (*)()>(llvm, fmt::format("LLVMInitialize{}{}", dialect.backend, part))();
   }
-  const auto create =
-      llvm_function<decltype(&LLVMCreateDisasmCPUFeatures)>(llvm, "LLVMCreateDisasmCPUFeatures");
-  const auto dispose = llvm_function<decltype(&LLVMDisasmDispose)>(llvm, "LLVMDisasmDispose");
-  const auto set = llvm_function<decltype(&LLVMSetDisasmOptions)>(llvm, "LLVMSetDisasmOptions");
-  decode_ = llvm_function<decltype(&LLVMDisasmInstruction)>(llvm, "LLVMDisasmInstruction");
+  const auto create = llvm_function<CreateDisassembler>(llvm, "LLVMCreateDisasmCPUFeatures");
+  const auto dispose = llvm_function<DisposeDisassembler>(llvm, "LLVMDisasmDispose");
+  const auto set = llvm_function<SetDisassemblerOptions>(llvm, "LLVMSetDisasmOptions");
+  decode_ = llvm_function<Decode>(llvm, "LLVMDisasmInstruction");
 
   void* context = create(dialect.triple, "", dialect.features, nullptr, 0, nullptr, nullptr);
   if (context == nullptr) {
@@ -53,8 +60,8 @@ LlvmDecoder::LlvmDecoder(const Dialect& dialect, Syntax syntax) {
   }
   context_.reset(context, dispose);
   // Changing the syntax resets the other options, so it comes first.
-  if (syntax == Syntax::intel) set(context, LLVMDisassembler_Option_AsmPrinterVariant);
-  set(context, LLVMDisassembler_Option_PrintImmHex);
+  if (syntax == Syntax::intel) set(context, other_syntax_option);
+  set(context, hex_immediates_option);
 }
 
 LlvmDecoder::Decoded LlvmDecoder::decode_first(Bytes code) {

@@ -7,9 +7,6 @@
 namespace hotline::records {
 namespace {
 
-// Small enough that a batch's records are still in the cache when they are decoded.
-constexpr size_t most_records_in_batch = 1024;
-
 constexpr size_t most_followed_streams = 8;
 constexpr size_t lines_ahead = 5;
 

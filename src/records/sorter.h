@@ -21,6 +21,9 @@ namespace hotline::records {
 // time keep their order, and one with no time goes out first.
 class Sorter {
  public:
+  // Small enough that a batch's records are still in the cache when they are decoded.
+  static constexpr size_t most_records_in_batch = 1024;
+
   // Keeps the memory of records alive.
   using Owner = std::shared_ptr<const void>;
 

@@ -32,7 +32,7 @@ constexpr u64 usual_gaps_in_a_window = 3;
 constexpr u64 usual_gaps_around_a_burst = 5;
 
 constexpr u64 ticks_in_a_short_gap = 2;
-constexpr int longest_lead = 8;
+constexpr int largest_majority = 8;
 
 // A watchpoint catches even the rarest write. Only one that comes this often can cost anything.
 constexpr u64 busy_interval = 100 * microsecond;
@@ -66,13 +66,19 @@ bool MeetingDetector::continues_busy_run(Visitor& visitor, const Access& hit) {
   return visitor.quick_hits >= quick_hits_when_busy;
 }
 
-// Short turns pull the usual gap up to where the pauses fit in its window. They cannot sway a vote.
-bool MeetingDetector::was_away(Visitor& visitor, u64 gap, u64 tick) {
+// Whether a gap between two of a thread's samples on the line was a pause in its use of the line.
+//
+// The mean gap cannot tell when turns are short. A thread with the gaps 1 1 1 4 1 1 1 4, in ticks,
+// has a mean of nearly 2, so the pauses of 4 fit within three times the mean, and the other
+// thread's turns would pass for contention. Counting is not misled: if gaps of one tick clearly
+// outnumber the others, the thread is on the line all the time or not at all, and a gap of three is
+// a pause.
+bool MeetingDetector::is_pause(Visitor& visitor, u64 gap, u64 tick) {
   if (tick == 0) return false;
-  int& lead = visitor.unbroken_lead;
-  const bool away = lead > longest_lead / 2 && gap > ticks_in_a_short_gap * tick;
-  lead = std::clamp(lead + (gap <= tick ? 1 : -1), -longest_lead, longest_lead);
-  return away;
+  int& majority = visitor.short_gap_majority;
+  const bool paused = majority > largest_majority / 2 && gap > ticks_in_a_short_gap * tick;
+  majority = std::clamp(majority + (gap <= tick ? 1 : -1), -largest_majority, largest_majority);
+  return paused;
 }
 
 Meeting MeetingDetector::close_gap(Visitor& visitor, const Access& sample) const {
@@ -80,7 +86,7 @@ Meeting MeetingDetector::close_gap(Visitor& visitor, const Access& sample) const
   if (visitor.last_sample != 0 && sample.time - visitor.last_sample <= reach_) {
     const u64 gap = sample.run_time - visitor.run_time;
     u64& usual = visitor.usual_gap;
-    if (!was_away(visitor, gap, sample.tick) && gap <= usual * usual_gaps_around_a_burst) {
+    if (!is_pause(visitor, gap, sample.tick) && gap <= usual * usual_gaps_around_a_burst) {
       const ByteMask conflicts =
           visitor.foreign_writes | (sample.touch.writes ? visitor.foreign_reads : 0);
       const bool ran_on = sample.running_since <= visitor.last_sample;

@@ -35,14 +35,15 @@ class MeetingDetector {
     u32 thread = 0;
     u32 run_time = 0;  // At its last sample.
     i32 cpu = 0;
-    int unbroken_lead = 0;  // How far its gaps of one tick have lately outnumbered longer ones.
+    int short_gap_majority =
+        0;  // How far its gaps of one tick have lately outnumbered longer ones.
     u8 hit_offset = 0;
     bool writer_ran_on = false;  // The watched one has had its CPU since that sample.
   };
 
   Visitor& visitor_for(u32 thread);
   static bool continues_busy_run(Visitor& visitor, const Access& hit);
-  static bool was_away(Visitor& visitor, u64 gap, u64 tick);
+  static bool is_pause(Visitor& visitor, u64 gap, u64 tick);
   Meeting close_gap(Visitor& visitor, const Access& sample) const;
 
   std::vector<Visitor> visitors_;

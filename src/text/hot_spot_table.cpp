@@ -11,8 +11,9 @@
 #include "base/parallel.h"
 #include "base/printable.h"
 #include "text/call_tree_text.h"
-#include "text/heat.h"
 #include "text/hot_spot_cells.h"
+#include "text/styled_text.h"
+#include "text/table.h"
 
 namespace hotline::text {
 namespace {
@@ -30,10 +31,6 @@ bool is_numbered(Field key) { return key == Field::pid || key == Field::tid || k
 std::string with_aligned_colon(std::string_view text) {
   constexpr size_t digits = 7;
   return std::string(digits - std::min(digits, text.find(':')), ' ') + std::string(text);
-}
-
-std::string padding_for(std::string_view text, size_t width) {
-  return std::string(width - std::min(width, display_width(text)), ' ');
 }
 
 class HotSpotTable {
@@ -144,7 +141,7 @@ class HotSpotTable {
       const std::string value = measure_text(spots_, row, column.field, event);
       cell += fmt::format(" {:>{}}", value, separated() ? 0 : column.width - 1);
     }
-    cell += padding_for(cell, column.width * query_.events.size());
+    cell = padded(std::move(cell), column.width * query_.events.size());
     if (!style_.colour || !is_share(column.field)) return cell;
     const analysis::Cost& cost = row.costs.front();
     return coloured_by_heat(
@@ -157,7 +154,7 @@ class HotSpotTable {
     const bool ragged = column.field == Field::symbol || column.field == Field::srcline ||
                         column.field == Field::srcfile;
     if (!ragged || (!query_.hierarchy && &column != &columns_.back())) {
-      cell += padding_for(cell, column.width);
+      cell = padded(std::move(cell), column.width);
     }
     const std::string& separator = style_.separator;
     for (size_t at = 0; separated() && (at = cell.find(separator, at)) != std::string::npos; ++at) {

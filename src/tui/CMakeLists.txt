@@ -1,1 +1,1 @@
-hotline_library(tui USES analysis text LINKS ${NCURSES_LIBRARY} ${TINFO_LIBRARY})
+hotline_library(tui COLD USES analysis text LINKS ${NCURSES_LIBRARY} ${TINFO_LIBRARY})

@@ -99,7 +99,7 @@ class Blame {
         Thread& thread = threads_[tid];
         thread.used |= range.mask;
         merge(thread.total, use);
-        if (use.writes && (range.writers == 1 || !range.shared)) owners_.insert(tid);
+        if (use.writes && (range.writers == 1 || !range.shared)) sole_writers_.insert(tid);
       }
     }
   }
@@ -119,7 +119,14 @@ class Blame {
   std::optional<double> false_part(i32 tid, const Range& range) const {
     const bool writes = range.users.at(tid).writes;
     if (range.shared && range.writers > (writes ? 1 : 0)) return has_outside_writer(tid) ? 0.5 : 0;
-    if (writes) return !range.shared || owners_.size() > 1 ? 1 : 0;
+    if (writes) {
+      // It is the only writer of these bytes. If nobody reads them, it can have lost the line only
+      // to other bytes. If somebody does, that is the cause, unless a second thread has bytes of
+      // its own to write here: then the line would bounce even without the readers.
+      const bool nobody_reads_them = !range.shared;
+      const bool has_another_sole_writer = sole_writers_.size() > 1;
+      return nobody_reads_them || has_another_sole_writer ? 1 : 0;
+    }
     return suffers_from_other_bytes(tid) ? std::optional(1.0) : std::nullopt;
   }
 
@@ -150,7 +157,7 @@ class Blame {
 
   const std::vector<Range>& ranges_;
   std::map<i32, Thread> threads_;
-  std::set<i32> owners_;  // The threads that have bytes which they alone write.
+  std::set<i32> sole_writers_;  // The threads that have bytes which they alone write.
   ByteMask written_ = 0;
 };
 

@@ -33,8 +33,7 @@ class CallGraph::Builder {
       nodes_[node].self += count->weight;
       graph_.total_ += count->weight;
     }
-    sum_subtrees();
-    sum_rows();
+    sum_rows(number_depth_first(sum_subtrees()));
   }
 
  private:
@@ -139,46 +138,49 @@ class CallGraph::Builder {
     return entry->second;
   }
 
-  // Also leaves the size of each subtree in `left`.
-  void sum_subtrees() {
-    for (auto node = nodes_.rbegin(); node != nodes_.rend(); ++node) {
-      node->total += node->self;
-      node->as_caller = node->total;
-      ++node->left;
-      if (node->caller == none) continue;
-      nodes_[node->caller].total += node->total;
-      nodes_[node->caller].left += node->left;
+  // Returns the number of nodes in each subtree.
+  std::vector<u32> sum_subtrees() {
+    std::vector<u32> sizes(nodes_.size(), 1);
+    for (size_t index = nodes_.size(); index-- > 0;) {
+      Node& node = nodes_[index];
+      node.total += node.self;
+      node.as_caller = node.total;
+      if (node.caller == none) continue;
+      nodes_[node.caller].total += node.total;
+      sizes[node.caller] += sizes[index];
     }
+    return sizes;
   }
 
-  std::vector<u32> number_depth_first() {
+  // Returns the nodes in depth-first order.
+  std::vector<u32> number_depth_first(const std::vector<u32>& subtree_sizes) {
     std::vector<u32> order(nodes_.size());
     for (u32 index = 0; index < nodes_.size(); ++index) {
       Node& node = nodes_[index];
       if (node.caller == none) node.entered = index;
-      node.left += node.entered;
+      node.exited = node.entered + subtree_sizes[index];
       order[node.entered] = index;
       u32 next = node.entered + 1;
       for (u32 callee = node.first_callee; callee != none; callee = nodes_[callee].next_sibling) {
         nodes_[callee].entered = next;
-        next += nodes_[callee].left;
+        next += subtree_sizes[callee];
       }
     }
     return order;
   }
 
-  void sum_rows() {
+  void sum_rows(const std::vector<u32>& depth_first) {
     graph_.row_nodes_.resize(graph_.rows_.size());
-    // Each row's nodes on the way to the current one, and perhaps some that have been left since.
+    // Each row's nodes on the way to the current one, and perhaps some that have been exited since.
     std::vector<std::vector<u32>> open(graph_.rows_.size());
     const auto innermost = [&](u32 row, const Node& at) -> Node* {
-      while (!open[row].empty() && nodes_[open[row].back()].left <= at.entered) {
+      while (!open[row].empty() && nodes_[open[row].back()].exited <= at.entered) {
         open[row].pop_back();
       }
       return open[row].empty() ? nullptr : &nodes_[open[row].back()];
     };
 
-    for (const u32 index : number_depth_first()) {
+    for (const u32 index : depth_first) {
       const Node& node = nodes_[index];
       if (node.row != none) {
         if (Node* outer = innermost(node.row, node)) {

@@ -75,7 +75,7 @@ class CallGraph {
     u32 next_sibling = none;
     // Its place in a depth-first walk, and the first place after its subtree.
     u32 entered = 0;
-    u32 left = 0;
+    u32 exited = 0;
     profile::Weight self;
     profile::Weight total;
     // The samples in the row's callees for which this is the row's innermost node.

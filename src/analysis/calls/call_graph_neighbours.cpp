@@ -40,7 +40,7 @@ std::vector<CallGraph::Neighbour> CallGraph::sum_calls(std::vector<Call> calls) 
     const Node& callee = nodes_[call.callee];
     if (callee.entered < counted_until) continue;
     neighbours.back().weight += callee.total;
-    counted_until = callee.left;
+    counted_until = callee.exited;
   }
   std::ranges::stable_sort(neighbours, std::greater(),
                            [](const Neighbour& neighbour) { return neighbour.weight.period; });

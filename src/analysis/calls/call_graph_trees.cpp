@@ -55,7 +55,7 @@ class CallGraph::TreeGrower {
     for (const u32 node : row.all) {
       if (nodes_[node].entered < covered_until) continue;
       add(first, {node, weight_through(node, false)});
-      covered_until = nodes_[node].left;
+      covered_until = nodes_[node].exited;
     }
     return grow(std::move(first));
   }

@@ -17,11 +17,8 @@ void NamePreloader::on_sample(const profile::Sample& sample) {
 }
 
 void NamePreloader::on_batch_end() {
-  if (waiting_.empty()) return;
-  if (loading_.valid() && loading_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-    return;
-  }
-  loading_ = std::async(std::launch::async, [this, frames = std::exchange(waiting_, {})] {
+  if (waiting_.empty() || loading_.is_running()) return;
+  loading_.start([this, frames = std::exchange(waiting_, {})] {
     for (const profile::Frame& frame : frames) name_frame(modules_, frame, naming_);
   });
 }

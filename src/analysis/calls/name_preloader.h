@@ -1,9 +1,9 @@
 #pragma once
 
-#include <future>
 #include <vector>
 
 #include "analysis/calls/frame_names.h"
+#include "base/parallel.h"
 
 namespace hotline::analysis {
 
@@ -23,7 +23,7 @@ class NamePreloader final : public profile::SampleSink {
   Naming naming_;
   std::vector<u8> seen_;  // By module.
   std::vector<profile::Frame> waiting_;
-  std::future<void> loading_;
+  AsyncTask loading_;
 };
 
 }  // namespace hotline::analysis

@@ -39,7 +39,8 @@ SampledKernel::SampledKernel(KernelIdentity identity, std::shared_ptr<const Kall
 void SampledKernel::start_reading_kallsyms() {
   if (context_.options.preload_kernel && !chosen_ && identity_.anchor_address != 0 &&
       usable_cpus() > 1 && may_be_running()) {
-    early_reader_ = std::jthread([this] { kallsyms(); });
+    early_reader_.wait();
+    early_reader_.start([this] { kallsyms(); });
   }
 }
 

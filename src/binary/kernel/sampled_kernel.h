@@ -3,8 +3,8 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <thread>
 
+#include "base/parallel.h"
 #include "binary/context.h"
 #include "binary/file_search.h"
 #include "binary/kernel/kallsyms.h"
@@ -58,7 +58,7 @@ class SampledKernel {
   const Context& context_;
   Lazy<FoundKallsyms> kallsyms_;
   std::stop_source no_longer_needed_;
-  std::jthread early_reader_;
+  AsyncTask early_reader_;
 };
 
 }  // namespace hotline::binary

@@ -8,7 +8,7 @@
 namespace hotline::commands {
 
 SampledBinaries::~SampledBinaries() {
-  if (copying_.valid()) copying_.wait();
+  copying_.wait();
   copy(not_copied_);
   copy(copied_last_);
 }
@@ -27,12 +27,8 @@ void SampledBinaries::add_new(binary::ModuleId module) {
 }
 
 void SampledBinaries::copy_in_background() {
-  if (not_copied_.empty()) return;
-  if (copying_.valid() && copying_.wait_for(std::chrono::seconds(0)) != std::future_status::ready) {
-    return;
-  }
-  copying_ = std::async(std::launch::async,
-                        [this, modules = std::exchange(not_copied_, {})] { copy(modules); });
+  if (not_copied_.empty() || copying_.is_running()) return;
+  copying_.start([this, modules = std::exchange(not_copied_, {})] { copy(modules); });
 }
 
 void SampledBinaries::copy(const std::vector<const binary::Module*>& modules) const {

@@ -1,11 +1,11 @@
 #pragma once
 
-#include <future>
 #include <memory>
 #include <optional>
 #include <vector>
 
 #include "base/flat_map.h"
+#include "base/parallel.h"
 #include "binary/module_table.h"
 #include "records/run_description.h"
 
@@ -49,7 +49,7 @@ class SampledBinaries {
   // take a tenth of a second from the target.
   std::vector<const binary::Module*> copied_last_;
   FlatSet<BuildId> jit_ids_;
-  std::future<void> copying_;
+  AsyncTask copying_;
 };
 
 }  // namespace hotline::commands

@@ -6,8 +6,8 @@
 
 #include "base/printable.h"
 #include "text/annotation/listing_format.h"
-#include "text/heat.h"
 #include "text/hot_spot_cells.h"
+#include "text/styled_text.h"
 
 namespace hotline::text {
 namespace {

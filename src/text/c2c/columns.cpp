@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/printable.h"
+#include "text/table.h"
 
 namespace hotline::text::c2c {
 namespace {
@@ -51,14 +52,12 @@ std::string heading_of(std::span<const Column> columns) {
 
 void append_cells(std::string& output, std::span<const Column> columns,
                   std::span<const std::string> cells) {
-  for (size_t index = 0; index < cells.size(); ++index) {
-    const Column& column = columns[index];
-    const size_t padding = column.width - std::min(column.width, display_width(cells[index]));
-    output += gap;
-    if (column.left) output += cells[index];
-    output.append(padding, ' ');
-    if (!column.left) output += cells[index];
-  }
+  std::vector<TableColumn> layout;
+  for (const Column& column : columns)
+    layout.push_back({column.width, column.left ? Align::left : Align::right, gap.size()});
+  Table::Row row;
+  for (const std::string& cell : cells) row.push_back({{cell}});
+  for (const Span& span : Table(std::move(layout)).lay_out(std::move(row))) output += span.text;
   end_line(output);
 }
 

@@ -8,19 +8,6 @@
 #include "text/call_tree_text.h"
 
 namespace hotline::text::c2c {
-namespace {
-
-void append_row(std::string& output, const Row& row, bool colour) {
-  // By Tone.
-  constexpr std::array<std::string_view, 8> codes{"", "1", "2", "1;31", "1;33", "31", "32", "1;36"};
-  for (const Piece& piece : row.pieces) {
-    const std::string_view code = colour ? codes[static_cast<size_t>(piece.tone)] : "";
-    output += code.empty() ? piece.text : fmt::format("\x1b[{}m{}\x1b[0m", code, piece.text);
-  }
-  output += '\n';
-}
-
-}  // namespace
 
 void append_callers(std::string& output, const analysis::c2c::Callers& callers,
                     const analysis::CallGraphStyle& style) {
@@ -33,7 +20,7 @@ std::string findings_text(const analysis::c2c::Report& report, const FindingsSty
   for (size_t index = 0; index < shown; ++index) {
     output += '\n';
     for (const Row& row : lay_out_line(report, index, style.width, style.most_accesses_a_field)) {
-      append_row(output, row, style.colour);
+      output += terminal_text(row.spans, style.colour);
       if (!row.access) continue;
       if (const auto& callers = report.lines[index].accesses[*row.access].callers) {
         append_callers(output, *callers, *report.query.callers);

@@ -23,27 +23,27 @@ class RowBuilder {
  public:
   explicit RowBuilder(size_t width) : room_(width) {}
 
-  RowBuilder& add(std::string_view text, Tone tone = Tone::plain) {
-    return put(std::string(clip_to_width(printable(text), room_)), tone);
+  RowBuilder& add(std::string_view text, Style look = style::normal) {
+    return put(std::string(clip_to_width(printable(text), room_)), look);
   }
 
   // `before` and a name, in at most `most` columns.
-  RowBuilder& add_name(std::string_view before, std::string_view name, Tone tone,
+  RowBuilder& add_name(std::string_view before, std::string_view name, Style look,
                        size_t most = 60) {
     constexpr size_t shortest_useful = 8;
     if (name.empty() || room_ < before.size() + std::min(name.size(), shortest_useful)) {
       return *this;
     }
-    add(before, Tone::faint);
-    return put(folded_name(name, std::min(room_, most)), tone);
+    add(before, style::faint);
+    return put(folded_name(name, std::min(room_, most)), look);
   }
 
   Row take() { return std::move(row_); }
 
  private:
-  RowBuilder& put(std::string text, Tone tone) {
+  RowBuilder& put(std::string text, Style look) {
     room_ -= std::min(room_, display_width(text));
-    row_.pieces.push_back({std::move(text), tone});
+    row_.spans.push_back({std::move(text), look});
     return *this;
   }
 
@@ -53,25 +53,25 @@ class RowBuilder {
 
 Row heading(const Report& report, size_t index, size_t width) {
   const Line& line = report.lines[index];
-  const Piece title = verdict_title(line.verdict);
+  const Span title = verdict_title(line.verdict);
   const std::string place = fmt::format("{} at {:#x}", kind_of_memory(line), line.address.value);
   RowBuilder row(width);
-  row.add(fmt::format("#{:<3}", index + 1), Tone::strong).add(title.text, title.tone);
-  row.add(fmt::format("  {:.1f}%", line.percent), Tone::strong);
+  row.add(fmt::format("#{:<3}", index + 1), style::strong).add(title.text, title.style);
+  row.add(fmt::format("  {:.1f}%", line.percent), style::strong);
   row.add(fmt::format(" of {}", scale_of(report)));
-  row.add_name(" in ", line.object, Tone::strong, 24);
-  return row.add(", " + place, Tone::faint).take();
+  row.add_name(" in ", line.object, style::strong, 24);
+  return row.add(", " + place, style::faint).take();
 }
 
 Row field_row(const Field& field, size_t index, size_t width) {
   RowBuilder row(width);
-  row.add("    ").add(std::string{letter_of(index)}, Tone::key);
-  row.add_name("  ", field.label(), Tone::strong);
+  row.add("    ").add(std::string{letter_of(index)}, style::key);
+  row.add_name("  ", field.label(), style::strong);
   if (field.name.path.find_first_of("[.") != std::string::npos &&
       field.name.path != field.name.field) {
-    row.add_name("  ", field.name.path, Tone::plain, 32);
+    row.add_name("  ", field.name.path, style::normal, 32);
   }
-  if (field.name.type != field.name.field) row.add_name("  ", field.name.type, Tone::faint);
+  if (field.name.type != field.name.field) row.add_name("  ", field.name.type, style::faint);
   return row.take();
 }
 
@@ -81,19 +81,19 @@ Row access_row(const Access& access, size_t thread_columns, size_t width) {
   if (access.percent > 0) {
     row.add(access.percent < 0.05 ? "      <0.1%" : fmt::format("{:10.1f}%", access.percent));
   } else {
-    row.add(fmt::format("{:>11}", access.reads + access.writes == 0 ? "watch" : "-"), Tone::faint);
+    row.add(fmt::format("{:>11}", access.reads + access.writes == 0 ? "watch" : "-"), style::faint);
   }
   const std::string_view action = action_of(access);
-  row.add(fmt::format("  {:<7}", action), action == "read" ? Tone::read : Tone::written);
+  row.add(fmt::format("  {:<7}", action), action == "read" ? style::warm : style::hot);
   row.add(fmt::format(" by {:<{}}", threads_of(access.tids), thread_columns));
   if (site.file.empty()) {
-    return row.add_name("  in ", site.symbol, Tone::plain)
-        .add_name(" of ", site.object, Tone::plain)
+    return row.add_name("  in ", site.symbol, style::normal)
+        .add_name(" of ", site.object, style::normal)
         .take();
   }
-  row.add_name("  at ", site.source_line(), Tone::strong);
-  row.add_name(" in ", site.function.empty() ? site.symbol : site.function, Tone::plain, 40);
-  if (site.through_call) row.add_name(", via ", plain_name(site.symbol), Tone::faint);
+  row.add_name("  at ", site.source_line(), style::strong);
+  row.add_name(" in ", site.function.empty() ? site.symbol : site.function, style::normal, 40);
+  if (site.through_call) row.add_name(", via ", plain_name(site.symbol), style::faint);
   return row.take();
 }
 
@@ -112,7 +112,8 @@ void add_fields(Rows& rows, const Line& line, size_t width, size_t most_accesses
       rows.back().access = next;
     }
     if (count > most_accesses) {
-      rows.push_back({{{fmt::format("{:13}and {} more", "", count - most_accesses), Tone::faint}}});
+      rows.push_back(
+          {{{fmt::format("{:13}and {} more", "", count - most_accesses), style::faint}}});
     }
   }
 }
@@ -121,30 +122,30 @@ void add_advice(Rows& rows, const Line& line, size_t width) {
   const std::string label = line.verdict == Verdict::unknown ? "    Note: " : "    Fix: ";
   const size_t room = std::max(width, 2 * label.size()) - label.size();
   const std::string advice = printable(line.advice);
-  rows.push_back({{{label, Tone::strong}, {}}});
+  rows.push_back({{{label, style::strong}, {}}});
   for (std::string_view rest = advice; !rest.empty();) {
     const std::string word = folded_name(take_word(rest), room);
-    const std::string& so_far = rows.back().pieces.back().text;
+    const std::string& so_far = rows.back().spans.back().text;
     if (!so_far.empty() && display_width(so_far) + 1 + display_width(word) > room) {
       rows.push_back({{{std::string(label.size(), ' ')}, {}}});
     }
-    std::string& text = rows.back().pieces.back().text;
+    std::string& text = rows.back().spans.back().text;
     text += text.empty() ? word : " " + word;
   }
 }
 
 }  // namespace
 
-Piece verdict_title(Verdict verdict) {
+Span verdict_title(Verdict verdict) {
   switch (verdict) {
     case Verdict::false_sharing:
-      return {"FALSE SHARING", Tone::fixable};
+      return {"FALSE SHARING", style::alarm};
     case Verdict::mixed:
-      return {"MIXED SHARING", Tone::fixable};
+      return {"MIXED SHARING", style::alarm};
     case Verdict::true_sharing:
-      return {"TRUE SHARING", Tone::inherent};
+      return {"TRUE SHARING", style::warning};
     default:
-      return {"UNKNOWN", Tone::strong};
+      return {"UNKNOWN", style::strong};
   }
 }
 

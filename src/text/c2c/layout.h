@@ -1,6 +1,6 @@
 #pragma once
 
-// How a contended line is shown, in rows of toned text that both plain output and the terminal
+// How a contended line is shown, in rows of styled text that both plain output and the terminal
 // interface draw.
 
 #include <optional>
@@ -8,24 +8,18 @@
 #include <vector>
 
 #include "analysis/c2c/report.h"
+#include "text/styled_text.h"
 
 namespace hotline::text::c2c {
 
-enum class Tone { plain, strong, faint, fixable, inherent, written, read, key };
-
-struct Piece {
-  std::string text;  // Printable.
-  Tone tone = Tone::plain;
-};
-
 struct Row {
-  std::vector<Piece> pieces;
+  StyledLine spans;
   std::optional<size_t> access;  // Indexes Line::accesses.
 };
 using Rows = std::vector<Row>;
 
 // "FALSE SHARING", in its colour.
-Piece verdict_title(analysis::c2c::Verdict verdict);
+Span verdict_title(analysis::c2c::Verdict verdict);
 
 // What percentages are shares of: "sampled time", "HITMs".
 std::string_view scale_of(const analysis::c2c::Report& report);

@@ -7,6 +7,7 @@
 
 #include "base/printable.h"
 #include "base/string_tools.h"
+#include "text/table.h"
 
 namespace hotline::text::c2c {
 namespace {
@@ -20,16 +21,16 @@ constexpr size_t least_roomy_margin = 14;
 constexpr size_t widest_label = 24;
 constexpr size_t most_thread_rows = 8;
 
-Piece field_cell(const Line& line, u32 byte) {
+Span field_cell(const Line& line, u32 byte) {
   for (size_t index = 0; index < line.fields.size(); ++index) {
-    if ((line.fields[index].bytes.mask() >> byte & 1) != 0) return {{letter_of(index)}, Tone::key};
+    if ((line.fields[index].bytes.mask() >> byte & 1) != 0) return {{letter_of(index)}, style::key};
   }
-  return {".", Tone::faint};
+  return {".", style::faint};
 }
 
-Piece thread_cell(const ThreadUse& use, u32 byte) {
-  if ((use.written >> byte & 1) != 0) return {"W", Tone::written};
-  return (use.read >> byte & 1) != 0 ? Piece{"r", Tone::read} : Piece{".", Tone::faint};
+Span thread_cell(const ThreadUse& use, u32 byte) {
+  if ((use.written >> byte & 1) != 0) return {"W", style::hot};
+  return (use.read >> byte & 1) != 0 ? Span{"r", style::warm} : Span{".", style::faint};
 }
 
 class Drawing {
@@ -42,21 +43,19 @@ class Drawing {
       text += fmt::format("{:<{}}", first_byte_ + byte, word_bytes + 1);
     }
     text.erase(text.find_last_not_of(' ') + 1);
-    return {{{text, Tone::faint}}};
+    return {{{text, style::faint}}};
   }
 
-  Row cells(std::string_view label, const std::function<Piece(u32)>& cell) const {
+  Row cells(std::string_view label, const std::function<Span(u32)>& cell) const {
     // On a narrow screen there is room only for the first word.
     const std::string text = margin_ >= least_roomy_margin ? fmt::format("    {}", label)
                                                            : std::string(take_word(label));
-    std::string start(clip_to_width(text, margin_ - 1));
-    start.append(margin_ - 1 - display_width(start), ' ');
-    Row row{{{start}}};
+    Row row{{{padded(std::string(clip_to_width(text, margin_ - 1)), margin_ - 1)}}};
     for (u32 byte = 0; byte < sharing::line_bytes; ++byte) {
-      if (byte % word_bytes == 0) row.pieces.back().text += ' ';
-      const Piece piece = cell(first_byte_ + byte);
-      if (piece.tone != row.pieces.back().tone) row.pieces.push_back({"", piece.tone});
-      row.pieces.back().text += piece.text;
+      if (byte % word_bytes == 0) row.spans.back().text += ' ';
+      const Span span = cell(first_byte_ + byte);
+      if (span.style != row.spans.back().style) row.spans.push_back({"", span.style});
+      row.spans.back().text += span.text;
     }
     return row;
   }
@@ -113,7 +112,7 @@ Rows draw_picture(const Line& line, u32 line_size, size_t width) {
     }
   }
   if (left_out > 0) {
-    rows.push_back({{{fmt::format("    and {} more patterns of use", left_out), Tone::faint}}});
+    rows.push_back({{{fmt::format("    and {} more patterns of use", left_out), style::faint}}});
   }
   return rows;
 }

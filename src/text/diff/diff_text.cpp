@@ -9,28 +9,20 @@ namespace {
 
 constexpr size_t widest_function = 64;
 
-std::string toned_text(const std::vector<Row>& rows, bool colour) {
-  // By Tone.
-  constexpr std::array<std::string_view, 6> codes{"", "1", "2", "1", "31", "38;5;33"};
+std::string text_of_rows(const std::vector<StyledLine>& rows, bool colour) {
   std::string text;
-  for (const Row& row : rows) {
-    for (const Piece& piece : row) {
-      const std::string_view code = colour ? codes[static_cast<size_t>(piece.tone)] : "";
-      text += code.empty() ? piece.text : fmt::format("\x1b[{}m{}\x1b[0m", code, piece.text);
-    }
-    text += '\n';
-  }
+  for (const StyledLine& row : rows) text += terminal_text(row, colour);
   return text;
 }
 
 }  // namespace
 
 std::string diff_text(const analysis::ProfileDiff& diff, TextStyle style) {
-  std::vector<Row> rows;
+  std::vector<StyledLine> rows;
   for (const analysis::EventDiff& event : diff.events) {
     const ChangeTable table(diff, event,
                             {.function = style.whole_names ? SIZE_MAX : widest_function});
-    for (const Row& total : table.totals()) rows.push_back(total);
+    for (const StyledLine& total : table.totals()) rows.push_back(total);
     rows.emplace_back();
     rows.push_back(table.heading());
     for (const analysis::DiffRow& row : event.rows) rows.push_back(table.row(row));
@@ -42,18 +34,18 @@ std::string diff_text(const analysis::ProfileDiff& diff, TextStyle style) {
   }
   if (diff.children) rows.push_back({{"Each row includes what it calls."}});
   rows.push_back({{fmt::format("{}.", noise_legend)}});
-  return toned_text(rows, style.colour);
+  return text_of_rows(rows, style.colour);
 }
 
 std::string diff_text(const analysis::ContentionDiff& diff, TextStyle style) {
-  std::vector<Row> rows = contention_totals(diff);
-  if (diff.changes.empty()) return toned_text(rows, style.colour);
+  std::vector<StyledLine> rows = contention_totals(diff);
+  if (diff.changes.empty()) return text_of_rows(rows, style.colour);
   rows.emplace_back();
   rows.push_back(contention_heading());
   for (const analysis::ContentionChange& data : diff.changes) rows.push_back(contention_row(data));
   rows.emplace_back();
   rows.push_back({{fmt::format("{}.", noise_legend)}});
-  return toned_text(rows, style.colour);
+  return text_of_rows(rows, style.colour);
 }
 
 }  // namespace hotline::text::diff

@@ -22,17 +22,20 @@ constexpr size_t widest_object = 20;
 constexpr size_t widest_line = 32;
 constexpr size_t least_roomy_width = 110;
 
-Tone tone_of_change(double change, bool is_noise) {
-  if (is_noise) return Tone::faint;
-  return change > 0 ? Tone::more : Tone::less;
+Style style_of_change(double change, bool is_noise) {
+  if (is_noise) return style::faint;
+  return change > 0 ? style::hot : style::cool;
 }
 
-std::string padded(const std::string& text, size_t width) {
-  return text + std::string(width - std::min(width, display_width(text)), ' ');
-}
+TableColumn figure_column(size_t width) { return {width - 1, Align::right, 1}; }
 
-Piece to_the_right(Piece piece, size_t width) {
-  return {fmt::format(" {:>{}}", piece.text, width - 1), piece.tone};
+Table contention_table() {
+  return Table({{8, Align::left, 1},
+                figure_column(share_width),
+                figure_column(share_width),
+                figure_column(share_width + 1),
+                {16, Align::left, 2, 1},
+                {}});
 }
 
 std::string ratio_of(const Change& change) {
@@ -43,7 +46,7 @@ std::string ratio_of(const Change& change) {
                       : fmt::format("{:+.0f}%", 100 * (factor - 1));
 }
 
-Piece share_cell(const analysis::Amount& amount) {
+Span share_cell(const analysis::Amount& amount) {
   return {amount.samples > 0 ? fmt::format("{:.2f}%", amount.percent) : "-"};
 }
 
@@ -88,123 +91,125 @@ std::string ChangeTable::amount(double period) const {
   return largest >= 1e7 ? fmt::format("{:.2f} M", period / 1e6) : fmt::format("{:.0f}", period);
 }
 
-Piece ChangeTable::period_change(const Change& change) const {
+Span ChangeTable::period_change(const Change& change) const {
   return {fmt::format("{}{}{}", change.period() < 0 ? '-' : '+', amount(std::abs(change.period())),
                       change.period_is_noise ? '~' : ' '),
-          tone_of_change(change.period(), change.period_is_noise)};
+          style_of_change(change.period(), change.period_is_noise)};
 }
 
-Piece share_change(const Change& change) {
+Span share_change(const Change& change) {
   return {fmt::format("{:+.2f}{}", change.points(), change.share_is_noise ? '~' : ' '),
-          tone_of_change(change.points(), change.share_is_noise)};
+          style_of_change(change.points(), change.share_is_noise)};
 }
 
-std::vector<Row> ChangeTable::totals() const {
+std::vector<StyledLine> ChangeTable::totals() const {
   const auto total = [&](analysis::Side side, const analysis::Amount& whole) {
-    return Row{{labelled(side, {diff_.old_name, diff_.new_name})},
-               {amount(whole.period), Tone::strong},
-               {fmt::format(" {}{} in {:.0f} samples", event_.is_time ? "of " : "",
-                            printable(event_.event), whole.samples)}};
+    return StyledLine{{labelled(side, {diff_.old_name, diff_.new_name})},
+                      {amount(whole.period), style::strong},
+                      {fmt::format(" {}{} in {:.0f} samples", event_.is_time ? "of " : "",
+                                   printable(event_.event), whole.samples)}};
   };
-  Row after = total(analysis::new_side, event_.whole.after);
-  Piece change = period_change(event_.whole);
+  StyledLine after = total(analysis::new_side, event_.whole.after);
+  Span change = period_change(event_.whole);
   change.text = fmt::format("  {} {}", change.text, ratio_of(event_.whole));
   after.push_back(change);
   return {total(analysis::old_side, event_.whole.before), after};
 }
 
-Row ChangeTable::heading() const {
-  Row cells;
-  const auto add = [&](std::string text, size_t width) {
-    cells.push_back(to_the_right({std::move(text), Tone::heading}, width));
-  };
-  if (!is_narrow_) add("Old", amount_width);
-  add("New", amount_width);
-  add("Change ", amount_width + 2);
-  add("", ratio_width);
-  if (!is_narrow_) add("Old %", share_width);
-  add("New %", share_width);
-  add("Change ", share_width + 1);
-  append_names(cells, {"Object", "Function", "Line"}, "", Tone::heading);
-  return cells;
+StyledLine ChangeTable::heading() const {
+  const auto title = [](const char* text) { return Span{text, style::strong}; };
+  return lay_out({title("Old"), title("New"), title("Change "), title(""), title("Old %"),
+                  title("New %"), title("Change ")},
+                 {"Object", "Function", "Line"}, style::strong, style::strong);
 }
 
-Row ChangeTable::row(const analysis::DiffRow& row) const {
+StyledLine ChangeTable::row(const analysis::DiffRow& row) const {
   const Change& change = row.change;
   const auto amount_cell = [this](const analysis::Amount& cost) {
-    return to_the_right({cost.samples > 0 ? amount(cost.period) : "-"}, amount_width);
+    return Span{cost.samples > 0 ? amount(cost.period) : "-"};
   };
-  Row cells;
-  if (!is_narrow_) cells.push_back(amount_cell(change.before));
-  cells.push_back(amount_cell(change.after));
-  cells.push_back(to_the_right(period_change(change), amount_width + 2));
-  cells.push_back(to_the_right({ratio_of(change), cells.back().tone}, ratio_width));
-  if (!is_narrow_) cells.push_back(to_the_right(share_cell(change.before), share_width));
-  cells.push_back(to_the_right(share_cell(change.after), share_width));
-  cells.push_back(to_the_right(share_change(change), share_width + 1));
+  const Span difference = period_change(change);
+  StyledLine line = lay_out(
+      {amount_cell(change.before), amount_cell(change.after), difference,
+       Span{ratio_of(change), difference.style}, share_cell(change.before),
+       share_cell(change.after), share_change(change)},
+      row.name, change.is_noise(diff_.by_share) ? style::normal : style::strong, style::normal);
+
   std::string remark = row.old_line.empty() ? "" : fmt::format("  (was {})", row.old_line);
   if (!remark.empty() && row.old_line == row.name.line) remark = "  (old line)";
   if (!row.source.empty()) remark += "  " + row.source;
-  append_names(cells, row.name, remark,
-               change.is_noise(diff_.by_share) ? Tone::plain : Tone::strong);
-  return cells;
+  if (!remark.empty()) line.push_back({printable(remark), style::faint});
+  return line;
 }
 
-void ChangeTable::append_names(Row& cells, const analysis::CodeName& name,
-                               const std::string& remark, Tone tone) const {
-  const auto add_column = [&](const std::string& text, size_t width, Tone column_tone) {
-    cells.push_back(
-        {" " + padded(room_.screen ? folded_name(text, width) : printable(text), width) + " ",
-         column_tone});
-  };
-  if (diff_.grain == Grain::object) return cells.push_back({" " + printable(name.object), tone});
-  const bool is_heading = tone == Tone::heading;
-  if (!is_narrow_) add_column(name.object, object_width_, is_heading ? tone : Tone::plain);
-  if (diff_.grain == Grain::line) {
-    add_column(name.line.empty() ? "-" : name.line, line_width_, tone);
-  }
+StyledLine ChangeTable::lay_out(const std::array<Span, 7>& figures, const analysis::CodeName& name,
+                                Style look, Style object_look) const {
+  constexpr std::array widths{amount_width, amount_width, amount_width + 2, ratio_width,
+                              share_width,  share_width,  share_width + 1};
+  constexpr std::array is_of_old_run{true, false, false, false, true, false, false};
+  std::vector<TableColumn> columns;
+  Table::Row cells;
   size_t used = 1;
-  for (const Piece& cell : cells) used += display_width(cell.text);
-  const size_t left = room_.screen ? std::max(*room_.screen, used + 1) - used : SIZE_MAX;
-  cells.push_back({" " + folded_name(name.function, std::min(left, room_.function)), tone});
-  if (!remark.empty()) cells.push_back({printable(remark), Tone::faint});
+  const auto add = [&](const TableColumn& column, Span cell) {
+    used += column.before + std::max(column.width, display_width(cell.text)) + column.after;
+    columns.push_back(column);
+    cells.push_back({std::move(cell)});
+  };
+  const auto add_name = [&](const std::string& text, size_t width, Style its_look) {
+    add({width, Align::left, 1, 1},
+        {room_.screen ? folded_name(text, width) : printable(text), its_look});
+  };
+  for (size_t index = 0; index < figures.size(); ++index) {
+    if (!is_narrow_ || !is_of_old_run[index]) add(figure_column(widths[index]), figures[index]);
+  }
+  if (diff_.grain == Grain::object) {
+    add({.before = 1}, {printable(name.object), look});
+  } else {
+    if (!is_narrow_) add_name(name.object, object_width_, object_look);
+    if (diff_.grain == Grain::line)
+      add_name(name.line.empty() ? "-" : name.line, line_width_, look);
+    const size_t left = room_.screen ? std::max(*room_.screen, used + 1) - used : SIZE_MAX;
+    add({.before = 1}, {folded_name(name.function, std::min(left, room_.function)), look});
+  }
+  return Table(std::move(columns)).lay_out(std::move(cells));
 }
 
-std::vector<Row> contention_totals(const analysis::ContentionDiff& diff) {
-  std::vector<Row> rows;
+std::vector<StyledLine> contention_totals(const analysis::ContentionDiff& diff) {
+  std::vector<StyledLine> rows;
   for (const analysis::Side side : analysis::both_sides) {
     const analysis::c2c::Report& report = diff.reports[side];
     rows.push_back({{labelled(side, diff.names)},
                     {fmt::format("{} contended line{}", report.lines.size(),
                                  report.lines.size() == 1 ? "" : "s"),
-                     Tone::strong},
+                     style::strong},
                     {fmt::format("; false sharing takes {:.1f}% of {}", report.false_percent(),
                                  c2c::scale_of(report))}});
   }
   return rows;
 }
 
-Row contention_heading() {
-  return {{fmt::format(" {:8}{:>8}{:>8}{:>9}  {:16} Data", "", "Old", "New", "Change ", "Sharing"),
-           Tone::heading}};
+StyledLine contention_heading() {
+  Table::Row cells;
+  for (const char* title : {"", "Old", "New", "Change ", "Sharing", "Data"})
+    cells.push_back({{title, style::strong}});
+  return contention_table().lay_out(std::move(cells));
 }
 
-Row contention_row(const analysis::ContentionChange& data) {
-  constexpr std::array fate_tones{Tone::more, Tone::strong, Tone::less};
+StyledLine contention_row(const analysis::ContentionChange& data) {
+  constexpr std::array fate_styles{style::hot, style::strong, style::cool};
   const analysis::ContentionChange::Found& found = data.latest();
   std::string what =
       found.fields.empty() ? "unnamed data" : fmt::to_string(fmt::join(found.fields, ", "));
   if (found.lines.size() > 1) what += fmt::format(" ({} lines)", found.lines.size());
   std::string where = "  in " + found.function;
   if (!found.source_line.empty()) where += " at " + found.source_line;
-  return {
-      {fmt::format(" {:8}", name_of(data.fate())), fate_tones[static_cast<size_t>(data.fate())]},
-      to_the_right(share_cell(data.change.before), share_width),
-      to_the_right(share_cell(data.change.after), share_width),
-      to_the_right(share_change(data.change), share_width + 1),
-      {fmt::format("  {:16} ", verdict_change(data))},
-      {printable(what), Tone::strong},
-      {printable(where), Tone::faint}};
+  return contention_table().lay_out(
+      {{{std::string(name_of(data.fate())), fate_styles[static_cast<size_t>(data.fate())]}},
+       {share_cell(data.change.before)},
+       {share_cell(data.change.after)},
+       {share_change(data.change)},
+       {{verdict_change(data)}},
+       {{printable(what), style::strong}, {printable(where), style::faint}}});
 }
 
 }  // namespace hotline::text::diff

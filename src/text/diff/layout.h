@@ -1,24 +1,17 @@
 #pragma once
 
-// How a difference is shown, in rows of toned text that both plain output and the terminal
+// How a difference is shown, in rows of styled text that both plain output and the terminal
 // interface draw.
 
+#include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "analysis/diff/contention_diff.h"
+#include "text/table.h"
 
 namespace hotline::text::diff {
-
-enum class Tone { plain, strong, faint, heading, more, less };
-
-struct Piece {
-  std::string text;  // Printable.
-  Tone tone = Tone::plain;
-};
-
-using Row = std::vector<Piece>;
 
 constexpr const char* noise_legend = "~ marks a change that is within sampling noise";
 
@@ -33,15 +26,16 @@ class ChangeTable {
   ChangeTable(const analysis::ProfileDiff& diff, const analysis::EventDiff& event, Room room);
 
   // Each recording's total, and the change.
-  std::vector<Row> totals() const;
-  Row heading() const;
-  Row row(const analysis::DiffRow& row) const;
+  std::vector<StyledLine> totals() const;
+  StyledLine heading() const;
+  StyledLine row(const analysis::DiffRow& row) const;
 
  private:
   std::string amount(double period) const;
-  Piece period_change(const analysis::Change& change) const;
-  void append_names(Row& cells, const analysis::CodeName& name, const std::string& remark,
-                    Tone tone) const;
+  Span period_change(const analysis::Change& change) const;
+  // `figures` are those of all the columns, of which a narrow screen shows only some.
+  StyledLine lay_out(const std::array<Span, 7>& figures, const analysis::CodeName& name, Style look,
+                     Style object_look) const;
 
   const analysis::ProfileDiff& diff_;
   const analysis::EventDiff& event_;
@@ -52,11 +46,11 @@ class ChangeTable {
 };
 
 // "-12.50", with a mark if it is noise, in the colour of its direction.
-Piece share_change(const analysis::Change& change);
+Span share_change(const analysis::Change& change);
 
 // The same for contended data.
-std::vector<Row> contention_totals(const analysis::ContentionDiff& diff);
-Row contention_heading();
-Row contention_row(const analysis::ContentionChange& data);
+std::vector<StyledLine> contention_totals(const analysis::ContentionDiff& diff);
+StyledLine contention_heading();
+StyledLine contention_row(const analysis::ContentionChange& data);
 
 }  // namespace hotline::text::diff

@@ -6,37 +6,52 @@
 
 #include "base/printable.h"
 #include "text/call_tree_text.h"
-#include "text/heat.h"
 #include "text/hot_spot_cells.h"
+#include "text/styled_text.h"
+#include "text/table.h"
 
 namespace hotline::text {
 namespace {
 
-struct LiveColumn {
-  bool is_number = false;
-  std::vector<std::string> cells;  // The heading first.
-};
-
-LiveColumn weight_column(std::span<const analysis::WeightedSpot> rows) {
-  LiveColumn column{true, {"Weight"}};
-  for (const analysis::WeightedSpot& spot : rows) {
-    column.cells.push_back(fmt::format("{:.4g}", spot.weight));
+Table::Row cells_of(const analysis::HotSpots& spots, const analysis::WeightedSpot& spot,
+                    const LiveTableStyle& style) {
+  const analysis::HotSpotQuery& query = spots.query;
+  const analysis::HotSpot& row = *spot.row;
+  Table::Row cells;
+  if (style.weights) cells.push_back({{fmt::format("{:.4g}", spot.weight)}});
+  for (const analysis::Field field : style.columns) {
+    if (!is_key(field)) {
+      cells.push_back({{measure_text(spots, row, field, style.event)}});
+    } else if (!query.hierarchy || field == query.keys[row.keys - 1]) {
+      cells.push_back({{printable(key_text(row, field, style.verbose))}});
+    } else {
+      cells.emplace_back();
+    }
   }
-  return column;
+  return cells;
 }
 
 // One line for the headings and one for each row.
-std::vector<std::string> aligned_lines(const std::vector<LiveColumn>& columns) {
-  std::vector<std::string> lines(columns.front().cells.size());
-  for (const LiveColumn& column : columns) {
-    size_t width = 0;
-    for (const std::string& cell : column.cells) width = std::max(width, display_width(cell));
-    for (size_t line = 0; line < lines.size(); ++line) {
-      const std::string& cell = column.cells[line];
-      const std::string padding(width - display_width(cell), ' ');
-      lines[line] += "  " + (column.is_number ? padding + cell : cell);
-      if (!column.is_number && &column != &columns.back()) lines[line] += padding;
-    }
+std::vector<std::string> aligned_lines(const analysis::HotSpots& spots,
+                                       std::span<const analysis::WeightedSpot> rows,
+                                       const LiveTableStyle& style) {
+  std::vector<TableColumn> columns;
+  std::vector<Table::Row> cells(1);
+  const auto add_column = [&](std::string_view heading, Align align) {
+    columns.push_back({.align = align, .before = 2});
+    cells.front().push_back({{std::string(heading)}});
+  };
+  if (style.weights) add_column("Weight", Align::right);
+  for (const analysis::Field field : style.columns)
+    add_column(column_heading(spots.query, field), is_key(field) ? Align::left : Align::right);
+  for (const analysis::WeightedSpot& spot : rows) cells.push_back(cells_of(spots, spot, style));
+
+  Table table(std::move(columns));
+  for (const Table::Row& row : cells) table.widen_for(row);
+  std::vector<std::string> lines;
+  for (Table::Row& row : cells) {
+    lines.push_back(terminal_text(table.lay_out(std::move(row)), false));
+    lines.back().pop_back();
   }
   return lines;
 }
@@ -46,20 +61,7 @@ std::vector<std::string> aligned_lines(const std::vector<LiveColumn>& columns) {
 std::string live_table(const analysis::HotSpots& spots,
                        std::span<const analysis::WeightedSpot> rows, const LiveTableStyle& style) {
   const analysis::HotSpotQuery& query = spots.query;
-  std::vector<LiveColumn> columns;
-  if (style.weights) columns.push_back(weight_column(rows));
-  for (const analysis::Field field : style.columns) {
-    LiveColumn column{!is_key(field), {std::string(column_heading(query, field))}};
-    for (const auto& [row, weight] : rows) {
-      const bool blank = query.hierarchy && is_key(field) && field != query.keys[row->keys - 1];
-      const std::string cell = is_key(field) ? printable(key_text(*row, field, style.verbose))
-                                             : measure_text(spots, *row, field, style.event);
-      column.cells.push_back(blank ? "" : cell);
-    }
-    columns.push_back(std::move(column));
-  }
-
-  const std::vector<std::string> lines = aligned_lines(columns);
+  const std::vector<std::string> lines = aligned_lines(spots, rows, style);
   const bool with_trees =
       query.calls && query.calls->layout != analysis::CallGraphStyle::Layout::none;
   std::string table = lines.front() + '\n';

@@ -5,7 +5,7 @@
 
 #include <fmt/format.h>
 
-#include "text/heat.h"
+#include "text/styled_text.h"
 
 namespace hotline::tui {
 

@@ -28,7 +28,7 @@ std::string share_bar(double percent, int width) {
   std::string bar;
   for (int whole = 0; whole < length / 8; ++whole) bar += "█";
   bar += eighths[length % 8];
-  return bar + blanks(width - width_of(bar));
+  return bar;
 }
 
 Style style_of_mode(records::CpuMode mode) {
@@ -123,77 +123,90 @@ Line ListPainter::margin(const OutlineLine& line) const {
   return {{blanks(1 + indent)}, {line.can_open ? marker : "  ", style::accent}};
 }
 
-Line ListPainter::headings() const {
-  const analysis::HotSpotQuery& query = spots_.query;
-  std::string text = blanks(width_of(margin({})));
-  bool bar_is_due = bar_width_ > 0;
+bool ListPainter::has_bar_before(const Column& column) const {
+  const auto first_key = std::ranges::find_if(columns_, analysis::is_key, &Column::field);
+  return bar_width_ > 0 && first_key != columns_.end() && &*first_key == &column;
+}
+
+// The margin, a column for each event of each measure, the bar, and the keys.
+text::Table ListPainter::table() const {
+  std::vector<text::TableColumn> layout(1);
   for (const Column& column : columns_) {
-    const std::string_view heading = text::column_heading(query, column.field);
-    if (!is_key(column.field)) {
-      const size_t width = (column.width + column_gap) * query.events.size() - column_gap;
-      text += fmt::format("{:>{}}", heading, width) + blanks(column_gap);
-      continue;
-    }
-    if (std::exchange(bar_is_due, false)) text += blanks(bar_width_ + 1);
-    if (query.hierarchy) {
-      std::vector<std::string_view> levels(query.keys.size());
-      std::ranges::transform(query.keys, levels.begin(), analysis::heading_of);
-      text += fmt::to_string(fmt::join(levels, " / "));
+    const auto width = static_cast<size_t>(column.width);
+    if (has_bar_before(column))
+      layout.push_back({.width = static_cast<size_t>(bar_width_), .after = 1});
+    if (is_key(column.field)) {
+      layout.push_back({.width = width, .after = &column == &columns_.back() ? 0U : column_gap});
     } else {
-      text += fmt::format("{0:<{1}.{1}}", heading, column.width) + blanks(column_gap);
+      layout.insert(layout.end(), spots_.query.events.size(),
+                    {width, text::Align::right, 0, column_gap});
     }
   }
-  return {{text}};
+  return text::Table(std::move(layout));
+}
+
+Line ListPainter::headings() const {
+  const analysis::HotSpotQuery& query = spots_.query;
+  text::Table::Row cells{{{blanks(width_of(margin({})))}}};
+  for (const Column& column : columns_) {
+    std::string heading(text::column_heading(query, column.field));
+    if (has_bar_before(column)) cells.emplace_back();
+    if (!is_key(column.field)) {
+      cells.resize(cells.size() + query.events.size() - 1);
+    } else if (query.hierarchy) {
+      std::vector<std::string_view> levels(query.keys.size());
+      std::ranges::transform(query.keys, levels.begin(), analysis::heading_of);
+      heading = fmt::to_string(fmt::join(levels, " / "));
+    } else {
+      heading = heading.substr(0, column.width);
+    }
+    cells.push_back({{heading}});
+  }
+  return table().lay_out(std::move(cells));
 }
 
 Line ListPainter::paint(const OutlineLine& line) const {
   if (line.call) return paint_call(line);
   const analysis::HotSpot& row = *line.row;
-  Line text = margin(line);
-  bool bar_is_due = bar_width_ > 0;
+  text::Table::Row cells{margin(line)};
   for (const Column& column : columns_) {
     if (!is_key(column.field)) {
-      add_measure(text, row, column);
+      for (size_t event = 0; event < row.costs.size(); ++event)
+        cells.push_back(measure_cell(row, column.field, event));
       continue;
     }
-    if (std::exchange(bar_is_due, false)) {
+    if (has_bar_before(column)) {
       const double percent = spots_.percent(row);
-      text.push_back({share_bar(percent, bar_width_) + " ", style::heat(percent)});
+      cells.push_back({{share_bar(percent, bar_width_), style::heat(percent)}});
     }
-    const int start = width_of(text);
-    const bool is_last = &column == &columns_.back();
     const Field key = spots_.query.hierarchy ? spots_.query.keys[row.keys - 1] : column.field;
-    add_key(text, row, key, is_last ? width_ - start : column.width);
-    if (!is_last) text.push_back({blanks(start + column.width + column_gap - width_of(text))});
+    const bool is_last = &column == &columns_.back();
+    cells.push_back(
+        key_cell(row, key, is_last ? width_ - width_of(table().lay_out(cells)) : column.width));
   }
-  return text;
+  return table().lay_out(std::move(cells));
 }
 
-void ListPainter::add_measure(Line& text, const analysis::HotSpot& row,
-                              const Column& column) const {
-  for (size_t event = 0; event < row.costs.size(); ++event) {
-    const analysis::Cost& cost = row.costs[event];
-    const profile::Weight& weight = column.field == Field::children ? cost.children : cost.self;
-    const bool is_share = column.field == Field::children || column.field == Field::overhead;
-    Style look = is_share ? style::heat(spots_.percent(weight, event)) : style::normal;
-    if (weight.samples == 0) look = style::faint;
-    const std::string value = text::measure_text(spots_, row, column.field, event);
-    text.push_back({fmt::format("{:>{}}", value, column.width) + blanks(column_gap), look});
-  }
+Line ListPainter::measure_cell(const analysis::HotSpot& row, Field measure, size_t event) const {
+  const analysis::Cost& cost = row.costs[event];
+  const profile::Weight& weight = measure == Field::children ? cost.children : cost.self;
+  const bool is_share = measure == Field::children || measure == Field::overhead;
+  const Style look = is_share ? style::heat(spots_.percent(weight, event)) : style::normal;
+  return {
+      {text::measure_text(spots_, row, measure, event), weight.samples == 0 ? style::faint : look}};
 }
 
-void ListPainter::add_key(Line& text, const analysis::HotSpot& row, Field key, int width) const {
+Line ListPainter::key_cell(const analysis::HotSpot& row, Field key, int width) const {
   const std::string cell = text::key_text(row, key, verbose_);
   if (key != Field::symbol) {
     const bool is_context = key == Field::dso && spots_.query.keys.back() != Field::dso;
-    text.push_back({elide(cell.empty() ? "[unknown]" : cell, width),
-                    is_context || cell.empty() ? style::faint : style::normal});
-    return;
+    return {{elide(cell.empty() ? "[unknown]" : cell, width),
+             is_context || cell.empty() ? style::faint : style::normal}};
   }
   const std::string& function = row.place->function;
   const std::string lead = elide(cell.substr(0, cell.size() - function.size()), width);
-  text.push_back({lead, style_of_mode(row.place->code.frame.mode)});
-  text.push_back({text::folded_name(function, std::max(width - width_of(lead), 0))});
+  return {{lead, style_of_mode(row.place->code.frame.mode)},
+          {text::folded_name(function, std::max(width - width_of(lead), 0))}};
 }
 
 Line ListPainter::paint_call(const OutlineLine& line) const {

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "text/table.h"
 #include "tui/browser/outline.h"
 #include "tui/style.h"
 
@@ -37,8 +38,10 @@ class ListPainter {
   int need_of(analysis::Field field, std::span<const OutlineLine> lines) const;
   int total_width() const;
   void squeeze();
-  void add_measure(Line& text, const analysis::HotSpot& row, const Column& column) const;
-  void add_key(Line& text, const analysis::HotSpot& row, analysis::Field key, int width) const;
+  text::Table table() const;
+  bool has_bar_before(const Column& column) const;
+  Line measure_cell(const analysis::HotSpot& row, analysis::Field measure, size_t event) const;
+  Line key_cell(const analysis::HotSpot& row, analysis::Field key, int width) const;
   Line paint_call(const OutlineLine& line) const;
   Line margin(const OutlineLine& line) const;
 

@@ -55,8 +55,8 @@ void LineList::update() {
 
 void LineList::draw_row(const Canvas& row, size_t index) const {
   const analysis::c2c::Line& line = report_->lines[index];
-  const text::c2c::Piece title = text::c2c::verdict_title(line.verdict);
-  row.put(verdict_column, 0, title.text, style_of(title.tone));
+  const Span title = text::c2c::verdict_title(line.verdict);
+  row.put(verdict_column, 0, title.text, title.style);
   row.put_right(percent_end, 0, fmt::format("{:.2f}%", line.percent), style::heat(line.percent));
   row.put_right(address_end, 0, fmt::format("{:#x}", line.address.value), style::faint);
   row.put(object_column, 0, text::folded_name(line.object, fields_column - object_column - 2));
@@ -88,7 +88,7 @@ void LineList::draw(const Canvas& canvas) {
   const auto width = static_cast<size_t>(std::max(canvas.width() - 1, 0));
   for (const auto& row :
        text::c2c::lay_out_line(*report_, cursor_.index(), width, accesses_in_preview)) {
-    body.put(1, y++, styled(row));
+    body.put(1, y++, row.spans);
   }
 }
 

@@ -65,7 +65,7 @@ void LineView::draw(const Canvas& canvas) {
   const auto width = static_cast<size_t>(std::max(canvas.width() - 1, 0));
   for (const auto& row : text::c2c::lay_out_line(*report_, index_, width, cursor_.size())) {
     if (row.access == cursor_.index()) selected = rows.size();
-    rows.push_back(styled(row));
+    rows.push_back(row.spans);
     if (!row.access) continue;
     const analysis::c2c::Access& access = line().accesses[*row.access];
     std::string callers;

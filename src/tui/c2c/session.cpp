@@ -48,20 +48,4 @@ std::vector<Binding> Session::common_keys() {
   return keys;
 }
 
-Style style_of(text::c2c::Tone tone) {
-  // By Tone.
-  constexpr std::array styles{
-      style::normal,  style::strong, style::faint, Style{.foreground = Colour::red, .bold = true},
-      style::warning, style::hot,    style::warm,  style::key};
-  return styles[static_cast<size_t>(tone)];
-}
-
-Line styled(const text::c2c::Row& row) {
-  Line line;
-  for (const text::c2c::Piece& piece : row.pieces) {
-    line.push_back({piece.text, style_of(piece.tone)});
-  }
-  return line;
-}
-
 }  // namespace hotline::tui::c2c

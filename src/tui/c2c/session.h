@@ -52,7 +52,4 @@ class Session {
   Background work_;
 };
 
-Style style_of(text::c2c::Tone tone);
-Line styled(const text::c2c::Row& row);
-
 }  // namespace hotline::tui::c2c

@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "tui/application.h"
-#include "tui/diff/toned_line.h"
 #include "tui/prompt.h"
 
 namespace hotline::tui::diff {
@@ -164,9 +163,9 @@ void ChangeList::draw(const Canvas& canvas) {
                    text::diff::Room{width, diff_->grain == Grain::line ? width / 4 : width});
   }
   int y = 1;
-  for (const text::diff::Row& total : table_->totals()) canvas.put(1, y++, toned_line(total));
+  for (const Line& total : table_->totals()) canvas.put(1, y++, total);
   canvas.put(1, y++, text::diff::noise_legend, style::faint);
-  canvas.put(0, y++, toned_line(table_->heading()));
+  canvas.put(0, y++, table_->heading());
   const Canvas body = canvas.below(y);
   if (rows_.empty()) {
     body.put(1, 1, hides_noise_ ? "No change is beyond noise." : "No row matches.");
@@ -174,7 +173,7 @@ void ChangeList::draw(const Canvas& canvas) {
   const auto [first, end] = cursor_.window(body.height());
   for (size_t index = first; index < end; ++index) {
     const Canvas row = body.row(static_cast<int>(index - first));
-    row.put(0, 0, toned_line(table_->row(*rows_[index])));
+    row.put(0, 0, table_->row(*rows_[index]));
     if (index == cursor_.index()) row.restyle(style::selected);
   }
 }

@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "tui/application.h"
 #include "tui/c2c/session.h"
-#include "tui/diff/toned_line.h"
 #include "tui/pager.h"
 
 namespace hotline::tui::diff {
@@ -32,7 +31,7 @@ std::vector<Line> ContentionList::pictures(int width, size_t most_accesses_a_fie
     if (!found.empty()) {
       for (const auto& row : text::c2c::lay_out_line(
                diff_.reports[side], found.front(), std::max(width - 1, 0), most_accesses_a_field)) {
-        lines.push_back(c2c::styled(row));
+        lines.push_back(row.spans);
       }
     }
     lines.emplace_back();
@@ -44,15 +43,15 @@ void ContentionList::draw(const Canvas& canvas) {
   draw_title(canvas, "hotline diff");
   int y = 1;
   for (const auto& total : text::diff::contention_totals(diff_)) {
-    canvas.put(1, y++, toned_line(total));
+    canvas.put(1, y++, total);
   }
   if (cursor_.empty()) return;
   canvas.put(1, y++, text::diff::noise_legend, style::faint);
-  canvas.put(0, y++, toned_line(text::diff::contention_heading()));
+  canvas.put(0, y++, text::diff::contention_heading());
   const auto [first, end] = cursor_.window(std::max((canvas.height() - y) / 3, 1));
   for (size_t index = first; index < end; ++index) {
     const Canvas row = canvas.row(y++);
-    row.put(0, 0, toned_line(text::diff::contention_row(diff_.changes[index])));
+    row.put(0, 0, text::diff::contention_row(diff_.changes[index]));
     if (index == cursor_.index()) row.restyle(style::selected);
   }
   canvas.row(y++).fill("─", style::faint);
