@@ -57,10 +57,10 @@ struct Arrivals final : profile::SampleSink {
     ++samples;
     count(sample.record);
   }
-  void on_record(records::Record record) override {
-    if (record.type() != records::RecordType::lost) return count(record);
-    lost += records::decode_lost(record).count;
+  void on_record(const records::SideBand& record) override {
+    if (record.type() != records::RecordType::lost) count(record.record);
   }
+  void on_losses(const profile::Losses& losses) override { lost = losses.records; }
   void on_batch_end() override { published_bytes = bytes; }
 
   void count(records::Record record) {

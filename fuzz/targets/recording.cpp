@@ -72,7 +72,7 @@ void read_recording(const std::string& path) {
   const auto modules = std::make_shared<binary::ModuleTable>(
       symbols, binary::SampledMachine{.architecture = run->architecture()}, notices);
   perfdata::RecordCounts counts(*run);
-  profile::Profile profile(run, modules, {.cpus = true});
+  profile::Profile profile(run, modules, {.labels = profile::LabelKinds().set()});
   text::ScriptSink script(*run, *modules, all_that_was_sampled(*run), require_printable);
 
   ingest::Ingest ingest(*run, *modules, notices, {&profile, &script});

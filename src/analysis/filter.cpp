@@ -8,11 +8,6 @@ namespace {
 
 using records::CpuMode;
 
-template <typename List, typename Value>
-bool passes_list(const List& list, const Value& value) {
-  return list.empty() || std::find(list.begin(), list.end(), value) != list.end();
-}
-
 bool has_part(std::string_view name, std::string_view part) {
   const auto is_upper = [](char letter) { return letter >= 'A' && letter <= 'Z'; };
   const bool any_case = std::ranges::none_of(part, is_upper);
@@ -35,29 +30,62 @@ bool runs_in_user_space(const NamedFrame& code) {
   return code.frame.mode == CpuMode::user || code.frame.mode == CpuMode::guest_user;
 }
 
+bool passes_keys(const Filter& filter, Key::Scope scope, const KeySource& source) {
+  return std::ranges::all_of(filter.values, [&](const auto& entry) {
+    const Key& key = key_of(entry.first);
+    const auto is_it = [&](const std::string& wanted) { return matches(key, source, wanted); };
+    return key.scope != scope || entry.second.empty() || std::ranges::any_of(entry.second, is_it);
+  });
+}
+
 }  // namespace
 
-bool Filter::admits(const process::ThreadLabel& thread, i32 cpu) const {
-  return passes_list(comms, thread.comm) && passes_list(pids, thread.pid) &&
-         passes_list(tids, thread.tid) && passes_list(cpus, cpu);
+const std::vector<std::string>& Filter::values_of(Field key) const {
+  static const std::vector<std::string> none;
+  const auto found = values.find(key);
+  return found != values.end() ? found->second : none;
 }
 
-bool Filter::admits(const NamedFrame& code) const {
-  return (passes_list(dsos, code.module->name()) || passes_list(dsos, code.module->path())) &&
-         (symbols.empty() || is_among(code, symbols)) &&
-         (search.empty() || has_part(code.function, search)) &&
-         (!only_kernel || runs_in_kernel(code)) && !hides(code);
+Fields Filter::keys() const {
+  Fields keys;
+  for (const auto& [key, wanted] : values) {
+    if (!wanted.empty()) keys.push_back(key);
+  }
+  return keys;
 }
 
-bool Filter::hides(const NamedFrame& code) const {
-  return (hide_kernel && runs_in_kernel(code)) || (hide_user && runs_in_user_space(code)) ||
-         (hide_idle && is_idle(code)) || (hide_unresolved && is_unnamed(code));
+Filter Filter::part(Key::Scope scope) const {
+  Filter part{values};
+  std::erase_if(part.values,
+                [scope](const auto& entry) { return key_of(entry.first).scope != scope; });
+  return part;
 }
 
-bool is_among(const NamedFrame& code, const std::vector<std::string>& names) {
-  return std::ranges::any_of(names, [&](const std::string& name) {
-    return name == code.function || answers_to(code.shown(), name);
-  });
+void Filter::narrow_to(const Filter& narrower) {
+  for (const Field key : narrower.keys()) values[key] = narrower.values_of(key);
+  if (!narrower.search.empty()) search = narrower.search;
+  only_kernel |= narrower.only_kernel;
+}
+
+bool Filter::tests(Key::Scope scope) const {
+  if (scope == Key::Scope::code && (!search.empty() || only_kernel || hides_code())) return true;
+  return !part(scope).keys().empty();
+}
+
+bool Filter::admits(const Task& task) const {
+  return passes_keys(*this, Key::Scope::task, {.task = &task});
+}
+
+Admission Filter::judge(const KeySource& code) const {
+  const NamedFrame& frame = *code.code;
+  if ((hide_kernel && runs_in_kernel(frame)) || (hide_user && runs_in_user_space(frame)) ||
+      (hide_idle && is_idle(frame)) || (hide_unresolved && is_unnamed(frame))) {
+    return Admission::hidden;
+  }
+  const bool is_wanted = passes_keys(*this, Key::Scope::code, code) &&
+                         (search.empty() || has_part(frame.function, search)) &&
+                         (!only_kernel || runs_in_kernel(frame));
+  return is_wanted ? Admission::wanted : Admission::unwanted;
 }
 
 bool is_idle(const NamedFrame& code) {
@@ -94,30 +122,39 @@ bool is_idle(const NamedFrame& code) {
   return std::ranges::count(idle_functions, without_clone_suffix) > 0;
 }
 
-bool CountFilter::in_scope(const profile::Count& count) {
-  // To tell whether code is hidden it must be named, which loads every sampled object's symbols.
-  const bool hides_code =
-      filter_.hide_kernel || filter_.hide_user || filter_.hide_idle || filter_.hide_unresolved;
-  if (!hides_code) return filter_.admits(snapshot_.threads[count.thread], count.cpu);
-  return verdict_on(count) != Verdict::hidden;
+FilterCache::FilterCache(const binary::ModuleTable& modules, const Filter& filter)
+    : modules_(modules),
+      filter_(filter),
+      tests_tasks_(filter.tests(Key::Scope::task)),
+      tests_code_(filter.tests(Key::Scope::code)),
+      naming_{.inlined = false, .lines = needs_lines(filter.keys())} {}
+
+bool FilterCache::admits(u32 number, const process::ThreadLabel& thread,
+                         const profile::LabelSet& labels) {
+  if (!tests_tasks_) return true;
+  const auto [known, is_new] = tasks_.try_emplace({number, labels});
+  if (is_new) known->second = filter_.admits(Task::of(thread, labels));
+  return known->second;
 }
 
-bool CountFilter::admits(const profile::Count& count) {
-  if (filter_ == Filter()) return true;
-  return verdict_on(count) == Verdict::wanted;
-}
-
-CountFilter::Verdict CountFilter::verdict_on(const profile::Count& count) {
-  if (!filter_.admits(snapshot_.threads[count.thread], count.cpu)) return Verdict::hidden;
-  const profile::Frame& leaf = snapshot_.leaf_of(count);
-  const auto [known, is_new] = verdicts_.try_emplace(leaf, Verdict::hidden);
+Admission FilterCache::judge(const profile::Frame& sampled) {
+  if (!tests_code_) return Admission::wanted;
+  const auto [known, is_new] = frames_.try_emplace(sampled);
   if (is_new) {
-    const NamedFrame code = name_frame(*snapshot_.modules, leaf, {.inlined = false}).back();
-    if (!filter_.hides(code)) {
-      known->second = filter_.admits(code) ? Verdict::wanted : Verdict::unwanted;
-    }
+    const NamedFrame code = name_frame(modules_, sampled, naming_).back();
+    known->second = filter_.judge({.code = &code});
   }
   return known->second;
+}
+
+bool FilterCache::in_scope(const profile::Snapshot& snapshot, const profile::Count& count) {
+  // To tell whether code is hidden it must be named, which loads every sampled object's symbols.
+  return admits_task_of(snapshot, count) &&
+         (!filter_.hides_code() || judge(snapshot.leaf_of(count)) != Admission::hidden);
+}
+
+bool FilterCache::admits(const profile::Snapshot& snapshot, const profile::Count& count) {
+  return admits_task_of(snapshot, count) && judge(snapshot.leaf_of(count)) == Admission::wanted;
 }
 
 }  // namespace hotline::analysis

@@ -21,7 +21,7 @@ Naming naming_for(const HotSpotQuery& query) {
 }  // namespace
 
 bool HotSpotQuery::needs_lines() const {
-  return contains(keys, Field::srcline) || contains(keys, Field::srcfile);
+  return analysis::needs_lines(keys) || analysis::needs_lines(filter.keys());
 }
 
 std::optional<FunctionRef> function_of(const NamedFrame& code) {
@@ -66,57 +66,12 @@ SharedHotSpots HotSpotFinder::find(profile::SharedSnapshot snapshot, HotSpotQuer
   return spots;
 }
 
-std::string cell_text(const HotSpot& row, Field key) {
-  const Task& task = *row.task;
-  const Place& place = *row.place;
-  switch (key) {
-    case Field::comm:
-      return std::string(task.comm);
-    case Field::pid:
-    case Field::tid:
-      return fmt::format("{}:{}", task.tid, task.thread_name);
-    case Field::tgid:
-      return fmt::format("{}:{}", task.pid, task.process_name);
-    case Field::cpu:
-      return fmt::format("{}{:03}", task.cpu < 0 ? "-" : "", std::abs(i64{task.cpu}));
-    case Field::dso:
-      return place.code.module->name();
-    case Field::symbol:
-      return fmt::format("[{}] {}", mode_letter(place.code.frame.mode), place.function);
-    case Field::srcline:
-      return place.line;
-    case Field::srcfile:
-      return std::string(place.code.file_name);
-    default:
-      return {};
-  }
-}
-
-char mode_letter(records::CpuMode mode) {
-  switch (mode) {
-    case records::CpuMode::kernel:
-      return 'k';
-    case records::CpuMode::user:
-      return '.';
-    case records::CpuMode::guest_kernel:
-      return 'g';
-    case records::CpuMode::guest_user:
-      return 'u';
-    default:
-      return 'H';
-  }
-}
-
 Filter filter_for_row(const HotSpotQuery& query, const HotSpot& row) {
   Filter filter = query.filter;
-  const NamedFrame& code = row.place->code;
   for (const Field key : std::span(query.keys).first(row.keys)) {
-    if (key == Field::comm) filter.comms = {std::string(row.task->comm)};
-    if (key == Field::pid || key == Field::tid) filter.tids = {row.task->tid};
-    if (key == Field::tgid) filter.pids = {row.task->pid};
-    if (key == Field::cpu) filter.cpus = {row.task->cpu};
-    if (key == Field::dso || key == Field::symbol) filter.dsos = {code.module->name()};
-    if (key == Field::symbol) filter.symbols = {std::string(code.function)};
+    for (std::optional<Field> next = key; next; next = key_of(*next).within) {
+      filter.values[*next] = {label_of(key_of(*next), row.source())};
+    }
   }
   return filter;
 }

@@ -7,15 +7,15 @@
 #include <vector>
 
 #include "analysis/calls/call_graph.h"
-#include "analysis/field.h"
 #include "analysis/filter.h"
 #include "analysis/function_ref.h"
+#include "analysis/keys.h"
 
 namespace hotline::analysis {
 
 struct HotSpotQuery {
   // Several stand side by side, and rows rank by the first.
-  std::vector<records::EventIndex> events{0};
+  std::vector<profile::MetricIndex> metrics{0};
   Fields keys{Field::dso, Field::symbol};
   // Measures fall and keys rise. By default: children, overhead, then the keys.
   Fields order;
@@ -39,22 +39,11 @@ struct HotSpotQuery {
   bool needs_lines() const;
 };
 
-// A thread on a CPU, standing for all those that the keys do not tell from it.
-struct Task {
-  std::string_view comm;
-  i32 pid = 0;
-  i32 tid = 0;
-  i32 cpu = 0;
-  std::string_view thread_name;  // The last comm that the thread had.
-  std::string_view process_name;
-  u32 recording = 0;  // As in ThreadLabel.
-};
-
 // Code that the keys do not tell apart.
 struct Place {
   NamedFrame code;  // The most sampled part of it, with its innermost line.
-  std::string function;
-  std::string line;
+  // For each of the query's keys that has a label of its own making, which rows are ordered by.
+  std::vector<std::string> labels;
 };
 
 struct Cost {
@@ -65,14 +54,16 @@ struct Cost {
 };
 
 struct HotSpot {
-  u64 id = 0;  // The same in every snapshot of a run, for the same keys.
-  const Task* task = nullptr;
+  u64 id = 0;                  // The same in every snapshot of a run, for the same keys.
+  const Task* task = nullptr;  // One of those that the keys do not tell apart.
   const Place* place = nullptr;
   // How many of the query's keys it stands for: all, except on the upper levels of a hierarchy.
   size_t keys = 0;
-  std::vector<Cost> costs;  // For each of the query's events.
+  std::vector<Cost> costs;  // For each of the query's metrics.
   std::optional<size_t> graph_row;
   u32 call_depth = 0;  // Where children tie, callers come before their callees.
+
+  KeySource source() const { return {task, &place->code}; }
 };
 
 // The answer to a query. Its rows point into it, so it stays where it was made.
@@ -81,7 +72,7 @@ struct HotSpots {
   HotSpotQuery query;
   std::vector<HotSpot> rows;
 
-  // For each of the query's events.
+  // For each of the query's metrics.
   std::vector<profile::Weight> whole;     // What 100% is.
   std::vector<profile::Weight> admitted;  // What passed the filter.
   std::vector<profile::Weight> idle;      // What `hide_idle` hid.
@@ -90,7 +81,7 @@ struct HotSpots {
   std::deque<Place> places;
   std::optional<CallGraph> graph;
 
-  // `event` is a position in the query's events.
+  // `event` is a position in the query's metrics.
   double percent(const profile::Weight& weight, size_t event = 0) const;
   // What the row ranks by: its share with children if there are any, else its own.
   double percent(const HotSpot& row) const;
@@ -115,16 +106,15 @@ class HotSpotFinder {
   Naming naming_;
 };
 
-// A key's cell as perf has it, without padding: "[.] main", "4711:worker", "003". Raw.
-std::string cell_text(const HotSpot& row, Field key);
+// Raw. `verbose` gives an object's whole path, and a function's most sampled address.
+inline std::string cell_text(const HotSpot& row, Field key, bool verbose = false) {
+  return cell_of(key_of(key), row.source(), verbose);
+}
 
 // The ELF function that holds the code, if there is one.
 std::optional<FunctionRef> function_of(const NamedFrame& code);
 
-// perf's letter for who was running: '.', 'k', 'g', 'u' or 'H'.
-char mode_letter(records::CpuMode mode);
-
-// The query's filter, narrowed to the samples behind `row`, as far as a filter can tell them.
+// The query's filter, narrowed to the samples behind `row`.
 Filter filter_for_row(const HotSpotQuery& query, const HotSpot& row);
 
 // The events that are worth a table each, and with `grouped`, each group's events together.

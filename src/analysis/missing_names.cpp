@@ -90,13 +90,13 @@ class MissingTally {
 
 std::vector<Missing> find_missing_names(const profile::Snapshot& snapshot,
                                         const MissingNamesQuery& query) {
-  CountFilter filter(snapshot, query.filter);
+  FilterCache filter(*snapshot.modules, query.filter);
   MissingTally tally(snapshot, query.lines);
   double all_samples = 0;
   for (const profile::Count& count : snapshot.counts) {
-    if (!query.events.empty() && std::ranges::count(query.events, count.event) == 0) continue;
+    if (!query.metrics.empty() && std::ranges::count(query.metrics, count.metric) == 0) continue;
     all_samples += count.weight.samples;
-    if (filter.admits(count)) tally.add(count);
+    if (filter.admits(snapshot, count)) tally.add(count);
   }
   return tally.explain(all_samples);
 }

@@ -22,7 +22,7 @@ struct Missing {
 };
 
 struct MissingNamesQuery {
-  std::vector<records::EventIndex> events;  // Empty for all.
+  std::vector<profile::MetricIndex> metrics;  // Empty for all.
   Filter filter;
   bool lines = false;  // Also list named code that has no line. That reads debug information.
 };

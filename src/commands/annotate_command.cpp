@@ -20,18 +20,6 @@
 namespace hotline::commands {
 namespace {
 
-// A function is mostly unknown because its file is missing, so say which were sought, and where.
-void notice_missing_names(const profile::Snapshot& snapshot, const analysis::Filter& filter,
-                          Notices& notices) {
-  for (const analysis::Missing& missing :
-       analysis::find_missing_names(snapshot, {.filter = filter})) {
-    const auto& [reason, searched, remedy] = missing.why;
-    std::string text = fmt::format("{}: {}", text::missing_headline(missing), reason);
-    if (!searched.empty()) text += fmt::format(" (searched {})", fmt::join(searched, "; "));
-    notices.add(Severity::warning, remedy.empty() ? text : fmt::format("{}; {}", text, remedy));
-  }
-}
-
 class AnnotateCommand final : public Command {
  public:
   CommandHelp help() const override {
@@ -81,7 +69,9 @@ class AnnotateCommand final : public Command {
       if (browsing) return browse_from(requests.front(), snapshot, session, notices);
       print_annotations(*snapshot, session->annotator, requests, print_settings(), *notices);
     } catch (const Error&) {
-      notice_missing_names(*snapshot, filter_, *notices);
+      // A function is mostly unknown because its file is missing, so say where that was sought.
+      text::add_missing_notices(analysis::find_missing_names(*snapshot, {.filter = filter_}),
+                                {.severity = Severity::warning, .list_searched = true}, *notices);
       if (!quiet_) tell(*notices, verbose_);
       throw;
     }
@@ -96,7 +86,8 @@ class AnnotateCommand final : public Command {
   void declare_choice(Options& options) {
     options.text("-s,--symbol", "SYMBOL", symbol_,
                  "The function, as NAME or NAME@ADDRESS (default: each, by heat)");
-    options.list("-d,--dsos", "OBJECT,...", filter_.dsos, "Only functions in these objects");
+    options.list("-d,--dsos", "OBJECT,...", filter_.values[analysis::Field::dso],
+                 "Only functions in these objects");
     options.number("--percent-limit", "PERCENT", percent_limit_,
                    "Only functions with so much of the run");
     options.flag("--group", annotation_.annotator.group,
@@ -166,7 +157,8 @@ class AnnotateCommand final : public Command {
   }
 
   Requests named_function(const profile::Snapshot& snapshot, const EventSets& sets) const {
-    const analysis::FunctionRef function = analysis::find_function(snapshot, symbol_, filter_.dsos);
+    const analysis::FunctionRef function =
+        analysis::find_function(snapshot, symbol_, filter_.values_of(analysis::Field::dso));
     Requests requests;
     for (const std::vector<records::EventIndex>& events : sets) {
       if (analysis::is_sampled(snapshot, function, events)) {
@@ -186,7 +178,7 @@ class AnnotateCommand final : public Command {
       }
     }
     if (!requests.empty()) return requests;
-    const bool limited = percent_limit_ > 0 || !filter_.dsos.empty();
+    const bool limited = percent_limit_ > 0 || !filter_.values_of(analysis::Field::dso).empty();
     throw Error(limited ? "no sampled function passes --percent-limit and --dsos"
                         : "no sample is in a known function",
                 "`hotline report` shows where the samples are");

@@ -13,7 +13,7 @@ void open_browser(tui::Application& application, tui::BrowserSetup setup,
                   std::shared_ptr<tui::AnnotationSession> annotation) {
   setup.annotate = [&application, annotation](const tui::Selection& selection) {
     const analysis::HotSpotQuery& query = selection.spots->query;
-    const analysis::AnnotationRequest request{*selection.function, query.events.front(),
+    const analysis::AnnotationRequest request{*selection.function, query.metrics.front(),
                                               query.filter};
     application.open<tui::AnnotationView>(annotation, request, selection.address);
   };

@@ -81,7 +81,8 @@ class DiffCommand final : public Command {
     const auto annotate = [&](analysis::Side side, size_t event,
                               const analysis::SampledCode& code) {
       const analysis::AnnotationRequest request{
-          code.function, compared.code->events()[event][side], {.comms = options_.query.comms}};
+          code.function, compared.code->events()[event][side],
+          options_.query.filter.part(analysis::Key::Scope::task)};
       application.publish(compared.code->runs()[side].snapshot);
       application.open<tui::AnnotationView>(sessions[side], request, code.address);
     };

@@ -63,21 +63,11 @@ std::vector<records::EventIndex> events_called(const std::string& name, const Me
 
 // At least one stays, so that an empty recording still gives a well-formed export.
 void drop_unsampled_events(exports::Subject& subject) {
-  std::vector<bool> sampled(subject.snapshot->run->events.size());
-  for (const profile::Count& count : subject.snapshot->counts) sampled[count.event] = true;
-  const records::EventIndex first = subject.events.front();
-  std::erase_if(subject.events, [&](records::EventIndex event) { return !sampled[event]; });
-  if (subject.events.empty()) subject.events = {first};
-}
-
-void note_missing_names(const exports::Subject& subject, Notices& notices) {
-  for (const analysis::Missing& missing :
-       analysis::find_missing_names(*subject.snapshot, {.events = subject.events})) {
-    const auto& [reason, searched, remedy] = missing.why;
-    notices.add(missing.percent < text::warm_percent ? Severity::detail : Severity::note,
-                fmt::format("{}: {}{}{}", text::missing_headline(missing), reason,
-                            remedy.empty() ? "" : "; ", remedy));
-  }
+  std::vector<bool> sampled(subject.snapshot->metric_count());
+  for (const profile::Count& count : subject.snapshot->counts) sampled[count.metric] = true;
+  const records::EventIndex first = subject.metrics.front();
+  std::erase_if(subject.metrics, [&](records::EventIndex event) { return !sampled[event]; });
+  if (subject.metrics.empty()) subject.metrics = {first};
 }
 
 class ExportCommand final : public Command {
@@ -133,12 +123,11 @@ class ExportCommand final : public Command {
  private:
   exports::Subject read(MergedInput& input) {
     exports::Subject subject{.name = input.name(),
-                             .events = events_called(event_, input),
+                             .metrics = events_called(event_, input),
                              .inlined = calls_.naming().inlined,
                              .redact = !no_redact_};
     analysis::NamePreloader preloader(*input.modules(), calls_.naming());
-    std::vector<profile::SampleSink*> sinks{&spans_, &preloader};
-    if (format_ == ExportFormat::firefox) sinks.push_back(&timeline_);
+    std::vector<profile::SampleSink*> sinks{&preloader};
     if (format_ == ExportFormat::html) start_collecting_cache_lines(input);
     if (cache_lines_) sinks.push_back(&*cache_lines_);
 
@@ -146,13 +135,10 @@ class ExportCommand final : public Command {
     ingest.trim_stray_callers = true;
     // The timer samples of c2c have short stacks on purpose.
     ingest.report_truncation = sharing::source_of(*input.description()) != sharing::Source::timer;
-    const MergedInput::Counted counted = input.count({}, {samples_, ingest}, sinks);
+    const profile::Detail detail{
+        .most_timed_counts = format_ == ExportFormat::firefox ? exports::most_firefox_samples : 0};
+    const MergedInput::Counted counted = input.count(detail, {samples_, ingest}, sinks);
     subject.snapshot = counted.snapshot;
-    subject.nanoseconds = spans_.longest();
-    const auto& clock = input.description()->clock_reference;
-    if (clock && spans_.start_of(0) != 0) {
-      subject.start = clock->time_of_day + (spans_.start_of(0) - clock->clock_time);
-    }
     if (subject.snapshot->counts.empty()) {
       notices_->add(Severity::warning, counted.skipped > 0
                                            ? "no sample passes --time, --cpu, --pid and --tid"
@@ -176,21 +162,23 @@ class ExportCommand final : public Command {
   }
 
   void keep_first_event(exports::Subject& subject) const {
-    if (subject.events.size() == 1) return;
-    subject.events.resize(1);
+    if (subject.metrics.size() == 1) return;
+    subject.metrics.resize(1);
     notices_->add(Severity::note,
                   fmt::format("folded stacks hold one event, here {}; choose another with -e",
-                              subject.event(subject.events.front()).name));
+                              subject.metric(subject.metrics.front()).name));
   }
 
   std::string convert(const exports::Subject& subject) {
     const Progress progress("naming addresses");
-    note_missing_names(subject, *notices_);
+    text::add_missing_notices(
+        analysis::find_missing_names(*subject.snapshot, {.metrics = subject.metrics}),
+        {.least_percent = text::warm_percent}, *notices_);
     switch (*format_) {
       case ExportFormat::pprof:
         return exports::pprof_profile(subject);
       case ExportFormat::firefox:
-        return exports::firefox_profile(subject, timeline_, spans_);
+        return exports::firefox_profile(subject);
       case ExportFormat::folded:
         return exports::folded_stacks(subject);
       default:
@@ -225,8 +213,6 @@ class ExportCommand final : public Command {
   binary::SymbolOptions symbols_;
 
   std::shared_ptr<Notices> notices_ = std::make_shared<Notices>();
-  exports::SampleSpans spans_;
-  exports::Timeline timeline_;
   std::optional<sharing::Collector> cache_lines_;
 };
 

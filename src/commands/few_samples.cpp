@@ -20,32 +20,25 @@ std::string run_length_text(double seconds) {
 
 }  // namespace
 
-void FewSamples::on_record(records::Record record) {
-  try {
-    follow_exec(record);
-    if (samples_ < fewest_useful_samples) follow_time(record);
-  } catch (const Malformed&) {
-    has_lost_records_ = true;
-  }
+void FewSamples::on_record(const records::SideBand& record) {
+  follow_exec(record);
+  if (samples_ < fewest_useful_samples) follow_time(record);
+}
+
+void FewSamples::on_losses(const profile::Losses& losses) {
+  has_lost_records_ = losses.records > 0;
+  if (has_lost_records_) starting_.clear();
 }
 
 // The kernel takes the events off a process that gains privileges. That looks like an exit between
 // the exec and the mapping of the program.
-void FewSamples::follow_exec(records::Record record) {
-  using records::RecordType;
-  const RecordType type = record.type();
-  if (type == RecordType::comm) {
-    const records::CommRecord comm = records::decode_comm(record);
-    if (comm.exec) starting_[comm.pid] = comm.name;
-  } else if (type == RecordType::lost) {
-    has_lost_records_ = true;
-    starting_.clear();
-  } else if (starting_.empty()) {
-    return;
-  } else if (type == RecordType::mmap || type == RecordType::mmap2) {
-    starting_.erase(records::decode_mmap(record).pid);
-  } else if (type == RecordType::exit) {
-    const auto program = starting_.find(records::decode_task(record).tid);
+void FewSamples::follow_exec(const records::SideBand& record) {
+  if (const auto* comm = record.as<records::CommRecord>()) {
+    if (comm->exec) starting_[comm->pid] = comm->name;
+  } else if (const auto* mapping = record.as<records::MmapRecord>()) {
+    starting_.erase(mapping->pid);
+  } else if (record.type() == records::RecordType::exit) {
+    const auto program = starting_.find(record.as<records::TaskRecord>()->tid);
     if (program == starting_.end()) return;
     has_lost_a_program_ = true;
     notices_.add(
@@ -59,11 +52,11 @@ void FewSamples::follow_exec(records::Record record) {
 }
 
 // A run ends with an exit, or else with the name that hotline repeats for a target that lives on.
-void FewSamples::follow_time(records::Record record) {
-  const u64 time = decoder_.time_of(record);
+void FewSamples::follow_time(const records::SideBand& record) {
+  const u64 time = record.time;
   if (time == 0) return;
   const bool is_comm = record.type() == records::RecordType::comm;
-  const bool is_exec = is_comm && records::decode_comm(record).exec;
+  const bool is_exec = is_comm && record.as<records::CommRecord>()->exec;
   if (first_time_ == 0) {
     first_time_ = time;
     starts_with_exec_ = is_exec;

@@ -6,7 +6,6 @@
 #include "base/flat_map.h"
 #include "base/notices.h"
 #include "profile/sample.h"
-#include "records/decoder.h"
 #include "records/run_description.h"
 
 namespace hotline::commands {
@@ -16,26 +15,25 @@ namespace hotline::commands {
 class FewSamples final : public profile::SampleSink {
  public:
   // The arguments must outlive it.
-  FewSamples(const records::RunDescription& run, Notices& notices)
-      : run_(run), notices_(notices), decoder_(run.events) {}
+  FewSamples(const records::RunDescription& run, Notices& notices) : run_(run), notices_(notices) {}
 
   void on_sample(const profile::Sample& /*sample*/) override { ++samples_; }
-  void on_record(records::Record record) override;
+  void on_record(const records::SideBand& record) override;
+  void on_losses(const profile::Losses& losses) override;
   void on_batch_end() override;
 
   // After the last record. `subject` is "the run", or a recording's name.
   void explain(const std::string& subject);
 
  private:
-  void follow_exec(records::Record record);
-  void follow_time(records::Record record);
+  void follow_exec(const records::SideBand& record);
+  void follow_time(const records::SideBand& record);
   const records::Event* timer() const;
   std::string cause() const;
   std::string idle_cause() const;
 
   const records::RunDescription& run_;
   Notices& notices_;
-  records::Decoder decoder_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 
   u64 samples_ = 0;

@@ -4,6 +4,8 @@
 #include <iterator>
 #include <string>
 
+#include <fmt/format.h>
+
 #include "base/file.h"
 
 namespace hotline::commands {
@@ -16,6 +18,12 @@ void append_new_fields(Fields& fields, const Fields& more) {
   for (const Field field : more) {
     if (!contains(fields, field)) fields.push_back(field);
   }
+}
+
+std::string names_of_keys() {
+  std::vector<std::string_view> names;
+  for (const Field key : analysis::all_keys()) names.push_back(name_of(key));
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 // A comma within brackets belongs to the name: "find(int, char),parse".
@@ -77,18 +85,18 @@ void ListOptions::declare(Options& options, Dialect dialect) {
     relative_ = base == "relative";
   };
   options.section("The list");
-  options.value("-s,--sort", "KEYS", set_sort,
-                "Group by comm, pid, tid, tgid, cpu, dso, symbol, srcline, srcfile");
+  options.value("-s,--sort", "KEYS", set_sort, "Group by " + names_of_keys());
   options.value(names("-F", "--fields"), "FIELDS", set_fields,
                 "The columns: those keys, overhead, overhead_children, sample, period");
   options.flag("-n,--show-nr-samples", show_samples_, "Add a column of sample counts");
   options.flag("--show-total-period", show_period_, "Add a column of period sums");
   options.flag("--hierarchy", hierarchy_, "Show the keys as a tree");
   options.flag("--full-source-path", full_paths_, "Show source files with their whole paths");
-  options.value(names("-c", "--comms"), "NAMES", name_collector(filter_.comms),
+  options.value(names("-c", "--comms"), "NAMES", name_collector(filter_.values[Field::comm]),
                 "Only these commands");
-  options.value(names("-d", "--dsos"), "NAMES", name_collector(filter_.dsos), "Only these objects");
-  options.value(names("-S", "--symbols"), "NAMES", name_collector(filter_.symbols),
+  options.value(names("-d", "--dsos"), "NAMES", name_collector(filter_.values[Field::dso]),
+                "Only these objects");
+  options.value(names("-S", "--symbols"), "NAMES", name_collector(filter_.values[Field::symbol]),
                 "Only these functions");
   options.text("--symbol-filter", "TEXT", filter_.search,
                "Only functions whose names contain this");

@@ -5,14 +5,16 @@
 
 #include <fmt/format.h>
 
+#include "profile/profile.h"
+
 namespace hotline::commands {
 namespace {
 
-void add_thread_ids(std::string_view text, std::vector<i32>& ids) {
+void add_thread_ids(std::string_view text, std::vector<std::string>& ids) {
   for (const std::string_view word : split(text, ',')) {
     const std::optional<i32> id = parse_number<i32>(word);
     if (!id) throw UsageError(fmt::format("'{}' is not an id", word), "give numbers, as in 12,34");
-    ids.push_back(*id);
+    ids.push_back(std::to_string(*id));
   }
 }
 
@@ -24,16 +26,6 @@ void require_sample_field(const Input& input, u64 field, const char* what, const
   }
 }
 
-struct SampleTimeSpan final : profile::SampleSink {
-  u64 first = std::numeric_limits<u64>::max();
-  u64 last = 0;
-
-  void on_sample(const profile::Sample& sample) override {
-    first = std::min(first, sample.fields.time);
-    last = std::max(last, sample.fields.time);
-  }
-};
-
 void anchor_to_samples(TimeRanges& times, Input& input) {
   const records::RunDescription& run = *input.description();
   if (run.first_sample_time && run.last_sample_time) {
@@ -43,8 +35,9 @@ void anchor_to_samples(TimeRanges& times, Input& input) {
     throw Error("--time cannot take a percentage of a pipe, whose end is not known",
                 "give seconds, or save the recording to a file first");
   }
-  SampleTimeSpan span;
-  input.run({&span}, {.callers = false});
+  profile::Profile profile(input.description(), input.modules(), {.callers = false});
+  input.run({&profile}, {.callers = false});
+  const profile::TimeRange span = profile.snapshot().spans.front();
   times.anchor(std::min(span.first, span.last), span.last);
 }
 
@@ -59,20 +52,27 @@ void SampleFilter::declare(Options& options) {
       [this](std::string_view text) {
         const std::optional<std::vector<u32>> list = parse_cpu_list(text);
         if (!list) throw UsageError(fmt::format("'{}' is not a list of CPUs", text), "write 0-3,8");
-        cpus = *list;
+        std::vector<std::string>& cpus = filter.values[analysis::Field::cpu];
+        cpus.clear();
+        for (const u32 cpu : *list) cpus.push_back(std::to_string(cpu));
       },
       "Only samples on these CPUs, such as 0-3,8");
   options.value(
-      "--pid", "PIDS", [this](std::string_view text) { add_thread_ids(text, pids); },
+      "--pid", "PIDS",
+      [this](std::string_view text) { add_thread_ids(text, filter.values[analysis::Field::tgid]); },
       "Only these processes");
   options.value(
-      "--tid", "TIDS", [this](std::string_view text) { add_thread_ids(text, tids); },
+      "--tid", "TIDS",
+      [this](std::string_view text) { add_thread_ids(text, filter.values[analysis::Field::tid]); },
       "Only these threads");
 }
 
-FilteredSink::FilteredSink(SampleFilter filter, Input& input, profile::SampleSink& next)
-    : filter_(std::move(filter)), next_(next) {
-  if (!filter_.cpus.empty()) {
+FilteredSink::FilteredSink(SampleFilter filter, Input& input,
+                           std::vector<profile::SampleSink*> sinks)
+    : SinkList(std::move(sinks)),
+      filter_(std::move(filter)),
+      cache_(*input.modules(), filter_.filter) {
+  if (!filter_.filter.values_of(analysis::Field::cpu).empty()) {
     require_sample_field(input, PERF_SAMPLE_CPU, "CPU to filter by", "record with --sample-cpu");
   }
   if (!filter_.times.empty()) {
@@ -81,19 +81,12 @@ FilteredSink::FilteredSink(SampleFilter filter, Input& input, profile::SampleSin
   if (filter_.times.is_relative()) anchor_to_samples(filter_.times, input);
 }
 
-bool FilteredSink::admits(const records::SampleId& sample) const {
-  const auto allows = [](const std::vector<i32>& ids, i32 id) {
-    return ids.empty() || std::ranges::find(ids, id) != ids.end();
-  };
-  return (filter_.times.empty() || filter_.times.contains(sample.time)) &&
-         (filter_.cpus.empty() ||
-          std::ranges::binary_search(filter_.cpus, static_cast<u32>(sample.cpu))) &&
-         allows(filter_.pids, sample.pid) && allows(filter_.tids, sample.tid);
-}
-
 void FilteredSink::on_sample(const profile::Sample& sample) {
-  if (admits(sample.fields)) {
-    next_.on_sample(sample);
+  const process::ThreadLabel& thread = sample.thread.label;
+  if ((filter_.times.empty() || filter_.times.contains(sample.fields.time)) &&
+      cache_.admits(thread.serial, thread, sample.labels) &&
+      cache_.judge(sample.leaf()) == analysis::Admission::wanted) {
+    SinkList::on_sample(sample);
   } else {
     ++dropped_;
   }

@@ -2,48 +2,44 @@
 
 #include <vector>
 
+#include "analysis/filter.h"
 #include "commands/input.h"
+#include "commands/sink_list.h"
 #include "commands/time_ranges.h"
 #include "profile/sample.h"
 
 namespace hotline::commands {
 
-// --time, -C, --pid and --tid. An empty list lets everything through.
+// The samples to take from a recording. The others are not counted at all.
 struct SampleFilter {
   TimeRanges times;
-  std::vector<u32> cpus;
-  std::vector<i32> pids;
-  std::vector<i32> tids;
+  analysis::Filter filter;
 
   void declare(Options& options);
-
-  bool empty() const { return times.empty() && cpus.empty() && pids.empty() && tids.empty(); }
-
-  // For a report: as in perf, --pid and --tid only hide rows there, and leave the totals alone.
-  SampleFilter without_threads() const { return {times, cpus}; }
+  bool empty() const {
+    return times.empty() && !filter.tests(analysis::Key::Scope::task) &&
+           !filter.tests(analysis::Key::Scope::code);
+  }
 };
 
 // Passes on the samples that a filter admits, and all other records.
-class FilteredSink final : public profile::SampleSink {
+class FilteredSink final : public SinkList {
  public:
   // Throws Error if the recording lacks the times or the CPUs to filter by. For a percentage, it
   // runs `input` once if the header does not say when the samples start and end.
-  FilteredSink(SampleFilter filter, Input& input, profile::SampleSink& next);
+  FilteredSink(SampleFilter filter, Input& input, std::vector<profile::SampleSink*> sinks);
 
-  // What to hand to Input::run(): `next` itself if there is nothing to filter.
-  profile::SampleSink* entry() { return filter_.empty() ? &next_ : this; }
-
+  // What to hand to Input::run(): the sinks themselves if there is nothing to filter.
+  std::vector<profile::SampleSink*> entries() {
+    return filter_.empty() ? sinks() : std::vector<profile::SampleSink*>{this};
+  }
   u64 samples_dropped() const { return dropped_; }
 
   void on_sample(const profile::Sample& sample) override;
-  void on_record(records::Record record) override { next_.on_record(record); }
-  void on_batch_end() override { next_.on_batch_end(); }
 
  private:
-  bool admits(const records::SampleId& sample) const;
-
   SampleFilter filter_;
-  profile::SampleSink& next_;
+  analysis::FilterCache cache_;
   u64 dropped_ = 0;
 };
 

@@ -13,30 +13,6 @@
 namespace hotline::commands {
 namespace {
 
-// Passes on the samples whose thread and sampled code have the wanted names.
-class NameFilterSink final : public profile::SampleSink {
- public:
-  NameFilterSink(const analysis::Filter& filter, const binary::ModuleTable& modules,
-                 profile::SampleSink& next)
-      : filter_(filter), names_(modules, {.inlined = false}), next_(next) {}
-
-  profile::SampleSink& entry() { return filter_ == analysis::Filter() ? next_ : *this; }
-
-  void on_sample(const profile::Sample& sample) override {
-    if (filter_.admits(sample.thread.label, sample.fields.cpu) &&
-        filter_.admits(names_[sample.leaf()].back())) {
-      next_.on_sample(sample);
-    }
-  }
-  void on_record(records::Record record) override { next_.on_record(record); }
-  void on_batch_end() override { next_.on_batch_end(); }
-
- private:
-  const analysis::Filter& filter_;
-  analysis::FrameNames names_;
-  profile::SampleSink& next_;
-};
-
 class ScriptCommand final : public Command {
  public:
   CommandHelp help() const override {
@@ -57,10 +33,13 @@ class ScriptCommand final : public Command {
     declare_records(options);
     options.section("Filters");
     samples_.declare(options);
-    options.value("-c,--comms", "NAMES", name_collector(names_.comms),
+    options.value("-c,--comms", "NAMES",
+                  name_collector(samples_.filter.values[analysis::Field::comm]),
                   "Only threads with these names");
-    options.value("--dsos", "NAMES", name_collector(names_.dsos), "Only samples in these objects");
-    options.value("-S,--symbols", "NAMES", name_collector(names_.symbols),
+    options.value("--dsos", "NAMES", name_collector(samples_.filter.values[analysis::Field::dso]),
+                  "Only samples in these objects");
+    options.value("-S,--symbols", "NAMES",
+                  name_collector(samples_.filter.values[analysis::Field::symbol]),
                   "Only samples in these functions");
     declare_symbol_options(options, symbols_);
     options.refuse(
@@ -126,15 +105,14 @@ class ScriptCommand final : public Command {
     PrintQueue output;
     text::ScriptSink script(*input.description(), *input.modules(), style_,
                             [&](std::string_view text) { output.add(text); });
-    NameFilterSink named(names_, *input.modules(), script);
-    FilteredSink filtered(samples_, input, named.entry());
+    FilteredSink filtered(samples_, input, {&script});
     if (header_) print(header_text(input));
 
     const ingest::IngestOptions ingest{.callers = script.prints_stacks(), .max_stack = max_stack_};
     if (isatty(STDOUT_FILENO) != 0) {
-      input.run_quietly({filtered.entry()}, ingest);
+      input.run_quietly(filtered.entries(), ingest);
     } else {
-      input.run({filtered.entry()}, ingest);
+      input.run(filtered.entries(), ingest);
     }
     script.flush();
     output.finish();
@@ -144,7 +122,6 @@ class ScriptCommand final : public Command {
   InputOptions input_;
   binary::SymbolOptions symbols_;
   SampleFilter samples_;
-  analysis::Filter names_;
   text::ScriptStyle style_;
   std::optional<size_t> max_stack_;
   bool hide_stacks_ = false;

@@ -87,8 +87,7 @@ void TimeRanges::anchor(u64 first, u64 last) {
 }
 
 bool TimeRanges::contains(u64 time) const {
-  return std::ranges::any_of(
-      ranges_, [time](const Range& range) { return range.first <= time && time <= range.last; });
+  return std::ranges::any_of(ranges_, [time](const Range& range) { return range.contains(time); });
 }
 
 }  // namespace hotline::commands

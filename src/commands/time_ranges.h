@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "base/integers.h"
+#include "profile/count.h"
 
 namespace hotline::commands {
 
@@ -25,10 +26,7 @@ class TimeRanges {
   bool contains(u64 time) const;
 
  private:
-  struct Range {
-    u64 first;
-    u64 last;
-  };
+  using Range = profile::TimeRange;
   struct Share {
     double start;
     double end;

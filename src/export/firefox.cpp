@@ -85,6 +85,37 @@ i64 relative_address(const binary::Module& module, std::optional<ElfAddress> add
   return static_cast<i64>(*address - *base);
 }
 
+// One thread's samples of one metric.
+struct Track {
+  struct Moment {
+    u64 time = 0;
+    u64 period = 0;
+    profile::StackId stack = profile::empty_stack;
+  };
+
+  process::ThreadLabel thread;  // As it was last called.
+  profile::MetricIndex metric = 0;
+  std::vector<Moment> moments;  // In the order of the recording.
+};
+
+// In the order of their first samples.
+std::vector<Track> tracks_of(const Subject& subject) {
+  std::vector<Track> tracks;
+  Numbering<std::tuple<u32, i32, i32, profile::MetricIndex>> numbers;
+  subject.snapshot->timeline.for_each([&](const profile::TimedCount& timed) {
+    const profile::Count& count = timed.count;
+    if (std::ranges::count(subject.metrics, count.metric) == 0) return;
+    const process::ThreadLabel& thread = subject.snapshot->threads[count.thread];
+    const auto [number, is_new] =
+        numbers.add({thread.recording, thread.pid, thread.tid, count.metric});
+    if (is_new) tracks.push_back({thread, count.metric});
+    Track& track = tracks[number];
+    if (track.thread.serial != thread.serial) track.thread = thread;
+    track.moments.push_back({timed.time, static_cast<u64>(count.weight.period), count.stack});
+  });
+  return tracks;
+}
+
 // What the threads share.
 struct FirefoxTables {
   analysis::FrameNames names;
@@ -118,8 +149,8 @@ struct FirefoxTables {
 // One thread's stacks, and the tables beneath them.
 class FirefoxStacks {
  public:
-  FirefoxStacks(FirefoxTables& shared, const Timeline& timeline)
-      : shared_(shared), translator_(timeline.stacks(), no_prefix) {}
+  FirefoxStacks(FirefoxTables& shared, const profile::Snapshot& snapshot)
+      : shared_(shared), translator_(snapshot.stacks, no_prefix) {}
 
   u32 number_of(profile::StackId stack) {
     return translator_.translate(stack, [this](u32 prefix, const profile::Frame& frame) {
@@ -201,23 +232,19 @@ class FirefoxStacks {
 
 class FirefoxWriter {
  public:
-  FirefoxWriter(const Subject& subject, const Timeline& timeline, const SampleSpans& spans)
+  explicit FirefoxWriter(const Subject& subject)
       : subject_(subject),
-        timeline_(timeline),
-        spans_(spans),
-        shared_{{*subject.snapshot->modules, {.inlined = subject.inlined, .lines = true}}} {
+        shared_{{*subject.snapshot->modules, {.inlined = subject.inlined, .lines = true}}},
+        tracks_(tracks_of(subject)) {
     shared_.names.prepare(*subject.snapshot);
-    for (const Timeline::Track& track : timeline.tracks()) {
-      if (std::ranges::count(subject.events, track.event) == 0) continue;
-      tracks_.push_back(&track);
+    for (const Track& track : tracks_) {
       note_periods(track);
       const process::ThreadLabel& thread = track.thread;
       std::string& name = process_names_[{thread.recording, thread.pid}];
       if (name.empty() || thread.tid == thread.pid) name = printable(thread.comm);
     }
-    std::ranges::sort(tracks_, {}, [](const Timeline::Track* track) {
-      return std::tuple(track->thread.recording, track->thread.pid, track->thread.tid,
-                        track->event);
+    std::ranges::sort(tracks_, {}, [](const Track& track) {
+      return std::tuple(track.thread.recording, track.thread.pid, track.thread.tid, track.metric);
     });
     interval_ = usual_interval();
   }
@@ -225,9 +252,9 @@ class FirefoxWriter {
   // A thread at a time, since a tree of JSON values is several times as large as its text.
   std::string write() {
     std::string text;
-    for (const Timeline::Track* track : tracks_) {
-      if (track != tracks_.front()) text += ',';
-      text += thread_of(*track).dump();
+    for (const Track& track : tracks_) {
+      if (&track != &tracks_.front()) text += ',';
+      text += thread_of(track).dump();
     }
     Json about = meta();
     std::vector<std::string> strings = shared_.strings.keys();
@@ -252,21 +279,21 @@ class FirefoxWriter {
     redact(paths, texts);
   }
 
-  void note_periods(const Timeline::Track& track) {
+  void note_periods(const Track& track) {
     const u64 first =
-        first_periods_.try_emplace(track.event, track.moments.front().period).first->second;
-    const auto differs = [first](const Timeline::Moment& moment) { return moment.period != first; };
-    if (std::ranges::any_of(track.moments, differs)) weighed_events_.insert(track.event);
+        first_periods_.try_emplace(track.metric, track.moments.front().period).first->second;
+    const auto differs = [first](const Track::Moment& moment) { return moment.period != first; };
+    if (std::ranges::any_of(track.moments, differs)) weighed_events_.insert(track.metric);
   }
 
   // The usual time between two samples of a running thread, in nanoseconds.
   double usual_interval() const {
     constexpr double millisecond = 1e6;
     std::vector<u64> gaps;
-    for (const Timeline::Track* track : tracks_) {
-      if (track->event != subject_.events.front()) continue;
-      const bool is_clock = subject_.event(track->event).is_clock();
-      for (u64 last = 0; const Timeline::Moment& moment : track->moments) {
+    for (const Track& track : tracks_) {
+      if (track.metric != subject_.metrics.front()) continue;
+      const bool is_clock = subject_.metric(track.metric).is_time();
+      for (u64 last = 0; const Track::Moment& moment : track.moments) {
         if (is_clock) gaps.push_back(moment.period);
         if (!is_clock && last != 0 && moment.time > last) gaps.push_back(moment.time - last);
         last = moment.time;
@@ -285,7 +312,7 @@ class FirefoxWriter {
               {"product", printable(subject_.name)},
               {"importedFrom", fmt::format("hotline {}", version())},
               {"interval", interval_ / 1e6},
-              {"startTime", milliseconds(subject_.start.value_or(0))},
+              {"startTime", milliseconds(subject_.start().value_or(0))},
               {"processType", 0},
               {"stackwalk", 1},
               {"symbolicated", true},
@@ -301,38 +328,40 @@ class FirefoxWriter {
   }
 
   // Ids must be unique, and may be any text. Equal ones in other recordings or events get a suffix.
-  std::string id_of(i32 id, const Timeline::Track& track) const {
+  std::string id_of(i32 id, const Track& track) const {
     std::string text = std::to_string(id);
     if (track.thread.recording != 0) text += fmt::format(".{}", track.thread.recording);
-    if (track.event != subject_.events.front()) text += fmt::format("/{}", track.event);
+    if (track.metric != subject_.metrics.front()) text += fmt::format("/{}", track.metric);
     return text;
   }
 
-  Json samples_of(const Timeline::Track& track, FirefoxStacks& stacks) const {
-    const records::Event& event = subject_.event(track.event);
-    const u64 start = spans_.start_of(track.thread.recording);
-    std::vector<Timeline::Moment> moments = track.moments;
-    std::ranges::stable_sort(moments, {}, &Timeline::Moment::time);
+  Json samples_of(const Track& track, FirefoxStacks& stacks) const {
+    const profile::Metric metric = subject_.metric(track.metric);
+    const bool has_times = metric.event == nullptr || metric.event->has(PERF_SAMPLE_TIME);
+    const u64 start = subject_.snapshot->spans[track.thread.recording].first;
+    std::vector<Track::Moment> moments = track.moments;
+    std::ranges::stable_sort(moments, {}, &Track::Moment::time);
     ColumnTable table{"stack", "time", "threadCPUDelta", "weight"};
-    for (size_t index = 0; const Timeline::Moment& moment : moments) {
-      const double time = event.has(PERF_SAMPLE_TIME) ? moment.time - start : index++ * interval_;
+    for (size_t index = 0; const Track::Moment& moment : moments) {
+      const double time = has_times ? std::max(moment.time, start) - start : index++ * interval_;
       table.add(stacks.number_of(moment.stack), milliseconds(time), moment.period,
-                event.is_clock() ? Json(moment.period / 1e6) : Json(moment.period));
+                metric.is_time() ? Json(moment.period / 1e6) : Json(moment.period));
     }
     Json samples = table.take();
     // From a clock's periods, the profiler draws a thread as idle between bursts of samples.
-    if (!event.is_clock()) samples.erase("threadCPUDelta");
+    if (!metric.is_time()) samples.erase("threadCPUDelta");
     // The profiler has no unit for events, and shows a number of them as so many samples.
-    const bool is_weighed = weighed_events_.contains(track.event);
+    const bool is_weighed = weighed_events_.contains(track.metric);
     if (!is_weighed) samples["weight"] = nullptr;
-    samples["weightType"] = is_weighed && event.is_clock() ? "tracing-ms" : "samples";
+    samples["weightType"] = is_weighed && metric.is_time() ? "tracing-ms" : "samples";
     return samples;
   }
 
-  Json thread_of(const Timeline::Track& track) {
+  Json thread_of(const Track& track) {
     const process::ThreadLabel& label = track.thread;
-    const std::string event =
-        subject_.events.size() == 1 ? "" : " (" + printable(subject_.event(track.event).name) + ")";
+    const std::string event = subject_.metrics.size() == 1
+                                  ? ""
+                                  : " (" + printable(subject_.metric(track.metric).name) + ")";
     Json thread{{"name", printable(label.comm) + event},
                 {"processName", process_names_.at({label.recording, label.pid}) + event},
                 {"pid", id_of(label.pid, track)},
@@ -346,7 +375,7 @@ class FirefoxWriter {
                 {"pausedRanges", Json::array()},
                 {"markers",
                  ColumnTable{"name", "startTime", "endTime", "phase", "category", "data"}.take()}};
-    FirefoxStacks stacks(shared_, timeline_);
+    FirefoxStacks stacks(shared_, *subject_.snapshot);
     Json samples = samples_of(track, stacks);
     stacks.move_into(thread);
     thread["samples"] = std::move(samples);
@@ -354,10 +383,8 @@ class FirefoxWriter {
   }
 
   const Subject& subject_;
-  const Timeline& timeline_;
-  const SampleSpans& spans_;
   FirefoxTables shared_;
-  std::vector<const Timeline::Track*> tracks_;
+  std::vector<Track> tracks_;
   FlatMap<std::pair<u32, i32>, std::string> process_names_;  // By recording and pid.
   FlatMap<records::EventIndex, u64> first_periods_;
   FlatSet<records::EventIndex> weighed_events_;  // Those whose periods are not all equal.
@@ -366,9 +393,6 @@ class FirefoxWriter {
 
 }  // namespace
 
-std::string firefox_profile(const Subject& subject, const Timeline& timeline,
-                            const SampleSpans& spans) {
-  return FirefoxWriter(subject, timeline, spans).write();
-}
+std::string firefox_profile(const Subject& subject) { return FirefoxWriter(subject).write(); }
 
 }  // namespace hotline::exports

@@ -123,7 +123,7 @@ class StackFolder {
 std::string folded_stacks(const Subject& subject) {
   StackFolder folder(subject);
   for (const profile::Count& count : subject.snapshot->counts) {
-    if (std::ranges::count(subject.events, count.event) > 0) folder.add(count);
+    if (std::ranges::count(subject.metrics, count.metric) > 0) folder.add(count);
   }
   return folder.text();
 }

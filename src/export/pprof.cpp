@@ -95,8 +95,8 @@ class PprofWriter {
       add_location(++id, frame, *by_module.at(frame.module));
     }
     add_functions();
-    if (subject_.start) profile_.add_int64(proto::Profile::time_nanos, *subject_.start);
-    profile_.add_int64(proto::Profile::duration_nanos, subject_.nanoseconds);
+    if (subject_.start()) profile_.add_int64(proto::Profile::time_nanos, *subject_.start());
+    profile_.add_int64(proto::Profile::duration_nanos, subject_.nanoseconds());
     for (const std::string& string : strings_.keys()) {
       profile_.add_string(proto::Profile::string_table, string);
     }
@@ -130,9 +130,9 @@ class PprofWriter {
   }
 
   void add_sample(const profile::Count& count) {
-    const auto event = std::ranges::find(subject_.events, count.event);
-    if (event == subject_.events.end()) return;
-    if (event == subject_.events.begin()) first_event_ += count.weight;
+    const auto event = std::ranges::find(subject_.metrics, count.metric);
+    if (event == subject_.metrics.end()) return;
+    if (event == subject_.metrics.begin()) first_event_ += count.weight;
 
     pbf_builder<proto::Sample> sample(profile_, proto::Profile::sample);
     chain_.clear();
@@ -142,8 +142,8 @@ class PprofWriter {
     }
     sample.add_packed_uint64(proto::Sample::location_id, chain_.begin(), chain_.end());
 
-    std::vector<i64> values(2 * subject_.events.size());
-    const size_t first = 2 * (event - subject_.events.begin());
+    std::vector<i64> values(2 * subject_.metrics.size());
+    const size_t first = 2 * (event - subject_.metrics.begin());
     values[first] = pprof_value(count.weight.samples);
     values[first + 1] = pprof_value(count.weight.period);
     sample.add_packed_int64(proto::Sample::value, values.begin(), values.end());
@@ -166,14 +166,14 @@ class PprofWriter {
       value.add_int64(proto::ValueType::type, text(type));
       value.add_int64(proto::ValueType::unit, text(unit));
     };
-    const bool alone = subject_.events.size() == 1;
-    for (const records::EventIndex index : subject_.events) {
-      const records::Event& event = subject_.event(index);
-      const std::string name = alone && event.is_clock() ? "cpu" : event.name;
-      const std::string_view unit = event.is_clock() ? "nanoseconds" : "count";
+    const bool alone = subject_.metrics.size() == 1;
+    for (const records::EventIndex index : subject_.metrics) {
+      const profile::Metric metric = subject_.metric(index);
+      const std::string name = alone && metric.is_time() ? "cpu" : std::string(metric.name);
+      const std::string_view unit = metric.is_time() ? "nanoseconds" : "count";
       add(proto::Profile::sample_type, alone ? "samples" : name + "_samples", "count");
       add(proto::Profile::sample_type, name, unit);
-      if (index != subject_.events.front()) continue;
+      if (index != subject_.metrics.front()) continue;
       add(proto::Profile::period_type, name, unit);
       profile_.add_int64(proto::Profile::default_sample_type, text(name));
       profile_.add_int64(proto::Profile::period,

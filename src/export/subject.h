@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,14 +13,22 @@ namespace hotline::exports {
 struct Subject {
   std::string name;  // Of the recording. Raw.
   profile::SharedSnapshot snapshot;
-  std::vector<records::EventIndex> events;  // At least one. The samples of others are left out.
-  bool inlined = true;                      // Inlined functions are frames.
-  bool redact = true;                       // What is private is left out: see redaction.h.
-  u64 nanoseconds = 0;                      // From the first sample to the last.
-  std::optional<u64> start;                 // The first sample, in nanoseconds since 1970.
+  std::vector<profile::MetricIndex> metrics;  // At least one. The samples of others are left out.
+  bool inlined = true;                        // Inlined functions are frames.
+  bool redact = true;                         // What is private is left out: see redaction.h.
 
-  const records::Event& event(records::EventIndex index) const {
-    return snapshot->run->events[index];
+  profile::Metric metric(profile::MetricIndex index) const { return snapshot->metric(index); }
+
+  // From the first sample to the last, in the longest of the recordings.
+  u64 nanoseconds() const {
+    return std::ranges::max(snapshot->spans, {}, &profile::TimeRange::length).length();
+  }
+  // The first sample, in nanoseconds since 1970.
+  std::optional<u64> start() const {
+    const auto& clock = snapshot->run->clock_reference;
+    const profile::TimeRange& span = snapshot->spans.front();
+    if (!clock || span.empty() || span.first == 0) return std::nullopt;
+    return clock->time_of_day + (span.first - clock->clock_time);
   }
 };
 

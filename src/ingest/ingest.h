@@ -22,8 +22,8 @@ struct IngestOptions {
   bool trim_stray_callers = false;
 };
 
-// The one dispatcher, for live runs and files alike: keeps track of processes, resolves each
-// sample, and hands it to the sinks. A malformed record is counted in a notice and skipped.
+// The one dispatcher, for live runs and files alike: takes each record through the stages of
+// stages.h, to the sinks. A malformed record is counted in a notice and skipped.
 class Ingest {
  public:
   // All the arguments must outlive it, and so must the sinks.

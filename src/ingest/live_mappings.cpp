@@ -27,20 +27,18 @@ bool may_be_a_copy(const binary::Module& module) {
 
 }  // namespace
 
-records::Batch LiveMappings::apply(records::Record record) {
-  records::MmapRecord mapping = records::decode_mmap(record);
-  const binary::Module& module = modules_[machine_.apply(mapping, decoder_.time_of(record))];
+std::span<const records::SideBand> LiveMappings::apply(const records::SideBand& record) {
+  records::MmapRecord mapping = *record.as<records::MmapRecord>();
+  const binary::Module& module = modules_[machine_.apply(mapping, record.time)];
   mapping.evidence = evidence_on(module);
   std::vector<records::MmapRecord> mappings;
   if ((mapping.protection & PROT_EXEC) != 0 && may_be_a_copy(module))
     mappings = originals_of(mapping);
-  if (mappings.empty() && mapping.evidence == records::MappingEvidence()) {
-    records_ = {record};
-    return records_;
-  }
+  if (mappings.empty() && mapping.evidence == records::MappingEvidence()) return {&record, 1};
   for (const records::MmapRecord& original : mappings) machine_.apply(original);
   mappings.insert(mappings.begin(), mapping);
-  return encode(mappings, decoder_.decode_sample_id(record));
+  encode(mappings, decoder_.decode_sample_id(record.record));
+  return records_;
 }
 
 std::vector<records::MmapRecord> LiveMappings::originals_of(const records::MmapRecord& mapping) {
@@ -63,16 +61,15 @@ std::vector<records::MmapRecord> LiveMappings::originals_of(const records::MmapR
   return originals;
 }
 
-records::Batch LiveMappings::encode(const std::vector<records::MmapRecord>& mappings,
-                                    const records::SampleId& id) {
+void LiveMappings::encode(const std::vector<records::MmapRecord>& mappings,
+                          const records::SampleId& id) {
   bytes_.clear();
   records::Encoder encoder(run_.events[decoder_.event_with_id(id.id).value_or(0)], bytes_);
   for (const records::MmapRecord& mapping : mappings) encoder.mmap(mapping, id);
   records_.clear();
-  for (size_t next = 0; next < bytes_.size(); next += records_.back().size()) {
-    records_.emplace_back(&bytes_[next]);
+  for (size_t next = 0; next < bytes_.size(); next += records_.back().record.size()) {
+    records_.push_back(records::decode_side_band(records::Record(&bytes_[next]), id.time));
   }
-  return records_;
 }
 
 }  // namespace hotline::ingest

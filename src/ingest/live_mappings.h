@@ -1,10 +1,10 @@
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "process/machine.h"
 #include "records/decoder.h"
-#include "records/record_source.h"
 
 namespace hotline::ingest {
 
@@ -22,19 +22,18 @@ class LiveMappings {
       : run_(run), decoder_(decoder), machine_(machine), modules_(modules) {}
 
   // Returns the records that take its place, valid until the next call. Throws Malformed.
-  records::Batch apply(records::Record record);
+  std::span<const records::SideBand> apply(const records::SideBand& record);
 
  private:
   std::vector<records::MmapRecord> originals_of(const records::MmapRecord& mapping);
-  records::Batch encode(const std::vector<records::MmapRecord>& mappings,
-                        const records::SampleId& id);
+  void encode(const std::vector<records::MmapRecord>& mappings, const records::SampleId& id);
 
   const records::RunDescription& run_;
   const records::Decoder& decoder_;
   process::Machine& machine_;
   const binary::ModuleTable& modules_;
   ByteBuffer bytes_;
-  std::vector<records::Record> records_;
+  std::vector<records::SideBand> records_;
 };
 
 }  // namespace hotline::ingest

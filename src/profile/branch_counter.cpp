@@ -45,7 +45,7 @@ void BranchCounter::add_run(const Key& key, u32 cycles) {
   block.most_cycles = std::max(block.most_cycles, cycles);
 }
 
-void BranchCounter::fade(double factor) {
+void BranchCounter::decay(double factor) {
   constexpr double fewest_runs = 0.01;
   for (BranchBlock& block : blocks_) {
     block.runs *= factor;

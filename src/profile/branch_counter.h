@@ -15,7 +15,7 @@ class BranchCounter {
   void add(const Sample& sample, const records::Event& event);
 
   // Scales every block by `factor`, and forgets those that have faded away.
-  void fade(double factor);
+  void decay(double factor);
 
   const std::vector<BranchBlock>& blocks() const { return blocks_; }
 

@@ -3,28 +3,24 @@
 #include <algorithm>
 #include <utility>
 
-#include "profile/thinning.h"
-
 namespace hotline::profile {
 namespace {
 
 // A function spread over so many addresses that each has a single sample loses this much of its
-// weight by having faded counts forgotten.
-constexpr double faded_away = 1.0 / 256;
-
-bool has_faded(const Count& count) { return count.weight.samples < faded_away; }
+// weight by having negligible counts evicted.
+constexpr double negligible_samples = 1.0 / 256;
 
 }  // namespace
 
-void CountTable::hold(std::span<const SampledFrame> callers) {
-  caller_frames_.insert(caller_frames_.end(), callers.begin(), callers.end());
+void CountTable::buffer_callers(std::span<const SampledFrame> callers) {
+  buffered_callers_.insert(buffered_callers_.end(), callers.begin(), callers.end());
 }
 
-void CountTable::settle() {
-  std::array<u32, most_uncounted> indexes;
-  const SampledFrame* callers = caller_frames_.data();
-  for (size_t next = 0; next < waiting_; callers += uncounted_[next++].depth) {
-    const Uncounted& sample = uncounted_[next];
+void CountTable::flush() {
+  std::array<u32, buffer_size> indexes;
+  const SampledFrame* callers = buffered_callers_.data();
+  for (size_t next = 0; next < buffered_; callers += buffer_[next++].depth) {
+    const BufferedSample& sample = buffer_[next];
     u32& index = indexes_[sample.key];
     if (index == FingerprintIndex::none) [[unlikely]] {
       const StackId caller = stacks_.intern({callers, sample.depth}, sample.callers);
@@ -33,16 +29,27 @@ void CountTable::settle() {
     indexes[next] = index;
     __builtin_prefetch(&counts_[index], 1);
   }
-  for (size_t next = 0; next < waiting_; ++next) {
-    const Uncounted& sample = uncounted_[next];
+  for (size_t next = 0; next < buffered_; ++next) {
+    const BufferedSample& sample = buffer_[next];
     add_weight(indexes[next], sample.key, sample.owner, {1, static_cast<double>(sample.period)});
   }
-  waiting_ = 0;
-  caller_frames_.clear();
+  for (size_t next = 0; timeline_.is_on() && next < buffered_; ++next) {
+    const auto& [metric, thread, labels] = buffer_[next].owner;
+    const Weight weight{1, static_cast<double>(buffer_[next].period)};
+    timeline_.add(buffer_[next].time,
+                  {metric, thread, counts_[indexes[next]].stack, labels, weight});
+  }
+  buffered_ = 0;
+  buffered_callers_.clear();
+}
+
+const Timeline& CountTable::sealed_timeline() {
+  timeline_.seal();
+  return timeline_;
 }
 
 u32 CountTable::add_count(StackId stack, Owner owner) {
-  counts_.push_back({owner.event, owner.thread, stack, owner.cpu});
+  counts_.push_back({owner.metric, owner.thread, stack, owner.labels});
   return counts_.size() - 1;
 }
 
@@ -70,7 +77,7 @@ void CountTable::pool(u32 index, const Fingerprint& key, Owner owner, const Weig
   const double draw = static_cast<double>(random_()) / std::minstd_rand::modulus;
   if (draw * count.weight.period < weight.period) {
     count.thread = owner.thread;
-    count.cpu = owner.cpu;
+    count.labels = owner.labels;
   }
 }
 
@@ -81,22 +88,34 @@ void CountTable::choose_pool_size() {
   pool_size_ = 4 * samples / static_cast<double>(*most_counts_);
 }
 
-void CountTable::fade(double factor) {
-  settle();
-  faded_ = 0;
+// It goes by weight too, so that one long wait outlasts a tick of the clock.
+bool CountTable::is_negligible(const Count& count) const {
+  if (count.weight.samples >= negligible_samples) return false;
+  const Weight total = count.metric < totals_.size() ? totals_[count.metric] : Weight();
+  return count.weight.period * total.samples <= negligible_samples * total.period;
+}
+
+void CountTable::decay(double factor) {
+  flush();
+  totals_.clear();
+  for (const Count& count : counts_) {
+    if (count.metric >= totals_.size()) totals_.resize(count.metric + 1);
+    totals_[count.metric] += count.weight;
+  }
+  negligible_ = 0;
   for (Count& count : counts_) {
     count.weight = {count.weight.samples * factor, count.weight.period * factor};
-    faded_ += has_faded(count) ? 1 : 0;
+    negligible_ += is_negligible(count) ? 1 : 0;
   }
   if (!is_pooling()) return;
   choose_pool_size();
   if (!is_pooling()) recount(std::exchange(counts_, {}));
 }
 
-void CountTable::tidy(const std::function<u32(u32)>& new_thread) {
-  settle();
-  std::erase_if(counts_, has_faded);
-  faded_ = 0;
+void CountTable::compact(const std::function<u32(u32)>& new_thread) {
+  flush();
+  std::erase_if(counts_, [this](const Count& count) { return is_negligible(count); });
+  negligible_ = 0;
   if (is_nearly_over(counts_.size())) {
     choose_pool_size();
     recount(std::exchange(counts_, {}));
@@ -104,28 +123,55 @@ void CountTable::tidy(const std::function<u32(u32)>& new_thread) {
   std::vector<Count> counts = std::exchange(counts_, {});
   // Even the distinct stacks may be too many.
   if (is_nearly_over(counts.size())) thin(counts, *most_counts_ / 2);
-  for (Count& count : counts) count.thread = new_thread(count.thread);
-  drop_unused_stacks(counts);
-  recount(counts);
-}
 
-void CountTable::drop_unused_stacks(std::vector<Count>& counts) {
   std::vector<bool> used(stacks_.nodes().size());
   for (const Count& count : counts) used[count.stack] = true;
-  const std::vector<StackId> new_ids = stacks_.keep_only(std::move(used));
-  for (Count& count : counts) count.stack = new_ids[count.stack];
+  timeline_.for_each([&](const TimedCount& timed) { used[timed.count.stack] = true; });
+  const std::vector<StackId> new_stack = stacks_.keep_only(std::move(used));
+  const auto renumber = [&](Count count) {
+    count.thread = new_thread(count.thread);
+    count.stack = new_stack[count.stack];
+    return count;
+  };
+  std::ranges::transform(counts, counts.begin(), renumber);
+  timeline_.append(std::exchange(timeline_, Timeline()), renumber);
+  recount(counts);
 }
 
 void CountTable::recount(const std::vector<Count>& counts) {
   indexes_ = {};
-  const std::vector<Fingerprint> prints = stacks_.fingerprints();
+  const std::vector<Fingerprint> fingerprints = stacks_.fingerprints();
   for (const Count& count : counts) {
-    const Owner owner{count.event, count.thread, count.cpu};
-    const Fingerprint key = key_of(prints[count.stack], owner);
+    const Owner owner{count.metric, count.thread, count.labels};
+    const Fingerprint key = key_of(fingerprints[count.stack], owner);
     u32& index = indexes_[key];
     if (index == FingerprintIndex::none) index = add_count(count.stack, owner);
     add_weight(index, key, owner, count.weight);
   }
+}
+
+void thin(std::vector<Count>& counts, size_t most) {
+  std::vector<double> totals;  // Periods, by metric.
+  for (const Count& count : counts) {
+    totals.resize(std::max<size_t>(totals.size(), count.metric + 1));
+    totals[count.metric] += count.weight.period;
+  }
+  const double steps = static_cast<double>(most) / static_cast<double>(totals.size());
+  std::vector<double> progress(totals.size(), 0.5);  // Through the current step.
+
+  size_t kept = 0;
+  for (Count count : counts) {
+    const double part_of_step =
+        totals[count.metric] > 0 ? count.weight.period / totals[count.metric] * steps : 0;
+    if (part_of_step < 1) {
+      progress[count.metric] += part_of_step;
+      if (progress[count.metric] < 1) continue;
+      progress[count.metric] -= 1;
+      count.weight = {count.weight.samples / part_of_step, count.weight.period / part_of_step};
+    }
+    counts[kept++] = count;
+  }
+  counts.resize(kept);
 }
 
 }  // namespace hotline::profile

@@ -4,94 +4,112 @@
 #include <functional>
 #include <optional>
 #include <random>
+#include <span>
 #include <vector>
 
-#include "profile/snapshot.h"
+#include "profile/stack_tree.h"
+#include "profile/timeline.h"
 
 namespace hotline::profile {
 
-// The counts of a profile, and the stacks that they refer to.
+// The counts of a profile, in all and by time, and the stacks that they refer to.
 //
 // On a large machine nearly every sample is a new combination of stack, thread and CPU. So a table
 // with a limit starts to pool once it is full: the samples of one stack share a count, up to a
-// small part of the total, and the count goes to the thread and CPU of one of them, drawn by
-// weight. The sums of stacks stay exact, and those of threads and CPUs become unbiased estimates.
+// small part of the total, and the count goes to the thread and labels of one of them, drawn by
+// weight. The sums of stacks stay exact, and those of threads and labels become unbiased estimates.
 class CountTable {
  public:
-  explicit CountTable(std::optional<size_t> most_counts) : most_counts_(most_counts) {}
+  CountTable(std::optional<size_t> most_counts, size_t most_timed_counts)
+      : most_counts_(most_counts), timeline_(most_timed_counts) {}
 
   // What a count is of, beside a stack.
   struct Owner {
-    records::EventIndex event;
+    MetricIndex metric;
     u32 thread;
-    i32 cpu;
+    u32 labels;
   };
 
-  // A sample like an earlier one allocates nothing.
+  // A sample like an earlier one allocates nothing, unless its time is kept.
   [[gnu::always_inline]] void add(std::span<const SampledFrame> innermost_first, Owner owner,
-                                  u64 period) {
+                                  u64 period, u64 time) {
     const std::span<const SampledFrame> callers = innermost_first.subspan(1);
     const Frame& leaf = innermost_first.front().frame;
-    const Fingerprint print = fingerprint_of(callers);
-    const Fingerprint key = key_of(print.followed_by(leaf), owner);
+    const Fingerprint of_callers = fingerprint_of(callers);
+    const Fingerprint key = key_of(of_callers.followed_by(leaf), owner);
     indexes_.prefetch(key);
-    uncounted_[waiting_++] = {key, print, leaf, owner, static_cast<u32>(callers.size()), period};
-    if (!callers.empty()) hold(callers);
-    if (waiting_ == uncounted_.size()) settle();
+    buffer_[buffered_++] = {key,    of_callers, leaf, owner, static_cast<u32>(callers.size()),
+                            period, time};
+    if (!callers.empty()) buffer_callers(callers);
+    if (buffered_ == buffer_.size()) flush();
   }
 
-  // Brings counts() and stacks() up to date.
-  void settle();
+  // Counts the buffered samples. The next three are up to date only after it.
+  void flush();
   const std::vector<Count>& counts() const { return counts_; }
   const std::vector<StackNode>& stacks() const { return stacks_.nodes(); }
+  const Timeline& sealed_timeline();
+
   bool is_pooling() const { return pool_size_ > 1; }
 
-  void fade(double factor);
-
-  // It is over its limit, or enough has faded away for tidying to be worth its time.
-  bool is_untidy() const { return faded_ * 4 > counts_.size() || is_over(counts_.size()); }
-  // Forgets what has faded away, and gets under the limit. `new_thread` renumbers those in use.
-  void tidy(const std::function<u32(u32)>& new_thread);
+  void decay(double factor);
+  // It is over its limit, or so much has decayed to nothing that compacting is worth its time.
+  bool needs_compaction() const {
+    return negligible_ * 4 > counts_.size() || is_over(counts_.size());
+  }
+  // Evicts the negligible counts and the stacks that only they use, and gets under the limit.
+  // `new_thread` renumbers the threads that are still in use.
+  void compact(const std::function<u32(u32)>& new_thread);
 
  private:
-  static constexpr size_t most_uncounted = 32;
+  static constexpr size_t buffer_size = 32;
 
-  struct Uncounted {
+  struct BufferedSample {
     Fingerprint key;
     Fingerprint callers;
     Frame leaf;
     Owner owner;
     u32 depth;  // Of its callers.
     u64 period;
+    u64 time;
   };
 
-  // While pooling, it leads to the stack's open count, whatever the thread and the CPU.
+  // While pooling, it leads to the stack's open count, whatever the thread and the labels.
   Fingerprint key_of(const Fingerprint& stack, Owner owner) const {
-    const u64 place = u64{owner.thread} << 32 | static_cast<u32>(owner.cpu);
-    return stack.followed_by(is_pooling() ? 0 : place, owner.event);
+    return stack.followed_by(is_pooling() ? 0 : u64{owner.thread} << 32 | owner.labels,
+                             owner.metric);
   }
-
-  void hold(std::span<const SampledFrame> callers);
+  void buffer_callers(std::span<const SampledFrame> callers);
   bool is_over(size_t counts) const { return most_counts_ && counts > *most_counts_; }
   bool is_nearly_over(size_t counts) const { return is_over(counts * 4 / 3); }
   u32 add_count(StackId stack, Owner owner);
   void add_weight(u32 index, const Fingerprint& key, Owner owner, const Weight& weight);
   void pool(u32 index, const Fingerprint& key, Owner owner, const Weight& weight);
+  bool is_negligible(const Count& count) const;
   void choose_pool_size();
   void recount(const std::vector<Count>& counts);
-  void drop_unused_stacks(std::vector<Count>& counts);
 
   std::optional<size_t> most_counts_;
   std::vector<Count> counts_;
+  Timeline timeline_;
   StackTree stacks_;
   // Counting is mostly cache misses. Done for many samples in a row, those overlap.
-  std::array<Uncounted, most_uncounted> uncounted_{};
-  size_t waiting_ = 0;
-  std::vector<SampledFrame> caller_frames_;
+  std::array<BufferedSample, buffer_size> buffer_{};
+  size_t buffered_ = 0;
+  std::vector<SampledFrame> buffered_callers_;
   FingerprintIndex indexes_;
-  size_t faded_ = 0;
-  double pool_size_ = 0;  // In samples.
+  size_t negligible_ = 0;
+  std::vector<Weight> totals_;  // By metric, before the last decay.
+  double pool_size_ = 0;        // In samples.
   std::minstd_rand random_;
 };
+
+// Reduces `counts` to about `most`, as if fewer samples had been taken.
+//
+// Dropping the light ones would starve whatever is spread thin. So this is systematic sampling by
+// weight: a metric's total is cut into equal steps, and a count of a step or more stays as it is.
+// Lighter ones are lined up, and the one that completes each step is given the whole step. Any set
+// of counts, such as a function's, keeps its expected sum.
+void thin(std::vector<Count>& counts, size_t most);
 
 }  // namespace hotline::profile

@@ -36,14 +36,14 @@ class FingerprintIndex {
  public:
   static constexpr u32 none = -1;
 
-  void prefetch(const Fingerprint& print) const {
-    __builtin_prefetch(&slots_[print.first & (slots_.size() - 1)]);
+  void prefetch(const Fingerprint& fingerprint) const {
+    __builtin_prefetch(&slots_[fingerprint.first & (slots_.size() - 1)]);
   }
 
   // `none` for a new fingerprint, which the caller must then give a number before any other call.
-  u32& operator[](const Fingerprint& print) {
+  u32& operator[](const Fingerprint& fingerprint) {
     if (2 * used_ >= slots_.size()) grow();
-    const Key key{print.first, static_cast<u32>(print.second)};
+    const Key key{fingerprint.first, static_cast<u32>(fingerprint.second)};
     Slot& slot = slot_for(key);
     if (slot.number == none) {
       slot = {key.first, key.second};

@@ -8,13 +8,6 @@
 namespace hotline::profile {
 namespace {
 
-void add_tally(Tally& sum, const Tally& part) {
-  for (const auto field : {&Tally::samples, &Tally::kernel, &Tally::user, &Tally::guest_kernel,
-                           &Tally::guest_user, &Tally::exact, &Tally::lost, &Tally::throttled}) {
-    sum.*field += part.*field;
-  }
-}
-
 std::vector<BranchBlock> merged_blocks(std::span<const Snapshot> snapshots,
                                        const binary::SameBuilds& builds) {
   std::vector<BranchBlock> blocks;
@@ -59,7 +52,10 @@ Frame in_picked_build(Frame frame, const binary::SameBuilds& builds) {
 }
 
 Snapshot merge(std::span<const Snapshot> snapshots, const binary::SameBuilds& builds) {
-  Snapshot sum{.run = snapshots.front().run, .modules = snapshots.front().modules};
+  Snapshot sum{.run = snapshots.front().run,
+               .modules = snapshots.front().modules,
+               .derived_metrics = snapshots.front().derived_metrics};
+  FlatMap<LabelSet, u32> label_indexes{{LabelSet(), 0}};
   StackTree stacks;
   for (const Snapshot& part : snapshots) {
     std::vector<StackId> new_ids(part.stacks.size(), empty_stack);
@@ -67,13 +63,23 @@ Snapshot merge(std::span<const Snapshot> snapshots, const binary::SameBuilds& bu
       const StackNode& node = part.stacks[id];
       new_ids[id] = stacks.intern({in_picked_build(node.frame, builds), new_ids[node.caller]});
     }
-    for (Count count : part.counts) {
+    std::vector<u32> new_labels;
+    for (const LabelSet& labels : part.label_sets) {
+      const auto [entry, is_new] = label_indexes.try_emplace(labels, sum.label_sets.size());
+      if (is_new) sum.label_sets.push_back(labels);
+      new_labels.push_back(entry->second);
+    }
+    const auto renumber = [&](Count count) {
       count.thread += sum.threads.size();
       count.stack = new_ids[count.stack];
-      sum.counts.push_back(count);
-    }
+      count.labels = new_labels[count.labels];
+      return count;
+    };
+    std::ranges::transform(part.counts, std::back_inserter(sum.counts), renumber);
+    sum.timeline.append(part.timeline, renumber);
     sum.threads.insert(sum.threads.end(), part.threads.begin(), part.threads.end());
-    add_tally(sum.total, part.total);
+    sum.spans.insert(sum.spans.end(), part.spans.begin(), part.spans.end());
+    sum.total += part.total;
   }
   sum.stacks = stacks.nodes();
   sum.branch_blocks = merged_blocks(snapshots, builds);

@@ -7,29 +7,30 @@
 
 namespace hotline::profile {
 
-using records::CpuMode;
-using records::RecordType;
-
 Profile::Profile(std::shared_ptr<const records::RunDescription> run,
                  std::shared_ptr<const binary::ModuleTable> modules, Detail detail)
-    : detail_(detail),
-      current_{.run = std::move(run), .modules = std::move(modules)},
-      counts_(detail.most_counts) {}
+    : detail_(std::move(detail)),
+      current_{.run = std::move(run),
+               .modules = std::move(modules),
+               .derived_metrics = detail_.derived_metrics,
+               .spans = {TimeRange()}},
+      counts_(detail_.most_counts, detail_.most_timed_counts) {}
 
 void Profile::on_sample(const Sample& sample) {
   const records::SampleRecord& fields = sample.fields;
-  const i32 cpu = detail_.cpus ? fields.cpu : records::SampleId::unknown;
+  const u32 labels = detail_.labels.any() ? index_of(sample.labels.only(detail_.labels)) : 0;
   counts_.add(detail_.callers ? sample.stack : sample.stack.first(1),
-              {fields.event, index_of(sample.thread.label), cpu}, fields.period);
+              {sample.metric, index_of(sample.thread.label), labels}, fields.period, fields.time);
   if (!fields.branches.empty()) branches_.add(sample, current_.run->events[fields.event]);
+  current_.spans.front().extend_to(fields.time);
+  current_.total.add(fields.mode, 1);
+  current_.total.exact += fields.exact() ? 1 : 0;
+}
 
-  Tally& total = current_.total;
-  ++total.samples;
-  total.kernel += fields.mode == CpuMode::kernel ? 1 : 0;
-  total.user += fields.mode == CpuMode::user ? 1 : 0;
-  total.guest_kernel += fields.mode == CpuMode::guest_kernel ? 1 : 0;
-  total.guest_user += fields.mode == CpuMode::guest_user ? 1 : 0;
-  total.exact += fields.exact() ? 1 : 0;
+u32 Profile::index_of(const LabelSet& labels) {
+  const auto [entry, is_new] = label_indexes_.try_emplace(labels, current_.label_sets.size());
+  if (is_new) current_.label_sets.push_back(labels);
+  return entry->second;
 }
 
 u32 Profile::find_or_add(const process::ThreadLabel& thread) {
@@ -49,42 +50,42 @@ void Profile::name_earlier_samples(const records::CommRecord& comm) {
   unnamed_threads_.erase(unnamed);
 }
 
-void Profile::on_record(records::Record record) {
-  if (record.type() == RecordType::comm) name_earlier_samples(records::decode_comm(record));
-  if (record.type() == RecordType::fork) unnamed_threads_.erase(records::decode_task(record).tid);
-  if (record.type() == RecordType::throttle) ++current_.total.throttled;
-  if (record.type() == RecordType::lost) lost_records_ += records::decode_lost(record).count;
-  if (record.type() == RecordType::lost_samples) {
-    lost_samples_ += records::decode_lost(record).count;
-  }
-  // Since 6.1, perf ends a file by restating its LOST records as LOST_SAMPLES. Live, those are
-  // the PMU's own losses.
-  current_.total.lost =
-      current_.run->live ? lost_records_ + lost_samples_ : std::max(lost_records_, lost_samples_);
+void Profile::on_record(const records::SideBand& record) {
+  if (const auto* comm = record.as<records::CommRecord>()) name_earlier_samples(*comm);
+  if (record.type() == records::RecordType::fork)
+    unnamed_threads_.erase(record.as<records::TaskRecord>()->tid);
 }
 
-void Profile::on_batch_end() { tidy_if_needed(); }
-
-void Profile::fade(double factor) {
-  branches_.fade(factor);
-  counts_.fade(factor);
-  tidy_if_needed();
+void Profile::on_losses(const Losses& losses) {
+  current_.total.lost = losses.records;
+  current_.total.throttled = losses.throttles;
 }
 
-void Profile::tidy_if_needed() {
-  if (!counts_.is_untidy()) return;
+void Profile::on_batch_end() { compact_if_needed(); }
+
+void Profile::decay(double factor) {
+  at_last_decay_ = current_.total;
+  branches_.decay(factor);
+  counts_.decay(factor);
+  compact_if_needed();
+}
+
+void Profile::compact_if_needed() {
+  if (!counts_.needs_compaction()) return;
   const std::vector<process::ThreadLabel> threads = std::exchange(current_.threads, {});
   thread_indexes_.clear();
   recent_serial_.reset();
   unnamed_threads_.clear();
-  counts_.tidy([&](u32 thread) { return index_of(threads[thread]); });
+  counts_.compact([&](u32 thread) { return index_of(threads[thread]); });
 }
 
 Snapshot Profile::snapshot() {
-  counts_.settle();
+  counts_.flush();
   Snapshot snapshot = current_;
   snapshot.counts = counts_.counts();
   snapshot.stacks = counts_.stacks();
+  snapshot.timeline = counts_.sealed_timeline();
+  snapshot.recent = snapshot.total - at_last_decay_;
   snapshot.branch_blocks = branches_.blocks();
   return snapshot;
 }

@@ -10,13 +10,15 @@
 
 namespace hotline::profile {
 
-// What a profile tells apart, beside events, threads and sampled addresses.
+// What a profile tells apart, beside metrics, threads and sampled addresses.
 struct Detail {
   static constexpr size_t most_live_counts = 400'000;
 
   bool callers = true;
-  bool cpus = false;
-  std::optional<size_t> most_counts;  // See CountTable. A profile that fades should have a limit.
+  LabelKinds labels;
+  std::optional<size_t> most_counts;  // See CountTable. A profile that decays should have a limit.
+  size_t most_timed_counts = 0;       // See Timeline. Zero keeps no times.
+  std::vector<Metric> derived_metrics;
 };
 
 // Counts samples without naming anything. A sample like an earlier one allocates nothing.
@@ -26,14 +28,16 @@ class Profile final : public SampleSink {
           std::shared_ptr<const binary::ModuleTable> modules, Detail detail = {});
 
   void on_sample(const Sample& sample) override;
-  void on_record(records::Record record) override;
+  void on_record(const records::SideBand& record) override;
+  void on_losses(const Losses& losses) override;
   void on_batch_end() override;
 
-  // Scales every count by `factor`, and forgets those that have faded away. Zero clears them.
-  void fade(double factor);
+  // Scales every count by `factor`, and evicts those that become negligible. Zero clears them.
+  // A snapshot's `recent` counts from the last call.
+  void decay(double factor);
 
   Snapshot snapshot();
-  // The shares of threads and CPUs are estimates.
+  // The shares of threads and labels are estimates.
   bool is_pooling() const { return counts_.is_pooling(); }
 
  private:
@@ -42,18 +46,19 @@ class Profile final : public SampleSink {
   }
   u32 find_or_add(const process::ThreadLabel& thread);
   void name_earlier_samples(const records::CommRecord& comm);
-  void tidy_if_needed();
+  u32 index_of(const LabelSet& labels);
+  void compact_if_needed();
 
   Detail detail_;
-  Snapshot current_;  // All but its counts, stacks and branch blocks.
+  Snapshot current_;  // All but its counts, stacks, timeline and branch blocks.
   CountTable counts_;
   BranchCounter branches_;
   FlatMap<u32, u32> thread_indexes_;  // By serial.
   std::optional<u32> recent_serial_;
   u32 recent_thread_ = 0;
   FlatMap<i32, u32> unnamed_threads_;  // Their indexes, by tid.
-  u64 lost_records_ = 0;
-  u64 lost_samples_ = 0;
+  FlatMap<LabelSet, u32> label_indexes_{{LabelSet(), 0}};
+  Tally at_last_decay_;
 };
 
 }  // namespace hotline::profile

@@ -65,11 +65,14 @@ void RecentSamples::Batch::replay(size_t skipped, SampleSink& sink) const {
     fields.data_address = kept.data_address;
     fields.period = kept.period;
     fields.raw = payload;
+    LabelSet labels;
+    labels[Label::cpu] = fields.cpu;
     sink.on_sample({.record = {},
                     .fields = fields,
                     .thread = {kept.thread, process},
                     .kernel = process->memory,
-                    .stack = stack});
+                    .stack = stack,
+                    .labels = labels});
   }
 }
 

@@ -3,8 +3,10 @@
 #include <span>
 
 #include "process/thread.h"
+#include "profile/count.h"
 #include "profile/frame.h"
 #include "records/sample_record.h"
+#include "records/side_band.h"
 
 namespace hotline::profile {
 
@@ -25,6 +27,9 @@ struct Sample {
   // Innermost first. The first frame is the sampled instruction, and is always there.
   std::span<const SampledFrame> stack;
   bool first_of_record = true;
+  // What it counts for. The weight is `fields.period`.
+  MetricIndex metric = fields.event;
+  LabelSet labels;
 
   const Frame& leaf() const { return stack.front().frame; }
 };
@@ -37,7 +42,9 @@ class SampleSink {
   virtual void on_sample(const Sample& sample) = 0;
 
   // Every record that is not a sample, once ingest has applied it.
-  virtual void on_record(records::Record /*record*/) {}
+  virtual void on_record(const records::SideBand& /*record*/) {}
+  // Whenever they have grown, before the record that says so.
+  virtual void on_losses(const Losses& /*losses*/) {}
 
   // After each batch. A live run has one at least every tenth of a second, if only an empty one.
   virtual void on_batch_end() {}

@@ -6,32 +6,12 @@
 #include "binary/module_table.h"
 #include "profile/branch_block.h"
 #include "profile/stack_tree.h"
+#include "profile/timeline.h"
 #include "records/run_description.h"
 
 namespace hotline::profile {
 
-// Whole numbers, until they fade.
-struct Weight {
-  double samples = 0;
-  double period = 0;
-
-  Weight& operator+=(const Weight& other) {
-    samples += other.samples;
-    period += other.period;
-    return *this;
-  }
-  bool operator==(const Weight&) const = default;
-};
-
-struct Count {
-  records::EventIndex event = 0;
-  u32 thread = 0;  // Indexes Snapshot::threads.
-  StackId stack = empty_stack;
-  i32 cpu = records::SampleId::unknown;  // Known only when the profile counts by CPU.
-  Weight weight;
-};
-
-// Plain tallies that never fade.
+// Plain tallies that never decay.
 struct Tally {
   u64 samples = 0;
   u64 kernel = 0;
@@ -41,6 +21,10 @@ struct Tally {
   u64 exact = 0;
   u64 lost = 0;
   u64 throttled = 0;
+
+  void add(records::CpuMode mode, u64 count);
+  Tally& operator+=(const Tally& other);
+  Tally operator-(const Tally& earlier) const;
 };
 
 // A profile at one moment. Nothing in it changes, so any thread may read it.
@@ -51,6 +35,12 @@ struct Snapshot {
   std::vector<Count> counts;      // In the order in which they were first sampled.
   std::vector<StackNode> stacks;  // Indexed by StackId.
   std::vector<process::ThreadLabel> threads;
+  std::vector<LabelSet> label_sets{LabelSet()};
+  std::vector<Metric> derived_metrics;  // Numbered after the run's events.
+  // The same counts by time, if the profile was asked to keep them. These never decay.
+  Timeline timeline;
+  // From the first sample to the last, for each of several merged recordings by its own clock.
+  std::vector<TimeRange> spans;
   std::vector<BranchBlock> branch_blocks;  // Empty unless branch records carry cycles.
 
   Tally total;
@@ -58,6 +48,14 @@ struct Snapshot {
   Tally recent;
   double recent_seconds = 0;
 
+  size_t metric_count() const { return run->events.size() + derived_metrics.size(); }
+  Metric metric(MetricIndex index) const;
+
+  // The samples of a range of time, as a snapshot like any other. It goes by the timeline, so it is
+  // as precise as a bucket is wide. It has no branch blocks, and its tally no losses.
+  Snapshot slice(TimeRange range) const;
+
+  const LabelSet& labels_of(const Count& count) const { return label_sets[count.labels]; }
   const Frame& leaf_of(const Count& count) const { return stacks[count.stack].frame; }
   const binary::Module& module_of(const Frame& frame) const { return (*modules)[frame.module]; }
 };

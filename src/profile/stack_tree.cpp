@@ -12,11 +12,11 @@ StackId StackTree::intern(const StackNode& node) {
 }
 
 std::vector<Fingerprint> StackTree::fingerprints() const {
-  std::vector<Fingerprint> prints(nodes_.size());
+  std::vector<Fingerprint> all(nodes_.size());
   for (size_t id = 1; id < nodes_.size(); ++id) {
-    prints[id] = prints[nodes_[id].caller].followed_by(nodes_[id].frame);
+    all[id] = all[nodes_[id].caller].followed_by(nodes_[id].frame);
   }
-  return prints;
+  return all;
 }
 
 StackId StackTree::walk(std::span<const SampledFrame> innermost_first) {

@@ -4,15 +4,11 @@
 #include <vector>
 
 #include "base/flat_map.h"
+#include "profile/count.h"
 #include "profile/fingerprint.h"
 #include "profile/sample.h"
 
 namespace hotline::profile {
-
-// A whole stack, as the index of its innermost node.
-using StackId = u32;
-// The caller of every outermost frame. Its node is a placeholder.
-constexpr StackId empty_stack = 0;
 
 struct StackNode {
   Frame frame;
@@ -25,11 +21,11 @@ struct StackNode {
 };
 
 inline Fingerprint fingerprint_of(std::span<const SampledFrame> innermost_first) {
-  Fingerprint print;
+  Fingerprint fingerprint;
   for (size_t left = innermost_first.size(); left-- > 0;) {
-    print = print.followed_by(innermost_first[left].frame);
+    fingerprint = fingerprint.followed_by(innermost_first[left].frame);
   }
-  return print;
+  return fingerprint;
 }
 
 // Stores each distinct stack once, sharing the outer frames that stacks have in common.
@@ -38,8 +34,8 @@ class StackTree {
   StackId intern(std::span<const SampledFrame> innermost_first) {
     return intern(innermost_first, fingerprint_of(innermost_first));
   }
-  StackId intern(std::span<const SampledFrame> innermost_first, const Fingerprint& print) {
-    StackId& known = whole_stacks_[print];
+  StackId intern(std::span<const SampledFrame> innermost_first, const Fingerprint& fingerprint) {
+    StackId& known = whole_stacks_[fingerprint];
     return known != FingerprintIndex::none ? known : known = walk(innermost_first);
   }
   StackId intern(const StackNode& node);

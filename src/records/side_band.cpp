@@ -93,4 +93,26 @@ DeferredCallchainRecord decode_deferred_callchain(Record record) {
   return {.cookie = cursor.read<u64>(), .addresses = cursor.read_array<u64>(cursor.read<u64>())};
 }
 
+SideBand decode_side_band(Record record, u64 time) {
+  switch (record.type()) {
+    case RecordType::mmap:
+    case RecordType::mmap2:
+      return {record, time, decode_mmap(record)};
+    case RecordType::comm:
+      return {record, time, decode_comm(record)};
+    case RecordType::fork:
+    case RecordType::exit:
+      return {record, time, decode_task(record)};
+    case RecordType::ksymbol:
+      return {record, time, decode_ksymbol(record)};
+    case RecordType::lost:
+    case RecordType::lost_samples:
+      return {record, time, decode_lost(record)};
+    case RecordType::callchain_deferred:
+      return {record, time, decode_deferred_callchain(record)};
+    default:
+      return {record, time};
+  }
+}
+
 }  // namespace hotline::records

@@ -4,6 +4,7 @@
 // fields point into the record. Each decode function throws Malformed.
 
 #include <string_view>
+#include <variant>
 
 #include "base/address.h"
 #include "base/build_id.h"
@@ -88,5 +89,24 @@ TaskRecord decode_task(Record record);
 KsymbolRecord decode_ksymbol(Record record);
 LostRecord decode_lost(Record record);
 DeferredCallchainRecord decode_deferred_callchain(Record record);
+
+// Any record but a sample, decoded once for all who want it.
+struct SideBand {
+  Record record;
+  u64 time = 0;  // Zero if it has none.
+  // Empty for a type that hotline only passes on.
+  std::variant<std::monostate, MmapRecord, CommRecord, TaskRecord, KsymbolRecord, LostRecord,
+               DeferredCallchainRecord>
+      fields;
+
+  RecordType type() const { return record.type(); }
+  // Null for any other kind.
+  template <typename Fields>
+  const Fields* as() const {
+    return std::get_if<Fields>(&fields);
+  }
+};
+
+SideBand decode_side_band(Record record, u64 time);
 
 }  // namespace hotline::records

@@ -14,7 +14,7 @@ namespace {
 constexpr TableLimits hardware_limits{.backlog = 1 << 19};
 constexpr TableLimits timer_limits{.backlog = 1 << 14, .rows = 1 << 17};
 constexpr u64 hot_window = 20'000'000;
-constexpr size_t least_worth_tidying = 1 << 12;
+constexpr size_t least_worth_compacting = 1 << 12;
 
 bool is_timer_event(const records::Event& event) {
   return event.is_clock() && has_general_registers(event) && event.has(PERF_SAMPLE_CPU) &&
@@ -51,7 +51,7 @@ Collector::Collector(std::shared_ptr<const records::RunDescription> run,
     : current_{std::move(run), std::move(modules), source, line_size},
       finder_(*current_.modules),
       table_(source == Source::hardware ? hardware_limits : timer_limits),
-      tidy_at_(least_worth_tidying) {
+      compact_at_(least_worth_compacting) {
   for (const records::Event& event : current_.run->events) {
     Role& role = roles_.emplace_back(Role::ignored);
     if (source == Source::hardware) {
@@ -190,17 +190,8 @@ bool Collector::is_hot(const LineId& line) {
   return !lines_in_window_.insert(line).second;
 }
 
-void Collector::on_record(records::Record record) {
-  if (record.type() != records::RecordType::lost) return;
-  try {
-    current_.totals.lost += records::decode_lost(record).count;
-  } catch (const Malformed&) {
-    current_.totals.lost += 1;
-  }
-}
-
 void Collector::on_batch_end() {
-  if (stacks_.nodes().size() + activity_.size() > tidy_at_) drop_unused_stacks_and_threads();
+  if (stacks_.nodes().size() + activity_.size() > compact_at_) compact_stacks_and_threads();
   if (!watch_) return;
   const std::optional<std::vector<Suspect>> picked = suspects_.pick(now_, activity_);
   if (!picked) return;
@@ -213,7 +204,7 @@ void Collector::on_batch_end() {
   watch_(lines);
 }
 
-void Collector::drop_unused_stacks_and_threads() {
+void Collector::compact_stacks_and_threads() {
   std::vector<bool> used(stacks_.nodes().size());
   FlatSet<u32> threads;
   table_.for_each_touch([&](const Touch& touch) {
@@ -223,11 +214,11 @@ void Collector::drop_unused_stacks_and_threads() {
   const std::vector<profile::StackId> new_ids = stacks_.keep_only(std::move(used));
   table_.for_each_touch([&](Touch& touch) { touch.callers = new_ids[touch.callers]; });
   activity_.keep_only(threads);
-  tidy_at_ = 2 * (stacks_.nodes().size() + activity_.size()) + least_worth_tidying;
+  compact_at_ = 2 * (stacks_.nodes().size() + activity_.size()) + least_worth_compacting;
 }
 
-void Collector::fade(double factor) {
-  table_.fade(factor);
+void Collector::decay(double factor) {
+  table_.decay(factor);
   Totals& totals = current_.totals;
   for (double* figure : {&totals.samples, &totals.time, &totals.unresolved_time,
                          &totals.parallel_time, &totals.hits}) {
@@ -237,7 +228,7 @@ void Collector::fade(double factor) {
 }
 
 Snapshot Collector::snapshot() {
-  table_.settle();
+  table_.flush();
   Snapshot snapshot = current_;
   snapshot.lines = table_.lines([&](const Line& line) {
     return current_.source == Source::hardware || may_be_contended(line);

@@ -30,11 +30,11 @@ class Collector final : public profile::SampleSink {
   }
 
   void on_sample(const profile::Sample& sample) override;
-  void on_record(records::Record record) override;
+  void on_losses(const profile::Losses& losses) override { current_.totals.lost = losses.records; }
   void on_batch_end() override;
 
   // Scales every count by `factor`. Zero clears them.
-  void fade(double factor);
+  void decay(double factor);
 
   Snapshot snapshot();
 
@@ -49,7 +49,7 @@ class Collector final : public profile::SampleSink {
   void place(Access& access, const profile::Sample& sample, ProcessAddress address, u32 size) const;
   void follow(const LineId& line, const profile::Sample& sample, ProcessAddress address);
   bool is_hot(const LineId& line);
-  void drop_unused_stacks_and_threads();
+  void compact_stacks_and_threads();
 
   Snapshot current_;         // But for its lines, stacks and threads.
   std::vector<Role> roles_;  // By event.
@@ -58,7 +58,7 @@ class Collector final : public profile::SampleSink {
   LineTable table_;
   profile::StackTree stacks_;
   FlatMap<Traits, double> samples_by_traits_;
-  size_t tidy_at_ = 0;
+  size_t compact_at_ = 0;
 
   u64 now_ = 0;
   u64 window_start_ = 0;

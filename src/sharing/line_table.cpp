@@ -23,7 +23,7 @@ void LineTable::add(const Access& access) {
     backlog_.push_back(access);
   }
   if (backlog_.size() >= limits_.backlog) {
-    settle();
+    flush();
     const size_t excess = backlog_.size() - std::min(backlog_.size(), limits_.backlog / 2);
     backlog_.erase(backlog_.begin(), backlog_.begin() + excess);
     forgotten_ += excess;
@@ -55,7 +55,7 @@ void LineTable::sum(u32 index, const Access& access) {
   }
 }
 
-void LineTable::settle() {
+void LineTable::flush() {
   if (settled_entries_ == entries_.size()) return;
   size_t waiting = 0;
   for (const Access& access : backlog_) {
@@ -69,8 +69,8 @@ void LineTable::settle() {
   settled_entries_ = entries_.size();
 }
 
-void LineTable::fade(double factor) {
-  settle();
+void LineTable::decay(double factor) {
+  flush();
   backlog_.clear();
   for (Entry& entry : entries_) {
     Line& line = entry.line;
@@ -88,7 +88,7 @@ void LineTable::fade(double factor) {
 }
 
 void LineTable::forget_lightest_rows() {
-  settle();
+  flush();
   struct Rank {
     bool contended;
     double count;
@@ -135,7 +135,7 @@ std::vector<Line> LineTable::lines(const std::function<bool(const Line&)>& wante
 }
 
 void LineTable::for_each_touch(const std::function<void(Touch&)>& visit) {
-  settle();
+  flush();
   for (Access& access : backlog_) visit(access.touch);
   for (Entry& entry : entries_) {
     for (Row& row : entry.line.rows) visit(row.touch);

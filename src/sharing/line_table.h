@@ -29,10 +29,10 @@ class LineTable {
   void add(const Access& access);
 
   // Sums what waits in the backlog for lines that are now followed.
-  void settle();
+  void flush();
 
   // Scales every count, and forgets the backlog and whatever has faded away.
-  void fade(double factor);
+  void decay(double factor);
 
   // The lines for which `wanted` holds, as of the last settling.
   std::vector<Line> lines(const std::function<bool(const Line&)>& wanted) const;

@@ -21,17 +21,6 @@ std::string measure_text(const analysis::HotSpots& spots, const analysis::HotSpo
                      spots.percent(measure == Field::children ? cost.children : cost.self, event));
 }
 
-std::string key_text(const analysis::HotSpot& row, Field key, bool verbose) {
-  const analysis::NamedFrame& code = row.place->code;
-  if (verbose && key == Field::dso) return code.module->path();
-  if (verbose && key == Field::symbol) {
-    const std::optional<ElfAddress> address = code.module->address_of(code.frame.offset);
-    return fmt::format("{:<#18x} {}", address ? address->value : code.frame.offset.value,
-                       cell_text(row, key));
-  }
-  return cell_text(row, key);
-}
-
 std::string abbreviated_count(double count) {
   std::string_view unit;
   for (const std::string_view larger : {"K", "M", "G"}) {
@@ -40,6 +29,15 @@ std::string abbreviated_count(double count) {
     unit = larger;
   }
   return fmt::format("{:.0f}{}", count, unit);
+}
+
+std::string metrics_title(const profile::Snapshot& snapshot,
+                          const std::vector<profile::MetricIndex>& metrics) {
+  if (std::ranges::max(metrics) < snapshot.run->events.size())
+    return events_title(*snapshot.run, metrics);
+  std::vector<std::string_view> names;
+  for (const profile::MetricIndex index : metrics) names.push_back(snapshot.metric(index).name);
+  return fmt::to_string(fmt::join(names, ", "));
 }
 
 std::string events_title(const records::RunDescription& run,

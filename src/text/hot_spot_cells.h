@@ -14,14 +14,15 @@ std::string_view column_heading(const analysis::HotSpotQuery& query, analysis::F
 std::string measure_text(const analysis::HotSpots& spots, const analysis::HotSpot& row,
                          analysis::Field measure, size_t event);
 
-// A key's cell, raw. `verbose` gives an object's whole path, and a function's most sampled address.
-std::string key_text(const analysis::HotSpot& row, analysis::Field key, bool verbose);
-
 // As perf heads a table or a listing: "950", "1K", "12M".
 std::string abbreviated_count(double count);
 
 // "cycles", "anon group { cycles, instructions }", or "cycles, page-faults" if they are no group.
 std::string events_title(const records::RunDescription& run,
                          const std::vector<records::EventIndex>& events);
+
+// The same, for metrics that need not be events.
+std::string metrics_title(const profile::Snapshot& snapshot,
+                          const std::vector<profile::MetricIndex>& metrics);
 
 }  // namespace hotline::text

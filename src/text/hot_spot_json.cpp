@@ -30,27 +30,9 @@ nlohmann::ordered_json cost_json(const HotSpots& spots, const HotSpot& row, size
   return cost;
 }
 
-const char* mode_word(records::CpuMode mode) {
-  constexpr const char* words[] = {"unknown",    "kernel",       "user",
-                                   "hypervisor", "guest_kernel", "guest_user"};
-  return words[static_cast<size_t>(mode)];
-}
-
 void add_key_json(nlohmann::ordered_json& object, const HotSpot& row, Field key) {
-  nlohmann::ordered_json& value = object[std::string(name_of(key))];
-  if (key == Field::pid || key == Field::tid) {
-    value = row.task->tid;
-    object["thread"] = row.task->thread_name;
-  } else if (key == Field::tgid) {
-    value = row.task->pid;
-    object["process"] = row.task->process_name;
-  } else if (key == Field::cpu) {
-    if (row.task->cpu >= 0) value = row.task->cpu;
-  } else if (key == Field::symbol) {
-    value = row.place->function;
-    object["mode"] = mode_word(row.place->code.frame.mode);
-  } else {
-    value = cell_text(row, key);
+  for (const analysis::JsonMember& member : json_of(key_of(key), row.source())) {
+    std::visit([&](const auto& value) { object[std::string(member.name)] = value; }, member.value);
   }
 }
 
@@ -59,7 +41,7 @@ nlohmann::ordered_json hot_spot_row_json(const HotSpots& spots, const HotSpot& r
   nlohmann::ordered_json object = cost_json(spots, row, 0);
   if (query.hierarchy) object["depth"] = row.keys - 1;
   for (const Field key : std::span(query.keys).first(row.keys)) add_key_json(object, row, key);
-  for (size_t event = 0; query.events.size() > 1 && event < query.events.size(); ++event) {
+  for (size_t event = 0; query.metrics.size() > 1 && event < query.metrics.size(); ++event) {
     object["events"].push_back(cost_json(spots, row, event));
   }
   if (row.graph_row && query.calls->layout != analysis::CallGraphStyle::Layout::none) {
@@ -71,12 +53,11 @@ nlohmann::ordered_json hot_spot_row_json(const HotSpots& spots, const HotSpot& r
 nlohmann::ordered_json hot_spot_table_json(const HotSpots& spots) {
   const auto none = nlohmann::ordered_json::array();
   nlohmann::ordered_json table = {{"events", none}, {"keys", none}, {"rows", none}};
-  for (size_t event = 0; event < spots.query.events.size(); ++event) {
-    table["events"].push_back(
-        {{"name", spots.snapshot->run->events[spots.query.events[event]].name},
-         {"samples", whole_count(spots.whole[event].samples)},
-         {"period", whole_count(spots.whole[event].period)},
-         {"matching_samples", whole_count(spots.admitted[event].samples)}});
+  for (size_t event = 0; event < spots.query.metrics.size(); ++event) {
+    table["events"].push_back({{"name", spots.snapshot->metric(spots.query.metrics[event]).name},
+                               {"samples", whole_count(spots.whole[event].samples)},
+                               {"period", whole_count(spots.whole[event].period)},
+                               {"matching_samples", whole_count(spots.admitted[event].samples)}});
   }
   for (const Field key : spots.query.keys) table["keys"].push_back(name_of(key));
   for (const HotSpot& row : spots.rows) table["rows"].push_back(hot_spot_row_json(spots, row));

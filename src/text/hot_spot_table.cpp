@@ -25,7 +25,7 @@ constexpr size_t level_indent = 3;
 
 bool is_share(Field field) { return field == Field::overhead || field == Field::children; }
 
-bool is_numbered(Field key) { return key == Field::pid || key == Field::tid || key == Field::tgid; }
+bool is_numbered(Field field) { return is_key(field) && key_of(field).has_id_and_name; }
 
 // The colons of "4711:worker" and of "Pid:Command" stand above each other.
 std::string with_aligned_colon(std::string_view text) {
@@ -50,8 +50,8 @@ class HotSpotTable {
     // Where there is no unit, perf leaves a blank for it.
     const std::string samples = abbreviated_count(sum.samples) + (sum.samples > 1000 ? "" : " ");
     return fmt::format("# Samples: {} of event{} '{}'\n# Event count (approx.): {:.0f}\n#\n",
-                       samples, query_.events.size() > 1 ? "s" : "",
-                       printable(events_title(*spots_.snapshot->run, query_.events)), sum.period);
+                       samples, query_.metrics.size() > 1 ? "s" : "",
+                       printable(metrics_title(*spots_.snapshot, query_.metrics)), sum.period);
   }
 
   std::string headings() const {
@@ -115,7 +115,7 @@ class HotSpotTable {
   }
 
   std::string text_of(const HotSpot& row, Field key) const {
-    const std::string text = printable(key_text(row, key, style_.verbose));
+    const std::string text = printable(cell_text(row, key, style_.verbose));
     return is_numbered(key) ? with_aligned_colon(text) : text;
   }
 
@@ -132,16 +132,16 @@ class HotSpotTable {
     if (is_key(column.field)) {
       return fmt::format("{0:<{1}.{1}}", title_of(column.field), column.width);
     }
-    return fmt::format("{:>{}}", title_of(column.field), column.width * query_.events.size());
+    return fmt::format("{:>{}}", title_of(column.field), column.width * query_.metrics.size());
   }
 
   std::string measure_cell(const HotSpot& row, const Column& column) const {
     std::string cell;
-    for (size_t event = 0; event < query_.events.size(); ++event) {
+    for (size_t event = 0; event < query_.metrics.size(); ++event) {
       const std::string value = measure_text(spots_, row, column.field, event);
       cell += fmt::format(" {:>{}}", value, separated() ? 0 : column.width - 1);
     }
-    cell = padded(std::move(cell), column.width * query_.events.size());
+    cell = padded(std::move(cell), column.width * query_.metrics.size());
     if (!style_.colour || !is_share(column.field)) return cell;
     const analysis::Cost& cost = row.costs.front();
     return coloured_by_heat(
@@ -151,8 +151,7 @@ class HotSpotTable {
   std::string key_cell(const HotSpot& row, const Column& column) const {
     std::string cell(clip_to_width(text_of(row, column.field), column.width));
     // Padding every row to the longest C++ name would multiply the size of the report.
-    const bool ragged = column.field == Field::symbol || column.field == Field::srcline ||
-                        column.field == Field::srcfile;
+    const bool ragged = key_of(column.field).is_ragged;
     if (!ragged || (!query_.hierarchy && &column != &columns_.back())) {
       cell = padded(std::move(cell), column.width);
     }

@@ -23,6 +23,21 @@ std::string missing_headline(const analysis::Missing& missing) {
                      missing.path == missing.object ? "" : fmt::format(" ({})", missing.path));
 }
 
+void add_missing_notices(std::span<const analysis::Missing> list, const MissingNoticeStyle& style,
+                         Notices& notices) {
+  for (const analysis::Missing& missing : list) {
+    const auto& [reason, searched, remedy] = missing.why;
+    const char* what = missing.what == analysis::Missing::What::names ? "names" : "source lines";
+    std::string text = missing.samples > 0 ? missing_headline(missing)
+                                           : fmt::format("no {} in {}", what, missing.path);
+    text += ": " + reason;
+    if (style.list_searched && !searched.empty())
+      text += fmt::format(" (searched {})", fmt::join(searched, "; "));
+    if (!remedy.empty()) text += "; " + remedy;
+    notices.add(missing.percent < style.least_percent ? Severity::detail : style.severity, text);
+  }
+}
+
 std::string missing_names_note(std::span<const analysis::Missing> list) {
   std::string note;
   const auto add_line = [&](std::string_view label, std::string_view text) {

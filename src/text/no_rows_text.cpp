@@ -15,15 +15,11 @@ std::string why_no_rows(const analysis::HotSpots& spots) {
   }
   const analysis::Filter& filter = query.filter;
   std::vector<std::string> options;
-  const auto add_list = [&](std::string_view option, const auto& values) {
-    if (!values.empty()) options.push_back(fmt::format("{} {}", option, fmt::join(values, ",")));
-  };
-  add_list("--comms", filter.comms);
-  add_list("--pid", filter.pids);
-  add_list("--tid", filter.tids);
-  add_list("--cpu", filter.cpus);
-  add_list("--dsos", filter.dsos);
-  add_list("--symbols", filter.symbols);
+  for (const analysis::Field field : filter.keys()) {
+    const analysis::Key& key = key_of(field);
+    options.push_back(fmt::format("{} {}", key.option.empty() ? key.noun : key.option,
+                                  fmt::join(filter.values_of(field), ",")));
+  }
   if (!filter.search.empty()) options.push_back("--symbol-filter " + filter.search);
   if (filter.only_kernel) options.emplace_back("the zoom into the kernel");
   if (filter.hide_kernel) options.emplace_back("-K");

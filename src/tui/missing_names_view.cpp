@@ -39,7 +39,7 @@ class MissingNamesView : public Pager {
       : Pager(application, "Missing names and lines", "Looking..."), work_(application) {
     const auto find = [spots = std::move(spots)] {
       return analysis::find_missing_names(*spots->snapshot,
-                                          {spots->query.events, spots->query.filter, true});
+                                          {spots->query.metrics, spots->query.filter, true});
     };
     work_.run(find, [this](MissingList list) {
       show([list = std::move(list)](int width) { return lay_out_missing(list, width); });

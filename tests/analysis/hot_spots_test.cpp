@@ -64,10 +64,13 @@ TEST(HotSpots, FiltersKeepTheTotalAndHidingShrinksIt) {
   const auto by_command = [&](const Filter& filter, bool relative = false) {
     return rows_of(snapshot, {.keys = {Field::comm}, .filter = filter, .relative = relative});
   };
-  EXPECT_THAT(by_command({.symbols = {"light"}}), ElementsAre("12 shop", "8 other"));
-  EXPECT_THAT(by_command({.symbols = {"light"}}, true), ElementsAre("60 shop", "40 other"));
-  EXPECT_THAT(by_command({.tids = {101}, .dsos = {"libpart.so"}}), ElementsAre("9 worker one"));
-  EXPECT_THAT(by_command({.pids = {200}, .cpus = {0}}), ElementsAre());
+  EXPECT_THAT(by_command({.values = {{Field::symbol, {"light"}}}}),
+              ElementsAre("12 shop", "8 other"));
+  EXPECT_THAT(by_command({.values = {{Field::symbol, {"light"}}}}, true),
+              ElementsAre("60 shop", "40 other"));
+  EXPECT_THAT(by_command({.values = {{Field::tid, {"101"}}, {Field::dso, {"libpart.so"}}}}),
+              ElementsAre("9 worker one"));
+  EXPECT_THAT(by_command({.values = {{Field::tgid, {"200"}}, {Field::cpu, {"0"}}}}), ElementsAre());
   EXPECT_THAT(by_command({.search = "shelf"}), ElementsAre("3 shop"));
   EXPECT_THAT(by_command({.search = "Heavy"}), ElementsAre());
   EXPECT_THAT(by_command({.only_kernel = true}), ElementsAre("6 shop", "5 other"));
@@ -86,12 +89,26 @@ TEST(HotSpots, ARowsFilterSelectsTheCountsBehindIt) {
   ASSERT_EQ(spots->rows.size(), 9);
   for (const HotSpot& row : spots->rows) {
     const Filter filter = filter_for_row(spots->query, row);
-    CountFilter behind(*snapshot, filter);
+    FilterCache behind(*snapshot->modules, filter);
     profile::Weight sum;
     for (const profile::Count& count : snapshot->counts) {
-      if (behind.admits(count)) sum += count.weight;
+      if (behind.admits(*snapshot, count)) sum += count.weight;
     }
     EXPECT_EQ(sum, row.costs.front().self) << cell_text(row, Field::symbol);
+  }
+}
+
+TEST(HotSpots, AZoomIntoARowOfAnyKeyListsJustItsSamples) {
+  const auto snapshot = KnownProfile().snapshot();
+  for (const Field key : all_keys()) {
+    const SharedHotSpots spots = HotSpotFinder().find(snapshot, {.keys = {key}});
+    ASSERT_GT(spots->rows.size(), 1U) << name_of(key);
+    for (const HotSpot& row : spots->rows) {
+      const SharedHotSpots inside =
+          HotSpotFinder().find(snapshot, {.filter = filter_for_row(spots->query, row)});
+      EXPECT_EQ(inside->admitted.front(), row.costs.front().self)
+          << name_of(key) << " " << cell_text(row, key);
+    }
   }
 }
 
@@ -102,7 +119,7 @@ TEST(HotSpots, ChildrenCountARecursiveFunctionOnce) {
       rows_of(snapshot, query),
       testing::IsSupersetOf({"69/0 [.] main", "64/0 [.] serve", "55/55 [.] heavy",
                              "15/0 [.] recurse", "20/20 [.] light", "20/0 [.] bump (inlined)"}));
-  query.filter.symbols = {"serve"};
+  query.filter.values[Field::symbol] = {"serve"};
   EXPECT_THAT(rows_of(snapshot, query), ElementsAre("64/0 [.] serve"));
   query.children = false;
   EXPECT_THAT(rows_of(snapshot, query), ElementsAre());
@@ -131,7 +148,8 @@ TEST(HotSpots, RowsKeepTheirIdsWhenRanksChange) {
   const auto ids = [](const profile::SharedSnapshot& some) {
     const SharedHotSpots spots = HotSpotFinder().find(some, {});
     std::vector<std::pair<std::string, u64>> named;
-    for (const HotSpot& row : spots->rows) named.emplace_back(row.place->function, row.id);
+    for (const HotSpot& row : spots->rows)
+      named.emplace_back(cell_text(row, Field::symbol), row.id);
     return named;
   };
   EXPECT_NE(ids(snapshot), ids(later));
@@ -145,7 +163,7 @@ TEST(HotSpots, EventsStandSideBySide) {
   const auto snapshot = KnownProfile({.page_faults = true, .grouped = true}).snapshot();
   EXPECT_THAT(event_sets(*snapshot->run, true), ElementsAre(ElementsAre(0, 1)));
   EXPECT_THAT(event_sets(*snapshot->run, false), ElementsAre(ElementsAre(0), ElementsAre(1)));
-  const SharedHotSpots spots = HotSpotFinder().find(snapshot, {.events = {0, 1}});
+  const SharedHotSpots spots = HotSpotFinder().find(snapshot, {.metrics = {0, 1}});
   const HotSpot& light = spots->rows[1];
   EXPECT_EQ(spots->percent(light.costs[0].self, 0), 20);
   EXPECT_EQ(spots->percent(light.costs[1].self, 1), 75);

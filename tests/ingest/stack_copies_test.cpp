@@ -31,8 +31,8 @@ class Rewriter : public profile::SampleSink {
   void on_sample(const profile::Sample& sample) override {
     append_bytes(records_, chains_.record_of(sample));
   }
-  void on_record(records::Record record) override {
-    if (record.from_kernel()) append_bytes(records_, record.bytes());
+  void on_record(const records::SideBand& record) override {
+    if (record.record.from_kernel()) append_bytes(records_, record.record.bytes());
   }
 
   void write(const std::string& path) {

@@ -7,7 +7,6 @@
 #include <gtest/gtest.h>
 
 #include "profile/recent_samples.h"
-#include "profile/thinning.h"
 
 namespace hotline::profile::profile_test {
 
@@ -49,7 +48,7 @@ TEST_F(ProfileTest, FadingKeepsTheShareOfAFunctionSpreadThin) {
   for (int refresh = 0; refresh < 100; ++refresh) {
     for (int sample = 0; sample < 75; ++sample) add({spread_address++});
     for (int sample = 0; sample < 25; ++sample) add({1});
-    profile.fade(7.0 / 8);
+    profile.decay(7.0 / 8);
   }
   const Snapshot snapshot = profile.snapshot();
   double spread = 0;
@@ -66,7 +65,7 @@ TEST_F(ProfileTest, ReclaimsFadedStacksAndThreadsButNotFromASnapshot) {
   add({9, 8, 1}, 1);
   const Snapshot before = profile.snapshot();
   for (int sample = 0; sample < 1000; ++sample) add({3, 2, 1}, 2);
-  profile.fade(0.001);
+  profile.decay(0.001);
   add({3, 2, 1}, 2);
 
   const Snapshot after = profile.snapshot();
@@ -115,9 +114,9 @@ TEST_F(PoolingTest, KeepsStacksExactAndThreadsClose) {
 
 TEST_F(PoolingTest, EndsWhenTheLoadHasFaded) {
   run_for_a_refresh();
-  profile.fade(0.5);
+  profile.decay(0.5);
   EXPECT_TRUE(profile.is_pooling());
-  profile.fade(0.01);
+  profile.decay(0.01);
   EXPECT_FALSE(profile.is_pooling());
   add({7}, 9001);
   add({7}, 9002);
@@ -161,7 +160,7 @@ TEST(Thinning, KeepsEveryShareAndEveryHeavyCount) {
 
 TEST_F(ProfileTest, ClearingLeavesTheTotals) {
   add({1});
-  profile.fade(0);
+  profile.decay(0);
   EXPECT_TRUE(profile.snapshot().counts.empty());
   EXPECT_EQ(profile.snapshot().total.samples, 1U);
 }

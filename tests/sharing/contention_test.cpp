@@ -120,9 +120,9 @@ TEST(LineTable, CountsWhatCameBeforeALineWasFollowedAndFadesIt) {
   table.add(write_by(1, 31, 1));
   table.settle();
   EXPECT_EQ(accesses_in(table), 11);
-  table.fade(0.5);
+  table.decay(0.5);
   EXPECT_EQ(accesses_in(table), 5.5);
-  table.fade(0);
+  table.decay(0);
   EXPECT_FALSE(table.follows(write_by(0, 0, 1).line));
 }
 

@@ -83,7 +83,8 @@ KnownProfile::KnownProfile(KnownProfileOptions options)
 
 profile::SharedSnapshot KnownProfile::snapshot() const {
   commands::Input input({.path = path_}, {.kallsyms = kallsyms_}, std::make_shared<Notices>());
-  profile::Profile profile(input.description(), input.modules(), {.cpus = true});
+  profile::Profile profile(input.description(), input.modules(),
+                           {.labels = profile::LabelKinds().set()});
   input.run_quietly({&profile});
   const auto kept = std::make_shared<std::pair<profile::Snapshot, std::shared_ptr<TempDir>>>(
       profile.snapshot(), folder_);

@@ -67,10 +67,10 @@ std::vector<EventCosts> count_instructions(const profile::Snapshot& snapshot,
         {.event = event, .instructions = std::vector<CodeCost>(listing.instructions.size())});
   }
   const std::vector<StackPassage> passages = passages_through(snapshot, listing);
-  CountFilter wanted(snapshot, filter);
+  FilterCache wanted(*snapshot.modules, filter);
   for (const profile::Count& count : snapshot.counts) {
-    const auto column = std::ranges::find(columns, count.event, &EventCosts::event);
-    if (column == columns.end() || !wanted.in_scope(count)) continue;
+    const auto column = std::ranges::find(columns, count.metric, &EventCosts::event);
+    if (column == columns.end() || !wanted.in_scope(snapshot, count)) continue;
     column->run += count.weight;
     const StackPassage passage = passages[count.stack];
     if (passage.instruction == StackPassage::none) continue;

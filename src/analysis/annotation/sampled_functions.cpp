@@ -11,14 +11,14 @@ std::vector<SampledFunction> functions_by_heat(const profile::Snapshot& snapshot
                                                const std::vector<records::EventIndex>& events,
                                                const Filter& filter) {
   FlatMap<const binary::Symbol*, SampledFunction> found;
-  CountFilter wanted(snapshot, filter);
+  FilterCache wanted(*snapshot.modules, filter);
   for (const records::EventIndex event : events) {
     double whole = 0;
     FlatMap<const binary::Symbol*, double> periods;
     for (const profile::Count& count : snapshot.counts) {
-      if (count.event != event || !wanted.in_scope(count)) continue;
+      if (count.metric != event || !wanted.in_scope(snapshot, count)) continue;
       whole += count.weight.period;
-      if (!wanted.admits(count)) continue;
+      if (!wanted.admits(snapshot, count)) continue;
       const profile::Frame& leaf = snapshot.leaf_of(count);
       if (const auto* symbol = snapshot.module_of(leaf).function_at_offset(leaf.code_offset())) {
         found[symbol].function = {leaf.module, symbol};
@@ -43,7 +43,7 @@ bool is_sampled(const profile::Snapshot& snapshot, FunctionRef function,
                 const std::vector<records::EventIndex>& events) {
   return std::ranges::any_of(snapshot.counts, [&](const profile::Count& count) {
     const profile::Frame& leaf = snapshot.leaf_of(count);
-    return leaf.module == function.module && std::ranges::count(events, count.event) > 0 &&
+    return leaf.module == function.module && std::ranges::count(events, count.metric) > 0 &&
            snapshot.module_of(leaf).function_at_offset(leaf.code_offset()) == function.symbol;
   });
 }

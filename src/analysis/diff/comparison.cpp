@@ -59,18 +59,18 @@ ProfileDiff Comparison::compare(const DiffQuery& query) {
 
 EventDiff Comparison::compare_event(BySide<records::EventIndex> event, const DiffQuery& query,
                                     BySide<FrameNames>& frames) {
-  const records::Event& described = runs_[new_side].snapshot->run->events[event[new_side]];
-  EventDiff diff{described.name, described.is_clock()};
-  const Filter threads{.comms = query.comms};
+  const profile::Metric metric = runs_[new_side].snapshot->metric(event[new_side]);
+  EventDiff diff{std::string(metric.name), metric.is_time()};
   BySide<Sampled> sampled;
   const auto weigh = [&](Side side) {
     const profile::Snapshot& snapshot = *runs_[side].snapshot;
     std::vector<profile::Weight> weights(snapshot.stacks.size());
     profile::Weight whole;
+    FilterCache filter(*snapshot.modules, query.filter);
     for (const profile::Count& count : snapshot.counts) {
-      if (count.event != event[side]) continue;
+      if (count.metric != event[side]) continue;
       whole += count.weight;
-      if (threads.admits(snapshot.threads[count.thread], count.cpu)) {
+      if (filter.admits_task_of(snapshot, count)) {
         weights[count.stack] += count.weight;
       }
     }

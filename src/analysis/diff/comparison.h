@@ -24,10 +24,7 @@ struct DiffQuery {
   bool children = false;
   bool by_share = false;
   bool flame = false;
-  // Only rows in these. As in a report, they leave the totals alone. Empty for all.
-  std::vector<std::string> comms;
-  std::vector<std::string> objects;
-  std::vector<std::string> functions;
+  Filter filter;  // As in a report, it leaves the totals alone.
   // Leave out rows under this share in both recordings.
   double least_percent = 0;
   double least_noise_percent = 0;  // The same, for those whose change is within noise.

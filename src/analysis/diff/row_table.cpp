@@ -24,29 +24,38 @@ std::optional<SampledCode> sampled_code(const std::optional<NamedFrame>& code) {
 
 }  // namespace
 
-RowTable::Key RowTable::key_of(Side side, const NamedFrame& code) const {
-  Key key{.object = names_.object(side, *code.module)};
-  if (query_.grain == Grain::object) return key;
-  if (query_.grain == Grain::function || code.file.empty()) {
-    key.function = names_.function(side, code);
-    return key;
-  }
-  const binary::SourceLine recorded{names_.file(code), code.line};
-  const auto now = side == old_side ? moved_lines_->find(code) : recorded;
-  return {key.object, {}, now.value_or(recorded).file, now.value_or(recorded).line, !now};
+NamedFrame RowTable::stably_named(Side side, NamedFrame code) const {
+  code.function = names_.function(side, code);
+  code.file_name = names_.file(code);
+  return code;
 }
 
-bool RowTable::admits(Side side, const NamedFrame& code, const NamedFrame& host) const {
-  const auto lists_any = [](const std::vector<std::string>& list, const auto&... names) {
-    return list.empty() || ((std::ranges::find(list, names) != list.end()) || ...);
-  };
-  const binary::Module& module = *code.module;
-  const auto is_wanted = [&](const NamedFrame& function) {
-    return lists_any(query_.functions, names_.function(side, function)) ||
-           is_among(function, query_.functions);
-  };
-  return lists_any(query_.objects, names_.object(side, module), module.name(), module.path()) &&
-         (is_wanted(code) || (query_.grain == Grain::line && is_wanted(host)));
+bool RowTable::admits(Side side, const NamedFrame& code) const {
+  const NamedFrame named = stably_named(side, code);
+  return query_.filter.judge({nullptr, &named, names_.object(side, *code.module)}) ==
+         Admission::wanted;
+}
+
+u32 RowTable::row_of(Side side, const NamedFrame& code) {
+  NamedFrame named = stably_named(side, code);
+  const bool is_line = query_.grain == Grain::line && !code.file.empty();
+  bool is_gone = false;  // Another line has its number now.
+  if (is_line && side == old_side) {
+    const std::optional<binary::SourceLine> now = moved_lines_->find(code);
+    is_gone = !now;
+    if (now) std::tie(named.file_name, named.line) = std::tie(now->file, now->line);
+  }
+  const std::string_view object = names_.object(side, *code.module);
+  const std::array keys{Field::dso, is_line ? Field::srcline : Field::symbol};
+  const auto [row, is_new] =
+      groups_.add(std::span(keys).first(query_.grain == Grain::object ? 1 : 2),
+                  {nullptr, &named, object}, is_gone ? 1 : 0);
+  if (is_new) {
+    entries_.emplace_back().row.name = {
+        .object = std::string(object),
+        .line = is_line ? file_and_line(named.file_name, named.line) : ""};
+  }
+  return row;
 }
 
 // As in a report, a sample's own function is the ELF function, and its own line the innermost.
@@ -55,14 +64,11 @@ std::vector<RowTable::Membership> RowTable::memberships_of(Side side,
   const NamedFrame& own = query_.grain == Grain::line ? functions.front() : functions.back();
   std::vector<Membership> memberships;
   for (const NamedFrame& code : functions) {
-    if ((&code != &own && !query_.children) || !admits(side, code, functions.back())) continue;
-    const Key key = key_of(side, code);
-    const auto [known, is_new] = indexes_.try_emplace(key, entries_.size());
-    if (is_new) {
-      entries_.emplace_back().row.name = {.object = std::string(key.object),
-                                          .line = file_and_line(key.file, key.line)};
+    if (&code != &own && !query_.children) continue;
+    // A line of inlined code also belongs to the function that it is in.
+    if (admits(side, code) || (query_.grain == Grain::line && admits(side, functions.back()))) {
+      memberships.push_back({row_of(side, code), &code});
     }
-    memberships.push_back({known->second, &code});
   }
   return memberships;
 }

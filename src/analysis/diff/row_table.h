@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <tuple>
 #include <vector>
@@ -30,16 +29,6 @@ class RowTable {
   std::vector<Entry> finish() &&;
 
  private:
-  struct Key {
-    std::string_view object;
-    std::string_view function;  // For a line, only if it is not known.
-    std::string_view file;
-    u32 line = 0;
-    bool is_gone = false;  // Another line has its number now.
-
-    auto operator<=>(const Key&) const = default;
-  };
-
   // A row that a frame belongs to.
   struct Membership {
     u32 row;
@@ -47,14 +36,16 @@ class RowTable {
     double period = 0;
   };
 
-  Key key_of(Side side, const NamedFrame& code) const;
-  bool admits(Side side, const NamedFrame& code, const NamedFrame& host) const;
+  // The frame under the names that it has in both builds.
+  NamedFrame stably_named(Side side, NamedFrame code) const;
+  bool admits(Side side, const NamedFrame& code) const;
+  u32 row_of(Side side, const NamedFrame& code);
   std::vector<Membership> memberships_of(Side side, std::span<const NamedFrame> functions);
 
   const DiffQuery& query_;
   const StableNames& names_;
   const MovedLines* moved_lines_;
-  std::map<Key, u32> indexes_;
+  Grouping groups_;
   std::vector<Entry> entries_;
 };
 

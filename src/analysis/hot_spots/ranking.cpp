@@ -12,34 +12,19 @@
 namespace hotline::analysis {
 namespace {
 
-// Calls `use` with a function from a row to what `key` tells rows apart by.
-template <typename Use>
-auto with_key_value(Field key, const Use& use) {
-  using Text = std::string_view;
-  switch (key) {
-    case Field::comm:
-      return use([](const HotSpot& row) { return row.task->comm; });
-    case Field::pid:
-    case Field::tid:
-      return use([](const HotSpot& row) { return std::pair(row.task->tid, row.task->recording); });
-    case Field::tgid:
-      return use([](const HotSpot& row) { return std::pair(row.task->pid, row.task->recording); });
-    case Field::cpu:
-      return use([](const HotSpot& row) { return row.task->cpu; });
-    case Field::dso:
-      return use([](const HotSpot& row) { return Text(row.place->code.module->name()); });
-    case Field::srcline:
-      return use([](const HotSpot& row) { return Text(row.place->line); });
-    case Field::srcfile:
-      return use([](const HotSpot& row) { return row.place->code.file_name; });
-    default:
-      return use([](const HotSpot& row) {
-        const NamedFrame& code = row.place->code;
-        const u64 start = code.symbol && !code.inlined ? code.symbol->start.value : 0;
-        return std::tuple(Text(row.place->function), code.identity().module, start,
-                          code.frame.mode);
-      });
+// `position` is the key's among those of the query.
+std::partial_ordering compare_by_key(const HotSpot& left, const HotSpot& right, const Key& key,
+                                     size_t position) {
+  const bool is_of_code = key.scope == Key::Scope::code;
+  if (is_of_code ? left.place == right.place : left.task == right.task)
+    return std::partial_ordering::equivalent;
+  if (is_of_code && key.label != nullptr) {
+    const auto order = left.place->labels[position] <=> right.place->labels[position];
+    if (order != 0) return order;
   }
+  const KeyValue one = key.value(left.source());
+  const KeyValue other = key.value(right.source());
+  return std::tie(one.text, one.numbers) <=> std::tie(other.text, other.numbers);
 }
 
 double measure_of(const Cost& cost, Field measure) {
@@ -47,10 +32,12 @@ double measure_of(const Cost& cost, Field measure) {
   return measure == Field::sample ? cost.self.samples : cost.self.period;
 }
 
-std::partial_ordering compare_rows(const HotSpot& left, const HotSpot& right, Field field) {
+std::partial_ordering compare_rows(const Fields& keys, const HotSpot& left, const HotSpot& right,
+                                   Field field) {
   if (is_key(field)) {
-    return with_key_value(
-        field, [&](auto value) -> std::partial_ordering { return value(left) <=> value(right); });
+    const size_t position = std::ranges::find(keys, field) - keys.begin();
+    return position < keys.size() ? compare_by_key(left, right, key_of(field), position)
+                                  : std::partial_ordering::equivalent;
   }
   for (size_t event = 0; event < left.costs.size(); ++event) {
     const auto order =
@@ -61,10 +48,10 @@ std::partial_ordering compare_rows(const HotSpot& left, const HotSpot& right, Fi
   return std::partial_ordering::equivalent;
 }
 
-auto ordered_by(std::span<const Field> fields) {
-  return [fields](const HotSpot& left, const HotSpot& right) {
+auto ordered_by(const Fields& keys, std::span<const Field> fields) {
+  return [&keys, fields](const HotSpot& left, const HotSpot& right) {
     for (const Field field : fields) {
-      if (const auto order = compare_rows(left, right, field); order != 0) return order < 0;
+      if (const auto order = compare_rows(keys, left, right, field); order != 0) return order < 0;
     }
     return false;
   };
@@ -73,9 +60,7 @@ auto ordered_by(std::span<const Field> fields) {
 u64 id_of_row(const HotSpot& row, std::span<const Field> keys) {
   u64 id = 0;
   for (const Field key : keys.first(row.keys)) {
-    const size_t part = with_key_value(
-        key, [&](auto value) { return boost::hash<decltype(value(row))>()(value(row)); });
-    id = hash_of(id, key, part);
+    id = hash_of(id, key, hash_value(key_of(key).value(row.source())));
   }
   return id;
 }
@@ -94,7 +79,8 @@ void append_levels(const HotSpots& spots, std::span<const HotSpot> leaves, size_
   while (!leaves.empty()) {
     HotSpot sum = leaves.front();
     size_t size = 1;
-    for (; size < leaves.size() && compare_rows(sum, leaves[size], keys[level]) == 0; ++size) {
+    for (; size < leaves.size() && compare_rows(keys, sum, leaves[size], keys[level]) == 0;
+         ++size) {
       for (size_t event = 0; event < sum.costs.size(); ++event) {
         sum.costs[event] += leaves[size].costs[event];
       }
@@ -106,7 +92,7 @@ void append_levels(const HotSpots& spots, std::span<const HotSpot> leaves, size_
   }
   const Field order[] = {Field::overhead, keys[level]};
   std::sort(branches.begin(), branches.end(), [&](const auto& left, const auto& right) {
-    return ordered_by(order)(left.first, right.first);
+    return ordered_by(keys, order)(left.first, right.first);
   });
   for (auto& [sum, members] : branches) {
     rows.push_back(std::move(sum));
@@ -121,13 +107,13 @@ void rank_rows(HotSpots& spots) {
   std::vector<HotSpot>& rows = spots.rows;
   if (query.hierarchy && !query.keys.empty()) {
     std::vector<HotSpot> leaves = std::exchange(rows, {});
-    std::sort(leaves.begin(), leaves.end(), ordered_by(query.keys));
+    std::sort(leaves.begin(), leaves.end(), ordered_by(query.keys, query.keys));
     append_levels(spots, leaves, 0, rows);
   } else {
     Fields order = query.order.empty() ? Fields{Field::children, Field::overhead} : query.order;
     order.insert(order.end(), query.keys.begin(), query.keys.end());
     std::erase_if(rows, [&](const HotSpot& row) { return is_under_limits(spots, row); });
-    std::sort(rows.begin(), rows.end(), ordered_by(order));
+    std::sort(rows.begin(), rows.end(), ordered_by(query.keys, order));
   }
   if (query.most_rows > 0 && rows.size() > query.most_rows) rows.resize(query.most_rows);
   for (HotSpot& row : rows) row.id = id_of_row(row, query.keys);

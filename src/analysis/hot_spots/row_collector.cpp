@@ -7,10 +7,102 @@
 #include <optional>
 #include <vector>
 
-#include "analysis/hot_spots/key_tables.h"
-
 namespace hotline::analysis {
 namespace {
+
+Fields keys_in(Fields keys, Key::Scope scope) {
+  std::erase_if(keys, [scope](Field key) { return key_of(key).scope != scope; });
+  return keys;
+}
+
+// A row is a task and a place. These two number them, merging whatever the keys do not tell apart.
+
+class TaskTable {
+ public:
+  // Appends to `tasks`, whose text belongs to the snapshot.
+  TaskTable(const profile::Snapshot& snapshot, Fields keys, std::deque<Task>& tasks)
+      : snapshot_(snapshot),
+        keys_(std::move(keys)),
+        tasks_(tasks),
+        by_labels_(labels_needed(keys_).any()),
+        by_thread_(snapshot.threads.size(), unknown) {
+    for (const process::ThreadLabel& thread : snapshot.threads) {
+      const process::ThreadLabel*& last = last_names_[{thread.recording, thread.tid}];
+      if (!last || last->serial < thread.serial) last = &thread;
+    }
+  }
+
+  u32 index_of(const profile::Count& count) {
+    u32& index =
+        by_labels_
+            ? by_thread_and_labels_.try_emplace({count.thread, count.labels}, unknown).first->second
+            : by_thread_[count.thread];
+    if (index == unknown) {
+      const Task task = task_of(count);
+      index = groups_.add(keys_, {.task = &task}).first;
+      if (index == tasks_.size()) tasks_.push_back(task);
+    }
+    return index;
+  }
+
+ private:
+  static constexpr u32 unknown = ~u32{0};
+
+  Task task_of(const profile::Count& count) const {
+    Task task = Task::of(snapshot_.threads[count.thread], snapshot_.labels_of(count));
+    task.thread_name = last_names_.at({task.recording, task.tid})->comm;
+    const auto leader = last_names_.find({task.recording, task.pid});
+    task.process_name = leader == last_names_.end() ? task.thread_name : leader->second->comm;
+    return task;
+  }
+
+  const profile::Snapshot& snapshot_;
+  Fields keys_;
+  std::deque<Task>& tasks_;
+  FlatMap<std::pair<u32, i32>, const process::ThreadLabel*> last_names_;  // By recording and tid.
+  bool by_labels_;
+  std::vector<u32> by_thread_;
+  FlatMap<std::pair<u32, u32>, u32> by_thread_and_labels_;
+  Grouping groups_;
+};
+
+class PlaceTable {
+ public:
+  PlaceTable(const Fields& all_keys, std::deque<Place>& places)
+      : all_keys_(all_keys), keys_(keys_in(all_keys, Key::Scope::code)), places_(places) {}
+
+  std::optional<u32> find(const NamedFrame& code) { return groups_.find(keys_, {.code = &code}); }
+
+  // `period` is what was sampled at this very frame. The heaviest comes to stand for its place.
+  u32 index_of(const NamedFrame& code, double period) {
+    const auto [index, is_new] = groups_.add(keys_, {.code = &code});
+    if (is_new) {
+      places_.push_back({code, labels_of(code)});
+      heaviest_.push_back(period);
+    } else if (period > heaviest_[index]) {
+      places_[index].code = code;
+      heaviest_[index] = period;
+    }
+    return index;
+  }
+
+ private:
+  std::vector<std::string> labels_of(const NamedFrame& code) const {
+    std::vector<std::string> labels(all_keys_.size());
+    for (size_t position = 0; position < labels.size(); ++position) {
+      const Key& key = key_of(all_keys_[position]);
+      if (key.scope == Key::Scope::code && key.label != nullptr)
+        labels[position] = key.label({.code = &code});
+    }
+    return labels;
+  }
+
+  const Fields& all_keys_;
+  Fields keys_;
+  std::deque<Place>& places_;
+  std::vector<double> heaviest_;
+  Grouping groups_;
+};
 
 class RowCollector {
  public:
@@ -18,8 +110,10 @@ class RowCollector {
       : spots_(spots),
         snapshot_(*spots.snapshot),
         query_(spots.query),
+        needs_lines_(query_.needs_lines()),
         names_(names),
-        tasks_(snapshot_, query_.keys, spots.tasks),
+        filter_(*snapshot_.modules, query_.filter),
+        tasks_(snapshot_, keys_in(query_.keys, Key::Scope::task), spots.tasks),
         places_(query_.keys, spots.places) {}
 
   void collect() {
@@ -44,21 +138,17 @@ class RowCollector {
   static constexpr u32 unknown = ~u32{0};
 
   // Only then are all frames named ahead, the callers too.
-  bool has_prepared_names() const { return query_.needs_lines() || query_.calls; }
-  size_t events() const { return query_.events.size(); }
+  bool has_prepared_names() const { return needs_lines_ || query_.calls; }
+  size_t events() const { return query_.metrics.size(); }
 
   std::optional<size_t> event_position(const profile::Count& count) const {
-    const auto found = std::ranges::find(query_.events, count.event);
-    if (found == query_.events.end()) return std::nullopt;
-    return found - query_.events.begin();
+    const auto found = std::ranges::find(query_.metrics, count.metric);
+    if (found == query_.metrics.end()) return std::nullopt;
+    return found - query_.metrics.begin();
   }
 
   const Leaf& leaf_of(const profile::Count& count) const {
     return leaves_[leaf_by_stack_[count.stack]];
-  }
-
-  bool admits_thread(const profile::Count& count) const {
-    return query_.filter.admits(snapshot_.threads[count.thread], count.cpu);
   }
 
   void find_leaves() {
@@ -104,9 +194,10 @@ class RowCollector {
   }
 
   void judge(Leaf& leaf, const NamedFrame& code) {
-    leaf.hidden = query_.filter.hides(code);
+    const Admission admission = query_.filter.judge({.code = &code});
+    leaf.hidden = admission == Admission::hidden;
     leaf.idle = query_.filter.hide_idle && is_idle(code);
-    if (query_.filter.admits(code)) leaf.place = places_.index_of(code, leaf.period);
+    if (admission == Admission::wanted) leaf.place = places_.index_of(code, leaf.period);
   }
 
   void add(const profile::Count& count) {
@@ -116,7 +207,7 @@ class RowCollector {
     if (leaf.idle) spots_.idle[*event] += count.weight;
     if (leaf.hidden) return;
     spots_.whole[*event] += count.weight;
-    if (!leaf.place || !admits_thread(count)) return;
+    if (!leaf.place || !filter_.admits_task_of(snapshot_, count)) return;
     spots_.admitted[*event] += count.weight;
     row_for(tasks_.index_of(count), *leaf.place).costs[*event].self += count.weight;
   }
@@ -139,13 +230,14 @@ class RowCollector {
 
   std::optional<u32> group_of(const profile::Count& count) {
     const std::optional<size_t> event = event_position(count);
-    if (!event || leaf_of(count).hidden || !admits_thread(count)) return std::nullopt;
+    if (!event || leaf_of(count).hidden || !filter_.admits_task_of(snapshot_, count))
+      return std::nullopt;
     return tasks_.index_of(count) * events() + *event;
   }
 
   std::optional<u32> place_of(const NamedFrame& function) {
     // Only a new place, or one that is a line, needs to know what is inlined at the frame.
-    if (!query_.needs_lines()) {
+    if (!needs_lines_) {
       if (!query_.filter.admits(function)) return std::nullopt;
       if (const std::optional<u32> known = places_.find(function)) return known;
     }
@@ -168,7 +260,9 @@ class RowCollector {
   HotSpots& spots_;
   const profile::Snapshot& snapshot_;
   const HotSpotQuery& query_;
+  bool needs_lines_;
   FrameNames& names_;
+  FilterCache filter_;
   TaskTable tasks_;
   PlaceTable places_;
   std::vector<Leaf> leaves_;

@@ -41,9 +41,11 @@ void SampleHistory::replay(profile::SampleSink& sink) {
     return;
   }
   // The samples that were kept have passed the rest of the filter.
-  FilteredSink filtered({.pids = filter_.pids, .tids = filter_.tids}, *input_->parts().front(),
-                        sink);
-  recent_.replay(*filtered.entry());
+  SampleFilter of_threads;
+  for (const analysis::Field key : {analysis::Field::tgid, analysis::Field::tid})
+    of_threads.filter.values[key] = filter_.filter.values_of(key);
+  FilteredSink filtered(of_threads, *input_->parts().front(), {&sink});
+  recent_.replay(filtered);
 }
 
 }  // namespace hotline::commands

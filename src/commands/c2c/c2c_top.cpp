@@ -109,7 +109,7 @@ class LiveFindings {
       if (!paused_) publish();
       if (refresh != Refresh::regular) return;
       clear_next = zero_;
-      findings_.fade(clear_next ? 0 : kept_by_fading);
+      findings_.decay(clear_next ? 0 : kept_by_fading);
     };
     RefreshClock clock(settings_.delay, on_refresh);
     LiveRun::Work work{findings_.sinks(), settings_.sampling.ingest, [&](const std::string& why) {

@@ -48,10 +48,10 @@ void pass_on_notices(const Report& report, Notices& notices) {
 // The event that sampled an instruction, since loads and stores have one each.
 records::EventIndex event_at(const profile::Snapshot& snapshot, const profile::Frame& code) {
   for (const profile::Count& count : snapshot.counts) {
-    const bool watched = snapshot.run->events[count.event].attr.type == PERF_TYPE_BREAKPOINT;
-    if (!watched && snapshot.leaf_of(count) == code) return count.event;
+    const bool watched = snapshot.run->events[count.metric].attr.type == PERF_TYPE_BREAKPOINT;
+    if (!watched && snapshot.leaf_of(count) == code) return count.metric;
   }
-  return snapshot.counts.empty() ? 0 : snapshot.counts.front().event;
+  return snapshot.counts.empty() ? 0 : snapshot.counts.front().metric;
 }
 
 void annotate(tui::Application& application, const std::shared_ptr<tui::AnnotationSession>& session,
@@ -108,9 +108,9 @@ std::vector<profile::SampleSink*> Findings::sinks() {
   return {&collector_};
 }
 
-void Findings::fade(double factor) {
-  collector_.fade(factor);
-  if (profile_) profile_->fade(factor);
+void Findings::decay(double factor) {
+  collector_.decay(factor);
+  if (profile_) profile_->decay(factor);
 }
 
 std::future<void> Findings::rehearse() {

@@ -31,7 +31,7 @@ class Findings {
   // The sinks' thread.
   sharing::Collector& collector() { return collector_; }
   std::vector<profile::SampleSink*> sinks();
-  void fade(double factor);
+  void decay(double factor);
   // Analyses the samples so far on another thread, only so that doing it again is quicker.
   std::future<void> rehearse();
   void publish_to(tui::Application& application);

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include "analysis/field.h"
+#include "analysis/keys.h"
 #include "commands/list_options.h"
 #include "commands/symbol_options.h"
 
@@ -56,9 +56,13 @@ void DiffOptions::declare_rows(Options& options) {
   options.value("--rank", "MEASURE", set_rank,
                 "absolute or share: the first for equal work, the second for runs of any length");
   options.flag("--children", query.children, "Include callees in each row");
-  options.value("--comms", "NAMES", name_collector(query.comms), "Only these commands");
-  options.value("-d,--dsos", "NAMES", name_collector(query.objects), "Only these objects");
-  options.value("-S,--symbols", "NAMES", name_collector(query.functions), "Only these functions");
+  options.value("--comms", "NAMES", name_collector(query.filter.values[analysis::Field::comm]),
+                "Only these commands");
+  options.value("-d,--dsos", "NAMES", name_collector(query.filter.values[analysis::Field::dso]),
+                "Only these objects");
+  options.value("-S,--symbols", "NAMES",
+                name_collector(query.filter.values[analysis::Field::symbol]),
+                "Only these functions");
   options.number("--percent-limit", "PERCENT", least_percent,
                  "Hide rows under this share in both (text hides noise under 0.5)");
 }

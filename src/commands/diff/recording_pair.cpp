@@ -9,7 +9,6 @@
 #include "commands/merge/likeness.h"
 #include "commands/merge/named_notices.h"
 #include "commands/progress.h"
-#include "commands/sink_list.h"
 #include "records/event_stacks.h"
 #include "records/same_event.h"
 #include "text/missing_names_text.h"
@@ -40,16 +39,6 @@ bool was_made_for_c2c(const records::RunDescription& run) {
 bool is_watchpoint(const records::Event& event, const records::RunDescription& run) {
   return event.attr.type == PERF_TYPE_BREAKPOINT &&
          sharing::source_of(run) == sharing::Source::timer;
-}
-
-void warn_of_missing_names(const profile::Snapshot& snapshot, bool lines, Notices& notices) {
-  constexpr double least_worrying_percent = 1;
-  for (const analysis::Missing& missing :
-       analysis::find_missing_names(snapshot, {.lines = lines})) {
-    const Error why(missing.why.reason, missing.why.remedy);
-    notices.add(missing.percent >= least_worrying_percent ? Severity::warning : Severity::detail,
-                fmt::format("{}: {}", text::missing_headline(missing), why.message()));
-  }
 }
 
 }  // namespace
@@ -130,9 +119,8 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
                      own_notices_[side]);
     sinks.push_back(&findings->collector());
   }
-  SinkList all(sinks);
-  FilteredSink filtered(options_.samples, input, all);
-  input.run({filtered.entry()},
+  FilteredSink filtered(options_.samples, input, sinks);
+  input.run(filtered.entries(),
             {.callers = callers || findings, .report_truncation = callers && !findings});
 
   run.snapshot = std::make_shared<profile::Snapshot>(profile.snapshot());
@@ -144,8 +132,10 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
   }
   const Progress progress("naming addresses");
   if (findings) *contention = findings->analyse(findings->collector().snapshot());
-  warn_of_missing_names(*run.snapshot, options_.query.grain == analysis::Grain::line,
-                        *own_notices_[side]);
+  const bool lines = options_.query.grain == analysis::Grain::line;
+  text::add_missing_notices(analysis::find_missing_names(*run.snapshot, {.lines = lines}),
+                            {.severity = Severity::warning, .least_percent = 1},
+                            *own_notices_[side]);
   if (const u64 lost = run.snapshot->total.lost; lost > 0 && !findings) {
     own_notices_[side]->add(Severity::warning,
                             fmt::format("{} samples were lost, so its costs are too low", lost));

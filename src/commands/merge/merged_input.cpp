@@ -72,7 +72,7 @@ u64 MergedInput::run(const std::vector<profile::SampleSink*>& sinks, const Readi
   return skipped;
 }
 
-MergedInput::Counted MergedInput::count(profile::Detail detail, const Reading& reading,
+MergedInput::Counted MergedInput::count(const profile::Detail& detail, const Reading& reading,
                                         const std::vector<profile::SampleSink*>& sinks) {
   builds_.reset();
   u64 skipped = 0;
@@ -99,11 +99,9 @@ u64 MergedInput::run_part(u32 part, const std::vector<profile::SampleSink*>& sin
   const bool is_alone = parts_.size() == 1;
   RenumberingSink renumbering(
       {part, static_cast<u32>(parts_.size()), event_numbers_[part], builds_.get()}, sinks);
-  FilteredSink filtered(reading.filter, input, renumbering);
-  // One whole recording, the usual case, goes straight to the sinks.
-  const bool is_direct = is_alone && reading.filter.empty();
-  const std::vector<profile::SampleSink*> entries =
-      is_direct ? sinks : std::vector{filtered.entry()};
+  FilteredSink filtered(reading.filter, input,
+                        is_alone ? sinks : std::vector<profile::SampleSink*>{&renumbering});
+  const std::vector<profile::SampleSink*> entries = filtered.entries();
   if (reading.quietly) {
     input.run_quietly(entries, reading.ingest);
   } else {

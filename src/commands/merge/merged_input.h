@@ -61,7 +61,7 @@ class MergedInput {
     u64 skipped = 0;
   };
   // As run(), and counts the samples too.
-  Counted count(profile::Detail detail, const Reading& reading,
+  Counted count(const profile::Detail& detail, const Reading& reading,
                 const std::vector<profile::SampleSink*>& sinks = {});
 
  private:

@@ -12,7 +12,9 @@ void RenumberingSink::on_sample(const profile::Sample& sample) {
                                renumbered(sample.thread),
                                sample.kernel,
                                renumbered(sample.stack),
-                               sample.first_of_record};
+                               sample.first_of_record,
+                               fields.event,
+                               sample.labels};
   SinkList::on_sample(merged);
 }
 

@@ -19,8 +19,8 @@ class RenumberingSink final : public SinkList {
     const binary::SameBuilds* builds = nullptr;   // Null while they are not known.
   };
 
-  RenumberingSink(Numbers numbers, std::span<profile::SampleSink* const> sinks)
-      : SinkList(sinks), numbers_(numbers) {}
+  RenumberingSink(Numbers numbers, std::vector<profile::SampleSink*> sinks)
+      : SinkList(std::move(sinks)), numbers_(numbers) {}
 
   void on_sample(const profile::Sample& sample) override;
 

@@ -81,8 +81,7 @@ struct RecordingSink::State {
   ingest::ChainWriter chains;
   SampledBinaries binaries;
   u64 samples = 0;
-  u64 lost = 0;
-  u64 throttles = 0;
+  profile::Losses losses;
   bool finished = false;
 
   void report_gaps() const;
@@ -120,14 +119,11 @@ void RecordingSink::on_sample(const profile::Sample& sample) {
                                                : state.chains.record_of(sample));
 }
 
-void RecordingSink::on_record(records::Record record) {
-  const records::RecordType type = record.type();
-  if (type == records::RecordType::lost || type == records::RecordType::lost_samples) {
-    state_->lost += records::decode_lost(record).count;
-  }
-  if (type == records::RecordType::throttle) ++state_->throttles;
-  state_->writer.write(record);
+void RecordingSink::on_record(const records::SideBand& record) {
+  state_->writer.write(record.record);
 }
+
+void RecordingSink::on_losses(const profile::Losses& losses) { state_->losses = losses; }
 
 void RecordingSink::on_batch_end() {
   state_->binaries.copy_in_background();
@@ -148,6 +144,7 @@ std::string RecordingSink::finish() {
 }
 
 void RecordingSink::State::report_gaps() const {
+  const auto [lost, throttles] = losses;
   if (lost != 0) {
     notices->add(
         Severity::warning,

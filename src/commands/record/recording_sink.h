@@ -33,7 +33,8 @@ class RecordingSink : public profile::SampleSink {
   ~RecordingSink() override;
 
   void on_sample(const profile::Sample& sample) override;
-  void on_record(records::Record record) override;
+  void on_record(const records::SideBand& record) override;
+  void on_losses(const profile::Losses& losses) override;
   void on_batch_end() override;
 
   perfdata::OutputFile& output();

@@ -27,14 +27,16 @@ using analysis::Field;
 
 Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
     : options_(options),
+      samples_(options.samples),
       notices_(std::move(notices)),
       input_(std::make_shared<MergedInput>(options.input, options.symbols, notices_)) {
   if (std::ranges::any_of(input_->description()->events, records::has_stacks)) {
     calls_ = &options.calls;
   }
   query_ = options.list.query(calls_);
-  query_.filter.pids = options.samples.pids;
-  query_.filter.tids = options.samples.tids;
+  // As in perf, --pid and --tid only hide rows here, and leave the totals alone.
+  for (const Field key : {Field::tgid, Field::tid})
+    query_.filter.values[key] = std::exchange(samples_.filter.values[key], {});
   query_.filter.hide_unresolved = options.hide_unresolved;
 }
 
@@ -46,7 +48,7 @@ void Report::print_tables() {
   style.headings = !options_.quiet;
   style.verbose = options_.verbose;
   if (options_.header) print(headers());
-  if (!query_.hierarchy) lift_filtered_columns(style.columns);
+  if (!query_.hierarchy) lift_filtered_columns(style.columns, tables);
   if (style.headings) print(fmt::format("# Total Lost Samples: {}\n#\n", snapshot_->total.lost));
   for (const analysis::SharedHotSpots& spots : tables) {
     text::write_hot_spot_table(*spots, style, print);
@@ -74,7 +76,7 @@ int Report::browse() {
     tell(*notices_, options_.verbose);
     return 0;
   }
-  setup.query.events = setup.event_sets.front();
+  setup.query.metrics = setup.event_sets.front();
   setup.header = [this](const analysis::HotSpots& spots, int width) {
     return tui::recording_header(input_->name(), spots, width);
   };
@@ -93,8 +95,9 @@ int Report::browse() {
 void Report::count_samples(SampleHistory* history) {
   ingest::IngestOptions ingest = options_.calls.ingest_options();
   ingest.callers = history ? calls_ != nullptr : query_.calls.has_value();
-  const profile::Detail detail{.callers = ingest.callers,
-                               .cpus = history || contains(query_.keys, Field::cpu)};
+  const profile::Detail detail{
+      .callers = ingest.callers,
+      .labels = labels_needed(history ? analysis::all_keys() : query_.keys)};
   // The browser shows functions before DWARF is read, so it must not wait for that here.
   const analysis::Naming naming{.inlined = query_.calls && query_.inlined,
                                 .lines = query_.needs_lines()};
@@ -103,11 +106,10 @@ void Report::count_samples(SampleHistory* history) {
   // Of several recordings, most modules will be dropped for another of the same build.
   if (history == nullptr && input_->parts().size() == 1) sinks.push_back(&preloader);
   FewSamples few_samples(*input_->description(), *notices_);
-  const bool is_whole = input_->parts().size() == 1 && options_.samples.without_threads().empty();
+  const bool is_whole = input_->parts().size() == 1 && samples_.empty();
   if (history != nullptr) sinks = history->added_to({});
   if (is_whole) sinks.push_back(&few_samples);
-  const MergedInput::Counted counted =
-      input_->count(detail, {options_.samples.without_threads(), ingest}, sinks);
+  const MergedInput::Counted counted = input_->count(detail, {samples_, ingest}, sinks);
   snapshot_ = counted.snapshot;
   skipped_ = counted.skipped;
   if (is_whole) {
@@ -150,7 +152,7 @@ std::vector<std::vector<records::EventIndex>> Report::sampled_event_sets() const
     for (; sets.size() > 1; sets.erase(sets.begin() + 1)) sets[0].push_back(sets[1].front());
   }
   std::vector<bool> sampled(run.events.size());
-  for (const profile::Count& count : snapshot_->counts) sampled[count.event] = true;
+  for (const profile::Count& count : snapshot_->counts) sampled[count.metric] = true;
   std::erase_if(sets, [&](const auto& set) {
     return std::ranges::none_of(set, [&](records::EventIndex event) { return sampled[event]; });
   });
@@ -163,7 +165,7 @@ std::vector<analysis::SharedHotSpots> Report::find_tables() const {
   analysis::HotSpotQuery query = query_;
   std::vector<analysis::SharedHotSpots> tables;
   for (const std::vector<records::EventIndex>& events : sampled_event_sets()) {
-    query.events = events;
+    query.metrics = events;
     tables.push_back(finder.find(snapshot_, query));
   }
   const auto is_empty = [](const analysis::SharedHotSpots& spots) { return spots->rows.empty(); };
@@ -179,13 +181,21 @@ std::vector<analysis::Missing> Report::find_missing() const {
 }
 
 // As in perf, a key that is filtered to one name is said once above the table, and not in each row.
-void Report::lift_filtered_columns(analysis::Fields& columns) const {
-  const analysis::Filter& filter = query_.filter;
-  const std::pair<Field, const std::vector<std::string>&> lists[] = {
-      {Field::dso, filter.dsos}, {Field::comm, filter.comms}, {Field::symbol, filter.symbols}};
+void Report::lift_filtered_columns(analysis::Fields& columns,
+                                   const std::vector<analysis::SharedHotSpots>& tables) const {
+  // One plain name may stand for several functions, which only their column tells apart.
+  const auto has_other_functions = [&](const std::string& name) {
+    const auto is_other = [&](const analysis::HotSpot& row) {
+      return row.place->code.function != name;
+    };
+    return std::ranges::any_of(
+        tables, [&](const auto& spots) { return std::ranges::any_of(spots->rows, is_other); });
+  };
   analysis::Fields rest = columns;
-  for (const auto& [key, names] : lists) {
-    if (names.size() != 1 || std::erase(rest, key) == 0 || options_.quiet) continue;
+  for (const Field key : {Field::dso, Field::comm, Field::symbol}) {
+    const std::vector<std::string>& names = query_.filter.values_of(key);
+    if (names.size() != 1 || (key == Field::symbol && has_other_functions(names.front()))) continue;
+    if (std::erase(rest, key) == 0 || options_.quiet) continue;
     print(fmt::format("# {}: {}\n", name_of(key), printable(names.front())));
   }
   if (std::ranges::any_of(rest, analysis::is_key)) columns = rest;

@@ -28,9 +28,11 @@ class Report {
   std::vector<std::vector<records::EventIndex>> sampled_event_sets() const;
   std::vector<analysis::SharedHotSpots> find_tables() const;
   std::vector<analysis::Missing> find_missing() const;
-  void lift_filtered_columns(analysis::Fields& columns) const;
+  void lift_filtered_columns(analysis::Fields& columns,
+                             const std::vector<analysis::SharedHotSpots>& tables) const;
 
   const ReportOptions& options_;
+  SampleFilter samples_;  // Those that are counted.
   std::shared_ptr<Notices> notices_;
   std::shared_ptr<MergedInput> input_;
   const CallGraphViewing* calls_ = nullptr;  // Null unless the samples have stacks.

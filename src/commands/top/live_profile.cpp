@@ -27,7 +27,7 @@ profile::SharedSnapshot LiveProfile::refresh(Refresh kind) {
 
   if (kind == Refresh::regular) {
     const bool clear = zeroing_;
-    counts_.fade(clear ? 0 : fading_factor);
+    counts_.decay(clear ? 0 : fading_factor);
     last_cleared_ = clear ? snapshot : nullptr;
     last_refresh_ = now;
     tally_at_last_refresh_ = total;

@@ -31,8 +31,8 @@ std::optional<size_t> lines_left_below(const std::string& page) {
 
 void PlainPage::load(const profile::SharedSnapshot& snapshot, const PlainSettings& settings) {
   analysis::HotSpotQuery query = setup_.query;
-  query.events = settings.events;
-  if (!settings.weighted) query.events = {settings.events[settings.current_event]};
+  query.metrics = settings.events;
+  if (!settings.weighted) query.metrics = {settings.events[settings.current_event]};
   query.filter.hide_kernel = settings.hide_kernel;
   query.filter.hide_user = settings.hide_user;
   query.least_samples = settings.weighted ? 0 : settings.least_samples;
@@ -44,7 +44,7 @@ std::optional<analysis::FunctionRef> PlainPage::active_function(std::string_view
   if (!spots_) return std::nullopt;
   // The table may be grouped by other keys, and leaves out the rows with few samples.
   const analysis::SharedHotSpots functions = analysis::HotSpotFinder().find(
-      spots_->snapshot, {.events = spots_->query.events, .filter = spots_->query.filter});
+      spots_->snapshot, {.metrics = spots_->query.metrics, .filter = spots_->query.filter});
   const std::string qualified = fmt::format("::{}", name);
   std::optional<analysis::FunctionRef> hottest_suffix_match;
   for (const analysis::HotSpot& row : functions->rows) {

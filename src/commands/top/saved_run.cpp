@@ -11,7 +11,7 @@ SavedRun::SavedRun(const TopOptions& options, const Pipeline& pipeline, const To
     : setup_(setup),
       file_(options.recording, pipeline, setup.notices, options.symbols),
       totals_(pipeline.description(), pipeline.modules(),
-              {.callers = false, .cpus = contains(setup.query.keys, Field::cpu)}) {}
+              {.callers = false, .labels = labels_needed(setup.query.keys)}) {}
 
 void SavedRun::print_totals() {
   const auto snapshot = std::make_shared<const profile::Snapshot>(totals_.snapshot());
@@ -21,7 +21,7 @@ void SavedRun::print_totals() {
   for (const auto& events : analysis::event_sets(*setup_.run, true)) {
     print("\n# Totals of the whole run, without fading\n");
     text::write_hot_spot_table(
-        *finder.find(snapshot, {.events = events, .keys = setup_.query.keys}), style, print);
+        *finder.find(snapshot, {.metrics = events, .keys = setup_.query.keys}), style, print);
   }
 }
 

@@ -17,7 +17,7 @@ TopSetup setup_of_top(const TopOptions& options, const Pipeline& pipeline, text:
   const CallGraphViewing* calls =
       options.calls.recording.enabled() ? &options.calls.viewing : nullptr;
   analysis::HotSpotQuery query = options.list.query(calls);
-  query.events = analysis::event_sets(*pipeline.description(), true).front();
+  query.metrics = analysis::event_sets(*pipeline.description(), true).front();
   query.filter.hide_idle = true;
   query.filter.hide_kernel = options.hide_kernel;
   query.filter.hide_user = options.hide_user;
@@ -34,9 +34,9 @@ TopSetup setup_of_top(const TopOptions& options, const Pipeline& pipeline, text:
           .zeroing = options.zeroing};
 }
 
-// Any key may regroup the browser's list by CPU.
+// The browser's list may be regrouped by any key.
 profile::Detail detail_for_top(const TopOptions& options, const TopSetup& setup) {
-  return {.cpus = !*options.plain || contains(setup.query.keys, analysis::Field::cpu),
+  return {.labels = labels_needed(*options.plain ? setup.query.keys : analysis::all_keys()),
           .most_counts = profile::Detail::most_live_counts};
 }
 

@@ -32,7 +32,7 @@ std::vector<std::string> thread_names(const profile::Snapshot& snapshot,
                                       records::EventIndex event) {
   std::vector<profile::Weight> weights(snapshot.threads.size());
   for (const profile::Count& count : snapshot.counts) {
-    if (count.event == event) weights[count.thread] += count.weight;
+    if (count.metric == event) weights[count.thread] += count.weight;
   }
   std::map<std::string, double> periods;
   for (size_t thread = 0; thread < weights.size(); ++thread) {
@@ -73,7 +73,7 @@ class ProfilePage {
  public:
   ProfilePage(const Subject& subject, const PageOptions& options)
       : subject_(subject), options_(options), annotator_(options.annotator) {
-    for (const records::EventIndex event : subject.events) add_event(event);
+    for (const records::EventIndex event : subject.metrics) add_event(event);
   }
 
   // The busiest thread's name says more than "perf.data" does.
@@ -92,11 +92,11 @@ class ProfilePage {
     NameTable names;
     Json page{{"kind", "profile"},
               {"facts", facts_of(subject_)},
-              {"nanoseconds", subject_.nanoseconds},
+              {"nanoseconds", subject_.nanoseconds()},
               {"lost", subject_.snapshot->total.lost},
               {"hasSource", options_.style.source},
               {"percentType", options_.style.percent_type.name()}};
-    if (subject_.start) page["start"] = *subject_.start / 1'000'000;
+    if (subject_.start()) page["start"] = *subject_.start() / 1'000'000;
     for (const Event& event : events_) page["events"].push_back(event_data(event, names, detail));
     if (options_.cache_lines) {
       page["cacheLines"] =
@@ -121,15 +121,16 @@ class ProfilePage {
   };
 
   void add_event(records::EventIndex index) {
-    analysis::HotSpotQuery query{.events = {index},
+    const records::Event* sampled = subject_.metric(index).event;
+    analysis::HotSpotQuery query{.metrics = {index},
                                  .calls = analysis::CallGraphStyle(),
                                  .inlined = subject_.inlined,
-                                 .children = records::has_stacks(subject_.event(index))};
+                                 .children = sampled == nullptr || records::has_stacks(*sampled)};
     Event& event = events_.emplace_back(Event{index, thread_names(*subject_.snapshot, index)});
     event.scopes.emplace_back(finder_.find(subject_.snapshot, query));
     for (const std::string& thread : event.threads) {
       if (event.threads.size() == 1 || event.scopes.size() > most_thread_scopes) break;
-      query.filter.comms = {thread};
+      query.filter.values[analysis::Field::comm] = {thread};
       event.scopes.emplace_back(finder_.find(subject_.snapshot, query));
     }
     for (const analysis::HotSpot* row : event.scopes[0].hottest(listed_by_self, listed_by_total)) {
@@ -154,9 +155,9 @@ class ProfilePage {
   }
 
   Json event_data(const Event& event, NameTable& names, PageDetail detail) const {
-    const records::Event& described = subject_.event(event.index);
+    const profile::Metric described = subject_.metric(event.index);
     Json data{{"name", printable(described.name)},
-              {"isTime", described.is_clock()},
+              {"isTime", described.is_time()},
               {"listings", Json::object()}};
     const double whole = std::max(event.scopes.front().whole().samples, 1.0);
     for (const Scope& scope : event.scopes) {

@@ -121,7 +121,7 @@ Json Scope::data(NameTable& names, size_t most_rows, size_t most_boxes) const {
              {"hasStacks", spots_->query.has_children()},
              {"functionCount", spots_->rows.size()},
              {"functions", Json::array()}};
-  const std::vector<std::string>& threads = spots_->query.filter.comms;
+  const std::vector<std::string>& threads = spots_->query.filter.values_of(analysis::Field::comm);
   if (!threads.empty()) scope["thread"] = printable(threads.front());
   ListedFunctions listed;
   for (const HotSpot* row : hottest(most_rows, most_rows)) {

@@ -1,5 +1,7 @@
 #include "text/script/frame_text.h"
 
+#include <algorithm>
+
 #include <fmt/format.h>
 
 #include "analysis/calls/frame_names.h"
@@ -86,9 +88,17 @@ void ScriptFrames::note_gap(const binary::Module& module, bool of_lines) {
   const std::optional<binary::Diagnosis> why =
       of_lines ? module.why_no_lines() : module.why_no_names();
   if (!why) return;
-  gaps_.insert(fmt::format("no {} in {}: {}{}{}", of_lines ? "source lines" : "names",
-                           module.path(), why->reason, why->remedy.empty() ? "" : "; ",
-                           why->remedy));
+  using What = analysis::Missing::What;
+  gaps_.push_back(
+      {.what = of_lines ? What::lines : What::names, .path = module.path(), .why = *why});
+}
+
+std::vector<analysis::Missing> ScriptFrames::gaps() const {
+  std::vector<analysis::Missing> sorted = gaps_;
+  std::ranges::sort(sorted, {}, [](const analysis::Missing& gap) {
+    return std::pair(gap.what, gap.path + ": " + gap.why.reason);
+  });
+  return sorted;
 }
 
 const std::string& ScriptFrames::suffix(const profile::Frame& frame) {

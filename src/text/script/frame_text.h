@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/missing_names.h"
 #include "base/flat_map.h"
 #include "binary/module_table.h"
 #include "profile/sample.h"
@@ -30,8 +31,8 @@ class ScriptFrames {
   // "(/bin/x)"
   std::string object_at(binary::Location location) const;
 
-  // Why some of what was printed has no name or no line: one sentence for each object.
-  const std::set<std::string>& gaps() const { return gaps_; }
+  // The objects in which something that was printed has no name or no line, by kind and path.
+  std::vector<analysis::Missing> gaps() const;
 
  private:
   struct Key {
@@ -53,7 +54,7 @@ class ScriptFrames {
   FlatMap<profile::Frame, std::string> suffixes_;
   FlatMap<Key, std::string> stack_lines_;
   std::set<std::pair<binary::ModuleId, bool>> noted_gaps_;
-  std::set<std::string> gaps_;
+  std::vector<analysis::Missing> gaps_;
 };
 
 }  // namespace hotline::text

@@ -6,6 +6,7 @@
 
 #include "base/printable.h"
 #include "records/event_stacks.h"
+#include "text/missing_names_text.h"
 #include "text/script/frame_text.h"
 #include "text/script/hardware_text.h"
 #include "text/script/line_start.h"
@@ -64,11 +65,11 @@ class ScriptSink::Printer {
 
   void explain_gaps(Notices& notices) const {
     for (const Layout& layout : layouts_) {
-      for (const std::string& gap : layout.frames.gaps()) notices.add(Severity::note, gap);
+      add_missing_notices(layout.frames.gaps(), {}, notices);
     }
   }
 
-  void print(records::Record record) {
+  void print(const records::SideBand& record) {
     if (side_band_) side_band_->print(record, output_);
   }
 
@@ -214,7 +215,7 @@ ScriptSink::~ScriptSink() = default;
 
 bool ScriptSink::prints_stacks() const { return printer_->prints_stacks(); }
 void ScriptSink::on_sample(const profile::Sample& sample) { printer_->print(sample); }
-void ScriptSink::on_record(records::Record record) { printer_->print(record); }
+void ScriptSink::on_record(const records::SideBand& record) { printer_->print(record); }
 void ScriptSink::explain_gaps(Notices& notices) const { printer_->explain_gaps(notices); }
 void ScriptSink::flush() { printer_->flush(); }
 

@@ -47,7 +47,7 @@ class ScriptSink final : public profile::SampleSink {
   bool prints_stacks() const;
 
   void on_sample(const profile::Sample& sample) override;
-  void on_record(records::Record record) override;
+  void on_record(const records::SideBand& record) override;
   void on_batch_end() override { flush(); }
 
   // Call it after the last sample.

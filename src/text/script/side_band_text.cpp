@@ -54,10 +54,10 @@ std::string task_record_text(const char* type, const records::TaskRecord& task) 
 
 }  // namespace
 
-void ScriptSideBand::print(Record record, ScriptOutput& output) {
+void ScriptSideBand::print(const records::SideBand& record, ScriptOutput& output) {
   records::SampleRecord sample;
-  static_cast<records::SampleId&>(sample) = decoder_.decode_sample_id(record);
-  sample.mode = record.cpu_mode();
+  static_cast<records::SampleId&>(sample) = decoder_.decode_sample_id(record.record);
+  sample.mode = record.record.cpu_mode();
   const Line line = describe(record, sample);
   if (line.text.empty()) return;
   start_.print(sample, {.serial = ++lines_, .comm = name_of(line.tid)}, sample.time, output);
@@ -65,10 +65,11 @@ void ScriptSideBand::print(Record record, ScriptOutput& output) {
   output.flush_if_full();
 }
 
-ScriptSideBand::Line ScriptSideBand::describe(Record record, const records::SampleId& id) {
+ScriptSideBand::Line ScriptSideBand::describe(const records::SideBand& record,
+                                              const records::SampleId& id) {
   switch (record.type()) {
     case RecordType::comm: {
-      const records::CommRecord comm = records::decode_comm(record);
+      const auto& comm = *record.as<records::CommRecord>();
       names_[comm.tid] = comm.name;
       if (!shown_.tasks) return {};
       return {
@@ -76,27 +77,27 @@ ScriptSideBand::Line ScriptSideBand::describe(Record record, const records::Samp
           comm.tid};
     }
     case RecordType::fork: {
-      const records::TaskRecord task = records::decode_task(record);
+      const auto& task = *record.as<records::TaskRecord>();
       if (names_.contains(task.parent_tid)) {
         names_.insert_or_assign(task.tid, name_of(task.parent_tid));
       }
       return {shown_.tasks ? task_record_text("FORK", task) : "", task.tid};
     }
     case RecordType::exit: {
-      const records::TaskRecord task = records::decode_task(record);
+      const auto& task = *record.as<records::TaskRecord>();
       return {shown_.tasks ? task_record_text("EXIT", task) : "", task.tid};
     }
     case RecordType::mmap:
     case RecordType::mmap2: {
-      const records::MmapRecord mapping = records::decode_mmap(record);
-      return {shown_.mappings ? mapping_record_text(record, mapping) : "", mapping.tid};
+      const auto& mapping = *record.as<records::MmapRecord>();
+      return {shown_.mappings ? mapping_record_text(record.record, mapping) : "", mapping.tid};
     }
     case RecordType::context_switch:
     case RecordType::context_switch_cpu_wide:
-      return {shown_.switches ? switch_record_text(record) : "", id.tid};
+      return {shown_.switches ? switch_record_text(record.record) : "", id.tid};
     case RecordType::lost:
       if (!shown_.losses) return {};
-      return {fmt::format("LOST lost {}", records::decode_lost(record).count), id.tid};
+      return {fmt::format("LOST lost {}", record.as<records::LostRecord>()->count), id.tid};
     default:
       return {};
   }

@@ -16,7 +16,7 @@ class ScriptSideBand {
       : decoder_(run.events), shown_(shown), start_(std::move(start)) {}
 
   // Takes every record, to follow the names of threads. Throws Malformed.
-  void print(records::Record record, ScriptOutput& output);
+  void print(const records::SideBand& record, ScriptOutput& output);
 
  private:
   struct Line {
@@ -24,7 +24,7 @@ class ScriptSideBand {
     i32 tid = 0;       // The thread that it is about.
   };
 
-  Line describe(records::Record record, const records::SampleId& id);
+  Line describe(const records::SideBand& record, const records::SampleId& id);
   std::string name_of(i32 tid) const;
 
   records::Decoder decoder_;

@@ -23,7 +23,7 @@ Table::Row cells_of(const analysis::HotSpots& spots, const analysis::WeightedSpo
     if (!is_key(field)) {
       cells.push_back({{measure_text(spots, row, field, style.event)}});
     } else if (!query.hierarchy || field == query.keys[row.keys - 1]) {
-      cells.push_back({{printable(key_text(row, field, style.verbose))}});
+      cells.push_back({{printable(cell_text(row, field, style.verbose))}});
     } else {
       cells.emplace_back();
     }

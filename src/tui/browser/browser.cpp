@@ -67,7 +67,8 @@ void Browser::draw(const Canvas& canvas) {
 std::vector<Line> Browser::header(int width) const {
   std::vector<Line> lines;
   if (setup_.header) lines = setup_.header(*list_.outline()->spots, width);
-  if (setup_.event_sets.size() > 1 || setup_.query.events.size() > 1) lines.push_back(event_tabs());
+  if (setup_.event_sets.size() > 1 || setup_.query.metrics.size() > 1)
+    lines.push_back(event_tabs());
   lines.push_back(filter_line());
   return lines;
 }
@@ -76,7 +77,7 @@ std::vector<Line> Browser::header(int width) const {
 Line Browser::event_tabs() const {
   const analysis::HotSpots& spots = *list_.outline()->spots;
   const auto& sets = setup_.event_sets;
-  const size_t current = std::ranges::find(sets, spots.query.events) - sets.begin();
+  const size_t current = std::ranges::find(sets, spots.query.metrics) - sets.begin();
   Line tabs{{"Event: ", style::faint}};
   for (size_t step = 0; step < sets.size(); ++step) {
     const std::string title =

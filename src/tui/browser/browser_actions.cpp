@@ -104,8 +104,8 @@ void Browser::choose_limit() {
 
 void Browser::step_events(int step) {
   const auto& sets = setup_.event_sets;
-  const auto current = std::ranges::find(sets, setup_.query.events) - sets.begin();
-  setup_.query.events = sets[(current + std::ssize(sets) + step) % std::ssize(sets)];
+  const auto current = std::ranges::find(sets, setup_.query.metrics) - sets.begin();
+  setup_.query.metrics = sets[(current + std::ssize(sets) + step) % std::ssize(sets)];
   ask();
 }
 

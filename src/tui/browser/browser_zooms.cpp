@@ -45,7 +45,7 @@ void Browser::toggle_zoom(ZoomKind kind, const analysis::Fields& keys) {
   const OutlineLine* line = list_.selected_line();
   if (zoom_out(kind) || !line) return;
   if (kind == ZoomKind::object && line->call) {
-    zoom_in({kind, {.dsos = {line->call->frame->module->name()}}});
+    zoom_in({kind, {.values = {{Field::dso, {line->call->frame->module->name()}}}}});
     return;
   }
   const analysis::HotSpots& spots = *list_.outline()->spots;

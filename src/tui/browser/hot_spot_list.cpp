@@ -10,9 +10,7 @@ namespace {
 using analysis::Field;
 
 analysis::HotSpotQuery without_debug_information(analysis::HotSpotQuery query) {
-  if (query.needs_lines()) {
-    std::erase(query.keys, Field::srcline);
-    std::erase(query.keys, Field::srcfile);
+  if (std::erase_if(query.keys, [](Field key) { return key_of(key).needs_lines; }) > 0) {
     if (!contains(query.keys, Field::symbol)) query.keys.push_back(Field::symbol);
     query.order.clear();
   }
@@ -66,7 +64,8 @@ void HotSpotList::refresh() {
 void HotSpotList::preview() {
   const bool trees_need_it =
       query_.calls && (query_.inlined || query_.calls->key != analysis::FrameKey::function);
-  if (!query_.needs_lines() && !trees_need_it) return;
+  if ((!query_.needs_lines() && !trees_need_it) || analysis::needs_lines(query_.filter.keys()))
+    return;
   previewing_.run(
       [snapshot = snapshot_, query = without_debug_information(query_)] {
         return analysis::HotSpotFinder().find(snapshot, query);

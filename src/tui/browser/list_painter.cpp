@@ -74,14 +74,14 @@ void ListPainter::fit(std::span<const OutlineLine> lines, int width, ColumnNeeds
 }
 
 int ListPainter::need_of(Field field, std::span<const OutlineLine> lines) const {
-  const int events = static_cast<int>(spots_.query.events.size());
+  const int events = static_cast<int>(spots_.query.metrics.size());
   const int heading = width_of(text::column_heading(spots_.query, field));
   if (field == Field::overhead || field == Field::children) return std::max(heading, 7);
   int need = heading;
   for (const OutlineLine& line : lines) {
     if (line.call) continue;
     if (is_key(field)) {
-      need = std::max(need, width_of(text::key_text(*line.row, field, verbose_)));
+      need = std::max(need, width_of(cell_text(*line.row, field, verbose_)));
       continue;
     }
     for (int event = 0; event < events; ++event) {
@@ -92,7 +92,7 @@ int ListPainter::need_of(Field field, std::span<const OutlineLine> lines) const 
 }
 
 int ListPainter::total_width() const {
-  const int events = static_cast<int>(spots_.query.events.size());
+  const int events = static_cast<int>(spots_.query.metrics.size());
   int total = width_of(margin({})) + (bar_width_ > 0 ? bar_width_ + 1 : 0) - column_gap;
   for (const Column& column : columns_) {
     total += (column.width + column_gap) * (is_key(column.field) ? 1 : events);
@@ -138,7 +138,7 @@ text::Table ListPainter::table() const {
     if (is_key(column.field)) {
       layout.push_back({.width = width, .after = &column == &columns_.back() ? 0U : column_gap});
     } else {
-      layout.insert(layout.end(), spots_.query.events.size(),
+      layout.insert(layout.end(), spots_.query.metrics.size(),
                     {width, text::Align::right, 0, column_gap});
     }
   }
@@ -152,7 +152,7 @@ Line ListPainter::headings() const {
     std::string heading(text::column_heading(query, column.field));
     if (has_bar_before(column)) cells.emplace_back();
     if (!is_key(column.field)) {
-      cells.resize(cells.size() + query.events.size() - 1);
+      cells.resize(cells.size() + query.metrics.size() - 1);
     } else if (query.hierarchy) {
       std::vector<std::string_view> levels(query.keys.size());
       std::ranges::transform(query.keys, levels.begin(), analysis::heading_of);
@@ -197,13 +197,13 @@ Line ListPainter::measure_cell(const analysis::HotSpot& row, Field measure, size
 }
 
 Line ListPainter::key_cell(const analysis::HotSpot& row, Field key, int width) const {
-  const std::string cell = text::key_text(row, key, verbose_);
+  const std::string cell = cell_text(row, key, verbose_);
   if (key != Field::symbol) {
     const bool is_context = key == Field::dso && spots_.query.keys.back() != Field::dso;
     return {{elide(cell.empty() ? "[unknown]" : cell, width),
              is_context || cell.empty() ? style::faint : style::normal}};
   }
-  const std::string& function = row.place->function;
+  const std::string function = label_of(key_of(key), row.source());
   const std::string lead = elide(cell.substr(0, cell.size() - function.size()), width);
   return {{lead, style_of_mode(row.place->code.frame.mode)},
           {text::folded_name(function, std::max(width - width_of(lead), 0))}};

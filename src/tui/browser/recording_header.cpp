@@ -30,15 +30,16 @@ std::string recorded_command(const std::vector<std::string>& words) {
 std::vector<Line> recording_header(std::string_view name, const analysis::HotSpots& spots,
                                    int width) {
   const profile::Snapshot& snapshot = *spots.snapshot;
-  const records::Event& event = snapshot.run->events[spots.query.events.front()];
+  const profile::Metric metric = snapshot.metric(spots.query.metrics.front());
   const profile::Weight& whole = spots.whole.front();
 
   Line title{{"hotline report  ", style::key}, {std::string(name) + "  ", style::strong}};
   title.push_back(
       {elide(recorded_command(snapshot.run->command_line), width - width_of(title)), style::faint});
 
-  Line totals{{with_thousands(whole.samples), style::strong}, {" samples of " + event.name + "  "}};
-  if (event.is_clock()) {
+  Line totals{{with_thousands(whole.samples), style::strong},
+              {fmt::format(" samples of {}  ", metric.name)}};
+  if (metric.is_time()) {
     totals.insert(totals.end(),
                   {{fmt::format("{:.2f} s", whole.period / 1e9), style::strong}, {" of CPU time"}});
   } else {

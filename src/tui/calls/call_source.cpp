@@ -10,9 +10,10 @@ std::shared_ptr<const FunctionCalls> CallSource::build(const profile::SharedSnap
   if (latest_ && latest_->snapshot == snapshot) return latest_;
   if (!names_) names_.emplace(*snapshot->modules, analysis::Naming{.inlined = inlined_});
 
-  analysis::CountFilter filter(*snapshot, filter_);
+  analysis::FilterCache filter(*snapshot->modules, filter_);
   const auto group = [&](const profile::Count& count) {
-    return count.event == event_ && filter.in_scope(count) ? std::optional<u32>(0) : std::nullopt;
+    return count.metric == event_ && filter.in_scope(*snapshot, count) ? std::optional<u32>(0)
+                                                                       : std::nullopt;
   };
   latest_ = std::make_shared<FunctionCalls>(
       snapshot, analysis::CallGraph(*snapshot, *names_, {.group = group}));
@@ -20,9 +21,8 @@ std::shared_ptr<const FunctionCalls> CallSource::build(const profile::SharedSnap
 }
 
 std::string CallSource::describe(const profile::Snapshot& snapshot) const {
-  std::string text = snapshot.run->events[event_].name;
-  const analysis::Filter threads{
-      .comms = filter_.comms, .pids = filter_.pids, .tids = filter_.tids, .cpus = filter_.cpus};
+  std::string text(snapshot.metric(event_).name);
+  const analysis::Filter threads = filter_.part(analysis::Key::Scope::task);
   for (const std::string& phrase : tui::describe(threads)) text += ", " + phrase;
   return text;
 }

@@ -22,7 +22,7 @@ Selection selection_of_frame(analysis::SharedHotSpots spots, const analysis::Nam
 CallContext call_context_of(const Selection& selection, const Annotate& annotate) {
   const analysis::HotSpotQuery& query = selection.spots->query;
   if (!query.calls) throw Error("these samples have no stacks", "take them with -g");
-  return {std::make_shared<CallSource>(query.events.front(), query.filter, query.inlined),
+  return {std::make_shared<CallSource>(query.metrics.front(), query.filter, query.inlined),
           [spots = selection.spots, annotate](const analysis::NamedFrame& frame) {
             if (annotate) annotate(selection_of_frame(spots, frame));
           }};

@@ -98,9 +98,10 @@ void ChangeList::open_selected() {
   }
   Setup inner = setup_;
   inner.query.least_percent = 0;
-  inner.query.objects = {row.name.object};
+  inner.query.filter.values[analysis::Field::dso] = {row.name.object};
   inner.query.grain = diff_->grain == Grain::object ? Grain::function : Grain::line;
-  if (diff_->grain == Grain::function) inner.query.functions = {row.name.function};
+  if (diff_->grain == Grain::function)
+    inner.query.filter.values[analysis::Field::symbol] = {row.name.function};
   application().open<ChangeList>(std::move(inner));
 }
 
@@ -153,7 +154,8 @@ std::string ChangeList::state() const {
 
 void ChangeList::draw(const Canvas& canvas) {
   const analysis::DiffQuery& query = setup_.query;
-  const auto& scope = query.functions.empty() ? query.objects : query.functions;
+  const auto& functions = query.filter.values_of(analysis::Field::symbol);
+  const auto& scope = functions.empty() ? query.filter.values_of(analysis::Field::dso) : functions;
   draw_title(canvas, "hotline diff", fmt::to_string(fmt::join(scope, ", ")), state());
   if (!diff_) return;
   if (!table_ || std::exchange(table_width_, canvas.width()) != canvas.width()) {

@@ -1,0 +1,348 @@
+#include "analysis/keys.h"
+
+#include <algorithm>
+#include <cctype>
+
+#include <fmt/format.h>
+
+#include "base/error.h"
+#include "base/string_tools.h"
+
+namespace hotline::analysis {
+namespace {
+
+using profile::Label;
+using JsonMembers = std::vector<JsonMember>;
+
+KeyValue thread_value(const KeySource& source) {
+  return {{}, {source.task->tid, source.task->recording}};
+}
+
+std::string thread_cell(const KeySource& source, bool /*verbose*/) {
+  return fmt::format("{}:{}", source.task->tid, source.task->thread_name);
+}
+
+std::string_view object_name(const KeySource& source) {
+  return source.compared_object.value_or(std::string_view(source.code->module->name()));
+}
+
+// Where the code is as objdump sees it, or failing that, in its file.
+u64 address_of_frame(const NamedFrame& code) {
+  return code.module->address_of(code.frame.offset)
+      .value_or(ElfAddress(code.frame.offset.value))
+      .value;
+}
+
+KeyValue function_value(const KeySource& source) {
+  const NamedFrame& code = *source.code;
+  if (source.compared_object) return {code.function};
+  const NamedFrame::Function identity = code.identity();
+  const bool has_start = code.symbol != nullptr && identity.inlined_name.empty();
+  const u64 start = has_start ? code.symbol->start.value : code.inlined ? ~u64{0} : identity.place;
+  return {code.function,
+          {static_cast<i64>(identity.module), static_cast<i64>(start),
+           static_cast<i64>(code.frame.mode)}};
+}
+
+std::string function_label(const KeySource& source) {
+  if (!source.code->function.empty()) return source.code->label();
+  const u64 offset = source.code->frame.offset.value;
+  return offset == 0 ? std::string(16, '0') : fmt::format("{:#018x}", offset);
+}
+
+std::string function_cell(const KeySource& source, bool verbose) {
+  const std::string cell =
+      fmt::format("[{}] {}", mode_letter(source.code->frame.mode), function_label(source));
+  return verbose ? fmt::format("{:<#18x} {}", address_of_frame(*source.code), cell) : cell;
+}
+
+bool function_matches(const KeySource& source, const std::string& wanted) {
+  const NamedFrame& code = *source.code;
+  return wanted == code.function || answers_to(code.shown(), wanted) ||
+         ((code.function.empty() || code.inlined) && wanted == function_label(source));
+}
+
+JsonMembers function_json(const KeySource& source) {
+  constexpr std::array modes{"unknown",    "kernel",       "user",
+                             "hypervisor", "guest_kernel", "guest_user"};
+  return {{"symbol", function_label(source)},
+          {"mode", modes[static_cast<size_t>(source.code->frame.mode)]}};
+}
+
+// Without a line, perf says where in the function, or failing that, where in the object.
+enum LineKind : i64 { source_line, line_of_shared_code, offset_in_function, address_in_object };
+
+KeyValue line_value(const KeySource& source) {
+  const NamedFrame& code = *source.code;
+  if (!code.file.empty()) {
+    // The debug information has the lines of only one of the functions that share some code.
+    const bool is_shared = !source.compared_object && code.symbol != nullptr &&
+                           !code.module->sharers_of(*code.symbol).empty();
+    return {code.file_name, {is_shared ? line_of_shared_code : source_line, code.line}};
+  }
+  const std::optional<ElfAddress> address = code.module->address_of(code.frame.offset);
+  if (code.symbol != nullptr && address && !code.inlined) {
+    return {code.function, {offset_in_function, static_cast<i64>(*address - code.symbol->start)}};
+  }
+  return {code.module->name(), {address_in_object, static_cast<i64>(address_of_frame(code))}};
+}
+
+std::string line_label(const KeySource& source) {
+  const KeyValue value = line_value(source);
+  const i64 kind = value.numbers[0];
+  const auto number = static_cast<u64>(value.numbers[1]);
+  if (kind == offset_in_function) return fmt::format("{}+{}", value.text, number);
+  if (kind == address_in_object) return fmt::format("{}[{:x}]", value.text, number);
+  return fmt::format("{}:{}{}", value.text, number, kind == line_of_shared_code ? " [shared]" : "");
+}
+
+// How much of a path is shown depends on the view, so any end of it will do.
+bool file_matches(const KeySource& source, const std::string& wanted) {
+  const std::string_view path = normal_path(*source.code->module, source.code->file);
+  return path == wanted || (!wanted.empty() && path.ends_with("/" + wanted));
+}
+
+bool line_matches(const KeySource& source, const std::string& wanted) {
+  const std::string label = line_label(source);
+  if (source.code->file.empty()) return label == wanted;
+  const std::string_view number = std::string_view(label).substr(source.code->file_name.size());
+  return wanted.ends_with(number) &&
+         file_matches(source, wanted.substr(0, wanted.size() - number.size()));
+}
+
+// In the order of Field. A name that is cut short means the first that it starts.
+constexpr auto key_table = std::to_array<Key>({
+    {.name = "pid",
+     .heading = "Pid:Command",
+     .noun = "thread",
+     .value = thread_value,
+     .cell = thread_cell,
+     .json = [](const KeySource& source) -> JsonMembers {
+       return {{"pid", source.task->tid}, {"thread", std::string(source.task->thread_name)}};
+     },
+     .is_number = true,
+     .has_id_and_name = true},
+    {.name = "tid",
+     .heading = "Tid:Command",
+     .noun = "thread",
+     .option = "--tid",
+     .value = thread_value,
+     .cell = thread_cell,
+     .json = [](const KeySource& source) -> JsonMembers {
+       return {{"tid", source.task->tid}, {"thread", std::string(source.task->thread_name)}};
+     },
+     .is_number = true,
+     .has_id_and_name = true},
+    {.name = "tgid",
+     .heading = "Tgid:Command",
+     .noun = "process",
+     .option = "--pid",
+     .value = [](const KeySource& source) -> KeyValue {
+       return {{}, {source.task->pid, source.task->recording}};
+     },
+     .cell =
+         [](const KeySource& source, bool /*verbose*/) {
+           return fmt::format("{}:{}", source.task->pid, source.task->process_name);
+         },
+     .json = [](const KeySource& source) -> JsonMembers {
+       return {{"tgid", source.task->pid}, {"process", std::string(source.task->process_name)}};
+     },
+     .is_number = true,
+     .has_id_and_name = true},
+    {.name = "comm",
+     .heading = "Command",
+     .noun = "command",
+     .option = "--comms",
+     .value = [](const KeySource& source) -> KeyValue { return {source.task->comm}; }},
+    {.name = "dso",
+     .heading = "Shared Object",
+     .noun = "object",
+     .option = "--dsos",
+     .scope = Key::Scope::code,
+     .value = [](const KeySource& source) -> KeyValue { return {object_name(source)}; },
+     .cell =
+         [](const KeySource& source, bool verbose) {
+           return verbose ? source.code->module->path() : std::string(object_name(source));
+         },
+     .matches =
+         [](const KeySource& source, const std::string& wanted) {
+           return wanted == object_name(source) || wanted == source.code->module->name() ||
+                  wanted == source.code->module->path();
+         }},
+    {.name = "symbol",
+     .heading = "Symbol",
+     .noun = "symbol",
+     .option = "--symbols",
+     .scope = Key::Scope::code,
+     .value = function_value,
+     .label = function_label,
+     .cell = function_cell,
+     .matches = function_matches,
+     .json = function_json,
+     .is_ragged = true,
+     .within = Field::dso},
+    {.name = "cpu",
+     .heading = "CPU",
+     .noun = "CPU",
+     .option = "--cpu",
+     .value = [](const KeySource& source) -> KeyValue {
+       return {{}, {source.task->labels[Label::cpu]}};
+     },
+     .cell =
+         [](const KeySource& source, bool /*verbose*/) {
+           const i64 cpu = source.task->labels[Label::cpu];
+           return fmt::format("{}{:03}", cpu < 0 ? "-" : "", std::abs(cpu));
+         },
+     .json =
+         [](const KeySource& source) {
+           const i64 cpu = source.task->labels[Label::cpu];
+           return cpu < 0 ? JsonMembers{{"cpu", nullptr}} : JsonMembers{{"cpu", cpu}};
+         },
+     .is_number = true,
+     .needed_label = Label::cpu},
+    {.name = "srcline",
+     .heading = "Source:Line",
+     .noun = "line",
+     .scope = Key::Scope::code,
+     .value = line_value,
+     .label = line_label,
+     .matches = line_matches,
+     .is_ragged = true,
+     .needs_lines = true},
+    {.name = "srcfile",
+     .heading = "Source File",
+     .noun = "file",
+     .scope = Key::Scope::code,
+     .value = [](const KeySource& source) -> KeyValue { return {source.code->file_name}; },
+     .matches = file_matches,
+     .is_ragged = true,
+     .needs_lines = true},
+});
+
+struct Measure {
+  std::string_view name;
+  std::string_view heading;
+};
+
+// In the order of Field.
+constexpr auto measure_table = std::to_array<Measure>({{"overhead", "Overhead"},
+                                                       {"overhead_children", "Children"},
+                                                       {"sample", "Samples"},
+                                                       {"period", "Period"}});
+
+constexpr const Key& entry_of(Field key) {
+  return key_table[static_cast<size_t>(key) - measure_table.size()];
+}
+static_assert(entry_of(Field::pid).name == "pid" && entry_of(Field::srcfile).name == "srcfile");
+
+Field field_named(std::string_view typed) {
+  std::string name(typed);
+  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<u8>(letter)));
+  Fields fields = all_keys();
+  for (u8 measure = 0; measure < measure_table.size(); ++measure) fields.push_back(Field{measure});
+  std::vector<std::string_view> known;
+  for (const Field field : fields) {
+    if (name_of(field).starts_with(name)) return field;
+    known.push_back(name_of(field));
+  }
+  throw Error(fmt::format("hotline has no key or field '{}'", typed),
+              fmt::format("choose from {}", fmt::join(known, ", ")));
+}
+
+}  // namespace
+
+size_t hash_value(const KeyValue& value) {
+  const size_t of_text = value.text.empty() ? 0 : std::hash<std::string_view>()(value.text);
+  return hash_of(of_text, value.numbers[0], value.numbers[1], value.numbers[2]);
+}
+
+const Key& key_of(Field field) { return entry_of(field); }
+
+Fields all_keys() {
+  Fields keys;
+  for (size_t index = 0; index < key_table.size(); ++index)
+    keys.push_back(static_cast<Field>(measure_table.size() + index));
+  return keys;
+}
+
+std::string label_of(const Key& key, const KeySource& source) {
+  if (key.label != nullptr) return key.label(source);
+  const KeyValue value = key.value(source);
+  return key.is_number ? std::to_string(value.numbers[0]) : std::string(value.text);
+}
+
+std::string cell_of(const Key& key, const KeySource& source, bool verbose) {
+  return key.cell != nullptr ? key.cell(source, verbose) : label_of(key, source);
+}
+
+bool matches(const Key& key, const KeySource& source, const std::string& wanted) {
+  return key.matches != nullptr ? key.matches(source, wanted) : label_of(key, source) == wanted;
+}
+
+std::vector<JsonMember> json_of(const Key& key, const KeySource& source) {
+  return key.json != nullptr ? key.json(source) : JsonMembers{{key.name, label_of(key, source)}};
+}
+
+char mode_letter(records::CpuMode mode) {
+  constexpr std::string_view letters = "Hk.Hgu";  // By CpuMode.
+  const auto index = static_cast<size_t>(mode);
+  return index < letters.size() ? letters[index] : 'H';
+}
+
+bool contains(std::span<const Field> fields, Field field) {
+  return std::ranges::find(fields, field) != fields.end();
+}
+
+bool needs_lines(std::span<const Field> keys) {
+  return std::ranges::any_of(keys, [](Field key) { return key_of(key).needs_lines; });
+}
+
+profile::LabelKinds labels_needed(std::span<const Field> keys) {
+  profile::LabelKinds kinds;
+  for (const Field key : keys) {
+    if (const std::optional<Label> label = key_of(key).needed_label)
+      kinds.set(static_cast<size_t>(*label));
+  }
+  return kinds;
+}
+
+std::string_view name_of(Field field) {
+  return is_key(field) ? key_of(field).name : measure_table[static_cast<size_t>(field)].name;
+}
+
+std::string_view heading_of(Field field) {
+  return is_key(field) ? key_of(field).heading : measure_table[static_cast<size_t>(field)].heading;
+}
+
+Fields parse_fields(std::string_view list) {
+  Fields fields;
+  for (std::string_view words : split(list, ',')) {
+    while (!words.empty()) {
+      const Field field = field_named(take_word(words));
+      if (!contains(fields, field)) fields.push_back(field);
+    }
+  }
+  if (fields.empty()) throw Error("the list is empty", "name a key, such as symbol");
+  return fields;
+}
+
+void Grouping::read_values(std::span<const Field> keys, const KeySource& source, i64 variant) {
+  values_.clear();
+  for (const Field key : keys) values_.push_back(key_of(key).value(source));
+  if (variant != 0) values_.push_back({{}, {variant}});
+}
+
+std::pair<u32, bool> Grouping::add(std::span<const Field> keys, const KeySource& source,
+                                   i64 variant) {
+  read_values(keys, source, variant);
+  const auto [entry, is_new] = numbers_.try_emplace(values_, numbers_.size());
+  return {entry->second, is_new};
+}
+
+std::optional<u32> Grouping::find(std::span<const Field> keys, const KeySource& source) {
+  read_values(keys, source, 0);
+  const auto found = numbers_.find(values_);
+  return found == numbers_.end() ? std::nullopt : std::optional(found->second);
+}
+
+}  // namespace hotline::analysis

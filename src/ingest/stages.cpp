@@ -1,0 +1,128 @@
+#include "ingest/stages.h"
+
+#include <fmt/format.h>
+
+#include "records/event_stacks.h"
+
+namespace hotline::ingest {
+
+using profile::SampleSink;
+using records::RecordType;
+
+TrackStage::TrackStage(const records::RunDescription& run, const records::Decoder& decoder,
+                       process::Machine& machine, const binary::ModuleTable& modules,
+                       const OutputStage& output)
+    : machine_(machine), output_(output) {
+  if (run.live) live_mappings_.emplace(run, decoder, machine, modules);
+}
+
+void TrackStage::take(const records::SideBand& record) {
+  if (live_mappings_ && record.as<records::MmapRecord>() != nullptr) {
+    for (const records::SideBand& mapping : live_mappings_->apply(record))
+      output_.tell(&SampleSink::on_record, mapping);
+    return;
+  }
+  apply(record);
+  count_losses(record);
+  output_.tell(&SampleSink::on_record, record);
+}
+
+void TrackStage::apply(const records::SideBand& record) {
+  if (const auto* mapping = record.as<records::MmapRecord>()) machine_.apply(*mapping, record.time);
+  if (const auto* comm = record.as<records::CommRecord>()) machine_.apply(*comm, record.time);
+  if (const auto* symbol = record.as<records::KsymbolRecord>()) machine_.apply(*symbol);
+  if (const auto* task = record.as<records::TaskRecord>()) {
+    record.type() == RecordType::fork ? machine_.apply_fork(*task) : machine_.apply_exit(*task);
+  }
+}
+
+void TrackStage::count_losses(const records::SideBand& record) {
+  if (const auto* lost = record.as<records::LostRecord>()) {
+    (record.type() == RecordType::lost ? lost_records_ : lost_samples_) += lost->count;
+  } else if (record.type() == RecordType::throttle) {
+    ++throttles_;
+  } else {
+    return;
+  }
+  // Since 6.1, perf ends a file by restating its LOST records as LOST_SAMPLES. Live, those are the
+  // PMU's own losses.
+  const bool is_live = live_mappings_.has_value();
+  const u64 lost = is_live ? lost_records_ + lost_samples_ : std::max(lost_records_, lost_samples_);
+  output_.tell(&SampleSink::on_losses, profile::Losses{lost, throttles_});
+}
+
+UnwindStage::UnwindStage(const records::RunDescription& run, const records::Decoder& decoder,
+                         process::Machine& machine, binary::ModuleTable& modules,
+                         const IngestOptions& options, DeriveStage& next)
+    : decoder_(decoder),
+      machine_(machine),
+      next_(next),
+      rules_(modules),
+      unwinder_(run, decoder, machine, rules_),
+      truncations_(modules),
+      stacks_(run, machine, rules_, truncations_, options) {
+  for (const records::Event& event : run.events) {
+    wants_callers_.push_back(options.callers && records::has_stacks(event));
+    has_stack_copies_ |= options.callers && event.has(PERF_SAMPLE_STACK_USER);
+  }
+}
+
+size_t UnwindStage::look_ahead(records::Batch batch) {
+  return has_stack_copies_ ? unwinder_.unwind_start_of(batch) : batch.size();
+}
+
+void UnwindStage::take(records::Record sample, size_t index) {
+  decoder_.decode_sample(sample, fields_);
+  const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
+  if (wants_callers_[fields_.event] == 0) {
+    pass_on(sample, thread, stacks_.leaf(fields_, thread));
+  } else if (const auto unwound = has_stack_copies_ ? unwinder_.result(index) : std::nullopt) {
+    pass_on(sample, thread, stacks_.unwound(fields_, thread, *unwound));
+  } else if (const auto cookie = DeferredSamples::cookie_of(fields_)) {
+    deferred_.hold(sample, fields_.tid, *cookie);
+    release(deferred_.take_excess(), {});
+  } else {
+    pass_on(sample, thread, stacks_.recorded(fields_, thread, {}));
+  }
+}
+
+void UnwindStage::release_for(const records::SideBand& record) {
+  if (record.type() == RecordType::exit)
+    release(deferred_.take_thread(record.as<records::TaskRecord>()->tid), {});
+  if (const auto* chain = record.as<records::DeferredCallchainRecord>()) {
+    release(deferred_.take(decoder_.decode_sample_id(record.record).tid, chain->cookie),
+            chain->addresses);
+  }
+}
+
+void UnwindStage::release(const std::vector<ByteBuffer>& held, PackedArray<u64> deferred_chain) {
+  for (const ByteBuffer& bytes : held) {
+    const records::Record record(bytes.data());
+    decoder_.decode_sample(record, fields_);
+    const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
+    pass_on(record, thread, stacks_.recorded(fields_, thread, deferred_chain));
+  }
+}
+
+void UnwindStage::pass_on(records::Record record, const process::Thread& thread,
+                          StackBuilder::Stack stack) {
+  profile::Sample sample{record, fields_, thread, machine_.kernel(), stack};
+  next_.take(sample, fields_);
+}
+
+void DeriveStage::take(profile::Sample& sample, records::SampleRecord& fields) {
+  sample.labels[profile::Label::cpu] = fields.cpu;
+  if (fields.counter_values.empty()) return next_.take(sample);
+
+  for (const CounterDeltas::Delta& delta : counters_.advance(fields)) {
+    sample.metric = fields.event = delta.event;
+    fields.period = delta.period;
+    next_.take(sample);
+    sample.first_of_record = false;
+  }
+  if (!sample.first_of_record) return;
+  notices_.set("idle counters", Severity::note,
+               fmt::format("left out {} samples in which no counter had moved", ++unmoved_));
+}
+
+}  // namespace hotline::ingest

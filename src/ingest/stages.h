@@ -1,0 +1,112 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "ingest/batch_unwinder.h"
+#include "ingest/counter_deltas.h"
+#include "ingest/deferred_samples.h"
+#include "ingest/ingest.h"
+#include "ingest/live_mappings.h"
+#include "ingest/stack_builder.h"
+
+namespace hotline::ingest {
+
+// The stages of ingest. A sample passes them in this order:
+//
+//   track    follows threads, mappings and losses, and so knows whose sample it is
+//   unwind   gives it its stack, and holds it back if that comes in a later record
+//   derive   decides what it counts for: its labels, and one sample for each metric
+//   output   hands it to the sinks
+//
+// They are declared last to first, since each is given the next. All that they are given must
+// outlive them. Any may throw Malformed.
+
+class OutputStage {
+ public:
+  explicit OutputStage(std::vector<profile::SampleSink*> sinks) : sinks_(std::move(sinks)) {}
+
+  // Calls a member of each sink.
+  template <typename Member, typename... Arguments>
+  void tell(Member member, const Arguments&... arguments) const {
+    for (profile::SampleSink* sink : sinks_) (sink->*member)(arguments...);
+  }
+  void take(const profile::Sample& sample) const {
+    for (profile::SampleSink* sink : sinks_) sink->on_sample(sample);
+  }
+
+ private:
+  std::vector<profile::SampleSink*> sinks_;
+};
+
+class DeriveStage {
+ public:
+  DeriveStage(const records::RunDescription& run, const records::Decoder& decoder, Notices& notices,
+              const OutputStage& next)
+      : counters_(run.events, decoder), notices_(notices), next_(next) {}
+
+  // `fields` are those of `sample`, to be changed for each metric.
+  void take(profile::Sample& sample, records::SampleRecord& fields);
+
+ private:
+  CounterDeltas counters_;
+  Notices& notices_;
+  const OutputStage& next_;
+  u64 unmoved_ = 0;
+};
+
+class UnwindStage {
+ public:
+  UnwindStage(const records::RunDescription& run, const records::Decoder& decoder,
+              process::Machine& machine, binary::ModuleTable& modules, const IngestOptions& options,
+              DeriveStage& next);
+
+  // Gets ready for the first records of `batch`, and returns how many: at least one.
+  size_t look_ahead(records::Batch batch);
+  // `index` is the record's place in that batch.
+  void take(records::Record sample, size_t index);
+  // Lets go of the samples that this record completes, or that nothing can complete after it.
+  void release_for(const records::SideBand& record);
+  void release_all() { release(deferred_.take_all(), {}); }
+
+  void report_truncations(Notices& notices) { truncations_.report(notices); }
+
+ private:
+  void release(const std::vector<ByteBuffer>& held, PackedArray<u64> deferred_chain);
+  void pass_on(records::Record record, const process::Thread& thread, StackBuilder::Stack stack);
+
+  const records::Decoder& decoder_;
+  process::Machine& machine_;
+  DeriveStage& next_;
+  unwind::RuleBook rules_;
+  BatchUnwinder unwinder_;
+  Truncations truncations_;
+  StackBuilder stacks_;
+  DeferredSamples deferred_;
+  records::SampleRecord fields_;
+  std::vector<u8> wants_callers_;  // By event.
+  bool has_stack_copies_ = false;
+};
+
+class TrackStage {
+ public:
+  TrackStage(const records::RunDescription& run, const records::Decoder& decoder,
+             process::Machine& machine, const binary::ModuleTable& modules,
+             const OutputStage& output);
+
+  // For any record but a sample.
+  void take(const records::SideBand& record);
+
+ private:
+  void apply(const records::SideBand& record);
+  void count_losses(const records::SideBand& record);
+
+  process::Machine& machine_;
+  const OutputStage& output_;
+  std::optional<LiveMappings> live_mappings_;  // Only in a live run.
+  u64 lost_records_ = 0;
+  u64 lost_samples_ = 0;
+  u64 throttles_ = 0;
+};
+
+}  // namespace hotline::ingest

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bitset>
+#include <limits>
+#include <string_view>
+
+#include "base/hash.h"
+#include "records/event.h"
+
+namespace hotline::profile {
+
+// A count is so much of a metric, in one thread, at one stack, with one set of labels.
+
+enum class Unit { events, nanoseconds };
+
+// What is counted. A run's first metrics are its events, under the same numbers. Any that follow
+// are derived from the records, and have no event.
+struct Metric {
+  std::string_view name;
+  Unit unit = Unit::events;
+  const records::Event* event = nullptr;
+
+  bool is_time() const { return unit == Unit::nanoseconds; }
+};
+using MetricIndex = records::EventIndex;
+
+// Whatever else a sample says about where its cost belongs.
+enum class Label { cpu };
+constexpr size_t label_kinds = static_cast<size_t>(Label::cpu) + 1;
+using LabelKinds = std::bitset<label_kinds>;
+
+class LabelSet {
+ public:
+  static constexpr i64 absent = -1;
+
+  LabelSet() { values_.fill(absent); }
+
+  i64 operator[](Label label) const { return values_[static_cast<size_t>(label)]; }
+  i64& operator[](Label label) { return values_[static_cast<size_t>(label)]; }
+
+  LabelSet only(const LabelKinds& kinds) const {
+    LabelSet kept;
+    for (size_t kind = 0; kind < label_kinds; ++kind) {
+      if (kinds[kind]) kept.values_[kind] = values_[kind];
+    }
+    return kept;
+  }
+
+  bool operator==(const LabelSet&) const = default;
+  friend size_t hash_value(const LabelSet& labels) {
+    size_t hash = 0;
+    for (const i64 value : labels.values_) hash = hash_of(hash, value);
+    return hash;
+  }
+
+ private:
+  std::array<i64, label_kinds> values_;
+};
+
+// A whole stack, as the index of its innermost node.
+using StackId = u32;
+// The caller of every outermost frame. Its node is a placeholder.
+constexpr StackId empty_stack = 0;
+
+// Whole numbers, until they decay. `period` is in the metric's unit.
+struct Weight {
+  double samples = 0;
+  double period = 0;
+
+  Weight& operator+=(const Weight& other) {
+    samples += other.samples;
+    period += other.period;
+    return *this;
+  }
+  bool operator==(const Weight&) const = default;
+};
+
+// Its numbers index the tables of a Snapshot.
+struct Count {
+  MetricIndex metric = 0;
+  u32 thread = 0;
+  StackId stack = empty_stack;
+  u32 labels = 0;  // Zero is the empty set.
+  Weight weight;
+};
+
+// Both ends are included. Times are those of the records. By default it holds none.
+struct TimeRange {
+  u64 first = std::numeric_limits<u64>::max();
+  u64 last = 0;
+
+  bool empty() const { return first > last; }
+  bool contains(u64 time) const { return first <= time && time <= last; }
+  u64 length() const { return empty() ? 0 : last - first; }
+  void extend_to(u64 time) {
+    first = std::min(first, time);
+    last = std::max(last, time);
+  }
+};
+
+// What never reached ingest, from the start of the run.
+struct Losses {
+  u64 records = 0;    // Most are samples.
+  u64 throttles = 0;  // The times that the kernel paused sampling, to protect the machine.
+};
+
+}  // namespace hotline::profile
