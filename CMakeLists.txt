@@ -29,7 +29,7 @@ include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
 foreach(folder base records capture perfdata binary isa process unwind profile sharing ingest
-               analysis text tui export commands)
+               analysis session text tui export commands)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(examples)

@@ -12,7 +12,7 @@ endfunction()
 support_library(test_support FILES guest paths programs requirements sample_counts subprocess terminal
                 LINKS hotline_base GTest::gmock_main rapidcheck nlohmann_json::nlohmann_json)
 support_library(test_recordings FILES recording_builder LINKS test_support hotline_perfdata)
-support_library(test_profiles FILES known_profile stacks LINKS test_recordings hotline_commands)
+support_library(test_profiles FILES known_profile stacks LINKS test_recordings hotline_session)
 support_library(test_screens FILES screen LINKS test_support hotline_tui)
 set_property(SOURCE support/paths.cpp PROPERTY COMPILE_DEFINITIONS
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" BUILD_DIR="${PROJECT_BINARY_DIR}")

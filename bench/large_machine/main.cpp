@@ -137,9 +137,9 @@ void run_top(Settings& settings, const std::filesystem::path& object) {
   if (settings.unpaced) reading.pause = milliseconds(2);
   capture::RingSource source(run, rings, reading);
   source.add_own_records(machine.describe_services());
-  commands::Pipeline pipeline(source, settings.top.symbols, notices);
+  session::Pipeline pipeline(source, settings.top.symbols, notices);
   commands::TopSession top(settings.top, pipeline, {"a made-up machine", Machine::cpus}, notices);
-  commands::LiveRun::Work work = top.work();
+  session::LiveRun::Work work = top.work();
   Arrivals arrivals;
   work.sinks.push_back(&arrivals);
 
@@ -164,7 +164,7 @@ void run_top(Settings& settings, const std::filesystem::path& object) {
   top.show();
   rings.stop();
   feeding.get();
-  top.finish();
+  top.finish([] {});
 }
 
 }  // namespace

@@ -32,4 +32,10 @@ class Malformed : public Error {
 // The C library's words for an errno value.
 std::string errno_text(int error_number);
 
+// A command line that cannot be understood.
+class UsageError : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace hotline

@@ -87,6 +87,7 @@ LiveSource::LiveSource(const Request& request, Notices& notices)
   state.specs = choose_events(request, names, state.scope, permissions, notices);
 
   state.run = describe_this_machine();
+  state.run.purpose = request.purpose;
   state.run.tracing_data = names.tracepoints.tracing_data(state.specs);
   if (permissions.kernel) state.module_watch.emplace();
   const std::vector<KernelPart> kernel =

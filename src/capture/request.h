@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/integers.h"
+#include "records/run_description.h"
 
 namespace hotline::capture {
 
@@ -23,6 +24,12 @@ struct Target {
   // Always launched. Beside another target it only bounds the time.
   std::vector<std::string> command;
   bool inherit = true;  // Follow new threads and children.
+
+  // It says what to sample without the command, which then only bounds the time.
+  bool is_named() const {
+    return whole_system || !pids.empty() || !tids.empty() || !user.empty() || !cpus.empty() ||
+           !cgroup.empty();
+  }
 };
 
 // Where the launched command's standard streams go: open descriptors, or `nowhere`. A command that
@@ -66,6 +73,7 @@ struct SampleFields {
 struct Request {
   static constexpr u64 default_frequency = 4000;
 
+  records::Purpose purpose = records::Purpose::profile;
   Target target;
   CommandStreams streams;
 

@@ -8,11 +8,12 @@
 #include "analysis/annotation/sampled_functions.h"
 #include "commands/annotation/annotation_options.h"
 #include "commands/annotation/annotation_printer.h"
-#include "commands/annotation/sample_history.h"
 #include "commands/command.h"
 #include "commands/console.h"
+#include "commands/session_options.h"
 #include "commands/symbol_options.h"
 #include "profile/profile.h"
+#include "session/sample_history.h"
 #include "text/missing_names_text.h"
 #include "tui/annotation/annotation_view.h"
 #include "tui/application.h"
@@ -34,7 +35,7 @@ class AnnotateCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    input_.declare(options);
+    declare_input_options(options, input_);
     declare_choice(options);
     declare_output(options);
     annotation_.declare(options);
@@ -54,12 +55,12 @@ class AnnotateCommand final : public Command {
     symbols_.interactive = browsing;
     symbols_.force = input_.force;
     const auto notices = std::make_shared<Notices>();
-    const auto input = std::make_shared<MergedInput>(input_, symbols_, notices);
-    const auto history = std::make_shared<SampleHistory>(input, sample_filter_);
+    const auto input = std::make_shared<session::MergedInput>(input_, symbols_, notices);
+    const auto history = std::make_shared<session::SampleHistory>(input, sample_filter_);
 
     // Only the text listings have no use for callers, and unwinding is most of the work.
     const bool callers = browsing || layout_ == ListingLayout::json;
-    const MergedInput::Reading reading{sample_filter_, {.callers = callers}};
+    const session::MergedInput::Reading reading{sample_filter_, {.callers = callers}};
     const profile::SharedSnapshot snapshot =
         input->count({.callers = callers}, reading, history->added_to({})).snapshot;
 
@@ -92,7 +93,7 @@ class AnnotateCommand final : public Command {
                    "Only functions with so much of the run");
     options.flag("--group", annotation_.annotator.group,
                  "All events side by side; by default, only a group's");
-    sample_filter_.declare(options);
+    declare_filter_options(options, sample_filter_);
     // What they ask for always holds.
     options.action("--skip-missing", [] {}, "");
     options.action("-m,--modules", [] {}, "");
@@ -201,8 +202,8 @@ class AnnotateCommand final : public Command {
     return settings;
   }
 
-  InputListOptions input_;
-  SampleFilter sample_filter_;
+  session::InputListOptions input_;
+  session::SampleFilter sample_filter_;
   binary::SymbolOptions symbols_;
   AnnotationOptions annotation_;
   analysis::Filter filter_;

@@ -4,6 +4,7 @@
 #include "commands/c2c/sampling.h"
 #include "commands/c2c/subcommands.h"
 #include "commands/sampling_options.h"
+#include "commands/session_options.h"
 
 namespace hotline::commands {
 namespace {
@@ -30,7 +31,7 @@ class C2cCommand final : public Command {
 
   void declare(Options& options) override {
     sampling_.declare(options, setup_.request, c2c::Sampling::Dialect::record);
-    setup_.declare_output(options);
+    declare_recorder_options(options, setup_);
     view_.declare_output(options);
     view_.declare_analysis(options, ShortNames::no);
     declare_symbol_options(options, setup_.symbols, ShortNames::no);
@@ -38,7 +39,7 @@ class C2cCommand final : public Command {
 
   int run(const std::vector<std::string>& operands) override {
     using Output = c2c::ViewOptions::Output;
-    if (operands.empty() && !names_a_target(setup_.request.target)) {
+    if (operands.empty() && !setup_.request.target.is_named()) {
       throw UsageError("c2c needs something to sample",
                        "give it `-- COMMAND` or -p PID, or see 'hotline c2c --help'");
     }
@@ -52,8 +53,8 @@ class C2cCommand final : public Command {
 
     const auto notices = std::make_shared<Notices>();
     const sharing::Source source = sampling_.complete(setup_, operands, *notices);
-    Recorder recorder(setup_, notices);
-    const Pipeline& pipeline = recorder.pipeline();
+    session::Recorder recorder(setup_, notices);
+    const session::Pipeline& pipeline = recorder.pipeline();
     c2c::Findings findings(pipeline.description(), pipeline.modules(), source, view_, notices);
     c2c::watch_suspects(findings.collector(), recorder.source());
     const int command_status = recorder.run(findings.sinks());
@@ -64,7 +65,7 @@ class C2cCommand final : public Command {
   }
 
  private:
-  RecorderSetup setup_;
+  session::RecorderSetup setup_;
   c2c::Sampling sampling_;
   c2c::ViewOptions view_;
 };

@@ -4,8 +4,8 @@
 #include "commands/console.h"
 #include "commands/destination.h"
 #include "commands/diff/recording_pair.h"
-#include "commands/progress.h"
 #include "export/html/diff_page.h"
+#include "session/messages.h"
 #include "text/diff/diff_json.h"
 #include "text/diff/diff_text.h"
 #include "tui/annotation/annotation_view.h"
@@ -60,7 +60,7 @@ class DiffCommand final : public Command {
   }
 
   std::string render(const RecordingPair::Compared& compared, bool colour) const {
-    const Progress progress("comparing");
+    const session::Progress progress("comparing");
     const auto as_text_or_json = [&](const auto& diff) {
       return options_.output == Output::json
                  ? text::diff::diff_json(diff, notices_->list(options_.verbose))

@@ -11,13 +11,14 @@
 #include "commands/command.h"
 #include "commands/console.h"
 #include "commands/destination.h"
-#include "commands/merge/merged_input.h"
-#include "commands/progress.h"
+#include "commands/session_options.h"
 #include "commands/symbol_options.h"
 #include "export/firefox.h"
 #include "export/folded.h"
 #include "export/html/profile_page.h"
 #include "export/pprof.h"
+#include "session/merge/merged_input.h"
+#include "session/messages.h"
 #include "sharing/collector.h"
 #include "text/missing_names_text.h"
 #include "text/styled_text.h"
@@ -44,7 +45,8 @@ ExportFormat format_for_file(std::string_view path) {
 }
 
 // Those called `name`, with or without their modifiers, or all if it is empty.
-std::vector<records::EventIndex> events_called(const std::string& name, const MergedInput& input) {
+std::vector<records::EventIndex> events_called(const std::string& name,
+                                               const session::MergedInput& input) {
   const records::RunDescription& run = *input.description();
   std::vector<records::EventIndex> exact;
   std::vector<records::EventIndex> modified;
@@ -82,7 +84,7 @@ class ExportCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    input_.declare(options);
+    declare_input_options(options, input_);
     options.value(
         "--format", "FORMAT",
         [this](std::string_view name) { format_ = parse_export_format(name); },
@@ -93,7 +95,7 @@ class ExportCommand final : public Command {
                  "Keep the command line, the host name, whole paths and kernel addresses");
     options.flag("-q,--quiet", quiet_, "Print no notices");
     options.flag("-v,--verbose", verbose_, "Explain the fallbacks that were taken");
-    samples_.declare(options);
+    declare_filter_options(options, samples_);
     calls_.declare_frames(options);
     annotation_.declare(options);
     declare_symbol_options(options, symbols_);
@@ -106,14 +108,15 @@ class ExportCommand final : public Command {
     }
     if (!format_) format_ = format_for_file(output_);
     std::vector<std::string> recordings;
-    for (const InputOptions& input : input_.each()) recordings.push_back(input.chosen_path());
+    for (const session::InputOptions& input : input_.each())
+      recordings.push_back(input.chosen_path());
     const Destination destination(output_, recordings);
     if (destination.is_terminal() && format_ != ExportFormat::folded) {
       throw UsageError("this format is not for a terminal", "name a file with -o");
     }
 
     symbols_.force = input_.force;
-    MergedInput input(input_, symbols_, notices_);
+    session::MergedInput input(input_, symbols_, notices_);
     const exports::Subject subject = read(input);
     destination.write(convert(subject));
     if (!quiet_) tell(*notices_, verbose_);
@@ -121,7 +124,7 @@ class ExportCommand final : public Command {
   }
 
  private:
-  exports::Subject read(MergedInput& input) {
+  exports::Subject read(session::MergedInput& input) {
     exports::Subject subject{.name = input.name(),
                              .metrics = events_called(event_, input),
                              .inlined = calls_.naming().inlined,
@@ -134,10 +137,12 @@ class ExportCommand final : public Command {
     ingest::IngestOptions ingest = calls_.ingest_options();
     ingest.trim_stray_callers = true;
     // The timer samples of c2c have short stacks on purpose.
-    ingest.report_truncation = sharing::source_of(*input.description()) != sharing::Source::timer;
+    const records::RunDescription& run = *input.description();
+    ingest.report_truncation =
+        !sharing::was_made_for_c2c(run) || sharing::source_of(run) != sharing::Source::timer;
     const profile::Detail detail{
         .most_timed_counts = format_ == ExportFormat::firefox ? exports::most_firefox_samples : 0};
-    const MergedInput::Counted counted = input.count(detail, {samples_, ingest}, sinks);
+    const session::MergedInput::Counted counted = input.count(detail, {samples_, ingest}, sinks);
     subject.snapshot = counted.snapshot;
     if (subject.snapshot->counts.empty()) {
       notices_->add(Severity::warning, counted.skipped > 0
@@ -149,7 +154,7 @@ class ExportCommand final : public Command {
     return subject;
   }
 
-  void start_collecting_cache_lines(const MergedInput& input) {
+  void start_collecting_cache_lines(const session::MergedInput& input) {
     const records::RunDescription& run = *input.description();
     const std::optional<sharing::Source> source = sharing::source_of(run);
     if (!source) return;
@@ -170,7 +175,7 @@ class ExportCommand final : public Command {
   }
 
   std::string convert(const exports::Subject& subject) {
-    const Progress progress("naming addresses");
+    const session::Progress progress("naming addresses");
     text::add_missing_notices(
         analysis::find_missing_names(*subject.snapshot, {.metrics = subject.metrics}),
         {.least_percent = text::warm_percent}, *notices_);
@@ -200,14 +205,14 @@ class ExportCommand final : public Command {
     return report;
   }
 
-  InputListOptions input_;
+  session::InputListOptions input_;
   std::optional<ExportFormat> format_;
   std::string output_;
   std::string event_;
   bool no_redact_ = false;
   bool quiet_ = false;
   bool verbose_ = false;
-  SampleFilter samples_;
+  session::SampleFilter samples_;
   CallGraphViewing calls_;
   AnnotationOptions annotation_;
   binary::SymbolOptions symbols_;

@@ -12,12 +12,6 @@
 
 namespace hotline::commands {
 
-// A command line that cannot be understood.
-class UsageError : public Error {
- public:
-  using Error::Error;
-};
-
 struct Option {
   enum class Value { none, required, optional, attached };
 

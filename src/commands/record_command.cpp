@@ -3,8 +3,9 @@
 #include "commands/command.h"
 #include "commands/console.h"
 #include "commands/record/branch_filter.h"
-#include "commands/record/recorder.h"
 #include "commands/sampling_options.h"
+#include "commands/session_options.h"
+#include "session/record/recorder.h"
 
 namespace hotline::commands {
 namespace {
@@ -29,7 +30,7 @@ class RecordCommand final : public Command {
     options.flag("--all-kernel", setup_.request.only_kernel, "Sample kernel code only");
     declare_sample_fields(options);
     calls_.declare(options);
-    setup_.declare_output(options);
+    declare_recorder_options(options, setup_);
     options.text("--buildid-dir", "DIR", setup_.symbols.cache_folder,
                  "Keep the sampled binaries here (default ~/.debug)");
     declare_perf_leftovers(options);
@@ -46,7 +47,7 @@ class RecordCommand final : public Command {
     setup_.ingest.report_truncation = !calls_.keep_stacks();
 
     const auto notices = std::make_shared<Notices>();
-    const int status = Recorder(setup_, notices).run();
+    const int status = session::Recorder(setup_, notices).run();
     for (const Notice& notice : notices->list(setup_.verbose)) {
       if (!setup_.quiet || notice.severity == Severity::warning) tell(notice.text);
     }
@@ -104,7 +105,7 @@ class RecordCommand final : public Command {
         "--transaction,--user-callchains,--vmlinux");
   }
 
-  RecorderSetup setup_{.recording = {.path = "perf.data"}};
+  session::RecorderSetup setup_{.recording = {.path = "perf.data"}};
   CallGraphRecording calls_;
 };
 

@@ -50,8 +50,8 @@ class ReportCommand final : public Command {
 
  private:
   void summarise_each(Notices& notices) const {
-    const std::vector<InputOptions> inputs = options_.input.each();
-    for (const InputOptions& input : inputs) {
+    const std::vector<session::InputOptions> inputs = options_.input.each();
+    for (const session::InputOptions& input : inputs) {
       if (inputs.size() > 1) print("# " + printable(input.path) + "\n");
       (options_.header_only ? print_header_only : print_statistics)(input, notices);
     }

@@ -101,11 +101,6 @@ void declare_target_options(Options& options, capture::Request& request,
   options.flag("--inherit", target.inherit, "Follow new threads and children, unless --no-inherit");
 }
 
-bool names_a_target(const capture::Target& target) {
-  return target.whole_system || !target.pids.empty() || !target.tids.empty() ||
-         !target.user.empty() || !target.cpus.empty() || !target.cgroup.empty();
-}
-
 void declare_event_options(Options& options, capture::Request& request) {
   options.section("Events");
   options.value(

@@ -15,9 +15,6 @@ namespace hotline::commands {
 void declare_target_options(Options& options, capture::Request& request,
                             std::string_view user_option = "-u,--uid");
 
-// Whether those options say what to sample, so that a command only bounds the time.
-bool names_a_target(const capture::Target& target);
-
 // -e, --group, and -F, -c, -m and -r.
 void declare_event_options(Options& options, capture::Request& request);
 

@@ -6,8 +6,9 @@
 #include "commands/file_summary.h"
 #include "commands/list_options.h"
 #include "commands/print_queue.h"
-#include "commands/sample_filter.h"
+#include "commands/session_options.h"
 #include "commands/symbol_options.h"
+#include "session/sample_filter.h"
 #include "text/script/script_sink.h"
 
 namespace hotline::commands {
@@ -25,14 +26,14 @@ class ScriptCommand final : public Command {
   }
 
   void declare(Options& options) override {
-    input_.declare(options);
+    declare_input_options(options, input_);
     options.flag("--header", header_, "First print what the recording says about itself");
     options.flag("--header-only", header_only_, "Print only that");
     options.flag("-v,--verbose", verbose_, "Say where names were sought");
     declare_layout(options);
     declare_records(options);
     options.section("Filters");
-    samples_.declare(options);
+    declare_filter_options(options, samples_);
     options.value("-c,--comms", "NAMES",
                   name_collector(samples_.filter.values[analysis::Field::comm]),
                   "Only threads with these names");
@@ -101,11 +102,11 @@ class ScriptCommand final : public Command {
   void print_samples(const std::shared_ptr<Notices>& notices) {
     symbols_.force = input_.force;
     style_.stacks = !hide_stacks_;
-    Input input(input_, symbols_, notices);
+    session::Input input(input_, symbols_, notices);
     PrintQueue output;
     text::ScriptSink script(*input.description(), *input.modules(), style_,
                             [&](std::string_view text) { output.add(text); });
-    FilteredSink filtered(samples_, input, {&script});
+    session::FilteredSink filtered(samples_, input, {&script});
     if (header_) print(header_text(input));
 
     const ingest::IngestOptions ingest{.callers = script.prints_stacks(), .max_stack = max_stack_};
@@ -119,9 +120,9 @@ class ScriptCommand final : public Command {
     script.explain_gaps(*notices);
   }
 
-  InputOptions input_;
+  session::InputOptions input_;
   binary::SymbolOptions symbols_;
-  SampleFilter samples_;
+  session::SampleFilter samples_;
   text::ScriptStyle style_;
   std::optional<size_t> max_stack_;
   bool hide_stacks_ = false;

@@ -1,13 +1,13 @@
 #include "commands/symbol_options.h"
 
-#include "commands/progress.h"
+#include "session/messages.h"
 
 namespace hotline::commands {
 
 void declare_symbol_options(Options& options, binary::SymbolOptions& symbols,
                             ShortNames short_names) {
   symbols.show_progress = [](std::function<std::string()> status) {
-    return std::make_shared<Progress>(std::move(status));
+    return std::make_shared<session::Progress>(std::move(status));
   };
   options.section("Names");
   options.text(short_names == ShortNames::yes ? "-k,--vmlinux" : "--vmlinux", "FILE",

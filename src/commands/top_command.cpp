@@ -1,6 +1,6 @@
 #include "commands/command.h"
-#include "commands/live/live_run.h"
 #include "commands/top/top_session.h"
+#include "session/live/live_run.h"
 
 namespace hotline::commands {
 namespace {
@@ -22,7 +22,7 @@ class TopCommand final : public Command {
   int run(const std::vector<std::string>& operands) override {
     options_.settle(operands);
     const auto notices = std::make_shared<Notices>();
-    LiveRun live(options_.request, options_.symbols, notices);
+    session::LiveRun live(options_.request, options_.symbols, notices);
     TopSession top(options_, live.pipeline(),
                    {live.source().target_name(), live.source().cpu_count()}, notices);
     live.run(top.work(), [&] { top.show(); });

@@ -9,6 +9,15 @@
 namespace hotline::perfdata {
 namespace {
 
+void read_version(std::string_view version, records::RunDescription& run) {
+  for (const auto purpose : {records::Purpose::profile, records::Purpose::c2c}) {
+    if (!version.ends_with(purpose_suffix(purpose))) continue;
+    version.remove_suffix(purpose_suffix(purpose).size());
+    run.purpose = purpose;
+  }
+  run.recorder_version = version;
+}
+
 using records::RunDescription;
 
 void read_build_ids(FieldReader& fields, RunDescription& run) {
@@ -164,7 +173,7 @@ void apply_feature(Feature feature, FieldReader fields, RunDescription& run) {
       run.os_release = fields.text();
       return;
     case Feature::version:
-      run.recorder_version = fields.text();
+      read_version(fields.text(), run);
       return;
     case Feature::architecture:
       run.machine = fields.text();

@@ -6,6 +6,7 @@
 #include "base/flat_map.h"
 #include "profile/branch_counter.h"
 #include "profile/count_table.h"
+#include "profile/snapshot.h"
 #include "records/side_band.h"
 
 namespace hotline::profile {

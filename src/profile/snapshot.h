@@ -47,6 +47,11 @@ struct Snapshot {
   // Live only: since the last refresh, and how long ago that was.
   Tally recent;
   double recent_seconds = 0;
+  // Taking in the samples of such a live run needs much of a core.
+  bool is_heavily_sampled() const {
+    constexpr double heavy_rate = 100'000;
+    return static_cast<double>(recent.samples) > heavy_rate * recent_seconds;
+  }
 
   size_t metric_count() const { return run->events.size() + derived_metrics.size(); }
   Metric metric(MetricIndex index) const;

@@ -46,9 +46,13 @@ struct RecordedBuildId {
   CpuMode mode = CpuMode::user;
 };
 
+// What a recording was made for. Those of perf, and of hotline's first release, do not say.
+enum class Purpose { unstated, profile, c2c };
+
 // What is known about a run apart from its records. Whatever was not recorded is empty.
 struct RunDescription {
   std::vector<Event> events;
+  Purpose purpose = Purpose::unstated;
 
   // The processes are on this machine now, so /proc and the running kernel describe them.
   bool live = false;

@@ -39,6 +39,20 @@ bool may_be_contended(const Line& line) {
 
 }  // namespace
 
+bool was_made_for_c2c(const records::RunDescription& run) {
+  if (run.purpose != records::Purpose::unstated) return run.purpose == records::Purpose::c2c;
+  // A recording with stack copies has the registers that c2c needs too, but was not made for it.
+  const std::optional<Source> source = source_of(run);
+  if (!source) return false;
+  const auto own_words = std::ranges::find(run.command_line, "--");
+  const auto is_telling = [&](const records::Event& event) {
+    return source == Source::timer ? event.attr.type == PERF_TYPE_BREAKPOINT
+                                   : event.has(PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT);
+  };
+  return std::find(run.command_line.begin(), own_words, "c2c") != own_words ||
+         std::ranges::any_of(run.events, is_telling);
+}
+
 std::optional<Source> source_of(const records::RunDescription& run) {
   if (std::ranges::any_of(run.events, is_timer_event)) return Source::timer;
   if (std::ranges::any_of(run.events, is_memory_event)) return Source::hardware;

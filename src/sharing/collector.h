@@ -16,6 +16,10 @@ namespace hotline::sharing {
 // turn out to have none: plain profiles carry an empty data source too.
 std::optional<Source> source_of(const records::RunDescription& run);
 
+// The purpose that the recording states. If it states none, this is a guess from its events and
+// its command line.
+bool was_made_for_c2c(const records::RunDescription& run);
+
 // Turns samples into accesses, and sums them by cache line.
 class Collector final : public profile::SampleSink {
  public:

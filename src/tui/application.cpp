@@ -6,6 +6,7 @@
 #include <poll.h>
 
 #include "base/error.h"
+#include "profile/snapshot.h"
 #include "tui/help.h"
 #include "tui/notice_list.h"
 #include "tui/terminal.h"
@@ -27,6 +28,11 @@ Application::Application(std::shared_ptr<const Notices> notices, bool verbose)
 }
 
 Application::~Application() = default;
+
+bool Application::is_sampling_heavy() const {
+  const auto snapshot = latest<profile::Snapshot>();
+  return snapshot && snapshot->is_heavily_sampled();
+}
 
 void Application::bind_common_keys() {
   const auto back = [this] {

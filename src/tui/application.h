@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/notices.h"
+#include "tui/background.h"
 #include "tui/mailbox.h"
 #include "tui/view.h"
 
@@ -22,10 +23,10 @@ class Terminal;
 //   application.publish(snapshot);
 //   application.open<SomeView>(arguments);
 //   application.run();
-class Application {
+class Application final : public EventLoop {
  public:
   Application(std::shared_ptr<const Notices> notices, bool verbose);
-  ~Application();
+  ~Application() override;
 
   // Any thread.
 
@@ -36,12 +37,6 @@ class Application {
       published_[typeid(T)] = data;
       ++version_;
     });
-  }
-  // Runs `task` on the screen's thread, and redraws.
-  void post(std::function<void()> task) { mailbox_->post(std::move(task)); }
-  // The same, in place of a task on `topic` that has yet to run.
-  void post_latest(std::type_index topic, std::function<void()> task) {
-    mailbox_->post_latest(topic, std::move(task));
   }
   void quit();
 
@@ -79,17 +74,14 @@ class Application {
   // quick result is drawn once and not twice.
   void catch_up();
   void draw(Grid& grid);
-  // Some Background has yet to deliver.
-  bool is_working() const { return awaited_jobs_ > 0; }
 
  private:
-  friend class Background;
-
   struct Layer {
     std::unique_ptr<View> view;
     u64 version = 0;
   };
 
+  bool is_sampling_heavy() const override;
   size_t lowest_visible_layer() const;
   void run_posted_tasks();
   void reporting_errors(const std::function<void()>& action);
@@ -97,13 +89,10 @@ class Application {
 
   std::shared_ptr<const Notices> notices_;
   bool verbose_;
-  std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
   Terminal* terminal_ = nullptr;
   std::vector<Binding> common_keys_;
   std::map<std::type_index, std::shared_ptr<const void>> published_;
   u64 version_ = 1;
-  int awaited_jobs_ = 0;
-  bool job_started_ = false;
   Span status_;
   std::vector<Layer> layers_;
   std::vector<std::unique_ptr<View>> closed_;

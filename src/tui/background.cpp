@@ -2,27 +2,23 @@
 
 #include <chrono>
 #include <exception>
-#include <thread>
-
-#include <sys/resource.h>
 
 #include "base/error.h"
-#include "profile/snapshot.h"
-#include "tui/application.h"
+#include "base/parallel.h"
 
 namespace hotline::tui {
 
 // Only the screen's thread touches this. A job's thread has nothing but the job and the mailbox.
 class Background::Queue : public std::enable_shared_from_this<Queue> {
  public:
-  explicit Queue(Application& application) : application_(application) {}
+  explicit Queue(EventLoop& loop) : loop_(loop) {}
 
   bool busy() const { return awaited_ || waiting_; }
 
   void submit(Job job) {
     waiting_ = std::move(job);
     // Only a result that may come at once is worth holding the screen back for.
-    if (last_duration_ < quick_job) application_.job_started_ = true;
+    if (last_duration_ < quick_job) loop_.job_started_ = true;
     start_next();
     tell_if_busy();
   }
@@ -52,28 +48,18 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
     }
   }
 
-  // Then analysis could take every core, for ever, from the threads that take in the samples.
-  bool sampling_is_heavy() const {
-    constexpr double heavy_rate = 100'000;
-    const auto snapshot = application_.latest<profile::Snapshot>();
-    return snapshot &&
-           static_cast<double>(snapshot->recent.samples) > heavy_rate * snapshot->recent_seconds;
-  }
-
   void start_next() {
     if (!waiting_ || awaited_ || threads_ >= most_threads) return;
-    std::thread([job = std::exchange(waiting_, nullptr), mailbox = application_.mailbox_,
-                 queue = weak_from_this(), generation = generation_,
-                 gives_way = sampling_is_heavy()] {
-      // On Linux, it is the thread's own.
-      if (gives_way) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 10);
+    auto run_job = [job = std::exchange(waiting_, nullptr), mailbox = loop_.mailbox_,
+                    queue = weak_from_this(), generation = generation_] {
       const Clock::time_point start = Clock::now();
       Delivery delivery = outcome_of(job);
       mailbox->post(
           [delivery = std::move(delivery), queue, generation, took = Clock::now() - start] {
             if (const auto alive = queue.lock()) alive->finish(delivery, generation, took);
           });
-    }).detach();
+    };
+    run_detached(std::move(run_job), loop_.is_sampling_heavy() ? 10 : 0);
     ++threads_;
     awaited_ = true;
   }
@@ -92,10 +78,10 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
 
   // A job that waits for cancelled ones to end is work under way too.
   void tell_if_busy() {
-    if (std::exchange(told_busy_, busy()) != busy()) application_.awaited_jobs_ += busy() ? 1 : -1;
+    if (std::exchange(told_busy_, busy()) != busy()) loop_.awaited_jobs_ += busy() ? 1 : -1;
   }
 
-  Application& application_;
+  EventLoop& loop_;
   Job waiting_;
   u64 generation_ = 0;
   Clock::duration last_duration_{};
@@ -104,7 +90,7 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
   bool told_busy_ = false;
 };
 
-Background::Background(Application& application) : queue_(std::make_shared<Queue>(application)) {}
+Background::Background(EventLoop& loop) : queue_(std::make_shared<Queue>(loop)) {}
 
 Background::~Background() { cancel(); }
 
@@ -113,7 +99,7 @@ void Background::cancel() { queue_->cancel(); }
 bool Background::busy() const { return queue_->busy(); }
 
 void Background::discard(std::shared_ptr<const void> result) {
-  std::thread([result = std::move(result)] {}).detach();
+  run_detached([result = std::move(result)]() mutable { result.reset(); });
 }
 
 void Background::submit(Job job) { queue_->submit(std::move(job)); }

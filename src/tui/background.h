@@ -4,9 +4,36 @@
 #include <memory>
 #include <utility>
 
+#include "tui/mailbox.h"
+
 namespace hotline::tui {
 
-class Application;
+// The thread that takes the keys, as other threads and background jobs see it. The terminal
+// interface and the plain views each have one.
+class EventLoop {
+ public:
+  virtual ~EventLoop() = default;
+
+  // Any thread: runs `task` on the loop's thread.
+  void post(std::function<void()> task) { mailbox_->post(std::move(task)); }
+  // The same, in place of a task on `topic` that has yet to run.
+  void post_latest(std::type_index topic, std::function<void()> task) {
+    mailbox_->post_latest(topic, std::move(task));
+  }
+
+  // Some Background has yet to deliver.
+  bool is_working() const { return awaited_jobs_ > 0; }
+
+ protected:
+  friend class Background;
+
+  // Analysis could then take every core, for ever, from the threads that take in the samples.
+  virtual bool is_sampling_heavy() const = 0;
+
+  std::shared_ptr<Mailbox> mailbox_ = std::make_shared<Mailbox>();
+  int awaited_jobs_ = 0;
+  bool job_started_ = false;
+};
 
 // Computes off the screen's thread, so that no key waits for analysis or DWARF. Make it a member
 // of the view:
@@ -19,7 +46,7 @@ class Application;
 // object is gone. If `compute` throws, the status line says why.
 class Background {
  public:
-  explicit Background(Application& application);
+  explicit Background(EventLoop& loop);
   Background(const Background&) = delete;
   Background& operator=(const Background&) = delete;
   ~Background();

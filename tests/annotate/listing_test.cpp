@@ -143,11 +143,13 @@ TEST_F(AnnotateText, UnknownAndAmbiguousNamesListCandidates) {
   recording_ = ledger_recording(folder_, ledger);
   const Outcome ambiguous = annotate({"scale"});
   EXPECT_EQ(ambiguous.status, 1);
-  EXPECT_THAT(ambiguous.err,
-              ContainsRegex("ledger::scale@0x[0-9a-f]+ in ledger, or ledger::scale@0x"));
-  const size_t start = ambiguous.err.find("ledger::scale@");
+  EXPECT_THAT(
+      ambiguous.err,
+      ContainsRegex(
+          "ledger::scale\\(long\\)@0x[0-9a-f]+ in ledger, or ledger::scale\\(double\\)@0x"));
+  const size_t start = ambiguous.err.find("ledger::scale(");
   const std::string candidate = ambiguous.err.substr(start, ambiguous.err.find(' ', start) - start);
-  EXPECT_THAT(listing({candidate}), HasSubstr("ledger::scale() "));
+  EXPECT_THAT(listing({candidate}), HasSubstr("imul"));
   EXPECT_THAT(listing({"_ZN6ledger5scaleEd"}), HasSubstr("mulsd"));
 }
 

@@ -1,5 +1,6 @@
 #include "base/parallel.h"
 
+#include <algorithm>
 #include <atomic>
 #include <latch>
 #include <mutex>
@@ -20,7 +21,7 @@ TEST(ParallelFor, RunsEachIndexOnceEvenWhenNested) {
       runs[50 * outer + inner] += worker < usable_cpus() ? 1 : 2;
     });
   });
-  EXPECT_EQ(std::ranges::count(runs, 1), std::ssize(runs));
+  EXPECT_EQ(std::count(runs.begin(), runs.end(), 1), std::ssize(runs));
 }
 
 TEST(ParallelFor, UsesTheSameThreadsAgain) {

@@ -26,6 +26,18 @@ class C2cReport : public testing::Test {
       write_pair_recording(folder_ / "perf.data", build_program("access_patterns.c"));
 };
 
+TEST(C2cLosses, IncludeThoseThatOnlyLostSamplesRecordsTell) {
+  const TempDir folder;
+  RecordingBuilder recording = memory_recording();
+  recording.add({.ip = 0x1000, .data_address = 0x5000, .data_source = local_hitm});
+  ByteBuffer count;
+  append(count, u64{17});
+  recording.encoder().other(records::RecordType::lost_samples, 0, count,
+                            recording.next_id(100, 100));
+  EXPECT_THAT(run_hotline({"c2c", "report", "-i", recording.write(folder / "perf.data")}).err,
+              HasSubstr("17 records were lost"));
+}
+
 TEST_F(C2cReport, JsonHasTheVerdictsFieldsAndLines) {
   const nlohmann::json document = report_on(recording_);
   EXPECT_EQ(document["source"], "hardware");

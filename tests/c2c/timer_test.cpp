@@ -86,15 +86,8 @@ nlohmann::json examine(const Arguments& command, const RunOptions& options = {})
       options));
 }
 
-// On a loaded machine the two threads may never run at once, and so really not contend.
 void expect_live_finding(const std::string& file, const RunOptions& options = {}) {
-  testing::AssertionResult result = testing::AssertionFailure();
-  for (const char* milliseconds : {"300", "1000", "2000", "4000"}) {
-    if (!result)
-      result =
-          is_as_planted(examine({planted_program(file), milliseconds, "pinned"}, options), file);
-  }
-  EXPECT_TRUE(result);
+  EXPECT_TRUE(is_as_planted(examine({planted_program(file), "2000", "pinned"}, options), file));
 }
 
 TEST(SoloC2cLive, NamesNeighbouringMutexesWithoutPrivileges) {
@@ -115,16 +108,11 @@ TEST(SoloC2cLive, RecordsAFileThatPerfOpensAndFailsAboveALimit) {
   NEEDS(two_cpus());
   NEEDS(program("perf"));
   const TempDir folder;
-  Outcome recorded;
-  Outcome reported;
-  for (const char* milliseconds : {"500", "2000", "4000", "8000"}) {
-    if (reported.status != 0) break;
-    recorded = run_hotline({"c2c", "record", "--source", "timer", "--", "-g", "--",
-                            planted_program("atomics.cpp"), milliseconds, "pinned"},
-                           {folder.path()});
-    reported =
-        run_hotline({"c2c", "report", "--stdio", "-g", "--fail-above", "10"}, {folder.path()});
-  }
+  const Outcome recorded = run_hotline({"c2c", "record", "--source", "timer", "--", "-g", "--",
+                                        planted_program("atomics.cpp"), "2000", "pinned"},
+                                       {folder.path()});
+  const Outcome reported =
+      run_hotline({"c2c", "report", "--stdio", "-g", "--fail-above", "10"}, {folder.path()});
   EXPECT_THAT(recorded.err, HasSubstr("timer samples"));
   EXPECT_THAT(output_of({"perf", "report", "--stdio", "-s", "sym"}, {folder.path()}),
               ContainsRegex("% +\\[\\.\\] work"));

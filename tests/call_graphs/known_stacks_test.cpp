@@ -1,5 +1,6 @@
 // Real programs without frame pointers, whose stacks are known.
 
+#include <algorithm>
 #include <filesystem>
 #include <map>
 #include <regex>
@@ -35,14 +36,31 @@ Patterns patterns_of_scenes() {
   };
 }
 
-// A scene spends a little time outside `spin`: in the functions on the way there, and in `play`.
-// Such a stack must start as the expected one does, and be whole unless that one is cut too.
-bool is_on_the_way(const std::string& stack, const std::string& pattern) {
-  static const std::regex cut_in_bulky("\\[truncated\\](;bulky){3,4}");
-  if (pattern.starts_with("\\[truncated") && std::regex_match(stack, cut_in_bulky)) return true;
-  const std::string rest = stack.substr(stack.rfind(';') + 1);
-  return rest != "spin" && pattern.ends_with("spin") && !stack.starts_with("[truncated]") &&
-         stack.find(";play") != std::string::npos;
+// A sample may find a scene in the handler of the timer that ends it, or in the C library, which
+// three of its functions call, or in the thunk by which 32-bit code finds its data. This is the
+// stack that such a detour set out from.
+std::string without_detours(const std::string& stack) {
+  static const std::regex timer_or_thunk(
+      "(;__x86.get_pc_thunk\\.\\w+)?(;\\[signal frame\\](;tick(;__x86.get_pc_thunk\\.\\w+)?)?)?$");
+  static const std::regex library(
+      ";(play|callback|signalled)(;(?!(play|callback|signalled|compare|handler|spin|plain|inner|"
+      "recursion|descend|vdso|stub|prologues|brief|realigned|deep|bulky|jit)(;|$))[^;[]+)+$");
+  return std::regex_replace(std::regex_replace(stack, timer_or_thunk, ""), library, ";$1");
+}
+
+// A scene spends a little time in the functions on the way to `spin`. Such a stack must be the
+// start of an expected one. Where that one is cut, it is whole until it outgrows the stack copy.
+bool is_on_the_way(const std::string& stack, const std::vector<std::string>& expected) {
+  static const std::regex into_the_deep(
+      "_start;[^;]+;[^;]+;main;play(;deep(;bulky){0,3})?|"
+      "\\[truncated\\]((((;[^;]+){0,2};main)?;play)?;deep(;bulky){2,3}|(;bulky){3,4})");
+  const std::string start = without_detours(stack);
+  // No scene runs above main(), so a shorter stack has lost frames.
+  if (start.find("main") == std::string::npos && !start.starts_with("[truncated]")) return false;
+  return std::ranges::any_of(expected, [&](const std::string& whole) {
+    if (whole.starts_with("[truncated]") && std::regex_match(start, into_the_deep)) return true;
+    return start != "[truncated]" && (whole + ';').starts_with(start + ';');
+  });
 }
 
 void expect_stacks(const std::string& recording, const Patterns& patterns) {
@@ -52,18 +70,19 @@ void expect_stacks(const std::string& recording, const Patterns& patterns) {
     for (size_t index = 0; index < read.stacks.size(); ++index) {
       if (read.comms[index] == scene) ++counts[read.stacks[index]];
     }
-    const std::regex expected(pattern);
-    int right = 0;
-    int wrong = 0;
+    const std::regex matcher(pattern);
+    std::vector<std::string> expected;
+    int expected_samples = 0;
     for (const auto& [stack, count] : counts) {
-      if (std::regex_match(stack, expected)) {
-        right += count;
-      } else if (!is_on_the_way(stack, pattern)) {
-        wrong += count;
-      }
+      if (!std::regex_match(stack, matcher)) continue;
+      expected.push_back(stack);
+      expected_samples += count;
     }
-    EXPECT_GE(right, 100) << scene << ": " << testing::PrintToString(counts);
-    EXPECT_LE(wrong * 99, right + 99) << scene << ": " << testing::PrintToString(counts);
+    EXPECT_GE(expected_samples, 100) << scene << ": " << testing::PrintToString(counts);
+    for (const auto& [stack, count] : counts) {
+      EXPECT_TRUE(std::regex_match(stack, matcher) || is_on_the_way(stack, expected))
+          << scene << " has " << count << " of " << stack;
+    }
   }
 }
 

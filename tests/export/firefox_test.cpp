@@ -103,16 +103,14 @@ TEST(SoloFirefoxExport, IsReadByTheProfilersOwnCode) {
   NEEDS(file(reader));
   const TempDir folder;
   folder.write("profile.json", exported("firefox", KnownProfile({.stacks = true}).input()));
-  // It gives its own daemon half a second to start, and on a busy machine asks to be tried again.
-  const std::string script = R"(trap '"$0" stop --all >&2' EXIT
-      for try in 1 2 3 4 5; do "$0" load profile.json >&2 && break; done
-      "$0" thread select t-0 >&2 && "$0" thread functions --json)";
-  const Outcome outcome = run({"sh", "-c", script, reader}, {.folder = folder.path()});
-  if (outcome.status != 0 && outcome.err.find("did not become ready") != outcome.err.npos) {
-    GTEST_SKIP() << "skipped because the machine is too busy for profiler-cli to start";
-  }
-  ASSERT_EQ(outcome.status, 0) << outcome;
-  const json answer = json::parse(outcome.out);
+  // Its `load` command gives the daemon only half a second to start, so the test starts it.
+  const RunOptions options{.folder = folder.path(),
+                           .environment = {"PROFILER_CLI_SESSION_DIR=" + folder.path()}};
+  const Subprocess daemon({reader, "--daemon", folder / "profile.json", "--session", "s"}, options);
+  ASSERT_TRUE(eventually([&] { return run({reader, "status"}, options).status == 0; }))
+      << daemon.err();
+  output_of({reader, "thread", "select", "t-0"}, options);
+  const json answer = json::parse(output_of({reader, "thread", "functions", "--json"}, options));
   std::map<std::string, std::pair<int, int>> samples;
   for (const json& function : answer.at("functions")) {
     samples[function.at("name")] = {function.at("selfSamples"), function.at("totalSamples")};

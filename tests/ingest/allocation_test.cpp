@@ -26,7 +26,7 @@ class Allocation : public FramesFixture {
     const auto modules = std::make_shared<binary::ModuleTable>(
         binary::SymbolOptions{}, binary::SampledMachine{.architecture = run->architecture()},
         notices);
-    run->live = true;  // So that no thread is started.
+    run->live = true;  // So that nothing is loaded in the background.
     profile::Profile profile(run, modules);
     ingest::Ingest ingest(*run, *modules, notices, {&profile});
 
@@ -65,7 +65,8 @@ TEST_F(Allocation, NoneForFlatSamplesOrChains) {
 
 TEST_F(Allocation, NoneForUnwinding) {
   load("x86_64", frames_program("x86_64"));
-  for (int index = 0; index < 500; ++index) {
+  // One thread unwinds a batch of this size. Sharing a larger one allocates for the batch.
+  for (int index = 0; index < 250; ++index) {
     add_stack_copy(empty_, {at("leaf"), {at("plain.back"), junk, junk, at("_start.back")}});
     add_stack_copy(empty_, {at("realigned"), {junk, slot(4), junk, at("_start.back")}});
   }

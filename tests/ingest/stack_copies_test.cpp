@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
-#include "commands/input.h"
 #include "ingest/stored_chains.h"
+#include "session/input.h"
 #include "support/frames_fixture.h"
 #include "support/requirements.h"
 
@@ -77,7 +77,7 @@ TEST_F(StackCopies, ReadTheSameOnceStoredAsChains) {
                                   "_start;leaf;[signal frame]", "_start;leaf;[signal frame];?",
                                   "[truncated];plain;leaf", testing::StartsWith("_start;")));
 
-  commands::Input input({.path = copies}, {}, std::make_shared<Notices>());
+  session::Input input({.path = copies}, {}, std::make_shared<Notices>());
   Rewriter rewriter(*input.description());
   input.run_quietly({&rewriter});
   rewriter.write(folder_ / "chains.data");

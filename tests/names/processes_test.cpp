@@ -18,15 +18,10 @@ class RealProcesses : public NamesTest {
   static void await_start(const Subprocess& target) {
     ASSERT_TRUE(eventually([&] { return !target.out().empty(); })) << target.err();
   }
-  // Until the report has samples: on a loaded machine a short recording may have none.
   std::string report_on(int pid, const Arguments& options = {}) const {
-    std::string table;
-    eventually([&] {
-      output_of(record() + options + Arguments{"-p", std::to_string(pid), "--", "sleep", "0.3"},
-                here);
-      return share_of(table = report(), ".") > 0;
-    });
-    return table;
+    output_of(record() + options + Arguments{"-p", std::to_string(pid), "--", "sleep", "0.5"},
+              here);
+    return report();
   }
 
   const Arguments as_library{"-shared", "-fPIC"};

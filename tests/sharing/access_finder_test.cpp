@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 #include <gtest/gtest.h>
 
-#include "commands/input.h"
+#include "session/input.h"
 #include "support/programs.h"
 #include "support/recording_builder.h"
 
@@ -65,8 +65,8 @@ class AccessFinderTest : public testing::Test {
                                PackedArray<u64>(std::span<const u64>(values))};
       recording_.add_record(sample);
     }
-    commands::Input input({.path = recording_.write(folder_ / "perf.data")}, {},
-                          std::make_shared<Notices>());
+    session::Input input({.path = recording_.write(folder_ / "perf.data")}, {},
+                         std::make_shared<Notices>());
     Describer describer(*input.modules());
     input.run_quietly({&describer});
     return fmt::format("{}", fmt::join(describer.descriptions, "; "));

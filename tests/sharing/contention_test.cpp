@@ -118,7 +118,7 @@ TEST(LineTable, CountsWhatCameBeforeALineWasFollowedAndFadesIt) {
   for (u64 step = 0; step < 30; ++step) table.add(write_by(0, step, step % 3));
   table.follow({.id = write_by(0, 0, 1).line});
   table.add(write_by(1, 31, 1));
-  table.settle();
+  table.flush();
   EXPECT_EQ(accesses_in(table), 11);
   table.decay(0.5);
   EXPECT_EQ(accesses_in(table), 5.5);
@@ -136,7 +136,7 @@ TEST(LineTable, StaysBoundedAndKeepsTheContendedLine) {
       table.add(access);
     }
   }
-  table.settle();
+  table.flush();
   const std::vector<Line> lines = table.lines([](const Line&) { return true; });
   EXPECT_LT(lines.size(), 80);
   EXPECT_EQ(lines.front().rows[0].count + lines.front().rows[1].count, steps);

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "commands/input.h"
 #include "profile/profile.h"
+#include "session/input.h"
 #include "support/programs.h"
 #include "support/recording_builder.h"
 
@@ -82,7 +82,7 @@ KnownProfile::KnownProfile(KnownProfileOptions options)
 }
 
 profile::SharedSnapshot KnownProfile::snapshot() const {
-  commands::Input input({.path = path_}, {.kallsyms = kallsyms_}, std::make_shared<Notices>());
+  session::Input input({.path = path_}, {.kallsyms = kallsyms_}, std::make_shared<Notices>());
   profile::Profile profile(input.description(), input.modules(),
                            {.labels = profile::LabelKinds().set()});
   input.run_quietly({&profile});

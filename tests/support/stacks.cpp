@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "analysis/calls/frame_names.h"
-#include "commands/input.h"
+#include "session/input.h"
 
 namespace hotline::test {
 namespace {
@@ -38,7 +38,7 @@ constexpr unsigned copied_registers = 33;
 
 ReadStacks read_stacks(const std::string& recording, ingest::IngestOptions options, bool inlined) {
   const auto notices = std::make_shared<Notices>();
-  commands::Input input({.path = recording, .force = true}, {}, notices);
+  session::Input input({.path = recording, .force = true}, {}, notices);
   StackLister lister(*input.modules(), inlined);
   input.run_quietly({&lister}, options);
   for (const Notice& notice : notices->list(true)) lister.result.notices += notice.text + "\n";

@@ -139,6 +139,13 @@ TEST_F(BrowserView, LinesReplaceTheFunctionsThatStoodInForThem) {
   EXPECT_THAT(text(), Not(HasSubstr("working")));
 }
 
+TEST_F(BrowserView, EnterOnAFileListsOnlyItsSamples) {
+  open({}, {.keys = {Field::srcfile}});
+  press({key::enter});
+  EXPECT_THAT(text(), HasSubstr("heavy"));
+  EXPECT_THAT(text(), Not(HasSubstr("do_work")));
+}
+
 TEST_F(BrowserView, ALongNameFoldsToKeepItsOwnName) {
   columns = 80;
   open();

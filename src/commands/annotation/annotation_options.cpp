@@ -61,7 +61,7 @@ void AnnotationOptions::declare(Options& options) {
 }
 
 std::shared_ptr<tui::AnnotationSession> AnnotationOptions::session(
-    std::shared_ptr<SampleHistory> history) const {
+    std::shared_ptr<session::SampleHistory> history) const {
   auto session = std::make_shared<tui::AnnotationSession>(annotator, style);
   if (history) session->list_scripts = [history] { return sample_scripts(history); };
   return session;

@@ -3,11 +3,10 @@
 #include <memory>
 
 #include "commands/options.h"
+#include "session/sample_history.h"
 #include "tui/annotation/session.h"
 
 namespace hotline::commands {
-
-class SampleHistory;
 
 // The options of every command that can annotate.
 struct AnnotationOptions {
@@ -20,7 +19,7 @@ struct AnnotationOptions {
 
   // For tui::AnnotationView. Without a history, the `r` key has no samples to offer.
   std::shared_ptr<tui::AnnotationSession> session(
-      std::shared_ptr<SampleHistory> history = {}) const;
+      std::shared_ptr<session::SampleHistory> history = {}) const;
 };
 
 }  // namespace hotline::commands

@@ -37,7 +37,7 @@ class FunctionSamples final : public profile::SampleSink {
 };
 
 // False if it was stopped, or `write` threw ReplayEnded.
-bool write_function_samples(SampleHistory& history, analysis::FunctionRef function,
+bool write_function_samples(session::SampleHistory& history, analysis::FunctionRef function,
                             const std::stop_token& stop,
                             const std::function<void(std::string_view)>& write) {
   text::ScriptSink script(*history.run(), *history.modules(), {}, write);
@@ -51,7 +51,7 @@ bool write_function_samples(SampleHistory& history, analysis::FunctionRef functi
   }
 }
 
-std::string samples_for_pager(SampleHistory& history, analysis::FunctionRef function,
+std::string samples_for_pager(session::SampleHistory& history, analysis::FunctionRef function,
                               const std::stop_token& stop) {
   constexpr size_t most_bytes = size_t{16} << 20;
   std::string text;
@@ -64,7 +64,7 @@ std::string samples_for_pager(SampleHistory& history, analysis::FunctionRef func
 }
 
 // The input is a file and not a pipe, so a script may read it at any pace, or not at all.
-std::string output_of_script(const std::filesystem::path& script, SampleHistory& history,
+std::string output_of_script(const std::filesystem::path& script, session::SampleHistory& history,
                              analysis::FunctionRef function, const std::stop_token& stop) {
   const Descriptor input(memfd_create("samples", MFD_CLOEXEC));
   const auto check = [](int error) {
@@ -81,7 +81,7 @@ std::string output_of_script(const std::filesystem::path& script, SampleHistory&
 
 }  // namespace
 
-tui::SampleScripts sample_scripts(const std::shared_ptr<SampleHistory>& history) {
+tui::SampleScripts sample_scripts(const std::shared_ptr<session::SampleHistory>& history) {
   tui::SampleScripts scripts{.title = "This function's samples, from " + history->extent()};
   scripts.choices.push_back(
       {"Show the samples", [history](analysis::FunctionRef function, const std::stop_token& stop) {

@@ -1,7 +1,8 @@
 #include "commands/c2c/sampling.h"
 #include "commands/c2c/subcommands.h"
 #include "commands/console.h"
-#include "commands/record/recorder.h"
+#include "commands/session_options.h"
+#include "session/record/recorder.h"
 
 namespace hotline::commands::c2c {
 namespace {
@@ -19,7 +20,7 @@ class RecordSubcommand final : public Command {
 
   void declare(Options& options) override {
     sampling_.declare(options, setup_.request, Sampling::Dialect::record);
-    setup_.declare_output(options);
+    declare_recorder_options(options, setup_);
   }
 
   int run(const std::vector<std::string>& operands) override {
@@ -31,13 +32,13 @@ class RecordSubcommand final : public Command {
     }
     const auto notices = std::make_shared<Notices>();
     const sharing::Source source = sampling_.complete(setup_, operands, *notices);
-    Recorder recorder(setup_, notices);
+    session::Recorder recorder(setup_, notices);
     if (!setup_.quiet) {
       tell(source == sharing::Source::timer ? "recording timer samples"
                                             : "recording hardware samples");
     }
     // Nothing is reported here, but it takes the analysis to know where to set watchpoints.
-    const Pipeline& pipeline = recorder.pipeline();
+    const session::Pipeline& pipeline = recorder.pipeline();
     sharing::Collector collector(pipeline.description(), pipeline.modules(), source);
     watch_suspects(collector, recorder.source());
     std::vector<profile::SampleSink*> sinks;
@@ -50,7 +51,7 @@ class RecordSubcommand final : public Command {
   }
 
  private:
-  RecorderSetup setup_{.recording = {.path = "perf.data"}};
+  session::RecorderSetup setup_{.recording = {.path = "perf.data"}};
   Sampling sampling_;
   bool reparsed_ = false;
 };

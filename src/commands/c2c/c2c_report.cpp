@@ -1,13 +1,32 @@
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "commands/c2c/findings.h"
-#include "commands/c2c/rehearsal.h"
 #include "commands/c2c/subcommands.h"
-#include "commands/few_samples.h"
-#include "commands/input.h"
+#include "commands/session_options.h"
+#include "session/few_samples.h"
+#include "session/input.h"
 
 namespace hotline::commands::c2c {
 namespace {
+
+// Naming the data takes as long as reading a million samples. So the first samples of a large
+// recording are analysed on another core while the rest are read. The result is thrown away, but
+// the analyser remembers the code and the types. It must follow the sinks of `findings`.
+class CacheWarmer final : public profile::SampleSink {
+ public:
+  explicit CacheWarmer(Findings& findings) : findings_(findings) {}
+
+  void on_sample(const profile::Sample& /*sample*/) override {
+    constexpr u64 enough_samples = 100'000;
+    if (++samples_ == enough_samples) analysis_.start(findings_.analysis_job());
+  }
+
+ private:
+  Findings& findings_;
+  u64 samples_ = 0;
+  AsyncTask analysis_;
+};
 
 class ReportSubcommand final : public Command {
  public:
@@ -21,7 +40,7 @@ class ReportSubcommand final : public Command {
   }
 
   void declare(Options& options) override {
-    input_.declare(options);
+    declare_input_options(options, input_);
     options.flag("-v,--verbose", view_.verbose, "Explain the fallbacks that were taken");
     view_.declare_output(options);
     view_.declare_callers(options);
@@ -43,7 +62,7 @@ class ReportSubcommand final : public Command {
     symbols_.force = input_.force;
     symbols_.interactive = view_.output == Output::browser;
     const auto notices = std::make_shared<Notices>();
-    Input input(input_, symbols_, notices);
+    session::Input input(input_, symbols_, notices);
     const sharing::Source source = source_of_recording(*input.description(), input.name());
     const bool hardware = source == sharing::Source::hardware;
     // Timer samples have short stacks on purpose. Hardware samples have some only if they were
@@ -52,10 +71,10 @@ class ReportSubcommand final : public Command {
     if (hardware && tables && !view_.query.callers) view_.query.callers = default_callers;
 
     Findings findings(input.description(), input.modules(), source, view_, notices);
-    Rehearsal rehearsal(findings);
+    CacheWarmer warmer(findings);
     std::vector<profile::SampleSink*> sinks = findings.sinks();
-    if (hardware) sinks.push_back(&rehearsal);
-    FewSamples few_samples(*input.description(), *notices);
+    if (hardware) sinks.push_back(&warmer);
+    session::FewSamples few_samples(*input.description(), *notices);
     sinks.push_back(&few_samples);
     input.run(sinks, {.report_truncation = hardware});
     few_samples.explain(input.name());
@@ -63,7 +82,7 @@ class ReportSubcommand final : public Command {
   }
 
  private:
-  InputOptions input_;
+  session::InputOptions input_;
   binary::SymbolOptions symbols_;
   ViewOptions view_;
 };

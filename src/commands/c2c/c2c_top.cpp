@@ -7,9 +7,10 @@
 #include "commands/c2c/sampling.h"
 #include "commands/c2c/subcommands.h"
 #include "commands/console.h"
-#include "commands/live/live_run.h"
-#include "commands/live/plain_terminal.h"
-#include "commands/live/refresh_clock.h"
+#include "commands/plain_terminal.h"
+#include "commands/session_options.h"
+#include "session/live/live_loop.h"
+#include "session/live/live_run.h"
 #include "text/c2c/findings_text.h"
 #include "tui/c2c/line_list.h"
 
@@ -17,9 +18,9 @@ namespace hotline::commands::c2c {
 namespace {
 
 struct TopSettings {
-  RecorderSetup sampling;
+  session::RecorderSetup sampling;
   ViewOptions view;
-  double delay = RefreshClock::default_delay;
+  double delay = session::LiveLoop::default_delay;
   size_t most_lines = text::c2c::FindingsStyle().most_lines;
   bool zero = false;
 };
@@ -34,10 +35,12 @@ class LiveFindings {
         live_(settings.sampling.request, settings.sampling.symbols, notices_),
         findings_(live_.pipeline().description(), live_.pipeline().modules(), source, settings.view,
                   notices_),
-        zero_(settings.zero) {
+        loop_(settings.delay, settings.zero,
+              {.show = [this](const session::Refresh& refresh) { show_(refresh); },
+               .decay = [this](double factor) { findings_.decay(factor); }}) {
     return_large_blocks_when_freed();
     watch_suspects(findings_.collector(), live_.source());
-    const RecordingOptions& recording = settings.sampling.recording;
+    const session::RecordingOptions& recording = settings.sampling.recording;
     if (!recording.path.empty()) {
       file_.emplace(recording, live_.pipeline(), notices_, settings.sampling.symbols);
     }
@@ -49,8 +52,8 @@ class LiveFindings {
     tui::c2c::Setup setup = findings_.browser_setup(application, live_.source().target_name());
     setup.state = [&] { return !ending.empty() ? ending : paused_ ? "paused" : "live"; };
     const auto toggle_zeroing = [&] {
-      zero_ = !zero_;
-      application.say(zero_ ? "Counts are cleared at each refresh" : "Counts fade");
+      loop_.set_zeroing(!loop_.is_zeroing());
+      application.say(loop_.is_zeroing() ? "Counts are cleared at each refresh" : "Counts fade");
     };
     const auto toggle_pause = [&] {
       paused_ = !paused_;
@@ -63,74 +66,77 @@ class LiveFindings {
     application.catch_up();
     application.open<tui::c2c::LineList>(std::move(setup));
     int signal = 0;
-    run([&] { findings_.publish_to(application); },
-        [&](const std::string& why) { application.post([&ending, why] { ending = why; }); },
-        [&] { signal = application.run(); });
+    show_ = [&](const session::Refresh& refresh) {
+      if (!paused_ && !refresh.keeps_shown_counts) findings_.publish_to(application);
+      if (refresh.ending) application.post([&ending, why = *refresh.ending] { ending = why; });
+    };
+    sample_during([&] { signal = application.run(); });
     live_.end_command();
     return signal == 0 ? 0 : 128 + signal;
   }
 
   int print_pages() {
-    std::optional<PlainTerminal> terminal(true);
-    std::string page;
-    const auto publish = [&] {
-      const analysis::c2c::Report report = findings_.analyse(findings_.collector().snapshot());
-      terminal->post_latest(typeid(page),
-                            [&, text = page_of(report)] { terminal->show_page(page = text); });
-    };
-    const auto on_key = [&](char key) {
-      if (key == 'q' || key == 'Q') terminal->quit();
-      if (key == 'z') zero_ = !zero_;
-    };
-    run(
-        publish, [&](const std::string&) { terminal->post([&] { terminal->quit(); }); },
-        [&] { terminal->run(on_key, [&] { terminal->show_page(page); }); });
-    terminal.reset();
+    show_pages();
     live_.end_command();
     tell(*notices_, settings_.view.verbose);
     return 0;
   }
 
  private:
-  std::string page_of(const analysis::c2c::Report& report) const {
-    return text::c2c::findings_text(report,
-                                    {.most_lines = settings_.most_lines, .colour = wants_colour()});
+  void show_pages() {
+    PlainTerminal terminal(true);
+    tui::Background analysis(terminal);
+    std::string page;
+    bool has_ended = false;
+    const auto quit_if_done = [&] {
+      if (has_ended && !analysis.busy()) terminal.quit();
+    };
+    const auto show_report = [&](const analysis::c2c::Report& report) {
+      findings_.add_notices_of(report);
+      page = text::c2c::findings_text(
+          report, {.most_lines = settings_.most_lines, .colour = wants_colour()});
+      terminal.show_page(page);
+      quit_if_done();
+    };
+    show_ = [&](const session::Refresh& refresh) {
+      if (!refresh.keeps_shown_counts) {
+        terminal.post_latest(typeid(sharing::Snapshot), [&, job = findings_.analysis_job()] {
+          analysis.run(job, show_report);
+        });
+      }
+      if (!refresh.ending) return;
+      terminal.post([&] {
+        has_ended = true;
+        quit_if_done();
+      });
+    };
+    const auto on_key = [&](char key) {
+      if (key == 'q' || key == 'Q') terminal.quit();
+      if (key == 'z') loop_.set_zeroing(!loop_.is_zeroing());
+    };
+    sample_during([&] { terminal.run(on_key, [&] { terminal.show_page(page); }); });
   }
 
-  // `publish` and `on_end` are called on the sinks' thread.
-  void run(const std::function<void()>& publish,
-           const std::function<void(const std::string&)>& on_end,
-           const std::function<void()>& show) {
-    constexpr double kept_by_fading = 7.0 / 8;
-    bool clear_next = false;
-    const auto on_refresh = [&](Refresh refresh) {
-      // What was just cleared would leave the last screen empty.
-      if (refresh == Refresh::last && clear_next) return;
-      if (!paused_) publish();
-      if (refresh != Refresh::regular) return;
-      clear_next = zero_;
-      findings_.decay(clear_next ? 0 : kept_by_fading);
-    };
-    RefreshClock clock(settings_.delay, on_refresh);
-    LiveRun::Work work{findings_.sinks(), settings_.sampling.ingest, [&](const std::string& why) {
-                         on_refresh(Refresh::last);
-                         on_end(why);
-                       }};
+  void sample_during(const std::function<void()>& view) {
+    session::LiveRun::Work work{findings_.sinks(), settings_.sampling.ingest,
+                                std::bind_front(&session::LiveLoop::end, &loop_)};
     if (file_) {
       work.sinks.push_back(&*file_);
       work.file = &file_->output();
     }
-    work.sinks.push_back(&clock);
-    live_.run(work, show);
+    work.sinks.push_back(&loop_);
+    live_.run(work, view);
     if (file_) tell(file_->finish());
   }
 
   const TopSettings& settings_;
   std::shared_ptr<Notices> notices_;
-  LiveRun live_;
+  session::LiveRun live_;
   Findings findings_;
-  std::optional<RecordingSink> file_;
-  std::atomic<bool> zero_;
+  std::optional<session::RecordingSink> file_;
+  session::LiveLoop loop_;
+  std::function<void(const session::Refresh&)>
+      show_;  // The open view's, called on the ingest thread.
   std::atomic<bool> paused_ = false;
 };
 

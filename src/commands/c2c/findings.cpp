@@ -7,7 +7,7 @@
 
 #include "commands/annotation/annotation_options.h"
 #include "commands/console.h"
-#include "commands/progress.h"
+#include "session/messages.h"
 #include "text/c2c/findings_json.h"
 #include "text/c2c/findings_text.h"
 #include "tui/annotation/annotation_view.h"
@@ -113,11 +113,13 @@ void Findings::decay(double factor) {
   if (profile_) profile_->decay(factor);
 }
 
-std::future<void> Findings::rehearse() {
-  return std::async(std::launch::async,
-                    [analyser = analyser_, snapshot = collector_.snapshot(),
-                     query = options_.query] { analyser->analyse(snapshot, query); });
+std::function<Report()> Findings::analysis_job() {
+  return
+      [analyser = analyser_, snapshot = std::make_shared<sharing::Snapshot>(collector_.snapshot()),
+       query = options_.query] { return analyser->analyse(*snapshot, query); };
 }
+
+void Findings::add_notices_of(const Report& report) const { pass_on_notices(report, *notices_); }
 
 void Findings::publish_to(tui::Application& application) {
   application.publish(std::make_shared<const profile::Snapshot>(profile_->snapshot()));
@@ -183,7 +185,7 @@ int Findings::present(const std::string& subject) {
       refuse_for_lack_of_samples(subject);
     }
     if (options_.output == Output::browser) return browse(subject);
-    const Progress progress("naming the data");
+    const session::Progress progress("naming the data");
     report = analyse(snapshot);
   }
   print(text_of(*report));

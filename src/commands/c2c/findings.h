@@ -1,13 +1,13 @@
 #pragma once
 
-#include <future>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "commands/c2c/view_options.h"
-#include "commands/pipeline.h"
 #include "profile/profile.h"
+#include "session/pipeline.h"
 #include "sharing/collector.h"
 #include "tui/application.h"
 #include "tui/c2c/session.h"
@@ -32,13 +32,15 @@ class Findings {
   sharing::Collector& collector() { return collector_; }
   std::vector<profile::SampleSink*> sinks();
   void decay(double factor);
-  // Analyses the samples so far on another thread, only so that doing it again is quicker.
-  std::future<void> rehearse();
+  // The analysis of the samples so far, as a job that any thread may run, and that may outlive
+  // this.
+  std::function<analysis::c2c::Report()> analysis_job();
   void publish_to(tui::Application& application);
 
   // Any thread but the screen's. What the evidence lacks is added to the notices.
   analysis::c2c::Report analyse(const sharing::Snapshot& snapshot) const;
 
+  void add_notices_of(const analysis::c2c::Report& report) const;
   tui::c2c::Setup browser_setup(tui::Application& application, std::string subject) const;
 
   // Once the run has ended: prints or browses, tells the notices, and returns the exit status.

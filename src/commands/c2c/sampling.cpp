@@ -71,12 +71,13 @@ void Sampling::ask_for_timer(capture::Request& request) const {
   }
 }
 
-Source Sampling::complete(RecorderSetup& setup, const std::vector<std::string>& command,
+Source Sampling::complete(session::RecorderSetup& setup, const std::vector<std::string>& command,
                           Notices& notices) const {
   capture::Request& request = setup.request;
   if (request.only_user && request.only_kernel) {
     throw UsageError("--all-user and --all-kernel leave nothing to sample", "give one at most");
   }
+  request.purpose = records::Purpose::c2c;
   request.target.command = command;
   request.call_graph = calls_.request();
   setup.recording.keep_stacks = calls_.keep_stacks();

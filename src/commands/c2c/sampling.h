@@ -5,7 +5,7 @@
 #include "base/notices.h"
 #include "capture/memory_events.h"
 #include "commands/call_graph_options.h"
-#include "commands/record/recorder.h"
+#include "session/record/recorder.h"
 #include "sharing/collector.h"
 
 namespace hotline::commands::c2c {
@@ -21,7 +21,7 @@ class Sampling {
   void declare(Options& options, capture::Request& request, Dialect dialect);
 
   // Chooses the source, and completes the setup for it. Throws Error if there is none.
-  sharing::Source complete(RecorderSetup& setup, const std::vector<std::string>& command,
+  sharing::Source complete(session::RecorderSetup& setup, const std::vector<std::string>& command,
                            Notices& notices) const;
 
   bool wants_callers() const { return calls_.enabled(); }

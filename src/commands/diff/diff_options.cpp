@@ -7,6 +7,7 @@
 
 #include "analysis/keys.h"
 #include "commands/list_options.h"
+#include "commands/session_options.h"
 #include "commands/symbol_options.h"
 
 namespace hotline::commands {
@@ -14,7 +15,7 @@ namespace hotline::commands {
 void DiffOptions::declare(Options& options) {
   declare_output(options);
   declare_rows(options);
-  samples.declare(options);
+  declare_filter_options(options, samples);
   annotation.declare(options);
   declare_symbol_options(options, symbols);
   options.refuse(

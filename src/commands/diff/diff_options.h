@@ -5,7 +5,7 @@
 
 #include "analysis/diff/comparison.h"
 #include "commands/annotation/annotation_options.h"
-#include "commands/sample_filter.h"
+#include "session/sample_filter.h"
 
 namespace hotline::commands {
 
@@ -18,7 +18,7 @@ struct DiffOptions {
   // Cache lines are compared, and not code. By default, if the recordings were made for that.
   std::optional<bool> cache_lines;
   std::optional<double> least_percent;
-  SampleFilter samples;
+  session::SampleFilter samples;
   AnnotationOptions annotation;
   binary::SymbolOptions symbols;
   bool no_redact = false;

@@ -6,11 +6,11 @@
 
 #include "analysis/missing_names.h"
 #include "commands/c2c/findings.h"
-#include "commands/merge/likeness.h"
-#include "commands/merge/named_notices.h"
-#include "commands/progress.h"
 #include "records/event_stacks.h"
 #include "records/same_event.h"
+#include "session/merge/likeness.h"
+#include "session/merge/merged_input.h"
+#include "session/messages.h"
 #include "text/missing_names_text.h"
 
 namespace hotline::commands {
@@ -20,20 +20,6 @@ using analysis::both_sides;
 using analysis::new_side;
 using analysis::old_side;
 using analysis::Side;
-
-// A recording with stack copies has the registers that c2c needs too, but was not made for it.
-bool was_made_for_c2c(const records::RunDescription& run) {
-  const std::optional<sharing::Source> source = sharing::source_of(run);
-  if (!source) return false;
-  const auto own_words = std::ranges::find(run.command_line, "--");
-  const auto is_telling = [&](const records::Event& event) {
-    return source == sharing::Source::timer
-               ? event.attr.type == PERF_TYPE_BREAKPOINT
-               : event.has(PERF_SAMPLE_WEIGHT | PERF_SAMPLE_WEIGHT_STRUCT);
-  };
-  return std::find(run.command_line.begin(), own_words, "c2c") != own_words ||
-         std::ranges::any_of(run.events, is_telling);
-}
 
 // Watchpoints move from line to line, so their hits are no profile.
 bool is_watchpoint(const records::Event& event, const records::RunDescription& run) {
@@ -48,9 +34,9 @@ RecordingPair::RecordingPair(const analysis::BySide<std::string>& paths, const D
     : options_(options), notices_(std::move(notices)) {
   for (const Side side : both_sides) {
     own_notices_[side] = std::make_shared<Notices>();
-    inputs_[side] = std::make_unique<Input>(make_module_table(options.symbols, notices_),
-                                            InputOptions{paths[side], options.symbols.force},
-                                            own_notices_[side]);
+    inputs_[side] = std::make_unique<session::Input>(
+        session::make_module_table(options.symbols, notices_),
+        session::InputOptions{paths[side], options.symbols.force}, own_notices_[side]);
   }
   match_events();
   if (options.query.children && !has_stacks()) {
@@ -59,19 +45,20 @@ RecordingPair::RecordingPair(const analysis::BySide<std::string>& paths, const D
 }
 
 void RecordingPair::match_events() {
-  const Input& before = *inputs_[old_side];
-  const Input& after = *inputs_[new_side];
+  const session::Input& before = *inputs_[old_side];
+  const session::Input& after = *inputs_[new_side];
   const records::RunDescription& run = *after.description();
   const auto matches = records::match_events(run, *before.description());
   for (records::EventIndex event = 0; event < matches.size(); ++event) {
     if (!matches[event] || is_watchpoint(run.events[event], run)) continue;
     events_.push_back({*matches[event], event});
-    check_modes(before, before.description()->events[*matches[event]], after, run.events[event],
-                *notices_);
+    session::check_modes(before, before.description()->events[*matches[event]], after,
+                         run.events[event], *notices_);
   }
   if (events_.empty()) {
-    throw Error("cannot compare recordings of different events: " + events_of_both(before, after),
-                "record both with the same -e");
+    throw Error(
+        "cannot compare recordings of different events: " + session::events_of_both(before, after),
+        "record both with the same -e");
   }
   for (const Side side : both_sides) {
     const records::RunDescription& own = *inputs_[side]->description();
@@ -88,15 +75,15 @@ void RecordingPair::match_events() {
 }
 
 bool RecordingPair::has_stacks() const {
-  return std::ranges::all_of(inputs_, [](const std::unique_ptr<Input>& input) {
+  return std::ranges::all_of(inputs_, [](const std::unique_ptr<session::Input>& input) {
     return std::ranges::any_of(input->description()->events, records::has_stacks);
   });
 }
 
 bool RecordingPair::wants_cache_lines() const {
   if (options_.cache_lines) return *options_.cache_lines;
-  const bool is_old_c2c = was_made_for_c2c(*inputs_[old_side]->description());
-  if (is_old_c2c == was_made_for_c2c(*inputs_[new_side]->description())) return is_old_c2c;
+  const bool is_old_c2c = sharing::was_made_for_c2c(*inputs_[old_side]->description());
+  if (is_old_c2c == sharing::was_made_for_c2c(*inputs_[new_side]->description())) return is_old_c2c;
   notices_->add(Severity::note,
                 fmt::format("functions are compared, because only {} is a c2c recording",
                             inputs_[is_old_c2c ? old_side : new_side]->name()));
@@ -105,7 +92,7 @@ bool RecordingPair::wants_cache_lines() const {
 
 analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report* contention) {
   using Output = DiffOptions::Output;
-  Input& input = *inputs_[side];
+  session::Input& input = *inputs_[side];
   analysis::ComparedRun run{input.name()};
   const bool callers =
       has_stacks() && (options_.query.children || options_.output == Output::html ||
@@ -119,7 +106,7 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
                      own_notices_[side]);
     sinks.push_back(&findings->collector());
   }
-  FilteredSink filtered(options_.samples, input, sinks);
+  session::FilteredSink filtered(options_.samples, input, sinks);
   input.run(filtered.entries(),
             {.callers = callers || findings, .report_truncation = callers && !findings});
 
@@ -130,7 +117,7 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
                     : input.name() + " has no samples",
                 "there is nothing to compare");
   }
-  const Progress progress("naming addresses");
+  const session::Progress progress("naming addresses");
   if (findings) *contention = findings->analyse(findings->collector().snapshot());
   const bool lines = options_.query.grain == analysis::Grain::line;
   text::add_missing_notices(analysis::find_missing_names(*run.snapshot, {.lines = lines}),
@@ -140,7 +127,7 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
     own_notices_[side]->add(Severity::warning,
                             fmt::format("{} samples were lost, so its costs are too low", lost));
   }
-  pass_on_notices(*own_notices_[side], input.name(), *notices_);
+  session::pass_on_notices(*own_notices_[side], input.name(), *notices_);
   return run;
 }
 
@@ -151,7 +138,7 @@ RecordingPair::Compared RecordingPair::read() {
   for (const Side side : both_sides) {
     runs[side] = read_side(side, cache_lines ? &reports[side] : nullptr);
   }
-  check_one_kernel(options_.symbols, *inputs_[old_side], *inputs_[new_side]);
+  session::check_one_kernel(options_.symbols, *inputs_[old_side], *inputs_[new_side]);
 
   Compared compared;
   if (cache_lines) {

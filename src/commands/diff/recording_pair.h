@@ -35,7 +35,7 @@ class RecordingPair {
   const DiffOptions& options_;
   std::shared_ptr<Notices> notices_;
   analysis::BySide<std::shared_ptr<Notices>> own_notices_;
-  analysis::BySide<std::unique_ptr<Input>> inputs_;
+  analysis::BySide<std::unique_ptr<session::Input>> inputs_;
   std::vector<analysis::BySide<records::EventIndex>> events_;
 };
 

@@ -9,12 +9,12 @@
 #include "base/printable.h"
 #include "commands/browse.h"
 #include "commands/console.h"
-#include "commands/few_samples.h"
 #include "commands/file_summary.h"
-#include "commands/progress.h"
 #include "commands/report/download_watch.h"
 #include "profile/profile.h"
 #include "records/event_stacks.h"
+#include "session/few_samples.h"
+#include "session/messages.h"
 #include "text/hot_spot_json.h"
 #include "text/missing_names_text.h"
 #include "text/no_rows_text.h"
@@ -29,7 +29,7 @@ Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
     : options_(options),
       samples_(options.samples),
       notices_(std::move(notices)),
-      input_(std::make_shared<MergedInput>(options.input, options.symbols, notices_)) {
+      input_(std::make_shared<session::MergedInput>(options.input, options.symbols, notices_)) {
   if (std::ranges::any_of(input_->description()->events, records::has_stacks)) {
     calls_ = &options.calls;
   }
@@ -66,7 +66,7 @@ void Report::print_json() {
 }
 
 int Report::browse() {
-  const auto history = std::make_shared<SampleHistory>(input_, options_.samples);
+  const auto history = std::make_shared<session::SampleHistory>(input_, options_.samples);
   count_samples(history.get());
   tui::BrowserSetup setup{.query = query_,
                           .columns = options_.list.columns(calls_),
@@ -92,7 +92,7 @@ int Report::browse() {
   return signal == 0 ? 0 : 128 + signal;
 }
 
-void Report::count_samples(SampleHistory* history) {
+void Report::count_samples(session::SampleHistory* history) {
   ingest::IngestOptions ingest = options_.calls.ingest_options();
   ingest.callers = history ? calls_ != nullptr : query_.calls.has_value();
   const profile::Detail detail{
@@ -105,11 +105,11 @@ void Report::count_samples(SampleHistory* history) {
   std::vector<profile::SampleSink*> sinks;
   // Of several recordings, most modules will be dropped for another of the same build.
   if (history == nullptr && input_->parts().size() == 1) sinks.push_back(&preloader);
-  FewSamples few_samples(*input_->description(), *notices_);
+  session::FewSamples few_samples(*input_->description(), *notices_);
   const bool is_whole = input_->parts().size() == 1 && samples_.empty();
   if (history != nullptr) sinks = history->added_to({});
   if (is_whole) sinks.push_back(&few_samples);
-  const MergedInput::Counted counted = input_->count(detail, {samples_, ingest}, sinks);
+  const session::MergedInput::Counted counted = input_->count(detail, {samples_, ingest}, sinks);
   snapshot_ = counted.snapshot;
   skipped_ = counted.skipped;
   if (is_whole) {
@@ -125,7 +125,7 @@ void Report::count_samples(SampleHistory* history) {
 
 std::string Report::headers() const {
   std::string text;
-  for (const std::unique_ptr<Input>& part : input_->parts()) {
+  for (const std::unique_ptr<session::Input>& part : input_->parts()) {
     if (input_->parts().size() > 1) text += fmt::format("# {}\n", printable(part->name()));
     text += header_text(*part);
   }
@@ -160,7 +160,7 @@ std::vector<std::vector<records::EventIndex>> Report::sampled_event_sets() const
 }
 
 std::vector<analysis::SharedHotSpots> Report::find_tables() const {
-  const Progress progress("naming addresses");
+  const session::Progress progress("naming addresses");
   analysis::HotSpotFinder finder;
   analysis::HotSpotQuery query = query_;
   std::vector<analysis::SharedHotSpots> tables;

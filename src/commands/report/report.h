@@ -4,8 +4,8 @@
 #include <vector>
 
 #include "analysis/missing_names.h"
-#include "commands/annotation/sample_history.h"
 #include "commands/report/report_options.h"
+#include "session/sample_history.h"
 
 namespace hotline::commands {
 
@@ -22,7 +22,7 @@ class Report {
 
  private:
   // A history is for the browser, which can regroup and so needs every detail.
-  void count_samples(SampleHistory* history);
+  void count_samples(session::SampleHistory* history);
   std::string headers() const;
   void add_notices() const;
   std::vector<std::vector<records::EventIndex>> sampled_event_sets() const;
@@ -32,9 +32,9 @@ class Report {
                              const std::vector<analysis::SharedHotSpots>& tables) const;
 
   const ReportOptions& options_;
-  SampleFilter samples_;  // Those that are counted.
+  session::SampleFilter samples_;  // Those that are counted.
   std::shared_ptr<Notices> notices_;
-  std::shared_ptr<MergedInput> input_;
+  std::shared_ptr<session::MergedInput> input_;
   const CallGraphViewing* calls_ = nullptr;  // Null unless the samples have stacks.
   analysis::HotSpotQuery query_;
   profile::SharedSnapshot snapshot_;

@@ -1,6 +1,7 @@
 #include "commands/report/report_options.h"
 
 #include "commands/console.h"
+#include "commands/session_options.h"
 #include "commands/symbol_options.h"
 
 namespace hotline::commands {
@@ -22,7 +23,7 @@ std::vector<size_t> parse_column_widths(std::string_view list) {
 }  // namespace
 
 void ReportOptions::declare(Options& options) {
-  input.declare(options);
+  declare_input_options(options, input);
   declare_output(options);
   list.declare(options, ListOptions::Dialect::report);
   options.flag("-U,--hide-unresolved", hide_unresolved, "Leave out samples that have no name");
@@ -30,7 +31,7 @@ void ReportOptions::declare(Options& options) {
   options.action(
       "--no-branch-stack", [this] { no_branch_stack = true; },
       "List sampled addresses, not branches, as hotline always does");
-  samples.declare(options);
+  declare_filter_options(options, samples);
   calls.declare(options);
   annotation.declare(options);
   declare_symbol_options(options, symbols);

@@ -7,7 +7,7 @@
 #include "commands/annotation/annotation_options.h"
 #include "commands/call_graph_options.h"
 #include "commands/list_options.h"
-#include "commands/merge/merged_input.h"
+#include "session/merge/merged_input.h"
 #include "text/hot_spot_table.h"
 
 namespace hotline::commands {
@@ -15,9 +15,9 @@ namespace hotline::commands {
 struct ReportOptions {
   enum class Output { automatic, browser, table, json };
 
-  InputListOptions input;
+  session::InputListOptions input;
   binary::SymbolOptions symbols;
-  SampleFilter samples;
+  session::SampleFilter samples;
   ListOptions list;
   CallGraphViewing calls;
   AnnotationOptions annotation;

@@ -5,7 +5,7 @@
 #include "base/error.h"
 #include "base/printable.h"
 #include "base/string_tools.h"
-#include "commands/live/refresh_clock.h"
+#include "session/live/live_loop.h"
 
 namespace hotline::commands {
 namespace {
@@ -53,7 +53,7 @@ std::vector<PlainKey> plain_keys(PlainSettings& settings, const records::RunDesc
   std::string& symbol = settings.annotated_symbol;
   const auto set_symbol = [&symbol](std::string_view answer) { symbol = answer; };
   std::vector<PlainKey> keys{
-      number_key('d', "Delay in seconds", settings.delay, RefreshClock::shortest_delay),
+      number_key('d', "Delay in seconds", settings.delay, session::LiveLoop::shortest_delay),
       number_key('e', "Rows (0 fits the terminal)", settings.rows, 0),
       event_key(settings, run),
       number_key('f', "Count filter: the least samples in a row", settings.least_samples, 0),

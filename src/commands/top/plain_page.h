@@ -1,42 +1,44 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "analysis/annotation/annotator.h"
 #include "commands/top/front_end.h"
-#include "commands/top/plain_settings.h"
+#include "commands/top/plain_keys.h"
 #include "text/annotation/listing_style.h"
 
 namespace hotline::commands {
 
-// Lays out one refresh of `top --stdio`: the header, the table, and perhaps an annotation.
-class PlainPage {
+// All that one page of `top --stdio` shows.
+struct PlainPage {
+  PlainSettings settings;
+  analysis::SharedHotSpots spots;
+  // The symbol to annotate has samples now. Its name may leave out namespaces and classes.
+  bool is_symbol_active = false;
+  std::optional<analysis::Annotation> annotation;
+  std::string annotation_failure;
+};
+
+// Does the slow part of a page. It owns all that it uses, so that it can run in the background,
+// one call at a time.
+class PlainPageAnalyser {
  public:
-  PlainPage(const TopSetup& setup, analysis::Annotator& annotator, text::ListingStyle listing_style)
-      : setup_(setup), annotator_(annotator), listing_style_(listing_style) {}
+  PlainPageAnalyser(analysis::HotSpotQuery query, std::shared_ptr<analysis::Annotator> annotator)
+      : query_(std::move(query)), annotator_(std::move(annotator)) {}
 
-  // Analyses the snapshot. The others describe the last one given.
-  void load(const profile::SharedSnapshot& snapshot, const PlainSettings& settings);
-
-  // It has samples now. `name` may leave out the namespaces and classes before it.
-  bool is_active(std::string_view name) const { return active_function(name).has_value(); }
-
-  // `remarks` are printable lines for beneath the header.
-  std::string text(const PlainSettings& settings, const std::string& remarks);
+  PlainPage analyse(const profile::SharedSnapshot& snapshot, const PlainSettings& settings);
 
  private:
-  std::optional<analysis::FunctionRef> active_function(std::string_view name) const;
-  std::string header(const std::string& remarks) const;
-  std::string table(const PlainSettings& settings, size_t most_rows) const;
-  std::string annotation(const PlainSettings& settings, std::optional<size_t> most_lines);
-
-  const TopSetup& setup_;
-  analysis::Annotator& annotator_;
-  text::ListingStyle listing_style_;
+  analysis::HotSpotQuery query_;
+  std::shared_ptr<analysis::Annotator> annotator_;
   analysis::HotSpotFinder finder_;
-  analysis::SharedHotSpots spots_;
 };
+
+// The header, the table and perhaps an annotation, cut to fit the terminal. `remarks` are printable
+// lines for beneath the header.
+std::string plain_page_text(const PlainPage& page, const TopSetup& setup,
+                            const text::ListingStyle& listing_style, const std::string& remarks);
 
 }  // namespace hotline::commands

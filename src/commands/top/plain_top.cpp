@@ -21,14 +21,19 @@ bool is_enter(char letter) { return letter == '\n' || letter == '\r'; }
 
 }  // namespace
 
-PlainTop::PlainTop(const TopSetup& setup, PlainSettings settings, PlainPage page, bool read_keys)
-    : setup_(setup), settings_(std::move(settings)), page_(std::move(page)), terminal_(read_keys) {}
+PlainTop::PlainTop(const TopSetup& setup, PlainSettings settings,
+                   std::shared_ptr<analysis::Annotator> annotator, text::ListingStyle listing_style,
+                   bool read_keys)
+    : setup_(setup),
+      settings_(std::move(settings)),
+      analyser_(std::make_shared<PlainPageAnalyser>(setup.query, std::move(annotator))),
+      listing_style_(listing_style),
+      terminal_(read_keys) {}
 
 void PlainTop::show(profile::SharedSnapshot snapshot) {
   terminal_.post_latest(typeid(profile::Snapshot), [this, snapshot = std::move(snapshot)] {
     snapshot_ = snapshot;
-    page_.load(snapshot_, settings_);
-    draw();
+    analyse();
   });
 }
 
@@ -36,10 +41,33 @@ void PlainTop::show_last(profile::SharedSnapshot snapshot, std::string why) {
   terminal_.post([this, snapshot = std::move(snapshot), why = std::move(why)] {
     snapshot_ = snapshot;
     ending_ = why + (is_interactive() ? "; q quits" : "");
-    page_.load(snapshot_, settings_);
-    draw();
-    if (!is_interactive()) terminal_.quit();
+    analyse();
   });
+}
+
+void PlainTop::analyse() {
+  terminal_.set_sampling_heavy(snapshot_->is_heavily_sampled());
+  work_.run([analyser = analyser_, snapshot = snapshot_,
+             settings = settings_] { return analyser->analyse(snapshot, settings); },
+            [this, version = settings_version_](PlainPage page) {
+              take(std::move(page), version == settings_version_);
+            });
+}
+
+// A page is not current if a key has changed the settings since its analysis began.
+void PlainTop::take(PlainPage page, bool is_current) {
+  if (!is_current) return;
+  terminal_.hold_scripted_keys(false);
+  if (std::exchange(is_symbol_new_, false) && !settings_.annotated_symbol.empty() &&
+      !page.is_symbol_active) {
+    complaint_ = fmt::format("{} is not active: it has no samples now", settings_.annotated_symbol);
+    settings_.annotated_symbol.clear();
+    page.settings.annotated_symbol.clear();
+  }
+  is_last_page_ = ending_ && page.spots->snapshot == snapshot_;
+  page_ = std::move(page);
+  draw();
+  if (is_last_page_ && !is_interactive()) terminal_.quit();
 }
 
 void PlainTop::run() {
@@ -61,7 +89,7 @@ std::string PlainTop::remarks() {
     }
   }
   if (!complaint_.empty()) lines.push_back(complaint_);
-  if (!ending_.empty()) lines.push_back(ending_);
+  if (is_last_page_ && !ending_->empty()) lines.push_back(*ending_);
   std::string text;
   for (const std::string& line : lines) text += printable(line) + '\n';
   return text;
@@ -75,8 +103,10 @@ void PlainTop::draw() {
   } else if (asking_ && is_interactive()) {
     terminal_.show_page(
         printable(fmt::format("{} [{}]: {}", asking_->question, asking_->value, answer_)));
-  } else if (const std::string page = page_.text(settings_, remarks()); !page.empty()) {
-    terminal_.show_page(page);
+  } else if (page_) {
+    terminal_.show_page(plain_page_text(*page_, setup_, listing_style_, remarks()));
+  } else if (const std::string text = remarks(); !text.empty()) {
+    terminal_.show_page(text);
   }
 }
 
@@ -92,7 +122,7 @@ void PlainTop::press(char letter) {
   if (key == keys.end()) {
     listing_keys_ = !was_listing && (is_interactive() || !is_enter(letter));
   } else if (key->question.empty()) {
-    apply(*key, "");
+    return apply(*key, "");
   } else {
     asking_ = *key;
     answer_.clear();
@@ -104,7 +134,7 @@ void PlainTop::press(char letter) {
 void PlainTop::type(char letter) {
   if (is_enter(letter) || letter == escape_key) {
     const PlainKey key = *std::exchange(asking_, std::nullopt);
-    if (letter != escape_key && !trim(answer_).empty()) apply(key, trim(answer_));
+    if (letter != escape_key && !trim(answer_).empty()) return apply(key, trim(answer_));
   } else if (letter != '\b' && letter != '\x7f') {
     answer_ += letter;
   } else if (!answer_.empty()) {
@@ -120,11 +150,13 @@ void PlainTop::apply(const PlainKey& key, std::string_view answer) {
     complaint_ = error.message();
   }
   setup_.set_refresh(settings_.delay, settings_.zeroing);
-  if (snapshot_) page_.load(snapshot_, settings_);
-  if (key.letter == 's' && !page_.is_active(answer)) {
-    complaint_ = fmt::format("{} is not active: it has no samples now", answer);
-    settings_.annotated_symbol.clear();
-  }
+  ++settings_version_;
+  is_symbol_new_ = is_symbol_new_ || key.letter == 's';
+  // A person sees the question go at once, and the new page when it is ready.
+  if (!snapshot_ || is_interactive()) draw();
+  if (!snapshot_) return;
+  terminal_.hold_scripted_keys(true);
+  analyse();
 }
 
 }  // namespace hotline::commands

@@ -4,7 +4,7 @@
 #include <set>
 #include <string>
 
-#include "commands/live/plain_terminal.h"
+#include "commands/plain_terminal.h"
 #include "commands/top/plain_keys.h"
 #include "commands/top/plain_page.h"
 
@@ -13,13 +13,17 @@ namespace hotline::commands {
 // `top --stdio`: a page at each refresh, and single keys between them.
 class PlainTop final : public TopFrontEnd {
  public:
-  PlainTop(const TopSetup& setup, PlainSettings settings, PlainPage page, bool read_keys);
+  PlainTop(const TopSetup& setup, PlainSettings settings,
+           std::shared_ptr<analysis::Annotator> annotator, text::ListingStyle listing_style,
+           bool read_keys);
 
   void show(profile::SharedSnapshot snapshot) override;
   void show_last(profile::SharedSnapshot snapshot, std::string why) override;
   void run() override;
 
  private:
+  void analyse();
+  void take(PlainPage page, bool is_current);
   void draw();
   std::string remarks();
   void press(char letter);
@@ -28,16 +32,20 @@ class PlainTop final : public TopFrontEnd {
 
   const TopSetup& setup_;
   PlainSettings settings_;
-  PlainPage page_;
+  u64 settings_version_ = 0;
+  bool is_symbol_new_ = false;  // It was just typed, and may have no samples.
+  std::shared_ptr<PlainPageAnalyser> analyser_;
+  text::ListingStyle listing_style_;
   PlainTerminal terminal_;
-
+  tui::Background work_{terminal_};
   profile::SharedSnapshot snapshot_;
-
+  std::optional<PlainPage> page_;
   bool listing_keys_ = false;
   std::optional<PlainKey> asking_;
   std::string answer_;
-  std::string complaint_;  // About the last key.
-  std::string ending_;
+  std::string complaint_;              // About the last key.
+  std::optional<std::string> ending_;  // Why there will be no more snapshots.
+  bool is_last_page_ = false;
   std::set<std::string> told_;
 };
 

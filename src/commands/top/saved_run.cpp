@@ -7,7 +7,8 @@ namespace hotline::commands {
 
 using analysis::Field;
 
-SavedRun::SavedRun(const TopOptions& options, const Pipeline& pipeline, const TopSetup& setup)
+SavedRun::SavedRun(const TopOptions& options, const session::Pipeline& pipeline,
+                   const TopSetup& setup)
     : setup_(setup),
       file_(options.recording, pipeline, setup.notices, options.symbols),
       totals_(pipeline.description(), pipeline.modules(),

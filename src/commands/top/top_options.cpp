@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "commands/sampling_options.h"
+#include "commands/session_options.h"
 #include "commands/symbol_options.h"
 
 namespace hotline::commands {

@@ -8,8 +8,8 @@
 #include "commands/annotation/annotation_options.h"
 #include "commands/call_graph_options.h"
 #include "commands/list_options.h"
-#include "commands/live/refresh_clock.h"
-#include "commands/record/recording_sink.h"
+#include "session/live/live_loop.h"
+#include "session/record/recording_sink.h"
 
 namespace hotline::commands {
 
@@ -19,10 +19,10 @@ struct TopOptions {
   ListOptions list;
   AnnotationOptions annotation;
   binary::SymbolOptions symbols;
-  RecordingOptions recording;
+  session::RecordingOptions recording;
 
   std::optional<bool> plain;  // By default, unless there is a terminal.
-  double delay = RefreshClock::default_delay;
+  double delay = session::LiveLoop::default_delay;
   bool zeroing = false;
   size_t rows = 0;
   std::optional<double> least_samples;

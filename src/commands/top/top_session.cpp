@@ -12,8 +12,8 @@
 namespace hotline::commands {
 namespace {
 
-TopSetup setup_of_top(const TopOptions& options, const Pipeline& pipeline, text::LiveTarget target,
-                      std::shared_ptr<Notices> notices) {
+TopSetup setup_of_top(const TopOptions& options, const session::Pipeline& pipeline,
+                      text::LiveTarget target, std::shared_ptr<Notices> notices) {
   const CallGraphViewing* calls =
       options.calls.recording.enabled() ? &options.calls.viewing : nullptr;
   analysis::HotSpotQuery query = options.list.query(calls);
@@ -42,18 +42,20 @@ profile::Detail detail_for_top(const TopOptions& options, const TopSetup& setup)
 
 }  // namespace
 
-TopSession::TopSession(const TopOptions& options, const Pipeline& pipeline, text::LiveTarget target,
-                       std::shared_ptr<Notices> notices)
+TopSession::TopSession(const TopOptions& options, const session::Pipeline& pipeline,
+                       text::LiveTarget target, std::shared_ptr<Notices> notices)
     : options_(options),
       setup_(setup_of_top(options, pipeline, std::move(target), std::move(notices))),
-      profile_({setup_.run, setup_.modules, detail_for_top(options, setup_)}, options.zeroing),
-      clock_(options.delay, [this](Refresh kind) { refresh(kind); }),
-      history_(std::make_shared<SampleHistory>(setup_.run, setup_.modules)),
+      profile_(setup_.run, setup_.modules, detail_for_top(options, setup_)),
+      loop_(options.delay, options.zeroing,
+            {.show = std::bind_front(&TopSession::refresh, this),
+             .decay = [this](double factor) { profile_.decay(factor); }}),
+      history_(std::make_shared<session::SampleHistory>(setup_.run, setup_.modules)),
       annotation_(options.annotation.session(history_)) {
   return_large_blocks_when_freed();
   setup_.set_refresh = [this](double delay, bool zeroing) {
-    clock_.set_delay(delay);
-    profile_.set_zeroing(zeroing);
+    loop_.set_delay(delay);
+    loop_.set_zeroing(zeroing);
   };
   if (!options.recording.path.empty()) saved_.emplace(options, pipeline, setup_);
   front_end_ =
@@ -78,11 +80,12 @@ std::unique_ptr<TopFrontEnd> TopSession::make_plain_front_end() const {
   style.colour = wants_colour();
   // Input that is no terminal belongs to the command.
   const bool read_keys = options_.request.target.command.empty() || isatty(STDIN_FILENO) != 0;
-  return std::make_unique<PlainTop>(setup_, settings,
-                                    PlainPage(setup_, annotation_->annotator, style), read_keys);
+  return std::make_unique<PlainTop>(
+      setup_, settings, std::shared_ptr<analysis::Annotator>(annotation_, &annotation_->annotator),
+      style, read_keys);
 }
 
-void TopSession::refresh(Refresh kind) {
+void TopSession::refresh(const session::Refresh& refresh) {
   constexpr std::string_view topic = "pooled counts";
   if (profile_.is_pooling()) {
     setup_.notices->set(topic, Severity::note,
@@ -90,18 +93,27 @@ void TopSession::refresh(Refresh kind) {
   } else {
     setup_.notices->withdraw(topic);
   }
-  front_end_->show(profile_.refresh(kind));
+
+  auto snapshot = std::make_shared<profile::Snapshot>(profile_.snapshot());
+  const profile::Tally total = snapshot->total;
+  if (refresh.keeps_shown_counts) *snapshot = *last_cleared_;
+  // The last screen gives the rates of the whole run.
+  if (refresh.ending) snapshot->total = snapshot->recent = total;
+  snapshot->recent_seconds = refresh.seconds;
+  last_cleared_ = refresh.clears ? snapshot : nullptr;
+  if (refresh.ending) {
+    front_end_->show_last(snapshot, *refresh.ending);
+  } else {
+    front_end_->show(snapshot);
+  }
 }
 
-LiveRun::Work TopSession::work() {
-  std::vector<profile::SampleSink*> sinks{&profile_.sink(), &clock_};
+session::LiveRun::Work TopSession::work() {
+  std::vector<profile::SampleSink*> sinks{&profile_, &loop_};
   if (saved_) std::ranges::copy(saved_->sinks(), std::back_inserter(sinks));
   if (options_.dump_symbols) sinks.push_back(&symbol_dump_);
-  const auto show_last = [this](const std::string& why) {
-    front_end_->show_last(profile_.refresh(Refresh::last), why);
-  };
   return {*options_.plain ? sinks : history_->added_to(sinks),
-          options_.calls.viewing.ingest_options(), show_last,
+          options_.calls.viewing.ingest_options(), std::bind_front(&session::LiveLoop::end, &loop_),
           saved_ ? &saved_->file().output() : nullptr};
 }
 

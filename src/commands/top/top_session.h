@@ -3,13 +3,14 @@
 #include <memory>
 #include <optional>
 
-#include "commands/annotation/sample_history.h"
-#include "commands/live/live_run.h"
 #include "commands/top/front_end.h"
-#include "commands/top/live_profile.h"
 #include "commands/top/saved_run.h"
 #include "commands/top/symbol_dump.h"
 #include "commands/top/top_options.h"
+#include "profile/profile.h"
+#include "session/live/live_loop.h"
+#include "session/live/live_run.h"
+#include "session/sample_history.h"
 
 namespace hotline::commands {
 
@@ -17,11 +18,11 @@ namespace hotline::commands {
 class TopSession {
  public:
   // `options` must be settled, and outlive it. Throws Error.
-  TopSession(const TopOptions& options, const Pipeline& pipeline, text::LiveTarget target,
+  TopSession(const TopOptions& options, const session::Pipeline& pipeline, text::LiveTarget target,
              std::shared_ptr<Notices> notices);
 
   // What the pipeline's thread must feed, for as long as show() runs on another.
-  LiveRun::Work work();
+  session::LiveRun::Work work();
   void show() { front_end_->run(); }
 
   // Once the feeding has ended: closes the view and the file, calls `end_command`, which may take a
@@ -30,15 +31,16 @@ class TopSession {
 
  private:
   std::unique_ptr<TopFrontEnd> make_plain_front_end() const;
-  void refresh(Refresh kind);
+  void refresh(const session::Refresh& refresh);
 
   const TopOptions& options_;
   TopSetup setup_;
-  LiveProfile profile_;
-  RefreshClock clock_;
+  profile::Profile profile_;
+  profile::SharedSnapshot last_cleared_;
+  session::LiveLoop loop_;
   std::optional<SavedRun> saved_;
   SymbolDump symbol_dump_;
-  std::shared_ptr<SampleHistory> history_;
+  std::shared_ptr<session::SampleHistory> history_;
   std::shared_ptr<tui::AnnotationSession> annotation_;
   std::unique_ptr<TopFrontEnd> front_end_;
 };

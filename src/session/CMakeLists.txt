@@ -1,0 +1,1 @@
+hotline_library(session USES capture perfdata ingest analysis)

@@ -1,0 +1,57 @@
+#include "session/pipeline.h"
+
+#include <ctime>
+
+namespace hotline::session {
+namespace {
+
+binary::SampledMachine machine_of(const records::RunDescription& run) {
+  const perf_event_attr& attr = run.events.front().attr;
+  binary::SampledMachine machine{
+      .live = run.live,
+      .architecture = run.architecture(),
+      .os_release = run.os_release,
+      .monotonic_clock = attr.use_clockid != 0 && attr.clockid == CLOCK_MONOTONIC};
+  for (const records::RecordedBuildId& entry : run.build_ids) {
+    machine.build_ids[entry.path] = entry.id;
+  }
+  return machine;
+}
+
+// The table keeps a reference to the notices, and snapshots keep the table.
+struct ModulesWithNotices {
+  ModulesWithNotices(const binary::SymbolOptions& symbols, std::shared_ptr<Notices> shared_notices)
+      : notices(std::move(shared_notices)), table(symbols, *notices) {}
+
+  std::shared_ptr<Notices> notices;
+  binary::ModuleTable table;
+};
+
+}  // namespace
+
+std::shared_ptr<binary::ModuleTable> make_module_table(const binary::SymbolOptions& symbols,
+                                                       std::shared_ptr<Notices> notices) {
+  const auto modules = std::make_shared<ModulesWithNotices>(symbols, std::move(notices));
+  return {modules, &modules->table};
+}
+
+Pipeline::Pipeline(records::RecordSource& source, const binary::SymbolOptions& symbols,
+                   const std::shared_ptr<Notices>& notices)
+    : Pipeline(source, make_module_table(symbols, notices), notices) {}
+
+Pipeline::Pipeline(records::RecordSource& source, std::shared_ptr<binary::ModuleTable> modules,
+                   std::shared_ptr<Notices> notices)
+    : source_(source),
+      notices_(std::move(notices)),
+      run_(std::make_shared<records::RunDescription>(source.description())),
+      modules_(std::move(modules)),
+      machine_(modules_->add_machine(machine_of(*run_))) {}
+
+void Pipeline::run(std::vector<profile::SampleSink*> sinks, ingest::IngestOptions options) {
+  modules_->select_machine(machine_);
+  ingest::Ingest ingest(*run_, *modules_, *notices_, std::move(sinks), options);
+  while (const std::optional<records::Batch> batch = source_.next_batch()) ingest.consume(*batch);
+  ingest.finish();
+}
+
+}  // namespace hotline::session
