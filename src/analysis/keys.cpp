@@ -239,7 +239,8 @@ Field field_named(std::string_view typed) {
   std::string name(typed);
   for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<u8>(letter)));
   Fields fields = all_keys();
-  for (u8 measure = 0; measure < measure_table.size(); ++measure) fields.push_back(Field{measure});
+  for (size_t measure = 0; measure < measure_table.size(); ++measure)
+    fields.push_back(static_cast<Field>(measure));
   std::vector<std::string_view> known;
   for (const Field field : fields) {
     if (name_of(field).starts_with(name)) return field;

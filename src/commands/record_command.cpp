@@ -1,14 +1,43 @@
+#include <algorithm>
+#include <array>
+#include <string_view>
+
+#include <fmt/format.h>
+#include <linux/perf_event.h>
+
+#include "base/error.h"
+#include "base/integers.h"
+#include "base/string_tools.h"
 #include "capture/registers.h"
 #include "commands/call_graph_options.h"
 #include "commands/command.h"
 #include "commands/console.h"
-#include "commands/record/branch_filter.h"
 #include "commands/sampling_options.h"
 #include "commands/session_options.h"
 #include "session/record/recorder.h"
 
 namespace hotline::commands {
 namespace {
+
+// The argument of -j, such as "any_call,u", as PERF_SAMPLE_BRANCH_* bits. Throws Error.
+u64 parse_branch_filter(std::string_view list) {
+  // In the order of the kernel's bits.
+  constexpr auto names = std::to_array<std::string_view>(
+      {"u", "k", "hv", "any", "any_call", "any_ret", "ind_call", "abort_tx", "in_tx", "no_tx",
+       "cond", "stack", "ind_jmp", "call", "no_flags", "no_cycles", "save_type", "hw_index",
+       "priv"});
+  u64 bits = 0;
+  for (const std::string_view word : split(list, ',')) {
+    const auto name = std::ranges::find(names, word);
+    if (name == names.end()) {
+      throw Error(fmt::format("unknown branch filter '{}'", word),
+                  fmt::format("the filters are {}", fmt::join(names, ", ")));
+    }
+    bits |= u64{1} << (name - names.begin());
+  }
+  const bool names_a_kind = (bits & ~u64{PERF_SAMPLE_BRANCH_PLM_ALL}) != 0;
+  return names_a_kind ? bits : bits | PERF_SAMPLE_BRANCH_ANY;
+}
 
 class RecordCommand final : public Command {
  public:

@@ -162,7 +162,7 @@ std::string OutputFile::finish() {
 // Returns a path that leads to the recording. A file that has lost its name can still be copied.
 std::string OutputFile::rescue() {
   std::error_code unknown;
-  const std::string present =
+  std::string present =
       std::filesystem::read_symlink(fmt::format("/proc/self/fd/{}", file_.get()), unknown);
   const bool has_staging_name = is_file_at(file_, staging_path_);
   if (!has_staging_name && is_file_at(file_, present)) return present;

@@ -1,27 +1,63 @@
 #include "commands/report/report.h"
 
 #include <algorithm>
+#include <chrono>
+#include <condition_variable>
+#include <cstdlib>
+#include <mutex>
+#include <string>
+#include <thread>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "analysis/calls/name_preloader.h"
+#include "base/notices.h"
 #include "base/printable.h"
 #include "commands/browse.h"
 #include "commands/console.h"
 #include "commands/file_summary.h"
-#include "commands/report/download_watch.h"
 #include "profile/profile.h"
+#include "profile/snapshot.h"
 #include "records/event_stacks.h"
 #include "session/few_samples.h"
 #include "session/messages.h"
 #include "text/hot_spot_json.h"
 #include "text/missing_names_text.h"
 #include "text/no_rows_text.h"
+#include "tui/application.h"
 #include "tui/browser/recording_header.h"
 #include "tui/pager.h"
 
 namespace hotline::commands {
+namespace {
+
+// A recording's browser sleeps until something wakes it. While the returned thread lives, it is
+// woken as debuginfod makes progress, and gets the snapshot again when there are new names.
+// Without DEBUGINFOD_URLS there is nothing to wait for, and no thread.
+std::jthread watch_downloads(tui::Application& application, profile::SharedSnapshot snapshot,
+                             const Notices& notices) {
+  if (std::getenv("DEBUGINFOD_URLS") == nullptr) return {};
+  const u64 first_version = snapshot->modules->names_version();
+  return std::jthread(
+      [&application, &notices, snapshot, first_version](const std::stop_token& stop) {
+        constexpr std::chrono::milliseconds interval{500};
+        std::mutex mutex;
+        std::unique_lock lock(mutex);
+        std::condition_variable_any sleeper;
+        u64 seen_version = first_version;
+        std::string seen_notices;
+        while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
+          const u64 version = snapshot->modules->names_version();
+          if (std::exchange(seen_version, version) != version) application.publish(snapshot);
+          std::string texts;
+          for (const Notice& notice : notices.list(true)) texts += notice.text;
+          if (std::exchange(seen_notices, texts) != texts) application.post([] {});
+        }
+      });
+}
+
+}  // namespace
 
 using analysis::Field;
 

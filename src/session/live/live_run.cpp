@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "session/few_samples.h"
 
 namespace hotline::session {

@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "tui/application.h"
 #include "tui/background.h"
 #include "tui/browser/browser_setup.h"
 #include "tui/browser/list_painter.h"

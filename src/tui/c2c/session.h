@@ -8,6 +8,7 @@
 #include "analysis/c2c/analyser.h"
 #include "text/c2c/layout.h"
 #include "text/c2c/perf_tables.h"
+#include "tui/application.h"
 #include "tui/background.h"
 #include "tui/view.h"
 

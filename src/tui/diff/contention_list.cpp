@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "text/diff/layout.h"
 #include "tui/application.h"
 #include "tui/c2c/session.h"
 #include "tui/pager.h"
