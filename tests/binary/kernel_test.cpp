@@ -98,7 +98,9 @@ TEST(KernelNames, OfAGuestNeedItsOwnList) {
 TEST(KernelNames, ComeFromTheRunningKernelOnlyIfItIsTheSameBuild) {
   const Lookup<std::string> list = read_file(running_kallsyms);
   const auto text = Kallsyms(list ? list->substr(0, 1 << 16) : "").address_of_anchor("_text");
-  if (!text || running_kernel_build_id().empty()) GTEST_SKIP() << "the kernel hides its addresses";
+  if (!text || running_kernel_build_id().empty()) {
+    GTEST_SKIP() << "skipped because the kernel hides its addresses";
+  }
   TestModules same;
   const u64 moved = *text + 0x200000;
   const Module& rebooted = map_kernel(same, moved, running_kernel_build_id());

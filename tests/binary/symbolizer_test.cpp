@@ -86,7 +86,7 @@ Lack debug_package(const std::string& path, const std::string& package) {
 TEST(Symbolizer, AgreesOnPython) {
   NEEDS(program("llvm-symbolizer-19"));
   if (const Lack lack = debug_package("/usr/bin/python3.11", "python3.11-dbg"))
-    GTEST_SKIP() << *lack;
+    GTEST_SKIP() << "skipped because " << *lack;
   expect_agreement("/usr/bin/python3.11");
 }
 
@@ -98,7 +98,8 @@ TEST(Symbolizer, AgreesOnCpp) {
 TEST(SlowSymbolizer, AgreesOnCeph) {
   NEEDS(program("llvm-symbolizer-19"));
   const std::string path = "/usr/lib/x86_64-linux-gnu/ceph/libceph-common.so.2";
-  if (const Lack lack = debug_package(path, "librados2-dbg")) GTEST_SKIP() << *lack;
+  if (const Lack lack = debug_package(path, "librados2-dbg"))
+    GTEST_SKIP() << "skipped because " << *lack;
   expect_agreement(path);
 }
 

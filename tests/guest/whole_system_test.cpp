@@ -17,6 +17,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Key;
 using testing::Not;
+using testing::StartsWith;
 
 // What whole_system.sh left behind. Its recordings are read here, on another kernel, so the names
 // can only come from the files and from the guest's build-id cache.
@@ -32,15 +33,15 @@ class Results {
   }
 
   void check_targets() const {
-    EXPECT_THAT(rows("all", "comm,sym"),
-                AllOf(Contains(Key("first|[.] heavy")), Contains(Key("second|[.] heavy"))));
+    EXPECT_THAT(rows("all", "comm,sym"), AllOf(Contains(Key("first|[.] heavy [first]")),
+                                               Contains(Key("second|[.] heavy [second]"))));
     EXPECT_THAT(rows("user", "comm"), ElementsAre(Key("second")));
     EXPECT_THAT(rows("cgroup", "comm,sym"),
-                AllOf(Contains(Key("second|[.] heavy")), Not(Contains(Key("first|[.] heavy")))));
+                AllOf(Contains(Key("second|[.] heavy")), Not(Contains(Key(StartsWith("first|"))))));
     EXPECT_THAT(said("bare_cgroup"), HasSubstr("no perf_event controller"));
     EXPECT_THAT(said("missing_cgroup"), HasSubstr("cannot open the cgroup /sys/fs/cgroup/absent"));
     EXPECT_THAT(rows("cpu", "cpu"), ElementsAre(Key("001")));
-    EXPECT_THAT(rows("cpu", "comm,sym"), Contains(Key("mover|[.] heavy")));
+    EXPECT_THAT(rows("cpu", "comm,sym"), Contains(Key(StartsWith("mover|[.] heavy"))));
   }
 
   void check_paranoid_levels() const {
@@ -93,12 +94,12 @@ class Results {
     EXPECT_THAT(rows("full", "sym"), Contains(Key("[.] heavy")));
     EXPECT_THAT(said("full_cache"),
                 AllOf(HasSubstr("wrote"), HasSubstr("No space left on device")));
-    EXPECT_THAT(said("slow_kernel"), HasSubstr("sampling at 300 Hz"));
+    EXPECT_THAT(said("slow_kernel"), HasSubstr("sampling at under 300 Hz"));
   }
 
  private:
   static testing::Matcher<SampleCounts> has_kernel_rows() {
-    return Contains(Key(testing::StartsWith("[k]")));
+    return Contains(Key(StartsWith("[k]")));
   }
 
   std::string said(const std::string& step) const { return guest_.step(step).err; }
