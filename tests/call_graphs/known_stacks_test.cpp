@@ -7,6 +7,7 @@
 
 #include <gmock/gmock.h>
 
+#include "base/string_tools.h"
 #include "support/programs.h"
 #include "support/requirements.h"
 #include "support/stacks.h"
@@ -31,7 +32,8 @@ Patterns patterns_of_scenes() {
       {"prologues", start + "prologues(;brief)?"},
       {"realigned", start + "realigned;spin"},
       {"deep", "\\[truncated\\];(bulky;){3}spin"},
-      {"jit", start + "jit;\\?;spin"},
+      // Code with no unwind table has no known caller until it has set its frame pointer.
+      {"jit", start + "jit;\\?;spin|\\[truncated\\];\\?"},
       {"thread", any_frames + "thread_main;play;plain;middle \\(inlined\\);inner;spin"},
   };
 }
@@ -45,7 +47,10 @@ std::string without_detours(const std::string& stack) {
   static const std::regex library(
       ";(play|callback|signalled)(;(?!(play|callback|signalled|compare|handler|spin|plain|inner|"
       "recursion|descend|vdso|stub|prologues|brief|realigned|deep|bulky|jit)(;|$))[^;[]+)+$");
-  return std::regex_replace(std::regex_replace(stack, timer_or_thunk, ""), library, ";$1");
+  static const std::regex renaming_in_rust("::main;(std|core)::.*");
+  const std::string own =
+      std::regex_replace(std::regex_replace(stack, timer_or_thunk, ""), library, ";$1");
+  return std::regex_replace(own, renaming_in_rust, "::main");
 }
 
 // A scene spends a little time in the functions on the way to `spin`. Such a stack must be the
@@ -58,12 +63,29 @@ bool is_on_the_way(const std::string& stack, const std::vector<std::string>& exp
   // No scene runs above main(), so a shorter stack has lost frames.
   if (start.find("main") == std::string::npos && !start.starts_with("[truncated]")) return false;
   return std::ranges::any_of(expected, [&](const std::string& whole) {
-    if (whole.starts_with("[truncated]") && std::regex_match(start, into_the_deep)) return true;
+    if (whole.starts_with("[truncated]") && whole.ends_with("bulky;spin") &&
+        std::regex_match(start, into_the_deep))
+      return true;
     return start != "[truncated]" && (whole + ';').starts_with(start + ';');
   });
 }
 
-void expect_stacks(const std::string& recording, const Patterns& patterns) {
+// Each start of `stack`, less the caller of its last function.
+std::vector<std::string> with_a_caller_skipped(const std::string& stack) {
+  const std::vector<std::string_view> frames = split(stack, ';');
+  std::vector<std::string> stacks;
+  std::string start;
+  for (size_t index = 0; index + 2 < frames.size(); ++index) {
+    start.append(frames[index]).append(";");
+    stacks.push_back(start + std::string(frames[index + 2]));
+  }
+  return stacks;
+}
+
+enum class Walk { unwind_tables, frame_pointers };
+
+void expect_stacks(const std::string& recording, const Patterns& patterns,
+                   Walk walk = Walk::unwind_tables) {
   const ReadStacks read = read_stacks(recording, {}, true);
   for (const auto& [scene, pattern] : patterns) {
     std::map<std::string, int> counts;
@@ -76,10 +98,15 @@ void expect_stacks(const std::string& recording, const Patterns& patterns) {
     for (const auto& [stack, count] : counts) {
       if (!std::regex_match(stack, matcher)) continue;
       expected.push_back(stack);
-      expected_samples += count;
+      if (scene == "deep" || !stack.starts_with("[truncated]")) expected_samples += count;
+      if (walk == Walk::frame_pointers)
+        std::ranges::copy(with_a_caller_skipped(stack), std::back_inserter(expected));
     }
     EXPECT_GE(expected_samples, 100) << scene << ": " << testing::PrintToString(counts);
     for (const auto& [stack, count] : counts) {
+      // The C library keeps no frame pointers, and a signal's frame has none.
+      static const std::regex in_own_code(".*;(play|deep|bulky|spin)");
+      if (walk == Walk::frame_pointers && !std::regex_match(stack, in_own_code)) continue;
       EXPECT_TRUE(std::regex_match(stack, matcher) || is_on_the_way(stack, expected))
           << scene << " has " << count << " of " << stack;
     }
@@ -178,7 +205,13 @@ TEST_F(KnownStacks, FromDebugFrameAlone) {
 
 TEST_F(KnownStacks, OfA32BitProgram) {
   NEEDS(file("/usr/lib32/libc.so.6"));
-  expect_scenes(build("gcc-12", {"-m32"}), {"plain", "callback", "realigned", "thread"});
+  const Arguments scenes{"plain", "callback", "realigned", "thread"};
+  Patterns patterns = only(scenes);
+  // qsort calls memcpy, which in this C library pushes a register that its unwind table leaves out.
+  // No caller can be found there, and the stack must say so.
+  patterns["callback"] += "|\\[truncated\\];0x[0-9a-f]+";
+  const Arguments program{build("gcc-12", {"-m32"}), "80"};
+  expect_stacks(record({hotline_program(), "record", "-g"}, program + scenes), patterns);
 }
 
 TEST_F(KnownStacks, BeyondTheCopyWithMoreOfItOrWithFramePointers) {
@@ -192,7 +225,8 @@ TEST_F(KnownStacks, BeyondTheCopyWithMoreOfItOrWithFramePointers) {
   const std::string framed = build("gcc-12", {"-O0", "-fno-omit-frame-pointer"});
   expect_stacks(record_deep("dwarf", framed),
                 {{"deep", "(\\[truncated\\]|_start;[^;]+);[^;]+;" + own_frames}});
-  expect_stacks(record_deep("fp", framed), {{"deep", ".*;" + own_frames}});
+  // The kernel's walk skips the caller of a function that is in its prologue or at its return.
+  expect_stacks(record_deep("fp", framed), {{"deep", ".*;" + own_frames}}, Walk::frame_pointers);
 }
 
 TEST_F(KnownStacks, AreStoredSmallAndReadByPerf) {

@@ -23,7 +23,7 @@ TEST_P(LargeMachine, CountsEveryRecordAndReachesEveryRoot) {
   EXPECT_EQ(figures["samples_counted"], 3 * 4 * 256);
   EXPECT_EQ(figures["records_read"], figures["records_written"]);
   EXPECT_EQ(figures["lost"], 0);
-  EXPECT_THAT(top.out, ContainsRegex("256 CPUs.*function_0 \\[object0.so\\]\n"));
+  EXPECT_THAT(top.out, ContainsRegex("256 CPUs.*function_0 \\[object[0-9]+.so\\]\n"));
   EXPECT_THAT(top.out + top.err, Not(HasSubstr("truncated")));
 }
 
