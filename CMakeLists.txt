@@ -28,7 +28,7 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
-foreach(folder base records capture perfdata binary isa process unwind profile sharing ingest
+foreach(folder base records capture perfdata isa binary process unwind profile sharing ingest
                analysis session text tui export commands)
   add_subdirectory(src/${folder})
 endforeach()

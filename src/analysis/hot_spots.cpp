@@ -82,7 +82,7 @@ std::vector<std::vector<records::EventIndex>> event_sets(const records::RunDescr
   std::optional<records::EventIndex> leader;
   for (records::EventIndex index = 0; index < run.events.size(); ++index) {
     const records::Event& event = run.events[index];
-    if (event.is_dummy()) continue;
+    if (!event.is_metric()) continue;
     if (!grouped || !leader || event.group_leader != leader) sets.emplace_back();
     sets.back().push_back(index);
     leader = event.group_leader;

@@ -186,16 +186,16 @@ constexpr auto key_table = std::to_array<Key>({
      .noun = "CPU",
      .option = "--cpu",
      .value = [](const KeySource& source) -> KeyValue {
-       return {{}, {source.task->labels[Label::cpu]}};
+       return {{}, {source.task->labels[Label::cpu].number}};
      },
      .cell =
          [](const KeySource& source, bool /*verbose*/) {
-           const i64 cpu = source.task->labels[Label::cpu];
+           const i64 cpu = source.task->labels[Label::cpu].number;
            return fmt::format("{}{:03}", cpu < 0 ? "-" : "", std::abs(cpu));
          },
      .json =
          [](const KeySource& source) {
-           const i64 cpu = source.task->labels[Label::cpu];
+           const i64 cpu = source.task->labels[Label::cpu].number;
            return cpu < 0 ? JsonMembers{{"cpu", nullptr}} : JsonMembers{{"cpu", cpu}};
          },
      .is_number = true,
@@ -217,6 +217,14 @@ constexpr auto key_table = std::to_array<Key>({
      .matches = file_matches,
      .is_ragged = true,
      .needs_lines = true},
+    {.name = "core_type",
+     .heading = "Core Type",
+     .noun = "core type",
+     .value = [](const KeySource& source) -> KeyValue {
+       const char* type = source.task->labels[Label::core_type].text;
+       return {type != nullptr ? type : "-"};
+     },
+     .needed_label = Label::core_type},
 });
 
 struct Measure {

@@ -89,6 +89,8 @@ class ModuleTable {
   std::vector<const Module*> all() const;
   // Grows when a download or a JIT map has changed some answers: forget those remembered.
   u64 names_version() const;
+  // Gives text the lifetime of the table. Equal texts are stored once.
+  const char* keep(std::string text) const { return (*this)[unknown].keep(std::move(text)).data(); }
 
   // The ingesting thread, as records arrive. These are quick: they hold files open, and parse
   // nothing large. Mappings of one build of a file share a module.

@@ -76,8 +76,7 @@ class HardwareTrials {
 
   Ability precision() const {
     Ability ability = attempt("Precise events", {.events = {"cycles:p"}}, "", "");
-    // Arm's PMUs accept any precision, and ignore it.
-    if (host_architecture() == Architecture::arm64) ability.present = false;
+    if (names_.has_arm_cores()) ability.present = false;
     if (ability.present) {
       const u64 level = choose({}).front().event.attr.precise_ip;
       ability.detail = fmt::format("cycles:{}", std::string(level, 'p'));
@@ -91,14 +90,10 @@ class HardwareTrials {
     const std::string name = "Memory events";
     const std::string instead =
         timer_shows_accesses() ? "`hotline c2c` finds false sharing with the timer instead" : "";
-    const Lookup<MemoryEvents> found = find_memory_events();
-    if (!found) return {name, false, found.miss().reason, instead};
-    if (!found->blind_to_contention.empty()) {
-      return {name, false, found->blind_to_contention, instead};
-    }
-    Request request;
-    found->add_to(request);
-    return attempt(name, request, fmt::to_string(fmt::join(found->events, ",")), instead);
+    const Lookup<MemoryEvents> found = try_memory_events({.target = {.command = {"true"}}}).events;
+    const std::string& lack = found ? found->blind_to_contention : found.miss().reason;
+    if (!lack.empty()) return {name, false, lack, instead};
+    return {name, true, fmt::to_string(fmt::join(found->events, ","))};
   }
 
   const EventNames& names_;

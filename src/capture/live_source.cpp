@@ -55,6 +55,7 @@ struct LiveSource::State {
   std::optional<DoubleCountFilter> filter;
   std::optional<GapRepair> gap_repair;
   std::optional<CpuChanges> cpu_changes;
+  std::optional<Multiplexing> multiplexing;
   std::optional<KernelRings> rings;
   DeclaredIds declared_ids;
   std::optional<RingSource> source;
@@ -152,7 +153,9 @@ void LiveSource::State::start_reading(const Request& request) {
   cpu_changes.emplace(
       CpuChanges::Opening{scope, specs, cpu_rings, *events, ring_size},
       [this] { gap_repair->note_gap(); }, notices);
-  rings.emplace(cpu_rings, *events, *cpu_changes, command ? command->exit_notifier().get() : -1,
+  multiplexing.emplace(run.events, *events);
+  rings.emplace(cpu_rings, *events, *cpu_changes, *multiplexing,
+                command ? command->exit_notifier().get() : -1,
                 watchpoints ? &*watchpoints : nullptr, notices);
   source.emplace(run, *rings, ReaderOptions{.realtime_priority = request.realtime_priority});
 }

@@ -4,6 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
+#include "capture/opening/event_choice.h"
+
 namespace hotline::capture {
 namespace {
 
@@ -25,12 +28,37 @@ void add_intel_events(const Pmu& pmu, u32 load_latency, std::vector<std::string>
 
 // IBS samples operations of every kind. Its latency filter starts at 128 cycles.
 MemoryEvents amd_events(const Pmu& ibs, u32 load_latency) {
-  const bool filters = has_term(ibs, "ldlat") && load_latency >= 128;
-  MemoryEvents found{{filters ? fmt::format("ibs_op/ldlat={}/", load_latency) : "ibs_op//"}};
+  std::vector<std::string> terms;
+  if (has_term(ibs, "ldlat") && load_latency >= 128) {
+    terms.push_back(fmt::format("ldlat={}", load_latency));
+  }
+  // The hardware cannot leave out the kernel. With this term, the kernel does so itself.
+  if (has_term(ibs, "swfilt")) terms.emplace_back("swfilt=1");
+  MemoryEvents found{{fmt::format("ibs_op/{}/", fmt::join(terms, ","))}};
   if (ibs.capability("zen4_ibs_extensions") != "1") {
     found.blind_to_contention = "before Zen 4, AMD's IBS does not report modified lines";
   }
   return found;
+}
+
+std::string why_refused(const Error& refusal, const std::vector<std::string>& events,
+                        const Request& request, const Scope& scope,
+                        const Permissions& permissions) {
+  if (!events.front().starts_with("ibs_op/")) {
+    return fmt::format("the memory events that this machine lists do not open ({})",
+                       refusal.what());
+  }
+  const bool filters = events.front().find("swfilt") != std::string::npos;
+  if (!filters && !permissions.kernel) {
+    return "this kernel's IBS cannot leave out kernel code, which this user may not sample";
+  }
+  if (!filters && (request.only_user || request.only_kernel)) {
+    return "this kernel's IBS cannot tell user code from kernel code";
+  }
+  if (scope.kind != Scope::Kind::cpus) {
+    return "IBS does not open for single processes, which needs Linux 6.2 (-a works without)";
+  }
+  return fmt::format("IBS does not open ({})", refusal.what());
 }
 
 }  // namespace
@@ -59,6 +87,24 @@ Lookup<MemoryEvents> find_memory_events(u32 load_latency, std::string_view pmu_f
   if (!intel.events.empty()) return intel;
   return Miss{std::ranges::any_of(pmus, &Pmu::is_core) ? "this machine's PMU has no memory events"
                                                        : "this machine has no hardware PMU"};
+}
+
+MemoryEventTrial try_memory_events(Request request, u32 load_latency) {
+  const Lookup<MemoryEvents> found = find_memory_events(load_latency);
+  if (!found) return {found};
+  found->add_to(request);
+  Notices unheard;
+  const Permissions permissions = Permissions::probe();
+  const Scope scope = resolve_target(request.target, permissions, unheard);
+  try {
+    for (const EventSpec& spec : choose_events(request, {}, scope, permissions, unheard)) {
+      if (!spec.best_precision || spec.event.attr.precise_ip != 0) continue;
+      return {Miss{"this machine's memory events are not precise, and so give no addresses"}, true};
+    }
+    return {found};
+  } catch (const Error& refusal) {
+    return {Miss{why_refused(refusal, found->events, request, scope, permissions)}, true};
+  }
 }
 
 }  // namespace hotline::capture

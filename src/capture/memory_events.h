@@ -27,4 +27,14 @@ struct MemoryEvents {
 Lookup<MemoryEvents> find_memory_events(u32 load_latency = MemoryEvents::default_load_latency,
                                         std::string_view pmu_folder = system_pmu_folder);
 
+struct MemoryEventTrial {
+  Lookup<MemoryEvents> events;  // A miss says why they cannot be used.
+  bool was_refused = false;     // The machine lists them, and they do not open.
+};
+
+// The one decision of `c2c` and `doctor`: the machine's events, if they open for this user and for
+// the target of `request`. Throws Error if that target cannot be sampled at all.
+MemoryEventTrial try_memory_events(Request request,
+                                   u32 load_latency = MemoryEvents::default_load_latency);
+
 }  // namespace hotline::capture

@@ -36,6 +36,7 @@ class AnnotateCommand final : public Command {
 
   void declare(Options& options) override {
     declare_input_options(options, input_);
+    declare_hybrid_option(options, input_.merge_core_types);
     declare_choice(options);
     declare_output(options);
     annotation_.declare(options);

@@ -17,6 +17,7 @@
 #include "export/folded.h"
 #include "export/html/profile_page.h"
 #include "export/pprof.h"
+#include "records/core_types.h"
 #include "session/merge/merged_input.h"
 #include "session/messages.h"
 #include "sharing/collector.h"
@@ -52,7 +53,7 @@ std::vector<records::EventIndex> events_called(const std::string& name,
   std::vector<records::EventIndex> modified;
   std::vector<std::string> names;
   for (const auto& set : analysis::event_sets(run, false)) {
-    names.push_back(run.events[set.front()].name);
+    names.push_back(run.events[set.front()].metric_name());
     if (name.empty() || names.back() == name) exact.push_back(set.front());
     if (names.back().starts_with(name + ":")) modified.push_back(set.front());
   }
@@ -85,6 +86,7 @@ class ExportCommand final : public Command {
 
   void declare(Options& options) override {
     declare_input_options(options, input_);
+    declare_hybrid_option(options, input_.merge_core_types);
     options.value(
         "--format", "FORMAT",
         [this](std::string_view name) { format_ = parse_export_format(name); },
@@ -116,6 +118,7 @@ class ExportCommand final : public Command {
     }
 
     symbols_.force = input_.force;
+    if (!records::core_type_in(event_).empty()) input_.merge_core_types = false;
     session::MergedInput input(input_, symbols_, notices_);
     const exports::Subject subject = read(input);
     destination.write(convert(subject));

@@ -40,6 +40,11 @@ void declare_input_options(Options& options, session::InputListOptions& inputs) 
   options.flag("-f,--force", inputs.force, "Read a file that belongs to another user");
 }
 
+void declare_hybrid_option(Options& options, bool& merge_core_types) {
+  options.flag("--hybrid-merge", merge_core_types,
+               "Count all types of core together, unless --no-hybrid-merge");
+}
+
 void declare_filter_options(Options& options, session::SampleFilter& samples) {
   options.value(
       "--time", "RANGES",

@@ -11,6 +11,8 @@ namespace hotline::commands {
 void declare_input_options(Options& options, session::InputOptions& input);
 // The same, where -i may be repeated.
 void declare_input_options(Options& options, session::InputListOptions& inputs);
+
+void declare_hybrid_option(Options& options, bool& merge_core_types);
 // --time, -C, --pid and --tid.
 void declare_filter_options(Options& options, session::SampleFilter& samples);
 // -o, -z, -N, -q and -v, in a section of their own.

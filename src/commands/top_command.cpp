@@ -22,7 +22,7 @@ class TopCommand final : public Command {
   int run(const std::vector<std::string>& operands) override {
     options_.settle(operands);
     const auto notices = std::make_shared<Notices>();
-    session::LiveRun live(options_.request, options_.symbols, notices);
+    session::LiveRun live(options_.request, options_.symbols, notices, options_.merge_core_types);
     TopSession top(options_, live.pipeline(),
                    {live.source().target_name(), live.source().cpu_count()}, notices);
     live.run(top.work(), [&] { top.show(); });

@@ -35,10 +35,12 @@ PackedArray<u64> user_return_addresses(PackedArray<u64> chain) {
 }  // namespace
 
 BatchUnwinder::BatchUnwinder(const records::RunDescription& run, const records::Decoder& decoder,
-                             process::Machine& machine, unwind::RuleBook& rules)
+                             process::Machine& machine, const binary::ModuleTable& modules,
+                             unwind::RuleBook& rules)
     : run_(run),
       decoder_(decoder),
       machine_(machine),
+      skew_guard_(run, modules),
       workers_(usable_cpus(), Worker{{rules, run.architecture()}}) {}
 
 size_t BatchUnwinder::unwind_start_of(records::Batch batch) {
@@ -48,18 +50,32 @@ size_t BatchUnwinder::unwind_start_of(records::Batch batch) {
     if (changes_address_spaces(record)) break;
   }
   for (Worker& worker : workers_) worker.frames.clear();
+  work_on_all();
+  cut_skewed_stacks();
+  return jobs_.size();
+}
 
+void BatchUnwinder::work_on_all() {
   const size_t count = jobs_.size();
-  if (count <= (run_.live ? most_for_one_live_thread : records_in_a_task)) {
-    work(jobs_, 0);
-    return count;
-  }
+  if (count <= (run_.live ? most_for_one_live_thread : records_in_a_task)) return work(jobs_, 0);
   parallel_for(
       (count + records_in_a_task - 1) / records_in_a_task, [&](size_t task, size_t worker) {
         const size_t first = task * records_in_a_task;
         work(std::span(jobs_).subspan(first, std::min(records_in_a_task, count - first)), worker);
       });
-  return count;
+}
+
+void BatchUnwinder::cut_skewed_stacks() {
+  for (size_t index = 0; index < jobs_.size(); ++index) {
+    if (const auto event = jobs_[index].suspect) skew_guard_.learn_from(*event, *result(index));
+  }
+  for (size_t index = 0; index < jobs_.size(); ++index) {
+    Job& job = jobs_[index];
+    if (!job.suspect) continue;
+    const UnwoundStack believed = skew_guard_.cut(*job.suspect, *result(index));
+    job.count = believed.frames.size();
+    job.ending = believed.ending;
+  }
 }
 
 BatchUnwinder::Job BatchUnwinder::job_for(records::Record record) {
@@ -77,7 +93,8 @@ BatchUnwinder::Job BatchUnwinder::job_for(records::Record record) {
     return {};
   }
   return {machine_.thread(fields_.pid, fields_.tid).process,
-          {fields_.user_registers, fields_.user_stack, user_return_addresses(fields_.callchain)}};
+          {fields_.user_registers, fields_.user_stack, user_return_addresses(fields_.callchain)},
+          skew_guard_.suspects(fields_) ? std::optional(fields_.event) : std::nullopt};
 }
 
 void BatchUnwinder::work(std::span<Job> jobs, size_t worker) {

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "ingest/skew_guard.h"
 #include "process/machine.h"
 #include "records/decoder.h"
 #include "records/record_source.h"
@@ -12,18 +13,13 @@
 
 namespace hotline::ingest {
 
-// The user part of a stack.
-struct UnwoundStack {
-  std::span<const unwind::UnwoundFrame> frames;
-  unwind::Ending ending = unwind::Ending::root;
-};
-
 // Unwinds samples on all cores, ahead of their turn. That is sound between two records that change
 // what is mapped where, and the result does not depend on the number of threads.
 class BatchUnwinder {
  public:
   BatchUnwinder(const records::RunDescription& run, const records::Decoder& decoder,
-                process::Machine& machine, unwind::RuleBook& rules);
+                process::Machine& machine, const binary::ModuleTable& modules,
+                unwind::RuleBook& rules);
 
   // Unwinds the samples among the first records of `batch`, and returns how many records those
   // are: at least one. They must all have been applied to the machine before the next call.
@@ -36,6 +32,7 @@ class BatchUnwinder {
   struct Job {
     std::shared_ptr<const process::Process> process;  // Null if there is nothing to do.
     unwind::SampledState state;
+    std::optional<records::EventIndex> suspect;  // Its event, if it may be skewed.
     // The result, among the frames of one worker.
     u32 worker = 0;
     u32 first = 0;
@@ -51,10 +48,13 @@ class BatchUnwinder {
 
   Job job_for(records::Record record);
   void work(std::span<Job> jobs, size_t worker);
+  void work_on_all();
+  void cut_skewed_stacks();
 
   const records::RunDescription& run_;
   const records::Decoder& decoder_;
   process::Machine& machine_;
+  SkewGuard skew_guard_;
   records::SampleRecord fields_;
   std::vector<Job> jobs_;
   std::vector<Worker> workers_;

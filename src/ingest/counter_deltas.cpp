@@ -4,7 +4,7 @@ namespace hotline::ingest {
 
 std::span<const CounterDeltas::Delta> CounterDeltas::advance(const records::SampleRecord& sample) {
   const records::Event& sampled = events_[sample.event];
-  records::counter_readings(sampled, sample, readings_);
+  records::counter_readings(sampled.attr.read_format, sample.counter_values, readings_);
   deltas_.clear();
   // Threads that inherit an event count separately under its one id.
   const i32 thread = sampled.attr.inherit != 0 ? sample.tid : 0;

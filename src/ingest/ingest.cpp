@@ -19,9 +19,9 @@ class Ingest::Dispatcher {
         decoder_(run.events),
         machine_(run, modules),
         output_(std::move(sinks)),
-        derive_(run, decoder_, notices, output_),
+        derive_(run, decoder_, modules, notices, output_),
         unwind_(run, decoder_, machine_, modules, options, derive_),
-        track_(run, decoder_, machine_, modules, output_) {}
+        track_(run, decoder_, machine_, modules, notices, output_) {}
 
   void consume(records::Batch batch) {
     while (!batch.empty()) {

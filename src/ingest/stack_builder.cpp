@@ -43,6 +43,8 @@ std::optional<Truncations::Cause> cause_of(unwind::Ending ending) {
       return Cause::no_unwind_information;
     case unwind::Ending::implausible:
       return Cause::implausible;
+    case unwind::Ending::skewed:
+      return Cause::precise_event;
     case unwind::Ending::too_deep:
       return Cause::depth_limit;
     case unwind::Ending::unsupported_architecture:
@@ -72,6 +74,10 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
   const perf_event_attr& attr = events_[sample.event].attr;
   if ((attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) != 0 && !sample.branches.empty()) {
     add_chain(sample.callchain, 1);
+    // The CPU freezes its branch records at the sampled moment, so they need no joining.
+    if (sample.mode == CpuMode::user) frames_.resize(1);
+    if (sample.mode != CpuMode::user && !join_precise_address())
+      return finish(Cause::precise_event);
     return finish(add_branch_call_stack());
   }
 
@@ -80,6 +86,7 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
     chain_ = {.mode = CpuMode::user};
     add_chain(deferred_chain, all_frames);
   }
+  if (!join_precise_address()) return finish(Cause::precise_event);
   if (chain_.truncated) return finish(Cause::when_recorded);
   const bool by_frame_pointers = attr.sample_max_stack != records::unlimited_chain;
   if (by_frame_pointers && !sample.user_registers.empty()) add_unsaved_caller();
@@ -93,11 +100,13 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
 StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,
                                           const process::Thread& thread, const UnwoundStack& user) {
   start(sample, thread);
-  add_chain(sample.callchain, 0);
   std::span<const unwind::UnwoundFrame> callers = user.frames;
-  if (sample.mode == CpuMode::user && !callers.empty()) {
+  if (sample.mode != CpuMode::user) {
+    add_chain(sample.callchain, 0);
+  } else if (!callers.empty()) {
+    is_later_stack_ = is_precise() && callers.front().address != sample.ip;
     frames_.front().frame.is_signal = callers.front().is_signal;
-    callers = callers.subspan(1);
+    if (!is_later_stack_) callers = callers.subspan(1);
   }
   for (const unwind::UnwoundFrame& frame : callers) {
     const binary::Location place =
@@ -105,13 +114,14 @@ StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,
                      : frame.location;
     add_frame(place, frame.address, CpuMode::user, frame.is_return, frame.is_signal);
   }
-  return finish(cause_of(user.ending));
+  return finish(join_precise_address() ? cause_of(user.ending) : Cause::precise_event);
 }
 
 void StackBuilder::start(const records::SampleRecord& sample, const process::Thread& thread) {
   sample_ = &sample;
   thread_ = &thread;
   chain_ = {.mode = sample.mode};
+  is_later_stack_ = false;
   frames_.clear();
   add_frame(machine_.locate(thread, sample.mode, sample.ip, sample.time), sample.ip, sample.mode,
             false, false);
@@ -159,9 +169,14 @@ size_t StackBuilder::add_plain_callers(PackedArray<u64> chain, size_t start) {
 }
 
 void StackBuilder::add_address(ProcessAddress address) {
-  const bool repeats_leaf =
-      chain_.addresses++ == 0 && frames_.size() == 1 && chain_.mode == sample_->mode;
-  if (repeats_leaf) {
+  const bool is_first = chain_.addresses++ == 0 && frames_.size() == 1;
+  const bool is_same_mode = chain_.mode == sample_->mode;
+  if (is_first && address != sample_->ip && is_precise()) {
+    // A chain that leaves out the kernel on purpose starts with a true caller.
+    is_later_stack_ = is_same_mode || sample_->mode == CpuMode::user ||
+                      events_[sample_->event].attr.exclude_callchain_kernel == 0;
+  }
+  if (is_first && is_same_mode && !is_later_stack_) {
     frames_.front().frame.is_signal = chain_.is_signal;
   } else {
     add_frame(machine_.locate(*thread_, chain_.mode, address, sample_->time), address, chain_.mode,
@@ -169,6 +184,24 @@ void StackBuilder::add_address(ProcessAddress address) {
   }
   chain_.is_return = !chain_.is_signal;
   chain_.is_signal = false;
+}
+
+// The later stack holds the sampled function if that has not returned yet, and its callers are then
+// the sample's. Otherwise they are lost, and the result is false.
+bool StackBuilder::join_precise_address() {
+  if (!is_later_stack_) return true;
+  const auto function_of = [this](const profile::Frame& frame) {
+    return std::pair(frame.module, modules_[frame.module].function_at_offset(frame.code_offset()));
+  };
+  const auto sampled = function_of(frames_.front().frame);
+  // Where there are no symbols, no function is named wrongly by taking the first frame for it.
+  const auto last = sampled.second != nullptr ? frames_.end() : frames_.begin() + 2;
+  const auto same = std::find_if(frames_.begin() + 1, last, [&](const profile::SampledFrame& one) {
+    return function_of(one.frame) == sampled;
+  });
+  const bool is_found = same != last;
+  frames_.erase(frames_.begin() + 1, is_found ? same + 1 : frames_.end());
+  return is_found;
 }
 
 void StackBuilder::add_unsaved_caller() {

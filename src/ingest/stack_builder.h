@@ -18,9 +18,11 @@ class StackBuilder {
   using Stack = std::span<const profile::SampledFrame>;
 
   StackBuilder(const records::RunDescription& run, process::Machine& machine,
-               unwind::RuleBook& rules, Truncations& truncations, const IngestOptions& options)
+               const binary::ModuleTable& modules, unwind::RuleBook& rules,
+               Truncations& truncations, const IngestOptions& options)
       : events_(run.events),
         machine_(machine),
+        modules_(modules),
         rules_(rules, run.architecture()),
         truncations_(truncations),
         options_(options) {}
@@ -62,6 +64,8 @@ class StackBuilder {
   void add_address(ProcessAddress address);
   void add_frame(binary::Location place, ProcessAddress address, records::CpuMode mode,
                  bool is_return, bool is_signal);
+  bool is_precise() const { return events_[sample_->event].attr.precise_ip != 0; }
+  bool join_precise_address();
   void add_unsaved_caller();
   bool trim_stray_callers();
   std::optional<Cause> add_branch_call_stack();
@@ -69,6 +73,7 @@ class StackBuilder {
 
   std::span<const records::Event> events_;
   process::Machine& machine_;
+  const binary::ModuleTable& modules_;
   unwind::Unwinder rules_;
   Truncations& truncations_;
   IngestOptions options_;
@@ -76,6 +81,8 @@ class StackBuilder {
   const records::SampleRecord* sample_ = nullptr;
   const process::Thread* thread_ = nullptr;
   ChainState chain_{};
+  // The frames after the first are the whole stack of a later moment, when the interrupt came.
+  bool is_later_stack_ = false;
   profile::SampledFrame leaf_;
   std::vector<profile::SampledFrame> frames_;
 };

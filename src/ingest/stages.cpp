@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "records/event_stacks.h"
+#include "records/running_time.h"
 
 namespace hotline::ingest {
 
@@ -11,8 +12,8 @@ using records::RecordType;
 
 TrackStage::TrackStage(const records::RunDescription& run, const records::Decoder& decoder,
                        process::Machine& machine, const binary::ModuleTable& modules,
-                       const OutputStage& output)
-    : machine_(machine), output_(output) {
+                       Notices& notices, const OutputStage& output)
+    : run_(run), decoder_(decoder), machine_(machine), notices_(notices), output_(output) {
   if (run.live) live_mappings_.emplace(run, decoder, machine, modules);
 }
 
@@ -24,6 +25,7 @@ void TrackStage::take(const records::SideBand& record) {
   }
   apply(record);
   count_losses(record);
+  if (record.type() == RecordType::read) report_multiplexing(record.record);
   output_.tell(&SampleSink::on_record, record);
 }
 
@@ -51,6 +53,26 @@ void TrackStage::count_losses(const records::SideBand& record) {
   output_.tell(&SampleSink::on_losses, profile::Losses{lost, throttles_});
 }
 
+void TrackStage::report_multiplexing(records::Record record) {
+  const records::EventIndex index =
+      decoder_.event_with_id(decoder_.decode_sample_id(record).id).value_or(0);
+  const records::Event& event = run_.events[index];
+  const std::optional<records::RunningTime> time = records::decode_running_time(record, event);
+  if (!time) return;
+  const std::string share = time->running == 0
+                                ? "never ran (0% of the time)"
+                                : fmt::format("ran for {:.1f}% of the time", 100 * time->share());
+  const bool is_for_one_type = !event.core_type.empty() && event.merged_name.empty();
+  const std::string why =
+      is_for_one_type ? fmt::format("it counts only on {} cores", event.core_type)
+      : event.group_leader
+          ? "the PMU has too few free counters for its group; use smaller groups, or fewer events"
+          : "it is multiplexed, as the PMU has too few free counters; use fewer events, or pin it "
+            "with :D";
+  notices_.set(fmt::format("multiplexing {}", index), Severity::warning,
+               fmt::format("{} {}: {}", event.metric_name(), share, why));
+}
+
 UnwindStage::UnwindStage(const records::RunDescription& run, const records::Decoder& decoder,
                          process::Machine& machine, binary::ModuleTable& modules,
                          const IngestOptions& options, DeriveStage& next)
@@ -58,9 +80,9 @@ UnwindStage::UnwindStage(const records::RunDescription& run, const records::Deco
       machine_(machine),
       next_(next),
       rules_(modules),
-      unwinder_(run, decoder, machine, rules_),
+      unwinder_(run, decoder, machine, modules, rules_),
       truncations_(modules),
-      stacks_(run, machine, rules_, truncations_, options) {
+      stacks_(run, machine, modules, rules_, truncations_, options) {
   for (const records::Event& event : run.events) {
     wants_callers_.push_back(options.callers && records::has_stacks(event));
     has_stack_copies_ |= options.callers && event.has(PERF_SAMPLE_STACK_USER);
@@ -110,14 +132,31 @@ void UnwindStage::pass_on(records::Record record, const process::Thread& thread,
   next_.take(sample, fields_);
 }
 
+DeriveStage::DeriveStage(const records::RunDescription& run, const records::Decoder& decoder,
+                         const binary::ModuleTable& modules, Notices& notices,
+                         const OutputStage& next)
+    : counters_(run.events, decoder), notices_(notices), next_(next) {
+  for (const records::Event& event : run.events) {
+    meanings_.push_back({event.counted_under.value_or(meanings_.size()),
+                         event.core_type.empty() ? nullptr : modules.keep(event.core_type)});
+  }
+}
+
+void DeriveStage::pass_on(profile::Sample& sample) const {
+  const Meaning& meaning = meanings_[sample.fields.event];
+  sample.metric = meaning.metric;
+  sample.labels[profile::Label::core_type].text = meaning.core_type;
+  next_.take(sample);
+}
+
 void DeriveStage::take(profile::Sample& sample, records::SampleRecord& fields) {
-  sample.labels[profile::Label::cpu] = fields.cpu;
-  if (fields.counter_values.empty()) return next_.take(sample);
+  sample.labels[profile::Label::cpu].number = fields.cpu;
+  if (fields.counter_values.empty()) return pass_on(sample);
 
   for (const CounterDeltas::Delta& delta : counters_.advance(fields)) {
-    sample.metric = fields.event = delta.event;
+    fields.event = delta.event;
     fields.period = delta.period;
-    next_.take(sample);
+    pass_on(sample);
     sample.first_of_record = false;
   }
   if (!sample.first_of_record) return;

@@ -41,14 +41,21 @@ class OutputStage {
 
 class DeriveStage {
  public:
-  DeriveStage(const records::RunDescription& run, const records::Decoder& decoder, Notices& notices,
-              const OutputStage& next)
-      : counters_(run.events, decoder), notices_(notices), next_(next) {}
+  DeriveStage(const records::RunDescription& run, const records::Decoder& decoder,
+              const binary::ModuleTable& modules, Notices& notices, const OutputStage& next);
 
   // `fields` are those of `sample`, to be changed for each metric.
   void take(profile::Sample& sample, records::SampleRecord& fields);
 
  private:
+  struct Meaning {
+    profile::MetricIndex metric = 0;
+    const char* core_type = nullptr;
+  };
+
+  void pass_on(profile::Sample& sample) const;
+
+  std::vector<Meaning> meanings_;  // By event.
   CounterDeltas counters_;
   Notices& notices_;
   const OutputStage& next_;
@@ -91,7 +98,7 @@ class UnwindStage {
 class TrackStage {
  public:
   TrackStage(const records::RunDescription& run, const records::Decoder& decoder,
-             process::Machine& machine, const binary::ModuleTable& modules,
+             process::Machine& machine, const binary::ModuleTable& modules, Notices& notices,
              const OutputStage& output);
 
   // For any record but a sample.
@@ -100,8 +107,12 @@ class TrackStage {
  private:
   void apply(const records::SideBand& record);
   void count_losses(const records::SideBand& record);
+  void report_multiplexing(records::Record record);
 
+  const records::RunDescription& run_;
+  const records::Decoder& decoder_;
   process::Machine& machine_;
+  Notices& notices_;
   const OutputStage& output_;
   std::optional<LiveMappings> live_mappings_;  // Only in a live run.
   u64 lost_records_ = 0;

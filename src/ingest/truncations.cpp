@@ -66,6 +66,9 @@ std::string Truncations::explain(Cause cause) const {
       return "their frame pointers lead outside all known code; record with --call-graph dwarf";
     case Cause::branch_records:
       return "the CPU's branch records hold only the latest calls; use --call-graph dwarf";
+    case Cause::precise_event:
+      return "a precise event's stack is taken later than its address, by when the function may "
+             "have returned; record with -e cycles, without :p";
     case Cause::when_recorded:
       break;
   }

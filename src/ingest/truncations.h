@@ -20,6 +20,7 @@ class Truncations {
     kernel_limit,
     stray_frame_pointers,
     branch_records,
+    precise_event,
     when_recorded,
   };
 

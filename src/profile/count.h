@@ -27,18 +27,24 @@ struct Metric {
 using MetricIndex = records::EventIndex;
 
 // Whatever else a sample says about where its cost belongs.
-enum class Label { cpu };
-constexpr size_t label_kinds = static_cast<size_t>(Label::cpu) + 1;
+enum class Label { cpu, core_type };
+constexpr size_t label_kinds = static_cast<size_t>(Label::core_type) + 1;
 using LabelKinds = std::bitset<label_kinds>;
+
+// A number or a text, as the label's kind has it.
+struct LabelValue {
+  static constexpr i64 absent = -1;
+
+  i64 number = absent;
+  const char* text = nullptr;  // From ModuleTable::keep(), so equal texts have one address.
+
+  bool operator==(const LabelValue&) const = default;
+};
 
 class LabelSet {
  public:
-  static constexpr i64 absent = -1;
-
-  LabelSet() { values_.fill(absent); }
-
-  i64 operator[](Label label) const { return values_[static_cast<size_t>(label)]; }
-  i64& operator[](Label label) { return values_[static_cast<size_t>(label)]; }
+  const LabelValue& operator[](Label label) const { return values_[static_cast<size_t>(label)]; }
+  LabelValue& operator[](Label label) { return values_[static_cast<size_t>(label)]; }
 
   LabelSet only(const LabelKinds& kinds) const {
     LabelSet kept;
@@ -51,12 +57,14 @@ class LabelSet {
   bool operator==(const LabelSet&) const = default;
   friend size_t hash_value(const LabelSet& labels) {
     size_t hash = 0;
-    for (const i64 value : labels.values_) hash = hash_of(hash, value);
+    for (const auto& [number, text] : labels.values_) {
+      hash = hash_of(hash, number ^ reinterpret_cast<intptr_t>(text));
+    }
     return hash;
   }
 
  private:
-  std::array<i64, label_kinds> values_;
+  std::array<LabelValue, label_kinds> values_{};
 };
 
 // A whole stack, as the index of its innermost node.

@@ -66,7 +66,7 @@ void RecentSamples::Batch::replay(size_t skipped, SampleSink& sink) const {
     fields.period = kept.period;
     fields.raw = payload;
     LabelSet labels;
-    labels[Label::cpu] = fields.cpu;
+    labels[Label::cpu].number = fields.cpu;
     sink.on_sample({.record = {},
                     .fields = fields,
                     .thread = {kept.thread, process},

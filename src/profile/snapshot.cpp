@@ -33,7 +33,7 @@ Tally Tally::operator-(const Tally& earlier) const {
 Metric Snapshot::metric(MetricIndex index) const {
   if (index >= run->events.size()) return derived_metrics[index - run->events.size()];
   const records::Event& event = run->events[index];
-  return {event.name, event.is_clock() ? Unit::nanoseconds : Unit::events, &event};
+  return {event.metric_name(), event.is_clock() ? Unit::nanoseconds : Unit::events, &event};
 }
 
 Snapshot Snapshot::slice(TimeRange range) const {

@@ -72,13 +72,11 @@ class FieldReader {
 struct ReadLayout {
   explicit ReadLayout(u64 format)
       : is_group((format & PERF_FORMAT_GROUP) != 0),
-        has_id((format & PERF_FORMAT_ID) != 0),
         time_words(std::popcount(
             format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING))),
         counter_words(1 + std::popcount(format & (PERF_FORMAT_ID | PERF_FORMAT_LOST))) {}
 
   bool is_group;
-  bool has_id;
   size_t time_words;
   size_t counter_words;
 };
@@ -212,19 +210,21 @@ SampleId Decoder::decode_sample_id(Record record) const {
   return id;
 }
 
-void counter_readings(const Event& event, const SampleRecord& sample,
-                      std::vector<CounterReading>& readings) {
+// Alone: value, times, id, lost. A group: its size, times, and then value, id and lost for each.
+void counter_readings(u64 read_format, Bytes values, std::vector<CounterReading>& readings) {
   readings.clear();
-  const ReadLayout layout(event.attr.read_format);
-  const PackedArray<u64> words(sample.counter_values);
-  if (words.empty()) return;
-  if (!layout.is_group) {
-    readings.push_back({layout.has_id ? words[1 + layout.time_words] : 0, words[0]});
-    return;
-  }
-  for (size_t word = 1 + layout.time_words; word < words.size(); word += layout.counter_words) {
-    readings.push_back({layout.has_id ? words[word + 1] : 0, words[word]});
-  }
+  const PackedArray<u64> words(values.first(values.size() - values.size() % sizeof(u64)));
+  const ReadLayout layout(read_format);
+  size_t next = 1;
+  const auto take = [&](u64 field) { return (read_format & field) != 0 ? words[next++] : 0; };
+  if (words.size() < layout.time_words + layout.counter_words) return;
+  const u64 enabled = take(PERF_FORMAT_TOTAL_TIME_ENABLED);
+  const u64 running = take(PERF_FORMAT_TOTAL_TIME_RUNNING);
+  const auto add = [&](u64 value) {
+    readings.push_back({take(PERF_FORMAT_ID), value, take(PERF_FORMAT_LOST), enabled, running});
+  };
+  if (!layout.is_group) return add(words[0]);
+  while (next + layout.counter_words <= words.size()) add(words[next++]);
 }
 
 }  // namespace hotline::records

@@ -56,13 +56,16 @@ class Decoder {
   size_t common_time_offset_ = 0;   // Zero unless all events put a sample's time in one place.
 };
 
+// All since the counter was opened. What its `read_format` does not ask for is zero.
 struct CounterReading {
   u64 id = 0;
-  u64 value = 0;  // Since the counter was opened.
+  u64 value = 0;
+  u64 lost = 0;
+  u64 time_enabled = 0;
+  u64 time_running = 0;  // Less than that, if it had to wait for room in the PMU.
 };
 
-// The counters that a sample of `event` read: its own, or those of its whole group.
-void counter_readings(const Event& event, const SampleRecord& sample,
-                      std::vector<CounterReading>& readings);
+// The counters in what a sample, a READ record or read(2) gave: one, or those of a whole group.
+void counter_readings(u64 read_format, Bytes values, std::vector<CounterReading>& readings);
 
 }  // namespace hotline::records

@@ -24,6 +24,15 @@ struct Event {
   std::optional<EventIndex> group_leader;
   std::string group_name;
 
+  // These three are for hybrid CPUs, and are not stored: see core_types.h.
+  std::string core_type;                    // "cpu_atom"
+  std::string merged_name;                  // "cycles:u", if it shares a metric with other events.
+  std::optional<EventIndex> counted_under;  // The first of those, unless that is itself.
+
+  const std::string& metric_name() const { return merged_name.empty() ? name : merged_name; }
+  // Views list it: it has samples, and they count for no other event.
+  bool is_metric() const { return !is_dummy() && !counted_under; }
+
   bool has(u64 sample_field) const { return (attr.sample_type & sample_field) != 0; }
 
   // Its periods are nanoseconds.

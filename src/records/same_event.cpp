@@ -21,6 +21,11 @@ bool is_generic_event(const Event& event) {
          event.attr.type == PERF_TYPE_HW_CACHE;
 }
 
+// The upper half of a generic event's config names one type of core.
+u64 config_of(const Event& event) {
+  return event.merged_name.empty() ? event.attr.config : event.attr.config & PERF_HW_EVENT_MASK;
+}
+
 }  // namespace
 
 bool is_same_event(const Event& one, const Event& other) {
@@ -29,8 +34,10 @@ bool is_same_event(const Event& one, const Event& other) {
   if ((left.exclude_user || right.exclude_user) && (left.exclude_kernel || right.exclude_kernel)) {
     return false;
   }
-  if (is_generic_event(one) && left.type == right.type && left.config == right.config) return true;
-  return without_modifiers(one.name) == without_modifiers(other.name);
+  if (is_generic_event(one) && left.type == right.type && config_of(one) == config_of(other)) {
+    return true;
+  }
+  return without_modifiers(one.metric_name()) == without_modifiers(other.metric_name());
 }
 
 bool has_same_modes(const Event& one, const Event& other) {
@@ -46,8 +53,9 @@ std::vector<std::optional<EventIndex>> match_events(const RunDescription& run,
     for (EventIndex index = 0; index < run.events.size(); ++index) {
       const Event& event = run.events[index];
       for (EventIndex candidate = 0; candidate < other.events.size(); ++candidate) {
-        if (matches[index] || event.is_dummy()) break;
-        const bool fits = is_same_event(event, other.events[candidate]) &&
+        if (matches[index] || !event.is_metric()) break;
+        const bool fits = other.events[candidate].is_metric() &&
+                          is_same_event(event, other.events[candidate]) &&
                           (!exactly || has_same_modes(event, other.events[candidate]));
         if (fits && std::ranges::count(matches, candidate) == 0) matches[index] = candidate;
       }
@@ -57,12 +65,12 @@ std::vector<std::optional<EventIndex>> match_events(const RunDescription& run,
 }
 
 std::string event_list(const RunDescription& run) {
-  auto left = std::ranges::count(run.events, false, &Event::is_dummy);
+  auto left = std::ranges::count_if(run.events, &Event::is_metric);
   std::string list = left == 0 ? "no sampled event" : "";
   for (const Event& event : run.events) {
-    if (event.is_dummy()) continue;
+    if (!event.is_metric()) continue;
     --left;
-    list += event.name + (left > 1 ? ", " : left == 1 ? " and " : "");
+    list += event.metric_name() + (left > 1 ? ", " : left == 1 ? " and " : "");
   }
   return list;
 }

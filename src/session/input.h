@@ -14,6 +14,7 @@ namespace hotline::session {
 struct InputOptions {
   std::string path;  // Empty for the default: standard input if that is a pipe, else perf.data.
   bool force = false;
+  bool merge_core_types = true;
 
   std::string chosen_path() const;
 };

@@ -2,6 +2,8 @@
 
 #include <ctime>
 
+#include "records/core_types.h"
+
 namespace hotline::session {
 namespace {
 
@@ -16,6 +18,12 @@ binary::SampledMachine machine_of(const records::RunDescription& run) {
     machine.build_ids[entry.path] = entry.id;
   }
   return machine;
+}
+
+auto description_for_views(const records::RunDescription& recorded, bool merge_core_types) {
+  auto run = std::make_shared<records::RunDescription>(recorded);
+  merge_core_types ? records::merge_core_types(run->events) : records::find_core_types(run->events);
+  return run;
 }
 
 // The table keeps a reference to the notices, and snapshots keep the table.
@@ -36,14 +44,14 @@ std::shared_ptr<binary::ModuleTable> make_module_table(const binary::SymbolOptio
 }
 
 Pipeline::Pipeline(records::RecordSource& source, const binary::SymbolOptions& symbols,
-                   const std::shared_ptr<Notices>& notices)
-    : Pipeline(source, make_module_table(symbols, notices), notices) {}
+                   const std::shared_ptr<Notices>& notices, bool merge_core_types)
+    : Pipeline(source, make_module_table(symbols, notices), notices, merge_core_types) {}
 
 Pipeline::Pipeline(records::RecordSource& source, std::shared_ptr<binary::ModuleTable> modules,
-                   std::shared_ptr<Notices> notices)
+                   std::shared_ptr<Notices> notices, bool merge_core_types)
     : source_(source),
       notices_(std::move(notices)),
-      run_(std::make_shared<records::RunDescription>(source.description())),
+      run_(description_for_views(source.description(), merge_core_types)),
       modules_(std::move(modules)),
       machine_(modules_->add_machine(machine_of(*run_))) {}
 

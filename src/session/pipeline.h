@@ -17,12 +17,13 @@ std::shared_ptr<binary::ModuleTable> make_module_table(const binary::SymbolOptio
 // One run from its source to its sinks, with the state that outlives the records.
 class Pipeline {
  public:
-  // `notices` is shared so that work in the background can outlast the command.
+  // `notices` is shared so that work in the background can outlast the command. For
+  // `merge_core_types`, see records/core_types.h.
   Pipeline(records::RecordSource& source, const binary::SymbolOptions& symbols,
-           const std::shared_ptr<Notices>& notices);
+           const std::shared_ptr<Notices>& notices, bool merge_core_types = true);
   // For one of several runs that share `modules`, and are run one at a time.
   Pipeline(records::RecordSource& source, std::shared_ptr<binary::ModuleTable> modules,
-           std::shared_ptr<Notices> notices);
+           std::shared_ptr<Notices> notices, bool merge_core_types);
 
   const std::shared_ptr<const records::RunDescription>& description() const { return run_; }
   const std::shared_ptr<binary::ModuleTable>& modules() const { return modules_; }

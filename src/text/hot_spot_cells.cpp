@@ -44,7 +44,7 @@ std::string events_title(const records::RunDescription& run,
                          const std::vector<records::EventIndex>& events) {
   std::vector<std::string_view> names;
   names.reserve(events.size());
-  for (const records::EventIndex event : events) names.push_back(run.events[event].name);
+  for (const records::EventIndex event : events) names.push_back(run.events[event].metric_name());
   std::string list = fmt::to_string(fmt::join(names, ", "));
   const records::Event& leader = run.events[events.front()];
   if (events.size() == 1 || !leader.group_leader) return list;

@@ -27,6 +27,7 @@ enum class Ending : u8 {
   end_of_copy,
   no_unwind_information,  // For the last frame.
   implausible,            // The next frame would not be in code, or not further out.
+  skewed,                 // The registers are of another moment than the stack.
   too_deep,
   unsupported_architecture,
 };

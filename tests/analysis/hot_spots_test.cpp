@@ -99,7 +99,11 @@ TEST(HotSpots, ARowsFilterSelectsTheCountsBehindIt) {
 }
 
 TEST(HotSpots, AZoomIntoARowOfAnyKeyListsJustItsSamples) {
-  const auto snapshot = KnownProfile().snapshot();
+  const auto snapshot = std::make_shared<profile::Snapshot>(*KnownProfile().snapshot());
+  for (profile::LabelSet& labels : snapshot->label_sets) {
+    labels[profile::Label::core_type].text =
+        snapshot->modules->keep(labels[profile::Label::cpu].number == 0 ? "cpu_core" : "cpu_atom");
+  }
   for (const Field key : all_keys()) {
     const SharedHotSpots spots = HotSpotFinder().find(snapshot, {.keys = {key}});
     ASSERT_GT(spots->rows.size(), 1U) << name_of(key);

@@ -68,7 +68,10 @@ TEST_F(Limits, TheCommandKeepsItsOwnDescriptorLimit) {
   EXPECT_EQ(under("--nofile=30:", {"record", "-q", "-N", "sh", "-c", "ulimit -n"}).out, "30\n");
 }
 
-TEST_F(Limits, TopWorksWithLittleLockedMemory) {
+// All of a user's profilers share one allowance of locked memory, and this one has no other.
+class SoloLimits : public Limits {};
+
+TEST_F(SoloLimits, TopWorksWithLittleLockedMemory) {
   NEEDS(unprivileged_sampling());
   here.unprivileged = true;
   const Outcome outcome = under("--memlock=0", {"top", "--stdio", "-m", "64M", burn(), "200"});

@@ -21,7 +21,7 @@ class TimeTest : public testing::Test {
     fields.time = time;
     const std::array<SampledFrame, 1> stack{{{{FileOffset(address), {}, fields.mode}}}};
     LabelSet labels;
-    labels[Label::cpu] = cpu;
+    labels[Label::cpu].number = cpu;
     profile->on_sample({{}, fields, {{.serial = 1}}, {}, stack, true, metric, labels});
   }
 
@@ -99,7 +99,7 @@ TEST_F(TimeTest, ADerivedMetricAndLabelsHaveCountsOfTheirOwn) {
   EXPECT_EQ(snapshot.metric(snapshot.counts[0].metric).name, "cycles");
   EXPECT_TRUE(snapshot.metric(snapshot.counts[1].metric).is_time());
   EXPECT_EQ(snapshot.counts[0].labels, snapshot.counts[1].labels);
-  EXPECT_EQ(snapshot.labels_of(snapshot.counts[2])[Label::cpu], 3);
+  EXPECT_EQ(snapshot.labels_of(snapshot.counts[2])[Label::cpu].number, 3);
 }
 
 TEST(Thinning, KeepsOneLongWaitAsItIs) {

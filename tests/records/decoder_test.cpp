@@ -75,7 +75,7 @@ TEST(Decoder, ReadsAGroupsCounters) {
   const ByteBuffer bytes = sample_of({2, 999, 100, 7, 0, 200, 8, 0, 42});
   const SampleRecord sample = decode({event}, bytes);
   std::vector<CounterReading> readings;
-  counter_readings(event, sample, readings);
+  counter_readings(event.attr.read_format, sample.counter_values, readings);
   ASSERT_EQ(readings.size(), 2U);
   EXPECT_EQ(std::tuple(readings[1].value, readings[1].id, sample.weight_bits),
             std::tuple(200, 8, 42));

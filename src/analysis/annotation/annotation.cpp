@@ -7,10 +7,12 @@ namespace hotline::analysis {
 namespace {
 
 // Software events other than the clocks are raised by the instruction itself.
-bool samples_skid(const records::Event& event) {
+bool samples_skid(const records::Event& event, Architecture architecture) {
   constexpr unsigned no_skid_requested = 2;
   if (event.attr.type == PERF_TYPE_SOFTWARE) return event.is_clock();
-  return event.attr.type != PERF_TYPE_TRACEPOINT && event.attr.precise_ip < no_skid_requested;
+  if (event.attr.type == PERF_TYPE_TRACEPOINT) return false;
+  // perf's recordings from Arm claim whatever precision was asked for.
+  return architecture == Architecture::arm64 || event.attr.precise_ip < no_skid_requested;
 }
 
 // The indexes into one of the columns' tables that have any cost: by self, and then by total.
@@ -54,7 +56,7 @@ std::optional<InstructionIndex> Annotation::likely_cause(InstructionIndex instru
   const isa::Flow before = listing->instructions[instruction - 1].flow;
   if (before != isa::Flow::onward && before != isa::Flow::conditional_jump) return std::nullopt;
   const bool skidded = std::ranges::any_of(columns, [&](const EventCosts& column) {
-    return samples_skid(event_of(column)) &&
+    return samples_skid(event_of(column), run->architecture()) &&
            column.percent(column.instructions[instruction].self, {}) >= least_percent;
   });
   return skidded ? std::optional(instruction - 1) : std::nullopt;

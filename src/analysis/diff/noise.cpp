@@ -52,9 +52,9 @@ void test_change(Change& change, const Evidence& before, const Evidence& after, 
 }  // namespace
 
 void PeriodSpread::on_sample(const profile::Sample& sample) {
-  if (sample.fields.event >= sums_.size()) sums_.resize(sample.fields.event + 1);
+  if (sample.metric >= sums_.size()) sums_.resize(sample.metric + 1);
   const auto period = static_cast<double>(sample.fields.period);
-  Sums& sums = sums_[sample.fields.event];
+  Sums& sums = sums_[sample.metric];
   sums = {sums.samples + 1, sums.periods + period, sums.squares + period * period};
 }
 

@@ -10,6 +10,7 @@
 #include "capture/events/event_modifiers.h"
 #include "capture/events/event_terms.h"
 #include "capture/events/vendor_events.h"
+#include "records/core_types.h"
 
 namespace hotline::capture {
 
@@ -19,6 +20,10 @@ const Pmu* EventNames::pmu_named(std::string_view name) const {
 }
 
 bool EventNames::has_core_pmu() const { return std::ranges::any_of(pmus, &Pmu::is_core); }
+
+bool EventNames::has_arm_cores() const {
+  return std::ranges::any_of(pmus, records::is_arm_core_pmu, &Pmu::name);
+}
 
 EventSpec EventNames::on_pmu(const Pmu& pmu, std::string_view terms) const {
   EventSpec spec = event_spec(fmt::format("{}/{}/", pmu.name, terms), pmu.type, 0);
@@ -91,6 +96,14 @@ std::vector<EventSpec> EventNames::find_vendor_event(const std::string& name) co
   return {*spec};
 }
 
+std::string EventNames::raw_syntax() const {
+  const auto core = std::ranges::find_if(pmus, &Pmu::is_core);
+  const bool has_masks = core == pmus.end() || std::ranges::count(core->term_names(), "umask") != 0;
+  return fmt::format(
+      "give its numbers from the CPU's manual, as in -e {}/event=0xNN{}/ or -e rNNNN",
+      core == pmus.end() ? "cpu" : core->name, has_masks ? ",umask=0xNN" : "");
+}
+
 void EventNames::reject(const std::string& name) const {
   std::vector<std::string> known = cache_event_names();
   for (const BuiltinEvent& event : builtin_events()) known.emplace_back(event.name);
@@ -103,14 +116,24 @@ void EventNames::reject(const std::string& name) const {
     }
     std::ranges::copy(tracepoints.names(), std::back_inserter(known));
   }
-  if (const Lookup<VendorEvents> vendor = VendorEvents::load()) {
+  const Lookup<VendorEvents> vendor = VendorEvents::load();
+  if (vendor) {
     for (ListedEvent& event : vendor->all()) known.push_back(std::move(event.name));
   }
   const std::vector<std::string> nearest = nearest_names(name, known, 1);
+  const std::string hint = nearest.empty() ? "" : fmt::format("did you mean {}? ", nearest.front());
+  // The makers' names are like br_misp_retired.conditional. libpfm4 lags years behind their CPUs.
+  const bool is_tracepoint = name.find(':') != name.npos && name.find("::") == name.npos &&
+                             !tracepoints.names(name.substr(0, name.find(':'))).empty();
+  if (name.find_first_of("._") != name.npos && !is_tracepoint) {
+    throw Error(fmt::format("unknown event '{}': {}", name,
+                            vendor ? "libpfm4 does not know that name for this CPU"
+                                   : "vendor names need libpfm4, and " + vendor.miss().reason),
+                fmt::format("{}{}{}", hint, hint.empty() ? "" : "If not, ", raw_syntax()));
+  }
   throw Error(fmt::format("unknown event '{}'", name),
-              nearest.empty()
-                  ? "`hotline list` shows what this machine has"
-                  : fmt::format("did you mean {}? `hotline list` shows the rest", nearest.front()));
+              hint + (hint.empty() ? "`hotline list` shows what this machine has"
+                                   : "`hotline list` shows the rest"));
 }
 
 }  // namespace hotline::capture

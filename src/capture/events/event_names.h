@@ -17,6 +17,7 @@ struct EventNames {
 
   const Pmu* pmu_named(std::string_view name) const;
   bool has_core_pmu() const;
+  bool has_arm_cores() const;
 
   // An event of `pmu`, from its terms. Throws Error.
   EventSpec on_pmu(const Pmu& pmu, std::string_view terms) const;
@@ -31,6 +32,7 @@ struct EventNames {
   std::vector<EventSpec> find_in_pmus(const std::string& name) const;
   std::vector<EventSpec> find_tracepoints(const std::string& name) const;
   std::vector<EventSpec> find_vendor_event(const std::string& name) const;
+  std::string raw_syntax() const;
   [[noreturn]] void reject(const std::string& name) const;
 };
 

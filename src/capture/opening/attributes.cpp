@@ -14,6 +14,7 @@
 #include "capture/opening/unaligned_frequency.h"
 #include "capture/registers.h"
 #include "capture/system/system_files.h"
+#include "records/running_time.h"
 
 namespace hotline::capture {
 namespace {
@@ -21,6 +22,10 @@ namespace {
 // These mark rare happenings rather than measure anything, so each one is a sample by default.
 bool samples_every_event(const perf_event_attr& attr) {
   return attr.type == PERF_TYPE_TRACEPOINT || attr.type == PERF_TYPE_BREAKPOINT;
+}
+
+bool needs_counter(const EventSpec& spec) {
+  return spec.event.attr.type != PERF_TYPE_SOFTWARE && !samples_every_event(spec.event.attr);
 }
 
 u64 highest_frequency() {
@@ -155,6 +160,8 @@ void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope
   const bool with_cpu =
       request.fields.cpu || scope == Scope::Kind::cpus ||
       std::ranges::any_of(specs, [](const EventSpec& spec) { return !spec.tracepoint.empty(); });
+  // perf reads no file whose events differ in `read_format`.
+  const bool may_be_multiplexed = std::ranges::any_of(specs, needs_counter);
   const u64 usual =
       unaligned_frequency(request.usual_frequency, highest_frequency(), std::random_device()());
   for (size_t index = 0; index < specs.size(); ++index) {
@@ -163,6 +170,7 @@ void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope
     attr.size = spec.event.config3 == 0 ? PERF_ATTR_SIZE_VER7 : PERF_ATTR_SIZE_VER7 + sizeof(u64);
     attr.sample_id_all = 1;
     attr.read_format = PERF_FORMAT_ID | (permissions.counts_losses ? PERF_FORMAT_LOST : 0);
+    if (may_be_multiplexed) attr.read_format |= records::running_time_fields;
     use_monotonic_clock(attr);
     set_rate(spec, request, usual, notices);
     set_privilege(spec, request, permissions, notices);

@@ -12,18 +12,40 @@
 namespace hotline::capture {
 namespace {
 
-// Tries from the highest precision down, with guests included if the PMU can tell them apart.
-// `spec` keeps the first attribute that opens.
+bool names_core_type(const perf_event_attr& attr) {
+  return (attr.type == PERF_TYPE_HARDWARE || attr.type == PERF_TYPE_HW_CACHE) &&
+         attr.config > PERF_HW_EVENT_MASK;
+}
+
+// The forms that an event may take, best first: from the highest precision down, and with guests
+// included if the PMU can tell them apart.
+std::vector<perf_event_attr> variants_of(const EventSpec& spec) {
+  std::vector<perf_event_attr> variants;
+  perf_event_attr attr = spec.event.attr;
+  const auto add_precisions = [&] {
+    const int lowest = spec.event.attr.precise_ip;
+    for (int precision = spec.best_precision ? 3 : lowest; precision >= lowest; --precision) {
+      attr.precise_ip = precision;
+      variants.push_back(attr);
+      if (spec.chose_guest) continue;
+      variants.emplace_back(attr).exclude_guest = 1;
+    }
+  };
+  add_precisions();
+  // Before Linux 6.6, Arm's PMUs refuse that name. They then go by the CPU that it is opened on.
+  if (names_core_type(attr)) {
+    attr.config &= PERF_HW_EVENT_MASK;
+    add_precisions();
+  }
+  return variants;
+}
+
+// `spec` keeps the first variant that opens.
 Opened open_best_variant(EventSpec& spec, Place place, const Descriptor& leader) {
   const perf_event_attr asked = spec.event.attr;
-  const int lowest = asked.precise_ip;
-  for (int precision = spec.best_precision ? 3 : lowest; precision >= lowest; --precision) {
-    for (const bool without_guests : {false, true}) {
-      if (without_guests && spec.chose_guest) continue;
-      spec.event.attr.precise_ip = precision;
-      spec.event.attr.exclude_guest = asked.exclude_guest || without_guests;
-      if (Opened opened = open_event(spec.event, place, leader); opened.descriptor) return opened;
-    }
+  for (const perf_event_attr& variant : variants_of(spec)) {
+    spec.event.attr = variant;
+    if (Opened opened = open_event(spec.event, place, leader); opened.descriptor) return opened;
   }
   spec.event.attr = asked;
   return open_event(spec.event, place, leader);
@@ -83,10 +105,27 @@ std::vector<EventSpec> without_weak_groups(const std::vector<EventSpec>& specs) 
   return loosened;
 }
 
-std::vector<EventSpec> default_events(const EventNames& names) {
+// A precise address is of an earlier moment than the stack that is taken with it.
+std::vector<EventSpec> default_events(const Request& request, const EventNames& names) {
   std::vector<EventSpec> specs = names.resolve("cycles");
-  for (EventSpec& spec : specs) spec.best_precision = true;
+  const CallGraphMode mode = request.call_graph.mode;
+  for (EventSpec& spec : specs) {
+    spec.best_precision = mode == CallGraphMode::none || mode == CallGraphMode::lbr;
+  }
   return specs;
+}
+
+void drop_precision(std::vector<EventSpec>& specs, Notices& notices) {
+  for (EventSpec& spec : specs) {
+    if (spec.event.attr.precise_ip != 0) {
+      notices.add(Severity::warning,
+                  fmt::format("{} is not precise: Arm's PMUs accept :p and ignore it, so a sample "
+                              "may land some instructions after its cause",
+                              spec.event.name));
+    }
+    spec.event.attr.precise_ip = 0;
+    spec.best_precision = false;
+  }
 }
 
 }  // namespace
@@ -95,8 +134,9 @@ std::vector<EventSpec> choose_events(const Request& request, const EventNames& n
                                      const Scope& scope, const Permissions& permissions,
                                      Notices& notices) {
   const bool by_default = request.events.empty();
-  const std::vector<EventSpec> asked =
-      by_default ? default_events(names) : parse_events(request.events, names, request.group);
+  std::vector<EventSpec> asked = by_default ? default_events(request, names)
+                                            : parse_events(request.events, names, request.group);
+  if (names.has_arm_cores()) drop_precision(asked, notices);
   std::vector<EventSpec> specs = asked;
   set_attributes(specs, request, scope.kind, permissions, notices);
   std::optional<Error> refusal = try_events(specs, scope);

@@ -98,7 +98,7 @@ class EventSet::Opener {
         if (leads) leader = set_.events_.size();
         records::Event opened{event.name, event.attr, event.config3};
         if (tracker_) copy_tracking({}, opened.attr);
-        if (!open(opened, place, leads ? no_leader : set_.events_[leader].descriptor, event.ids)) {
+        if (!open(opened, place, leads ? no_leader : set_.events_[leader].descriptor, index)) {
           return false;
         }
       }
@@ -114,12 +114,12 @@ class EventSet::Opener {
   void open_tracker(i32 tid) {
     if (!tracker_) return;
     for (const auto& [cpu, ring] : rings_) {
-      open(*tracker_, {.tid = tid, .cpu = static_cast<i32>(cpu)}, {}, specs_.front().event.ids);
+      open(*tracker_, {.tid = tid, .cpu = static_cast<i32>(cpu)}, {}, std::nullopt);
     }
   }
 
   bool open(const records::Event& event, Place place, const Descriptor& leader,
-            std::vector<u64>& ids) {
+            std::optional<records::EventIndex> sampler) {
     Opened opened = open_event(event, place, leader);
     if (!opened.descriptor) {
       accept_or_throw(event, place, opened.failure);
@@ -128,10 +128,11 @@ class EventSet::Opener {
     if (!rings_.at(place.cpu).receive_from(opened.descriptor)) {
       throw Error(fmt::format("{} cannot write to a ring: {}", event.name, errno_text(errno)));
     }
+    std::vector<u64>& ids = specs_[sampler.value_or(0)].event.ids;
     ids.push_back(id_of(opened.descriptor));
     new_ids_.push_back(ids.back());
     if (event.attr.pinned) set_.pinned_.emplace_back(opened.descriptor.get(), event.name);
-    set_.events_.push_back({std::move(opened.descriptor), place.cpu, event.attr.read_format,
+    set_.events_.push_back({std::move(opened.descriptor), sampler, place, event.attr.read_format,
                             event.attr.disabled && !event.attr.enable_on_exec});
     return true;
   }
@@ -193,7 +194,8 @@ void EventSet::disable() const {
 
 void EventSet::disable_on(u32 cpu) const {
   for (const OpenEvent& event : events_) {
-    if (std::cmp_equal(event.cpu, cpu)) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+    if (std::cmp_equal(event.place.cpu, cpu))
+      ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
   }
 }
 
@@ -215,11 +217,21 @@ void EventSet::report_evicted(Notices& notices) const {
   }
 }
 
+std::vector<EventSet::Reading> EventSet::read_samplers() const {
+  std::vector<Reading> readings;
+  for (const OpenEvent& event : events_) {
+    if (!event.sampler) continue;
+    readings.push_back(
+        {*event.sampler, event.place, read_counter(event.descriptor, event.read_format)});
+  }
+  return readings;
+}
+
 u64 EventSet::lost_records() const {
   u64 lost = 0;
   for (const OpenEvent& event : events_) {
     if ((event.read_format & PERF_FORMAT_LOST) == 0) continue;
-    lost += lost_records_of(event.descriptor, event.read_format);
+    lost += read_counter(event.descriptor, event.read_format).lost;
   }
   return lost;
 }

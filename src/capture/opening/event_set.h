@@ -8,6 +8,7 @@
 #include "base/notices.h"
 #include "capture/events/event_spec.h"
 #include "capture/opening/cpu_rings.h"
+#include "capture/opening/perf_event.h"
 #include "capture/opening/scope.h"
 
 namespace hotline::capture {
@@ -40,6 +41,14 @@ class EventSet {
   size_t size() const { return events_.size(); }
   u64 lost_records() const;
 
+  struct Reading {
+    records::EventIndex event = 0;
+    Place place;
+    records::CounterReading counter;
+  };
+  // One for each descriptor that samples.
+  std::vector<Reading> read_samplers() const;
+
   // For DoubleCountFilter.
   const FlatMap<i32, std::vector<u64>>& late_threads() const { return late_threads_; }
 
@@ -48,7 +57,8 @@ class EventSet {
 
   struct OpenEvent {
     Descriptor descriptor;
-    i32 cpu = 0;
+    std::optional<records::EventIndex> sampler;  // Empty for the dummy event.
+    Place place;
     u64 read_format = 0;
     bool needs_enabling = false;
   };

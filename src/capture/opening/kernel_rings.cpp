@@ -15,9 +15,11 @@ enum PolledSlot { stop_slot, command_slot, target_slot };
 }  // namespace
 
 KernelRings::KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes,
-                         int command_exit, Watchpoints* watchpoints, Notices& notices)
+                         Multiplexing& multiplexing, int command_exit, Watchpoints* watchpoints,
+                         Notices& notices)
     : events_(events),
       cpu_changes_(cpu_changes),
+      multiplexing_(multiplexing),
       watchpoints_(watchpoints),
       notices_(notices),
       stop_request_(eventfd(0, EFD_CLOEXEC)) {
@@ -44,12 +46,14 @@ bool KernelRings::wait(std::chrono::milliseconds longest) {
   }
   if (over) events_.disable();
   if (over && watchpoints_ != nullptr) watchpoints_->finish();
+  is_over_ = over;
   return !over;
 }
 
 Bytes KernelRings::other_records() {
   other_records_.clear();
   cpu_changes_.collect(other_records_);
+  multiplexing_.look_if_due(is_over_, other_records_);
   if (watchpoints_ != nullptr) append_bytes(other_records_, watchpoints_->collect());
   return other_records_;
 }

@@ -7,6 +7,7 @@
 #include "capture/opening/cpu_changes.h"
 #include "capture/opening/cpu_rings.h"
 #include "capture/opening/event_set.h"
+#include "capture/opening/multiplexing.h"
 #include "capture/watchpoints.h"
 
 namespace hotline::capture {
@@ -16,8 +17,9 @@ class KernelRings : public RingSet {
  public:
   // `command_exit` is a descriptor that becomes readable, or -1. `watchpoints` may be null. The
   // arguments must outlive it.
-  KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes, int command_exit,
-              Watchpoints* watchpoints, Notices& notices);
+  KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes,
+              Multiplexing& multiplexing, int command_exit, Watchpoints* watchpoints,
+              Notices& notices);
 
   void stop() override;
   std::span<Ring> rings() override { return rings_; }
@@ -30,9 +32,11 @@ class KernelRings : public RingSet {
 
   EventSet& events_;
   CpuChanges& cpu_changes_;
+  Multiplexing& multiplexing_;
   Watchpoints* watchpoints_;
   Notices& notices_;
   std::chrono::steady_clock::time_point next_eviction_check_;
+  bool is_over_ = false;
   ByteBuffer other_records_;
   Descriptor stop_request_;
   std::vector<Ring> rings_;

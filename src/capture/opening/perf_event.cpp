@@ -1,5 +1,6 @@
 #include "capture/opening/perf_event.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <chrono>
@@ -61,17 +62,14 @@ bool has_been_evicted(int event) {
   return read(event, &byte, 1) == 0;
 }
 
-// A reading is (value, id, lost). A group's is a count, and then one of those for each member.
-u64 lost_records_of(const Descriptor& event, u64 read_format) {
-  std::array<u64, 2048> words;  // The kernel allows no group a longer reading.
-  const ssize_t size = read(event.get(), words.data(), sizeof words);
-  const size_t count = size < 0 ? 0 : size / sizeof(u64);
-  if ((read_format & PERF_FORMAT_GROUP) == 0) return count == 3 ? words[2] : 0;
-  const u64 id = id_of(event);
-  for (size_t first = 1; first + 3 <= count; first += 3) {
-    if (words[first + 1] == id) return words[first + 2];
-  }
-  return 0;
+records::CounterReading read_counter(const Descriptor& event, u64 read_format) {
+  std::array<u8, 16 << 10> bytes;  // The kernel allows no group a longer reading.
+  const ssize_t size = read(event.get(), bytes.data(), bytes.size());
+  std::vector<records::CounterReading> readings;
+  records::counter_readings(read_format, Bytes(bytes).first(std::max<ssize_t>(size, 0)), readings);
+  if (readings.size() == 1) return readings.front();
+  const auto own = std::ranges::find(readings, id_of(event), &records::CounterReading::id);
+  return own == readings.end() ? records::CounterReading() : *own;
 }
 
 }  // namespace hotline::capture

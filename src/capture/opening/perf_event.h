@@ -3,7 +3,7 @@
 // The system call, and what can be asked of the descriptors that it returns.
 
 #include "base/file.h"
-#include "records/event.h"
+#include "records/decoder.h"
 
 namespace hotline::capture {
 
@@ -38,7 +38,7 @@ u64 id_of(const Descriptor& event);
 // For a pinned event: whether the PMU has ever had no room for it.
 bool has_been_evicted(int event);
 
-// How many of its records found the ring full. `read_format` has PERF_FORMAT_ID and _LOST.
-u64 lost_records_of(const Descriptor& event, u64 read_format);
+// The event's own reading, also if it is in a group. `read_format` has PERF_FORMAT_ID.
+records::CounterReading read_counter(const Descriptor& event, u64 read_format);
 
 }  // namespace hotline::capture

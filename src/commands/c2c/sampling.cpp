@@ -83,7 +83,7 @@ Source Sampling::complete(session::RecorderSetup& setup, const std::vector<std::
   setup.recording.keep_stacks = calls_.keep_stacks();
   setup.ingest.report_truncation = wants_callers();
   if (source_ != Source::timer) {
-    const Lookup<capture::MemoryEvents> events = capture::find_memory_events(load_latency_);
+    const auto [events, was_refused] = capture::try_memory_events(request, load_latency_);
     const std::string& lack = events ? events->blind_to_contention : events.miss().reason;
     if (!events && source_) throw Error(lack, "use --source timer");
     if (lack.empty() || source_) {
@@ -91,7 +91,8 @@ Source Sampling::complete(session::RecorderSetup& setup, const std::vector<std::
       events->add_to(request);
       return Source::hardware;
     }
-    notices.add(Severity::detail, "using timer samples, because " + lack);
+    notices.add(events || was_refused ? Severity::note : Severity::detail,
+                "using timer samples, because " + lack);
   }
   ask_for_timer(request);
   setup.recording.keep_registers = true;

@@ -15,6 +15,7 @@ namespace hotline::commands {
 void DiffOptions::declare(Options& options) {
   declare_output(options);
   declare_rows(options);
+  declare_hybrid_option(options, merge_core_types);
   declare_filter_options(options, samples);
   annotation.declare(options);
   declare_symbol_options(options, symbols);

@@ -21,6 +21,7 @@ struct DiffOptions {
   session::SampleFilter samples;
   AnnotationOptions annotation;
   binary::SymbolOptions symbols;
+  bool merge_core_types = true;
   bool no_redact = false;
   bool quiet = false;
   bool verbose = false;

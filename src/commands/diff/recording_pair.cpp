@@ -36,7 +36,8 @@ RecordingPair::RecordingPair(const analysis::BySide<std::string>& paths, const D
     own_notices_[side] = std::make_shared<Notices>();
     inputs_[side] = std::make_unique<session::Input>(
         session::make_module_table(options.symbols, notices_),
-        session::InputOptions{paths[side], options.symbols.force}, own_notices_[side]);
+        session::InputOptions{paths[side], options.symbols.force, options.merge_core_types},
+        own_notices_[side]);
   }
   match_events();
   if (options.query.children && !has_stacks()) {
@@ -64,12 +65,13 @@ void RecordingPair::match_events() {
     const records::RunDescription& own = *inputs_[side]->description();
     for (records::EventIndex event = 0; event < own.events.size(); ++event) {
       const auto is_it = [&](const auto& pair) { return pair[side] == event; };
-      if (own.events[event].is_dummy() || is_watchpoint(own.events[event], own) ||
+      if (!own.events[event].is_metric() || is_watchpoint(own.events[event], own) ||
           std::ranges::any_of(events_, is_it)) {
         continue;
       }
-      notices_->add(Severity::warning, fmt::format("{} is left out, because only {} has it",
-                                                   own.events[event].name, inputs_[side]->name()));
+      notices_->add(Severity::warning,
+                    fmt::format("{} is left out, because only {} has it",
+                                own.events[event].metric_name(), inputs_[side]->name()));
     }
   }
 }

@@ -28,6 +28,7 @@ void ReportOptions::declare(Options& options) {
   list.declare(options, ListOptions::Dialect::report);
   options.flag("-U,--hide-unresolved", hide_unresolved, "Leave out samples that have no name");
   options.flag("--group", group, "Show events side by side; groups are by default");
+  declare_hybrid_option(options, input.merge_core_types);
   options.action(
       "--no-branch-stack", [this] { no_branch_stack = true; },
       "List sampled addresses, not branches, as hotline always does");

@@ -39,10 +39,10 @@ PlainKey toggle_key(char letter, std::string meaning, bool& setting) {
 PlainKey event_key(PlainSettings& settings, const records::RunDescription& run) {
   std::vector<std::string> choices;
   for (const records::EventIndex event : settings.events) {
-    choices.push_back(fmt::format("{} {}", choices.size(), run.events[event].name));
+    choices.push_back(fmt::format("{} {}", choices.size(), run.events[event].metric_name()));
   }
   PlainKey key = number_key('E', "Event", settings.current_event, 0, choices.size() - 1);
-  key.value = run.events[settings.events[settings.current_event]].name;
+  key.value = run.events[settings.events[settings.current_event]].metric_name();
   key.question = fmt::format("Event ({})", fmt::join(choices, ", "));
   return key;
 }

@@ -31,6 +31,7 @@ void TopOptions::declare(Options& options) {
   declare_target_options(options, request);
   options.action("-i", [this] { request.target.inherit = false; }, "The same as --no-inherit");
   declare_event_options(options, request);
+  declare_hybrid_option(options, merge_core_types);
   calls.declare(options);
   list.declare(options, ListOptions::Dialect::top);
   annotation.declare(options);

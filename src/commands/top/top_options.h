@@ -23,6 +23,7 @@ struct TopOptions {
 
   std::optional<bool> plain;  // By default, unless there is a terminal.
   double delay = session::LiveLoop::default_delay;
+  bool merge_core_types = true;
   bool zeroing = false;
   size_t rows = 0;
   std::optional<double> least_samples;

@@ -73,7 +73,7 @@ std::unique_ptr<TopFrontEnd> TopSession::make_plain_front_end() const {
   for (const auto& alone : analysis::event_sets(*setup_.run, false)) {
     settings.events.push_back(alone.front());
   }
-  // The default is two events on a hybrid CPU, and their ratio means nothing.
+  // With --no-hybrid-merge the default may be two events, and their ratio means nothing.
   settings.weighted = settings.events.size() > 1 && !options_.request.events.empty();
 
   text::ListingStyle style = annotation_->style;

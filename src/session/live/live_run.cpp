@@ -11,12 +11,12 @@
 namespace hotline::session {
 
 LiveRun::LiveRun(capture::Request request, const binary::SymbolOptions& symbols,
-                 std::shared_ptr<Notices> notices)
+                 std::shared_ptr<Notices> notices, bool merge_core_types)
     : command_only_bounds_time_(request.target.is_named()),
       notices_(std::move(notices)),
       source_(with_streams(std::move(request)), *notices_),
       interruption_(std::in_place, source_),
-      pipeline_(source_, symbols, notices_) {}
+      pipeline_(source_, symbols, notices_, merge_core_types) {}
 
 capture::Request LiveRun::with_streams(capture::Request request) const {
   request.streams = command_output_.streams();

@@ -21,7 +21,7 @@ class LiveRun {
  public:
   // Opens the events. Throws Error.
   LiveRun(capture::Request request, const binary::SymbolOptions& symbols,
-          std::shared_ptr<Notices> notices);
+          std::shared_ptr<Notices> notices, bool merge_core_types = true);
   LiveRun(const LiveRun&) = delete;
   LiveRun& operator=(const LiveRun&) = delete;
   ~LiveRun() { end_command(); }

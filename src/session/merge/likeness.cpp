@@ -25,10 +25,10 @@ std::string events_of_both(const Input& one, const Input& other) {
 void check_modes(const Input& one, const records::Event& event, const Input& other,
                  const records::Event& same_event, Notices& notices) {
   if (has_same_modes(event, same_event)) return;
-  notices.add(
-      Severity::warning,
-      fmt::format("{} counts {} in {}, but {} counts {} in {}", one.name(), event.name,
-                  counted_modes(event), other.name(), same_event.name, counted_modes(same_event)));
+  notices.add(Severity::warning,
+              fmt::format("{} counts {} in {}, but {} counts {} in {}", one.name(),
+                          event.metric_name(), counted_modes(event), other.name(),
+                          same_event.metric_name(), counted_modes(same_event)));
 }
 
 void check_one_kernel(const binary::SymbolOptions& symbols, const Input& one, const Input& other) {

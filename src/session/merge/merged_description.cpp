@@ -45,7 +45,7 @@ bool has_same_rate(const Event& one, const Event& other) {
 std::vector<records::EventIndex> numbers_in_first(const Input& input, const Input& first) {
   const RunDescription& run = *input.description();
   const auto sampled = [](const RunDescription& any) {
-    return std::ranges::count(any.events, false, &Event::is_dummy);
+    return std::ranges::count_if(any.events, &Event::is_metric);
   };
   const auto matches = match_events(run, *first.description());
   const auto matched = std::ranges::count_if(matches, [](auto match) { return match.has_value(); });
@@ -54,7 +54,9 @@ std::vector<records::EventIndex> numbers_in_first(const Input& input, const Inpu
                 "record them with the same -e, or read one at a time");
   }
   std::vector<records::EventIndex> numbers;
-  for (const auto match : matches) numbers.push_back(match.value_or(0));
+  for (size_t index = 0; index < matches.size(); ++index) {
+    numbers.push_back(matches[run.events[index].counted_under.value_or(index)].value_or(0));
+  }
   return numbers;
 }
 

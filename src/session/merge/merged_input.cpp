@@ -19,8 +19,8 @@ std::vector<InputOptions> InputListOptions::each() const {
     throw UsageError("standard input can be read only once", "give '-i -' once");
   }
   std::vector<InputOptions> inputs;
-  for (const std::string& path : paths) inputs.push_back({path, force});
-  if (inputs.empty()) inputs.push_back({.force = force});
+  for (const std::string& path : paths) inputs.push_back({path, force, merge_core_types});
+  if (inputs.empty()) inputs.push_back({"", force, merge_core_types});
   return inputs;
 }
 

@@ -17,6 +17,7 @@ namespace hotline::session {
 struct InputListOptions {
   std::vector<std::string> paths;
   bool force = false;
+  bool merge_core_types = true;
 
   // One for each path, or the default. Throws UsageError.
   std::vector<InputOptions> each() const;

@@ -13,7 +13,7 @@ void RenumberingSink::on_sample(const profile::Sample& sample) {
                                sample.kernel,
                                renumbered(sample.stack),
                                sample.first_of_record,
-                               fields.event,
+                               numbers_.events[sample.metric],
                                sample.labels};
   SinkList::on_sample(merged);
 }

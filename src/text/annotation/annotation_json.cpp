@@ -75,7 +75,7 @@ class AnnotationWriter {
   }
 
   Json event(const analysis::EventCosts& column) const {
-    Json json{{"name", printable(annotation_.event_of(column).name)}};
+    Json json{{"name", printable(annotation_.event_of(column).metric_name())}};
     json.update(counts(column.function));
     json["run_samples"] = whole_count(column.run.samples);
     json["run_period"] = whole_count(column.run.period);

@@ -36,11 +36,11 @@ std::string events_text(const records::RunDescription& run) {
   std::vector<std::string> parts;
   std::string last_rate;
   for (const records::Event& event : run.events) {
-    if (event.is_dummy()) continue;
+    if (!event.is_metric()) continue;
     // A group's members that its leader reads have no rate of their own.
     const std::string rate = event.attr.sample_period == 0 ? last_rate : rate_of(event);
     if (!parts.empty() && rate != last_rate) parts.back() += " " + last_rate;
-    parts.push_back(event.name);
+    parts.push_back(event.metric_name());
     last_rate = rate;
   }
   return fmt::format("{} {}", fmt::join(parts, ", "), last_rate);

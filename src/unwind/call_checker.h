@@ -1,0 +1,37 @@
+#pragma once
+
+#include "binary/code_reader.h"
+#include "unwind/rule_book.h"
+
+namespace hotline::unwind {
+
+// What the machine code says of the claim that one frame called another.
+enum class CallEvidence : u8 {
+  impossible,  // No call ends at the return address, or that call cannot lead to the callee.
+  possible,    // The call is indirect, or the code cannot be read.
+  proven,      // The call goes to the callee, or to a function that jumps to it.
+};
+
+// Checks stacks against x86-64 code. For one thread.
+class CallChecker {
+ public:
+  explicit CallChecker(const binary::ModuleTable& modules) : modules_(modules), code_(modules) {}
+
+  // `caller` is a return address, and `callee` any place in the function that is to return there.
+  CallEvidence check(const CodePoint& caller, const CodePoint& callee);
+
+ private:
+  struct Callee {
+    const binary::Module& module;
+    const binary::Symbol* function;  // Null if its bounds are not known.
+  };
+
+  CallEvidence examine(const CodePoint& caller, const Callee& callee);
+  CallEvidence follow_jumps(const binary::Module& module, ElfAddress target, const Callee& callee);
+
+  const binary::ModuleTable& modules_;
+  binary::CodeReader code_;
+  FlatMap<std::pair<CodePoint, const binary::Symbol*>, CallEvidence> known_;
+};
+
+}  // namespace hotline::unwind
