@@ -1,5 +1,6 @@
 """Runs hotline and its peers on the same work, and compares them."""
 
+import math
 import os
 import statistics
 import subprocess
@@ -47,7 +48,7 @@ class Row:
 
     @property
     def ratio(self) -> float:
-        return self.theirs / self.ours
+        return self.theirs / self.ours if self.ours else math.inf
 
 
 def bare_environment(home: Path | str) -> dict[str, str]:

@@ -40,12 +40,17 @@ const Symbol* ElfModule::variable_at(ElfAddress address) const {
 
 std::vector<SourceFrame> ElfModule::source_at(ElfAddress address) const {
   const dwarf::DwarfFile* dwarf = object() != nullptr ? object()->dwarf() : nullptr;
-  return dwarf != nullptr ? dwarf->source_at(address) : std::vector<SourceFrame>();
+  if (dwarf != nullptr) return dwarf->source_at(address);
+  const GoTable* go = object() != nullptr ? object()->go_table() : nullptr;
+  return go != nullptr ? go->source_at(address) : std::vector<SourceFrame>();
 }
 
 std::optional<SourceLine> ElfModule::line_at(ElfAddress address) const {
   const dwarf::DwarfFile* dwarf = object() != nullptr ? object()->dwarf() : nullptr;
-  return dwarf != nullptr ? dwarf->line_at(address) : std::nullopt;
+  if (dwarf != nullptr) return dwarf->line_at(address);
+  const std::vector<SourceFrame> levels = source_at(address);
+  if (levels.empty()) return std::nullopt;
+  return SourceLine{levels.front().file, levels.front().line};
 }
 
 Lookup<ByteBuffer> ElfModule::read_code(ElfAddress start, u64 size) const {

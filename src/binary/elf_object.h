@@ -7,6 +7,7 @@
 #include "binary/dwarf/dwarf_file.h"
 #include "binary/elf/elf_symbols.h"
 #include "binary/file_search.h"
+#include "binary/go/go_table.h"
 
 namespace hotline::binary {
 
@@ -34,6 +35,11 @@ class ElfObject {
   // Both are null without DWARF.
   const dwarf::DwarfFile* dwarf() const { return dwarf(context_.waits_for_downloads()); }
   const DebugInfo* debug_info() const;
+
+  // Null unless it has Go code.
+  const GoTable* go_table() const {
+    return go_table_.get([this] { return GoTable::open(*file_); }).get();
+  }
 
   Diagnosis why_no_names() const;
   Diagnosis why_no_lines() const;
@@ -63,6 +69,7 @@ class ElfObject {
   Lazy<std::unique_ptr<dwarf::DwarfFile>> local_dwarf_;
   Lazy<std::unique_ptr<dwarf::DwarfFile>> downloaded_dwarf_;
   Lazy<std::unique_ptr<DebugInfo>> debug_info_;
+  Lazy<std::unique_ptr<GoTable>> go_table_;
 };
 
 }  // namespace hotline::binary

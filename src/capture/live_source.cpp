@@ -14,6 +14,7 @@
 #include "capture/opening/newcomers.h"
 #include "capture/opening/open_errors.h"
 #include "capture/opening/perf_event.h"
+#include "capture/opening/stack_streams.h"
 #include "capture/opening/unsampled_children.h"
 #include "capture/rings/ring_source.h"
 #include "capture/system/bpf_snapshot.h"
@@ -122,14 +123,27 @@ void LiveSource::State::open(const Request& request) {
     std::ranges::sort(cpus);
     scope.cpus = cpus;
   }
+  std::optional<CpuRings> with_copies;
+  if (suits_stack_streams(specs, request, scope)) {
+    with_copies = map_rings_with_copies(cpus, request.ring_bytes);
+  }
+  if (with_copies) add_stack_streams(specs, request, with_copies->begin()->second, notices);
   ring_size = {
       request.ring_bytes.value_or(suitable_ring_size(bytes_per_second(specs), cpus.size())),
       2 * largest_sample_bytes(specs)};
-  cpu_rings = map_cpu_rings(cpus, ring_size,
-                            request.ring_bytes ? Severity::warning : Severity::note, notices);
+  cpu_rings = with_copies
+                  ? *std::move(with_copies)
+                  : map_cpu_rings(cpus, ring_size,
+                                  request.ring_bytes ? Severity::warning : Severity::note, notices);
+  if (const CpuRing& rings = cpu_rings.begin()->second; !rings.copies) {
+    fit_rate_to_ring(specs, request, rings.main.ring().size(), notices);
+  }
   events.emplace(specs, scope, cpu_rings, notices);
   require_spare_descriptors(events->size() + cpu_rings.size());
-  for (const EventSpec& spec : specs) run.events.push_back(spec.event);
+  for (records::EventIndex index = 0; index < specs.size(); ++index) {
+    run.events.push_back(described_event(specs, index));
+  }
+  run.completes_stacks = request.call_graph.reaches_deeper;
 }
 
 void LiveSource::State::add_watchpoints() {

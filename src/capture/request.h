@@ -53,10 +53,12 @@ enum class CallGraphMode { none, frame_pointers, dwarf, lbr };
 
 struct CallGraph {
   CallGraphMode mode = CallGraphMode::none;
-  // These two are for dwarf: the bytes of stack to copy, and whether the kernel walks the user's
+  // The rest is for dwarf: the bytes of stack to copy, and whether the kernel walks the user's
   // frame pointers as well.
   u32 stack_size = 8192;
   bool walk_frame_pointers = true;
+  // The size is only the usual one, and deeper stacks are to be whole too.
+  bool reaches_deeper = false;
 };
 
 // What samples carry beside their address, thread, time and period.

@@ -47,7 +47,7 @@ void CallGraphRecording::declare(Options& options) {
     }
   };
   options.value("--call-graph", "MODE", choose_mode,
-                "Take stacks by dwarf[,SIZE] (8192 bytes of stack by default), fp or lbr");
+                "Take stacks by dwarf (as -g), dwarf,SIZE (one fixed copy), fp or lbr");
   declare_keeping(options);
 }
 
@@ -74,6 +74,7 @@ bool CallGraphRecording::take_mode(std::span<const std::string_view>& words) {
     call_graph_.mode = CallGraphMode::dwarf;
     if (const auto size = words.size() > 1 ? parse_number<u64>(words[1]) : std::nullopt) {
       call_graph_.stack_size = stack_copy_size(*size);
+      has_size_ = true;
       words = words.subspan(1);
     }
   } else {
@@ -90,6 +91,7 @@ capture::CallGraph CallGraphRecording::request() const {
   capture::CallGraph request = call_graph_;
   // perf would show the kernel's chain and its own unwinding one after the other.
   request.walk_frame_pointers = !keep_stacks_;
+  request.reaches_deeper = request.mode == CallGraphMode::dwarf && !has_size_ && !keep_stacks_;
   return request;
 }
 

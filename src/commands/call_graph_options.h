@@ -32,6 +32,7 @@ class CallGraphRecording {
   bool take_mode(std::span<const std::string_view>& words);
 
   capture::CallGraph call_graph_;
+  bool has_size_ = false;
   bool keep_stacks_ = false;
 };
 

@@ -1,6 +1,7 @@
 #include "export/folded.h"
 
 #include <algorithm>
+#include <cmath>
 #include <iterator>
 
 #include <fmt/format.h>
@@ -29,6 +30,7 @@ class StackFolder {
  public:
   explicit StackFolder(const Subject& subject)
       : snapshot_(*subject.snapshot),
+        event_(subject.metric(subject.metrics.front()).event),
         frames_(*snapshot_.modules, {.inlined = subject.inlined}),
         translator_(snapshot_.stacks, no_caller) {
     frames_.prepare(snapshot_);
@@ -50,9 +52,10 @@ class StackFolder {
     lines.reserve(weights_.size());
     const std::vector<u32> ranks = ranks_of_names();
     const bool counts_samples = has_equal_periods();
+    const double unit = common_period();
     for (const auto& [key, weight] : weights_) {
-      Line& line =
-          lines.emplace_back(Line{.weight = counts_samples ? weight.samples : weight.period});
+      Line& line = lines.emplace_back(
+          Line{.weight = counts_samples ? weight.samples : weight.period / unit});
       for (u32 node = key.second; node != no_caller; node = nodes_.keys()[node].first) {
         line.names.push_back(nodes_.keys()[node].second);
       }
@@ -88,6 +91,19 @@ class StackFolder {
     return std::ranges::adjacent_find(weights_, std::not_equal_to(), mean_period) == weights_.end();
   }
 
+  // A sample that stands in for others, as of a deep stack, counts as so many. One otherwise.
+  double common_period() const {
+    if (event_ == nullptr || !event_->is_clock() || event_->attr.freq == 0 ||
+        event_->attr.sample_freq == 0)
+      return 1;
+    const double period = std::floor(1e9 / static_cast<double>(event_->attr.sample_freq));
+    const auto is_multiple = [&](const auto& line) {
+      return line.second.period >= period * line.second.samples &&
+             std::fmod(line.second.period, period) == 0;
+    };
+    return std::ranges::all_of(weights_, is_multiple) ? period : 1;
+  }
+
   // Outermost first.
   const std::vector<u32>& names_at(const profile::Frame& frame) {
     std::vector<u32>& names = frame_names_[frame];
@@ -109,6 +125,7 @@ class StackFolder {
   }
 
   const profile::Snapshot& snapshot_;
+  const records::Event* event_;
   analysis::FrameNames frames_;
   StackTranslator translator_;
   Numbering<std::string> names_;

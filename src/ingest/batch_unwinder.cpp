@@ -36,11 +36,13 @@ PackedArray<u64> user_return_addresses(PackedArray<u64> chain) {
 
 BatchUnwinder::BatchUnwinder(const records::RunDescription& run, const records::Decoder& decoder,
                              process::Machine& machine, const binary::ModuleTable& modules,
-                             unwind::RuleBook& rules)
+                             const StreamWeights& streams, unwind::RuleBook& rules)
     : run_(run),
       decoder_(decoder),
       machine_(machine),
+      streams_(streams),
       skew_guard_(run, modules),
+      joiner_(rules, run.architecture()),
       workers_(usable_cpus(), Worker{{rules, run.architecture()}}) {}
 
 size_t BatchUnwinder::unwind_start_of(records::Batch batch) {
@@ -52,6 +54,7 @@ size_t BatchUnwinder::unwind_start_of(records::Batch batch) {
   for (Worker& worker : workers_) worker.frames.clear();
   work_on_all();
   cut_skewed_stacks();
+  if (run_.completes_stacks) complete_deep_stacks();
   return jobs_.size();
 }
 
@@ -78,6 +81,52 @@ void BatchUnwinder::cut_skewed_stacks() {
   }
 }
 
+// The shallow stream's deep stacks are dropped, and the deep stream's stand in for them.
+bool BatchUnwinder::is_to_be_completed(const Job& job) const {
+  return job.ending == unwind::Ending::end_of_copy &&
+         !(job.is_deep && job.copy_size == job.shallow_size);
+}
+
+void BatchUnwinder::replace_result(Job& job, const UnwoundStack& stack) {
+  if (stack.ending == job.ending) return;
+  std::vector<unwind::UnwoundFrame>& frames = workers_[job.worker].frames;
+  job.first = frames.size();
+  job.count = stack.frames.size();
+  job.ending = stack.ending;
+  frames.insert(frames.end(), stack.frames.begin(), stack.frames.end());
+}
+
+void BatchUnwinder::complete_deep_stacks() {
+  bool are_any_left = false;
+  for (size_t index = 0; index < jobs_.size(); ++index) {
+    Job& job = jobs_[index];
+    const std::optional<UnwoundStack> stack = result(index);
+    if (!stack || stack->frames.empty()) continue;
+    const StackJoiner::Moment moment{*job.process, job.tid, job.time, job.state};
+    const u64 innermost = stack->frames.front().stack_pointer;
+    if (is_to_be_completed(job)) {
+      replace_result(job, joiner_.complete(moment, *stack));
+      are_any_left |= is_to_be_completed(job);
+    } else if (job.ending == unwind::Ending::root) {
+      const bool nears_end_of_copy =
+          (job.is_deep || !job.shallow_size) &&
+          stack->frames.back().stack_pointer - innermost >= job.copy_size / 4;
+      nears_end_of_copy ? joiner_.remember(moment, *stack) : joiner_.note_depth(job.tid, innermost);
+    }
+  }
+  FlatMap<i32, size_t> next_whole;  // By thread.
+  for (size_t index = jobs_.size(); are_any_left && index-- > 0;) {
+    Job& job = jobs_[index];
+    if (!job.process) continue;
+    if (const auto later = next_whole.find(job.tid);
+        later != next_whole.end() && is_to_be_completed(job)) {
+      replace_result(
+          job, joiner_.complete_from(result(later->second)->frames, *job.process, *result(index)));
+    }
+    if (job.ending == unwind::Ending::root) next_whole[job.tid] = index;
+  }
+}
+
 BatchUnwinder::Job BatchUnwinder::job_for(records::Record record) {
   if (record.type() != records::RecordType::sample) return {};
   try {
@@ -94,7 +143,11 @@ BatchUnwinder::Job BatchUnwinder::job_for(records::Record record) {
   }
   return {machine_.thread(fields_.pid, fields_.tid).process,
           {fields_.user_registers, fields_.user_stack, user_return_addresses(fields_.callchain)},
-          skew_guard_.suspects(fields_) ? std::optional(fields_.event) : std::nullopt};
+          skew_guard_.suspects(fields_) ? std::optional(fields_.event) : std::nullopt,
+          streams_.shallow_size(fields_.event),
+          run_.events[fields_.event].attr.sample_stack_user,
+          fields_.tid,
+          fields_.time};
 }
 
 void BatchUnwinder::work(std::span<Job> jobs, size_t worker) {
@@ -103,7 +156,17 @@ void BatchUnwinder::work(std::span<Job> jobs, size_t worker) {
     if (!job.process) continue;
     job.worker = worker;
     job.first = frames.size();
-    job.ending = unwinder.unwind(job.state, job.process->memory, frames);
+    const unwind::WalkOptions options{!job.suspect, run_.completes_stacks};
+    // Both streams must agree on which stacks are deep, so both ask the small copy.
+    const bool may_be_deep = job.shallow_size && job.state.stack.size() >= *job.shallow_size;
+    unwind::SampledState first_try = job.state;
+    if (may_be_deep) first_try.stack = job.state.stack.first(*job.shallow_size);
+    job.ending = unwinder.unwind(first_try, job.process->memory, frames, options);
+    job.is_deep = may_be_deep && job.ending == unwind::Ending::end_of_copy;
+    if (job.is_deep && job.state.stack.size() > first_try.stack.size()) {
+      frames.resize(job.first);
+      job.ending = unwinder.unwind(job.state, job.process->memory, frames, options);
+    }
     job.count = frames.size() - job.first;
   }
 }
@@ -112,7 +175,7 @@ std::optional<UnwoundStack> BatchUnwinder::result(size_t index) const {
   const Job& job = jobs_[index];
   if (!job.process) return std::nullopt;
   return UnwoundStack{std::span(workers_[job.worker].frames).subspan(job.first, job.count),
-                      job.ending};
+                      job.ending, job.is_deep};
 }
 
 }  // namespace hotline::ingest

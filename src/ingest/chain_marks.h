@@ -7,7 +7,9 @@
 //
 //   USER  handler+9  USER  __restore_rt  work+4  main+20  _start+33
 //
-// Both are part of the file format, and can never change.
+// The number of markers just before `truncated_address` is the cause, as Truncations numbers them.
+//
+// All are part of the file format, and can never change.
 
 #include "base/integers.h"
 

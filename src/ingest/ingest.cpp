@@ -71,7 +71,7 @@ class Ingest::Dispatcher {
   }
 
   void end_batch() {
-    if (options_.report_truncation) unwind_.report_truncations(notices_);
+    if (options_.report_truncation) unwind_.report(notices_);
     output_.tell(&profile::SampleSink::on_batch_end);
   }
 

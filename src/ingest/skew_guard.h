@@ -21,6 +21,7 @@ namespace hotline::ingest {
 struct UnwoundStack {
   std::span<const unwind::UnwoundFrame> frames;
   unwind::Ending ending = unwind::Ending::root;
+  bool is_deep = false;  // See StreamWeights.
 };
 
 class SkewGuard {

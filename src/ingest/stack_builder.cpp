@@ -32,27 +32,6 @@ CpuMode mode_after(u64 context_marker) {
   }
 }
 
-std::optional<Truncations::Cause> cause_of(unwind::Ending ending) {
-  using Cause = Truncations::Cause;
-  switch (ending) {
-    case unwind::Ending::root:
-      break;
-    case unwind::Ending::end_of_copy:
-      return Cause::stack_copy;
-    case unwind::Ending::no_unwind_information:
-      return Cause::no_unwind_information;
-    case unwind::Ending::implausible:
-      return Cause::implausible;
-    case unwind::Ending::skewed:
-      return Cause::precise_event;
-    case unwind::Ending::too_deep:
-      return Cause::depth_limit;
-    case unwind::Ending::unsupported_architecture:
-      return Cause::architecture;
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 // Field by field: copying a frame that was just put together from bytes stalls the processor.
@@ -87,7 +66,7 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
     add_chain(deferred_chain, all_frames);
   }
   if (!join_precise_address()) return finish(Cause::precise_event);
-  if (chain_.truncated) return finish(Cause::when_recorded);
+  if (chain_.truncated) return finish(chain_.truncated);
   const bool by_frame_pointers = attr.sample_max_stack != records::unlimited_chain;
   if (by_frame_pointers && !sample.user_registers.empty()) add_unsaved_caller();
   if (options_.trim_stray_callers && trim_stray_callers()) {
@@ -98,9 +77,10 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
 }
 
 StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,
-                                          const process::Thread& thread, const UnwoundStack& user) {
+                                          const process::Thread& thread,
+                                          std::span<const unwind::UnwoundFrame> callers,
+                                          std::optional<Cause> cut) {
   start(sample, thread);
-  std::span<const unwind::UnwoundFrame> callers = user.frames;
   if (sample.mode != CpuMode::user) {
     add_chain(sample.callchain, 0);
   } else if (!callers.empty()) {
@@ -114,7 +94,7 @@ StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,
                      : frame.location;
     add_frame(place, frame.address, CpuMode::user, frame.is_return, frame.is_signal);
   }
-  return finish(join_precise_address() ? cause_of(user.ending) : Cause::precise_event);
+  return finish(join_precise_address() ? cut : Cause::precise_event);
 }
 
 void StackBuilder::start(const records::SampleRecord& sample, const process::Thread& thread) {
@@ -143,7 +123,9 @@ void StackBuilder::start(const records::SampleRecord& sample, const process::Thr
       // Each context starts with the address at which it was interrupted.
       chain_.is_return = false;
     } else if (value == truncated_address) {
-      chain_.truncated = true;
+      size_t markers = 0;
+      while (markers < next && chain[next - markers - 1] == PERF_CONTEXT_USER) ++markers;
+      chain_.truncated = Truncations::cause_numbered(markers);
       return;
     } else if (chain_.mode != CpuMode::user || user_frames-- > 0) {
       add_address(ProcessAddress(value));
@@ -245,12 +227,14 @@ std::optional<Truncations::Cause> StackBuilder::add_branch_call_stack() {
 }
 
 StackBuilder::Stack StackBuilder::finish(std::optional<Cause> cut) {
-  truncations_.count_stack();
+  truncations_.count_stack(sample_->period);
   const size_t most = std::max<size_t>(options_.max_stack.value_or(all_frames), 1);
   if (frames_.size() > most) {
     frames_.resize(most);
+    last_cause_ = Cause::max_stack;
   } else if (cut) {
-    truncations_.count_cut(*cut, frames_.back().frame.module);
+    last_cause_ = *cut;
+    truncations_.count_cut(*cut, frames_.back().frame, sample_->period);
   } else {
     return frames_;
   }

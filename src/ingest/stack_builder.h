@@ -4,11 +4,11 @@
 #include <span>
 #include <vector>
 
-#include "ingest/batch_unwinder.h"
 #include "ingest/ingest.h"
 #include "ingest/truncations.h"
 #include "process/machine.h"
 #include "profile/sample.h"
+#include "unwind/unwinder.h"
 
 namespace hotline::ingest {
 
@@ -39,9 +39,13 @@ class StackBuilder {
   Stack recorded(const records::SampleRecord& sample, const process::Thread& thread,
                  PackedArray<u64> deferred_chain);
 
-  // The kernel's part of the chain, and then `user`.
+  // The kernel's part of the chain, and then the user's frames.
   Stack unwound(const records::SampleRecord& sample, const process::Thread& thread,
-                const UnwoundStack& user);
+                std::span<const unwind::UnwoundFrame> callers,
+                std::optional<Truncations::Cause> cut);
+
+  // Of the latest stack that was cut.
+  Truncations::Cause last_cause() const { return last_cause_; }
 
  private:
   using Cause = Truncations::Cause;
@@ -53,7 +57,7 @@ class StackBuilder {
     bool is_return = false;
     bool is_signal = false;
     size_t addresses = 0;
-    bool truncated = false;
+    std::optional<Cause> truncated;
   };
 
   void start(const records::SampleRecord& sample, const process::Thread& thread);
@@ -81,6 +85,7 @@ class StackBuilder {
   const records::SampleRecord* sample_ = nullptr;
   const process::Thread* thread_ = nullptr;
   ChainState chain_{};
+  Cause last_cause_ = Cause::unrecorded;
   // The frames after the first are the whole stack of a later moment, when the interrupt came.
   bool is_later_stack_ = false;
   profile::SampledFrame leaf_;

@@ -76,11 +76,14 @@ void TrackStage::report_multiplexing(records::Record record) {
 UnwindStage::UnwindStage(const records::RunDescription& run, const records::Decoder& decoder,
                          process::Machine& machine, binary::ModuleTable& modules,
                          const IngestOptions& options, DeriveStage& next)
-    : decoder_(decoder),
+    : run_(run),
+      decoder_(decoder),
       machine_(machine),
+      modules_(modules),
       next_(next),
       rules_(modules),
-      unwinder_(run, decoder, machine, modules, rules_),
+      streams_(run.events),
+      unwinder_(run, decoder, machine, modules, streams_, rules_),
       truncations_(modules),
       stacks_(run, machine, modules, rules_, truncations_, options) {
   for (const records::Event& event : run.events) {
@@ -96,10 +99,11 @@ size_t UnwindStage::look_ahead(records::Batch batch) {
 void UnwindStage::take(records::Record sample, size_t index) {
   decoder_.decode_sample(sample, fields_);
   const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
+  const auto unwound = has_stack_copies_ ? unwinder_.result(index) : std::nullopt;
+  if (unwound) return take_unwound(sample, thread, *unwound);
+  streams_.weigh(fields_, false);
   if (wants_callers_[fields_.event] == 0) {
     pass_on(sample, thread, stacks_.leaf(fields_, thread));
-  } else if (const auto unwound = has_stack_copies_ ? unwinder_.result(index) : std::nullopt) {
-    pass_on(sample, thread, stacks_.unwound(fields_, thread, *unwound));
   } else if (const auto cookie = DeferredSamples::cookie_of(fields_)) {
     deferred_.hold(sample, fields_.tid, *cookie);
     release(deferred_.take_excess(), {});
@@ -108,9 +112,70 @@ void UnwindStage::take(records::Record sample, size_t index) {
   }
 }
 
+void UnwindStage::take_unwound(records::Record sample, const process::Thread& thread,
+                               UnwoundStack user) {
+  const size_t copy_size = run_.events[fields_.event].attr.sample_stack_user;
+  if (!streams_.weigh(fields_, user.is_deep)) return;
+  // During execve the registers are still those of the program that is gone, and it has no stack.
+  const bool is_between_programs =
+      fields_.mode == records::CpuMode::kernel && user.frames.size() == 1 && !has_lost_records_ &&
+      user.frames.front().location.module == binary::ModuleTable::unknown;
+  if (is_between_programs) user = {};
+  pass_on(sample, thread,
+          stacks_.unwound(fields_, thread, user.frames, why_cut(user, thread, copy_size)));
+}
+
+std::optional<Truncations::Cause> UnwindStage::why_cut(const UnwoundStack& user,
+                                                       const process::Thread& thread,
+                                                       size_t copy_size) const {
+  using Cause = Truncations::Cause;
+  // The kernel shortens the largest copies to make room for the rest of the record.
+  constexpr size_t most_left_for_rest = 2048;
+  const size_t least_full_size =
+      std::min(copy_size, records::Record::max_size - most_left_for_rest);
+  const bool ends_in_jit_code = !user.frames.empty() && user.frames.back().is_jit;
+  switch (user.ending) {
+    case unwind::Ending::root:
+      return std::nullopt;
+    case unwind::Ending::end_of_copy:
+      if (ends_in_jit_code && user.frames.size() == 1) return Cause::jit_code;
+      if (fields_.user_stack.size() < least_full_size) return Cause::unreadable_stack;
+      if (!run_.completes_stacks) return Cause::fixed_copy;
+      if (!unwinder_.joiner().may_read(*thread.process)) return Cause::protected_process;
+      return copy_size > records::Record::max_size / 2 ? Cause::largest_copy : Cause::small_copy;
+    case unwind::Ending::no_unwind_information:
+      return modules_[user.frames.back().location.module].elf_file() == nullptr
+                 ? Cause::unreadable_file
+                 : Cause::no_unwind_information;
+    case unwind::Ending::implausible:
+      if (ends_in_jit_code) return Cause::jit_code;
+      return has_lost_records_ ? Cause::lost_records : Cause::implausible;
+    case unwind::Ending::skewed:
+      return Cause::precise_event;
+    case unwind::Ending::other_stack:
+      return Cause::other_stack;
+    case unwind::Ending::end_of_kernel_chain:
+      return Cause::deep_goroutine;
+    case unwind::Ending::too_deep:
+      return Cause::depth_limit;
+    case unwind::Ending::unsupported_architecture:
+      return Cause::architecture;
+  }
+  return std::nullopt;
+}
+
+void UnwindStage::report(Notices& notices) {
+  streams_.report(notices);
+  truncations_.report(notices);
+}
+
 void UnwindStage::release_for(const records::SideBand& record) {
-  if (record.type() == RecordType::exit)
-    release(deferred_.take_thread(record.as<records::TaskRecord>()->tid), {});
+  has_lost_records_ |= record.type() == RecordType::lost;
+  if (record.type() == RecordType::exit) {
+    const i32 tid = record.as<records::TaskRecord>()->tid;
+    release(deferred_.take_thread(tid), {});
+    unwinder_.joiner().forget(tid);
+  }
   if (const auto* chain = record.as<records::DeferredCallchainRecord>()) {
     release(deferred_.take(decoder_.decode_sample_id(record.record).tid, chain->cookie),
             chain->addresses);
@@ -121,6 +186,7 @@ void UnwindStage::release(const std::vector<ByteBuffer>& held, PackedArray<u64> 
   for (const ByteBuffer& bytes : held) {
     const records::Record record(bytes.data());
     decoder_.decode_sample(record, fields_);
+    streams_.weigh(fields_, false);
     const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
     pass_on(record, thread, stacks_.recorded(fields_, thread, deferred_chain));
   }
@@ -129,6 +195,7 @@ void UnwindStage::release(const std::vector<ByteBuffer>& held, PackedArray<u64> 
 void UnwindStage::pass_on(records::Record record, const process::Thread& thread,
                           StackBuilder::Stack stack) {
   profile::Sample sample{record, fields_, thread, machine_.kernel(), stack};
+  sample.truncation = static_cast<u8>(stacks_.last_cause());
   next_.take(sample, fields_);
 }
 

@@ -76,16 +76,22 @@ class UnwindStage {
   void release_for(const records::SideBand& record);
   void release_all() { release(deferred_.take_all(), {}); }
 
-  void report_truncations(Notices& notices) { truncations_.report(notices); }
+  void report(Notices& notices);
 
  private:
+  void take_unwound(records::Record sample, const process::Thread& thread, UnwoundStack user);
+  std::optional<Truncations::Cause> why_cut(const UnwoundStack& user, const process::Thread& thread,
+                                            size_t copy_size) const;
   void release(const std::vector<ByteBuffer>& held, PackedArray<u64> deferred_chain);
   void pass_on(records::Record record, const process::Thread& thread, StackBuilder::Stack stack);
 
+  const records::RunDescription& run_;
   const records::Decoder& decoder_;
   process::Machine& machine_;
+  const binary::ModuleTable& modules_;
   DeriveStage& next_;
   unwind::RuleBook rules_;
+  StreamWeights streams_;
   BatchUnwinder unwinder_;
   Truncations truncations_;
   StackBuilder stacks_;
@@ -93,6 +99,7 @@ class UnwindStage {
   records::SampleRecord fields_;
   std::vector<u8> wants_callers_;  // By event.
   bool has_stack_copies_ = false;
+  bool has_lost_records_ = false;
 };
 
 class TrackStage {

@@ -24,11 +24,13 @@ u64 context_marker_of(records::CpuMode mode) {
   }
 }
 
-void encode_chain(std::span<const profile::SampledFrame> stack, std::vector<u64>& chain) {
+void encode_chain(const profile::Sample& sample, std::vector<u64>& chain) {
   chain.clear();
   u64 context = 0;
-  for (const auto& [frame, address] : stack) {
+  for (const auto& [frame, address] : sample.stack) {
     const u64 marker = context_marker_of(frame.mode);
+    if (address.value == truncated_address)
+      chain.insert(chain.end(), sample.truncation, context = marker);
     if (marker != context) chain.push_back(context = marker);
     if (frame.is_signal) chain.push_back(marker);
     chain.push_back(address.value);
@@ -66,7 +68,8 @@ Bytes ChainWriter::record_of(const profile::Sample& sample) {
   decoder_.decode_sample(sample.record, fields_);
   if (!sampled_[fields_.event].has(PERF_SAMPLE_STACK_USER)) return sample.record.bytes();
 
-  encode_chain(sample.stack, chain_);
+  encode_chain(sample, chain_);
+  if (sampled_[fields_.event].stream) fields_.period = sample.fields.period;
   fields_.callchain = PackedArray<u64>(std::span<const u64>(chain_));
   record_.clear();
   records::Encoder(stored_[fields_.event], record_).sample(fields_);

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "base/file.h"
 #include "unwind/unwinder.h"
 
 namespace hotline::ingest {
@@ -12,51 +13,109 @@ namespace {
 // Below this share, truncation is not worth a line on every screen.
 constexpr double percent_worth_noting = 0.5;
 
-template <typename Key>
-Key most_common(const std::map<Key, u64>& counts) {
-  return std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })
-      ->first;
+bool is_installed(std::string_view path) {
+  return (path.starts_with("/usr/") && !path.starts_with("/usr/local/")) ||
+         path.starts_with("/lib") || path.starts_with("/bin/") || path.starts_with("/sbin/") ||
+         path.starts_with('[');
 }
 
 }  // namespace
 
-void Truncations::count_cut(Cause cause, binary::ModuleId last) {
+Truncations::Cause Truncations::cause_numbered(size_t number) {
+  const bool is_known = number != 0 && number <= static_cast<size_t>(Cause::branch_records);
+  return is_known ? static_cast<Cause>(number) : Cause::unrecorded;
+}
+
+void Truncations::count_cut(Cause cause, const profile::Frame& last, u64 period) {
   ++cut_;
-  ++by_cause_[cause];
-  if (cause == Cause::no_unwind_information) ++without_information_[last];
+  cut_periods_[cause] += static_cast<double>(period);
+  if (cause != Cause::no_unwind_information && cause != Cause::unreadable_file) return;
+  // A majority vote, in constant space, for the address that most stacks of the module end at.
+  Place& place = places_[cause][last.module];
+  ++place.stacks;
+  if (place.lead == 0) place.example = last;
+  place.example == last ? ++place.lead : --place.lead;
 }
 
 void Truncations::report(Notices& notices) {
   if (cut_ == 0 || stacks_ == stacks_reported_) return;
   stacks_reported_ = stacks_;
-  const double percent = 100.0 * cut_ / stacks_;
+  double percent = 0;
+  for (const auto& [cause, period] : cut_periods_) percent += 100 * period / std::max(period_, 1.0);
+  const auto commonest =
+      std::ranges::max_element(cut_periods_, {}, [](const auto& entry) { return entry.second; });
   notices.set("truncated stacks",
               percent < percent_worth_noting ? Severity::detail : Severity::note,
               fmt::format("{:.1f}% of stacks ({} of {}) end in [truncated]{} {}", percent, cut_,
-                          stacks_, by_cause_.size() > 1 ? ", most because" : " because",
-                          explain(most_common(by_cause_))));
+                          stacks_, cut_periods_.size() > 1 ? ", most because" : " because",
+                          explain(commonest->first)));
+}
+
+const profile::Frame& Truncations::commonest_place(Cause cause) const {
+  const auto stacks_of = [](const auto& entry) { return entry.second.stacks; };
+  return std::ranges::max_element(places_.at(cause), {}, stacks_of)->second.example;
+}
+
+std::string Truncations::explain_missing_information() const {
+  const profile::Frame& frame = commonest_place(Cause::no_unwind_information);
+  const binary::Module& module = modules_[frame.module];
+  const std::string fact =
+      fmt::format("{} has no unwind information there, and its instructions do not show the frame",
+                  module.name());
+  if (is_installed(module.path())) return fact;
+  const std::optional<ElfAddress> address = module.address_of(frame.code_offset());
+  const std::optional<binary::SourceLine> line = address ? module.line_at(*address) : std::nullopt;
+  // A compiler that writes debug information describes its frames too, so what is left is assembly.
+  if (!line && module.debug_info() == nullptr) return fact + "; build it with -g";
+  return fmt::format("{}; describe that with .cfi directives{}", fact,
+                     line ? fmt::format(" in {}", base_name(line->file)) : "");
 }
 
 std::string Truncations::explain(Cause cause) const {
   switch (cause) {
-    case Cause::stack_copy:
-      return "they are deeper than the stack copy; copy more with --call-graph dwarf,SIZE (up to "
-             "65528)";
-    case Cause::no_unwind_information: {
-      const binary::Module& module = modules_[most_common(without_information_)];
-      if (module.elf_file() == nullptr) {
-        return fmt::format("{} could not be read; give the file that was sampled with --symfs",
-                           module.path());
-      }
+    case Cause::largest_copy:
+      return "they are deeper than the largest copy, 64 KB, and nothing proved their outer frames";
+    case Cause::no_unwind_information:
+      return explain_missing_information();
+    case Cause::fixed_copy:
+      return "they are deeper than the stack copy; use hotline's -g with no size and no "
+             "--keep-stacks, or copy more with --call-graph dwarf,SIZE (up to 65528)";
+    case Cause::unreadable_stack:
+      return "the kernel could not copy the stack, which happens while it grows and during execve";
+    case Cause::small_copy:
+      return "they are deeper than the small copy that was taken, for these events or under this "
+             "load; use --call-graph dwarf,65528";
+    case Cause::protected_process:
+      return "they are deeper than the copy, and this user may not read the rest from the process; "
+             "start it from hotline, or run as root";
+    case Cause::jit_code:
+      return std::string("generated code keeps no frame pointer there") +
+             (std::ranges::count(modules_.all(), "libjvm.so", &binary::Module::name) != 0
+                  ? "; start java with -XX:+PreserveFramePointer"
+                  : "");
+    case Cause::other_stack:
+      return "they go on in a goroutine's stack, and C code on the way keeps no frame pointers; "
+             "build that with CGO_CFLAGS='-O2 -g -fno-omit-frame-pointer'";
+    case Cause::deep_goroutine:
+      return "they go on in a goroutine's stack for more frames than the kernel follows; raise "
+             "kernel.perf_event_max_stack";
+    case Cause::unreadable_file:
       return fmt::format(
-          "{} has no unwind information there; build it with -fasynchronous-unwind-tables",
-          module.name());
-    }
+          "{} could not be read; give the file that was sampled with --symfs, "
+          "to a recording that has its stack copies",
+          modules_[commonest_place(cause).module].path());
     case Cause::implausible:
-      return "they lead outside all known code; if records were lost, lower -F or raise -m";
+      return "their unwind information leads outside all known code";
+    case Cause::lost_records:
+      return "they lead outside all known code, after records were lost; lower -F or raise -m";
+    case Cause::precise_event:
+      return "a precise event's stack is taken later than its address, by when the function may "
+             "have returned; record with -e cycles, without :p";
     case Cause::depth_limit:
       return fmt::format("they are more than {} frames deep, which is hotline's limit",
                          unwind::max_frames);
+    case Cause::max_stack:
+      return "they were recorded with --max-stack";
     case Cause::architecture:
       return "hotline unwinds only x86 and arm64; record with --call-graph fp";
     case Cause::kernel_limit:
@@ -66,14 +125,11 @@ std::string Truncations::explain(Cause cause) const {
       return "their frame pointers lead outside all known code; record with --call-graph dwarf";
     case Cause::branch_records:
       return "the CPU's branch records hold only the latest calls; use --call-graph dwarf";
-    case Cause::precise_event:
-      return "a precise event's stack is taken later than its address, by when the function may "
-             "have returned; record with -e cycles, without :p";
-    case Cause::when_recorded:
+    case Cause::unrecorded:
       break;
   }
-  return "they could not be unwound further when they were recorded; if they are deep, record with "
-         "--call-graph dwarf,SIZE (up to 65528)";
+  return "they could not be unwound further when they were recorded, by a version that did not "
+         "store why";
 }
 
 }  // namespace hotline::ingest

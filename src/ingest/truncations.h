@@ -5,43 +5,71 @@
 
 #include "base/notices.h"
 #include "binary/module_table.h"
+#include "profile/frame.h"
 
 namespace hotline::ingest {
 
 // Counts the stacks that fall short of their roots, to say how many they are and what would help.
 class Truncations {
  public:
-  enum class Cause {
-    stack_copy,
+  // Recordings store these numbers (see chain_marks.h), so they never change. The commonest come
+  // first.
+  enum class Cause : u8 {
+    unrecorded = 1,
+    largest_copy,
     no_unwind_information,
+    fixed_copy,
+    unreadable_stack,
+    small_copy,
+    protected_process,
+    jit_code,
+    other_stack,
+    deep_goroutine,
+    unreadable_file,
     implausible,
+    lost_records,
+    precise_event,
     depth_limit,
+    max_stack,
     architecture,
     kernel_limit,
     stray_frame_pointers,
     branch_records,
-    precise_event,
-    when_recorded,
   };
+
+  // `unrecorded` for a number that this version does not know.
+  static Cause cause_numbered(size_t number);
 
   explicit Truncations(const binary::ModuleTable& modules) : modules_(modules) {}
 
-  void count_stack() { ++stacks_; }
-  // Of the stack that was counted last. `last` holds its outermost frame.
-  void count_cut(Cause cause, binary::ModuleId last);
+  void count_stack(u64 period) {
+    ++stacks_;
+    period_ += static_cast<double>(period);
+  }
+  // Of the stack that was counted last, whose outermost frame is `last`.
+  void count_cut(Cause cause, const profile::Frame& last, u64 period);
 
   // Sets or updates the notice, if there is anything new to say.
   void report(Notices& notices);
 
  private:
+  struct Place {
+    u64 stacks = 0;
+    profile::Frame example;
+    u64 lead = 0;
+  };
+
+  const profile::Frame& commonest_place(Cause cause) const;
   std::string explain(Cause cause) const;
+  std::string explain_missing_information() const;
 
   const binary::ModuleTable& modules_;
   u64 stacks_ = 0;
   u64 stacks_reported_ = 0;
   u64 cut_ = 0;
-  std::map<Cause, u64> by_cause_;
-  std::map<binary::ModuleId, u64> without_information_;
+  double period_ = 0;
+  std::map<Cause, double> cut_periods_;
+  std::map<Cause, std::map<binary::ModuleId, Place>> places_;
 };
 
 }  // namespace hotline::ingest

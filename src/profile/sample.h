@@ -30,6 +30,7 @@ struct Sample {
   // What it counts for. The weight is `fields.period`.
   MetricIndex metric = fields.event;
   LabelSet labels;
+  u8 truncation = 0;  // If the stack ends in [truncated]: why, as ingest numbers the causes.
 
   const Frame& leaf() const { return stack.front().frame; }
 };

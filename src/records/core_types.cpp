@@ -52,7 +52,7 @@ void merge_core_types(std::span<Event> events) {
   std::map<std::pair<Kind, size_t>, EventIndex> firsts;
   for (EventIndex index = 0; index < events.size(); ++index) {
     Event& event = events[index];
-    if (event.core_type.empty() || event.is_dummy()) continue;
+    if (event.core_type.empty() || event.is_dummy() || event.is_helper()) continue;
     const std::string name = without_core_type(event.name);
     const Kind kind{name, event.attr.exclude_user != 0, event.attr.exclude_kernel != 0};
     const size_t repeat = repeats[{kind, event.core_type}]++;

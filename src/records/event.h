@@ -13,6 +13,16 @@ namespace hotline::records {
 // An event's place in RunDescription::events.
 using EventIndex = u32;
 
+// One of the events that share a live run's sampling of stacks: see
+// capture/opening/stack_streams.h.
+struct StackStream {
+  enum class Role : u8 { shallow, deep, backstop };
+
+  Role role = Role::shallow;
+  EventIndex main = 0;  // The event that its samples are shown and stored under.
+  u64 frequency = 0;    // Its own. The main event's attribute has the whole rate.
+};
+
 struct Event {
   std::string name;
   // Zero past the size that was recorded, which `attr.size` keeps.
@@ -29,9 +39,12 @@ struct Event {
   std::string merged_name;                  // "cycles:u", if it shares a metric with other events.
   std::optional<EventIndex> counted_under;  // The first of those, unless that is itself.
 
+  std::optional<StackStream> stream;
+
+  bool is_helper() const { return stream && stream->role != StackStream::Role::shallow; }
   const std::string& metric_name() const { return merged_name.empty() ? name : merged_name; }
   // Views list it: it has samples, and they count for no other event.
-  bool is_metric() const { return !is_dummy() && !counted_under; }
+  bool is_metric() const { return !is_dummy() && !counted_under && !is_helper(); }
 
   bool has(u64 sample_field) const { return (attr.sample_type & sample_field) != 0; }
 

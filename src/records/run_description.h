@@ -56,6 +56,9 @@ struct RunDescription {
 
   // The processes are on this machine now, so /proc and the running kernel describe them.
   bool live = false;
+  // Live only: stacks that outgrow their copies may be completed from what else is seen of the
+  // thread.
+  bool completes_stacks = false;
 
   std::string machine;  // As uname -m prints it.
   std::string hostname;

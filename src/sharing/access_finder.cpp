@@ -88,7 +88,7 @@ bool AccessFinder::is_possible(const Arrival& arrival, const records::Registers&
 }
 
 AccessFinder::Plan AccessFinder::make_plan(const profile::Frame& frame) {
-  const std::optional<binary::CodeAt> code = code_.read(frame.module, frame.offset);
+  const std::optional<CodeAt> code = code_.read(frame.module, frame.offset);
   const std::optional<size_t> index =
       code ? code->routine->starting_at(code->address) : std::nullopt;
   if (!index) return {};

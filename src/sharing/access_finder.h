@@ -2,9 +2,9 @@
 
 #include <vector>
 
-#include "binary/code_reader.h"
 #include "isa/x86/address_recovery.h"
 #include "profile/sample.h"
+#include "sharing/code_reader.h"
 
 namespace hotline::sharing {
 
@@ -65,7 +65,7 @@ class AccessFinder {
   Plan make_plan(const profile::Frame& frame);
   Plan& plan_for(const profile::Frame& frame);
 
-  binary::CodeReader code_;
+  CodeReader code_;
   FlatMap<profile::Frame, Plan> plans_;
   FlatMap<profile::Frame, u8> sizes_;
 };

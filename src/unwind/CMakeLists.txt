@@ -1,1 +1,1 @@
-hotline_library(unwind USES process)
+hotline_library(unwind USES process isa)

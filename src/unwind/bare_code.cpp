@@ -5,6 +5,8 @@
 #include <string>
 
 #include "binary/elf_file.h"
+#include "unwind/calls.h"
+#include "unwind/return_path.h"
 
 namespace hotline::unwind {
 namespace {
@@ -16,14 +18,6 @@ constexpr u64 longest_prologue = 48;
 std::string code_at(const binary::ElfFile& file, ElfAddress start, u64 size) {
   const Lookup<ByteBuffer> code = file.read_loaded(start, size);
   return code ? std::string(text_of(*code)) : std::string();
-}
-
-// lld and mold write no CFI for their stubs, and no linker does for arm64.
-bool is_in_plt(const binary::ElfFile& file, ElfAddress address) {
-  return std::ranges::any_of(file.sections(), [&](const binary::Section& section) {
-    return section.contains(address) &&
-           (section.name.starts_with(".plt") || section.name == ".iplt");
-  });
 }
 
 // As a return address, the trampoline's first byte is looked up as the byte before it.
@@ -84,10 +78,16 @@ Rule rule_from_prologue(const binary::ElfFile& file, const binary::Symbol& funct
 Rule rule_for_bare_code(const binary::Module& module, ElfAddress address, bool is_return,
                         const Abi& abi) {
   const binary::ElfFile& file = *module.elf_file();
+  // lld and mold write no CFI for their stubs, and no linker does for arm64.
   if (is_in_plt(file, address)) return entry_rule(abi);
   if (is_in_signal_trampoline(file, address, abi)) return signal_rule(abi);
   const binary::Symbol* function = module.function_at(address);
   if (is_in_entry_code(file, address, function)) return {.kind = Rule::Kind::outermost};
+  if (abi.architecture == Architecture::x86_64) {
+    const ElfAddress next = address + (is_return ? 1 : 0);
+    if (is_return && !call_before(file, next).exists()) return planted_rule();
+    if (auto rule = rule_from_return_path(file, next, is_return, function)) return *std::move(rule);
+  }
   if (function == nullptr) return {.kind = Rule::Kind::undescribed};
   return rule_from_prologue(file, *function, address, is_return, abi);
 }

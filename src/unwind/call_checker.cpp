@@ -2,12 +2,11 @@
 
 #include <algorithm>
 
+#include "unwind/calls.h"
+
 namespace hotline::unwind {
 namespace {
 
-using isa::x86::Transfer;
-
-constexpr u64 longest_call = 8;
 constexpr size_t most_functions_jumped_to = 32;
 constexpr size_t most_known_calls = 500'000;
 
@@ -19,49 +18,41 @@ CallEvidence CallChecker::check(const CodePoint& caller, const CodePoint& callee
       module.function_at_offset(callee.offset - (callee.is_return ? 1 : 0));
   if (known_.size() == most_known_calls) known_.clear();
   const auto [entry, is_new] = known_.try_emplace({caller, function});
-  if (is_new) entry->second = examine(caller, {module, function});
+  if (is_new) entry->second = examine(caller, function);
   return entry->second;
 }
 
-// x86 cannot be decoded backward, so each length that a call can have is tried.
-CallEvidence CallChecker::examine(const CodePoint& caller, const Callee& callee) {
+CallEvidence CallChecker::examine(const CodePoint& caller, const binary::Symbol* callee) {
   const binary::Module& module = modules_[caller.module];
   const std::optional<ElfAddress> last_byte = module.address_of(caller.offset - 1);
-  if (!last_byte || module.architecture() != Architecture::x86_64 ||
-      !module.read_code(*last_byte, 1)) {
+  if (!last_byte || module.elf_file() == nullptr || module.architecture() != Architecture::x86_64) {
     return CallEvidence::possible;
   }
-  CallEvidence best = CallEvidence::impossible;
-  for (u64 length = 2; length <= longest_call; ++length) {
-    const auto step = code_.read_one(caller.module, caller.offset - length);
-    if (!step || step->length != length || step->transfer != Transfer::call) continue;
-    best = std::max(best, step->destination && callee.function != nullptr
-                              ? follow_jumps(module, *step->destination, callee)
-                              : CallEvidence::possible);
-  }
-  return best;
+  const CallBefore call = call_before(*module.elf_file(), *last_byte + 1);
+  const CallEvidence least =
+      call.may_be_indirect ? CallEvidence::possible : CallEvidence::impossible;
+  if (!call.target) return least;
+  if (callee == nullptr) return CallEvidence::possible;
+  return std::max(least, follow_jumps(module, *call.target, callee));
 }
 
 // Tail calls, PLT stubs and the cold parts of functions are all reached by jumps.
 CallEvidence CallChecker::follow_jumps(const binary::Module& module, ElfAddress target,
-                                       const Callee& callee) {
+                                       const binary::Symbol* callee) {
   bool may_go_anywhere = false;
   std::vector<const binary::Symbol*> reached{module.function_at(target)};
   for (size_t next = 0; next < reached.size(); ++next) {
     const binary::Symbol* function = reached[next];
-    if (function == callee.function) return CallEvidence::proven;
-    const auto offset = function != nullptr ? module.offset_of(function->start) : std::nullopt;
-    const auto code = offset ? code_.read(module.id(), *offset) : std::nullopt;
-    if (!code || next == most_functions_jumped_to) return CallEvidence::possible;
-    if (function->linkage_name == std::string(callee.function->linkage_name) + "@plt") {
+    if (function == callee) return CallEvidence::proven;
+    const auto exits = function != nullptr ? exits_of(*module.elf_file(), *function) : std::nullopt;
+    if (!exits || next == most_functions_jumped_to) return CallEvidence::possible;
+    if (function->linkage_name == std::string(callee->linkage_name) + "@plt") {
       return CallEvidence::proven;
     }
-    for (size_t index = 0; index < code->routine->size(); ++index) {
-      const isa::x86::Step& step = (*code->routine)[index];
-      if (step.transfer != Transfer::jump && step.transfer != Transfer::branch) continue;
-      may_go_anywhere |= !step.destination;
-      if (!step.destination || function->contains(*step.destination)) continue;
-      const binary::Symbol* further = module.function_at(*step.destination);
+    for (const Transfer& jump : exits->jumps) {
+      may_go_anywhere |= !jump.target;
+      if (!jump.target) continue;
+      const binary::Symbol* further = module.function_at(*jump.target);
       if (std::ranges::count(reached, further) == 0) reached.push_back(further);
     }
   }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "binary/code_reader.h"
 #include "unwind/rule_book.h"
 
 namespace hotline::unwind {
@@ -15,22 +14,18 @@ enum class CallEvidence : u8 {
 // Checks stacks against x86-64 code. For one thread.
 class CallChecker {
  public:
-  explicit CallChecker(const binary::ModuleTable& modules) : modules_(modules), code_(modules) {}
+  explicit CallChecker(const binary::ModuleTable& modules) : modules_(modules) {}
 
   // `caller` is a return address, and `callee` any place in the function that is to return there.
   CallEvidence check(const CodePoint& caller, const CodePoint& callee);
 
  private:
-  struct Callee {
-    const binary::Module& module;
-    const binary::Symbol* function;  // Null if its bounds are not known.
-  };
-
-  CallEvidence examine(const CodePoint& caller, const Callee& callee);
-  CallEvidence follow_jumps(const binary::Module& module, ElfAddress target, const Callee& callee);
+  // `callee` is null if its bounds are not known.
+  CallEvidence examine(const CodePoint& caller, const binary::Symbol* callee);
+  CallEvidence follow_jumps(const binary::Module& module, ElfAddress target,
+                            const binary::Symbol* callee);
 
   const binary::ModuleTable& modules_;
-  binary::CodeReader code_;
   FlatMap<std::pair<CodePoint, const binary::Symbol*>, CallEvidence> known_;
 };
 

@@ -3,7 +3,7 @@
 namespace hotline::unwind {
 
 FrameCursor::FrameCursor(const Abi& abi, const RegisterFile& registers, Bytes stack,
-                         PackedArray<u64> kernel_chain, u64 address_mask)
+                         PackedArray<u64> kernel_chain, u64 address_mask, bool interrupted)
     : abi_(abi),
       registers_(registers),
       stack_{registers[abi.stack_pointer].value_or(0), stack},
@@ -11,6 +11,7 @@ FrameCursor::FrameCursor(const Abi& abi, const RegisterFile& registers, Bytes st
       address_mask_(address_mask),
       first_frame_pointer_(registers[abi.frame_pointer]),
       address_(registers[abi.program_counter].value_or(0)),
+      interrupted_(interrupted),
       stack_floor_(stack_.start) {}
 
 Step FrameCursor::step(const Rule& rule) {
@@ -56,16 +57,18 @@ Step FrameCursor::step_in_copy(const Rule& rule, u64 cfa) {
     const u64 slot = cfa + offset;
     // In an epilogue, CFI still gives the slots of registers that have been popped already.
     const bool popped = interrupted_ && slot < stack_floor_ && number != rule.return_column;
-    if (!popped) registers_.set(number, stack_.read(slot, abi_.word_size));
+    const bool unsaved =
+        rule.may_lack_record && number == abi_.frame_pointer && registers_[number] != slot;
+    if (!popped && !unsaved) registers_.set(number, stack_.read(slot, abi_.word_size));
     restored |= bit_of(number);
   }
 
   const bool by_frame_pointer = rule.kind == Rule::Kind::frame_pointer;
   if ((restored & bit_of(abi_.stack_pointer)) == 0) registers_.set(abi_.stack_pointer, cfa);
   const u64 stack_pointer = registers_[abi_.stack_pointer].value_or(cfa);
-  // Every step must lead outwards, or a corrupt stack would repeat itself. Only a signal may come
-  // from another stack, and only a function that has called nothing may have an empty frame.
-  const bool outwards = stack_pointer > stack_floor_ ||
+  // Every step must lead outwards, or a corrupt stack would repeat itself. Only a signal or a
+  // runtime may change stacks, and only a function that has called nothing may have an empty frame.
+  const bool outwards = stack_pointer > stack_floor_ || rule.switches_stacks ||
                         (interrupted_ && !rule.is_signal && stack_pointer == stack_floor_) ||
                         (rule.is_signal && stack_pointer < stack_.start);
   if (!outwards) return Step::stuck;
@@ -103,7 +106,8 @@ std::optional<size_t> FrameCursor::place_in_kernel_chain(u64 frame_record) const
 
 Step FrameCursor::step_in_kernel_chain(const Rule& rule) {
   size_t& next = *next_in_kernel_chain_;
-  if (!rule.frame_record || next == kernel_chain_.size()) return Step::past_copy;
+  if ((!rule.frame_record && !rule.skips_caller) || next == kernel_chain_.size())
+    return Step::past_copy;
   address_ = kernel_chain_[next++] & address_mask_;
   interrupted_ = false;
   return Step::moved;

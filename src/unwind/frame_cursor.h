@@ -21,11 +21,14 @@ class FrameCursor {
   // `kernel_chain` holds the return addresses that the kernel found, without the sampled address.
   // `address_mask` clears the signature from a return address.
   FrameCursor(const Abi& abi, const RegisterFile& registers, Bytes stack,
-              PackedArray<u64> kernel_chain, u64 address_mask);
+              PackedArray<u64> kernel_chain, u64 address_mask, bool interrupted);
 
   u64 address() const { return address_; }
   // The address is where the thread stopped, not where a call returns to.
   bool interrupted() const { return interrupted_; }
+
+  // Null once the copy is left behind.
+  const RegisterFile* registers() const { return next_in_kernel_chain_ ? nullptr : &registers_; }
 
   // `rule` is for the code at address(). The cursor is of no more use unless it has moved.
   Step step(const Rule& rule);
@@ -45,7 +48,7 @@ class FrameCursor {
   std::optional<u64> first_frame_pointer_;
 
   u64 address_;
-  bool interrupted_ = true;
+  bool interrupted_;
   u64 stack_floor_;  // The stack pointer, or if that is lost, an address that is not above it.
   std::optional<size_t> next_in_kernel_chain_;  // Set once the copy is left behind.
 };

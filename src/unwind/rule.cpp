@@ -23,6 +23,17 @@ Rule frame_pointer_rule(const Abi& abi) {
           .saved = {{abi.frame_pointer, -record_size}, {abi.return_column(), -abi.word_size}}};
 }
 
+Rule fixed_size_rule(const Abi& abi, i32 size) {
+  Rule rule = entry_rule(abi);
+  rule.cfa_offset += size;
+  if (size > 0 && !abi.link_register) {
+    rule.frame_record = -2 * abi.word_size;
+    rule.may_lack_record = true;
+    rule.saved.push_back({abi.frame_pointer, *rule.frame_record});
+  }
+  return rule;
+}
+
 Rule signal_rule(const Abi& abi) {
   if (abi.signal_context.empty()) return {};
   Rule rule{.kind = Rule::Kind::exact,

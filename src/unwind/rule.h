@@ -45,6 +45,16 @@ struct Rule {
   };
 
   Kind kind = Kind::unknown;
+  // It was read from instructions, not from a table, so its caller must follow a call.
+  bool is_inferred = false;
+  // The return address that leads here was not pushed by a call: it is where a fiber ends.
+  bool is_planted = false;
+  // The frame record may be on another stack than the stack pointer.
+  bool switches_stacks = false;
+  // It has no frame record and leaves the frame pointer alone, so following that skips its caller.
+  bool skips_caller = false;
+  // The frame record may not have been made yet. It has if the frame pointer points to it.
+  bool may_lack_record = false;
   // The "caller" is code that a signal interrupted.
   bool is_signal = false;
   Register return_column = 0;
@@ -63,6 +73,9 @@ struct Rule {
 // For the first instruction of a function, and for stubs that never touch the stack.
 Rule entry_rule(const Abi& abi);
 Rule frame_pointer_rule(const Abi& abi);
+inline Rule planted_rule() { return {.kind = Rule::Kind::outermost, .is_planted = true}; }
+// For a frame of `size` bytes below its return address, whose first word may be a frame record's.
+Rule fixed_size_rule(const Abi& abi, i32 size);
 // For the code that a signal handler returns to. Unknown where the ABI table does not describe it.
 Rule signal_rule(const Abi& abi);
 

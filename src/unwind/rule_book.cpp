@@ -1,9 +1,12 @@
 #include "unwind/rule_book.h"
 
+#include <ranges>
 #include <set>
 
 #include "unwind/bare_code.h"
 #include "unwind/call_frame_table.h"
+#include "unwind/go_frames.h"
+#include "unwind/tail_calls.h"
 
 namespace hotline::unwind {
 
@@ -12,25 +15,80 @@ class RuleBook::Chapter {
  public:
   explicit Chapter(const binary::Module& module) : module_(module) {}
 
-  const Rule& find(const CodePoint& point) {
+  Site find(const CodePoint& point) {
     const std::lock_guard lock(mutex_);
-    return *distinct_.insert(work_out(point)).first;
+    const std::optional<ElfAddress> address =
+        open() ? file_->address_of(point.offset - (point.is_return ? 1 : 0)) : std::nullopt;
+    if (!address) return {&*distinct_.emplace().first};
+    Site site;
+    if (tail_calls_) note_calls(*address, point.is_return, site);
+    site.rule = &*distinct_.insert(work_out(*address, point.is_return, site)).first;
+    return site;
+  }
+
+  std::vector<FileOffset> tail_callers(ElfAddress called, std::optional<ElfAddress> reached) {
+    const std::lock_guard lock(mutex_);
+    return innermost_first(tail_calls_->jumps_between(called, reached));
+  }
+
+  std::vector<FileOffset> skipped_caller(ElfAddress called, ElfAddress reached) {
+    const std::lock_guard lock(mutex_);
+    return innermost_first({tail_calls_->return_into(called, reached)});
   }
 
  private:
   using Source = CallFrameTable::Source;
 
-  Rule work_out(const CodePoint& point) {
-    const binary::ElfFile* file = module_.elf_file();
-    const Abi* abi = file != nullptr ? abi_of(file->architecture()) : nullptr;
-    if (abi == nullptr) return {};
-    const auto address = file->address_of(point.offset - (point.is_return ? 1 : 0));
-    if (!address) return {};
+  std::vector<FileOffset> innermost_first(const std::vector<ElfAddress>& addresses) const {
+    std::vector<FileOffset> offsets;
+    for (const ElfAddress address : std::views::reverse(addresses)) {
+      if (const auto last_byte = file_->offset_of(address - 1)) offsets.push_back(*last_byte + 1);
+    }
+    return offsets;
+  }
 
-    std::optional<Rule> rule = described_rule(*file, *address, *abi);
-    if (!rule) return rule_for_bare_code(module_, *address, point.is_return, *abi);
+  // False if there is no file that can be unwound.
+  bool open() {
+    if (abi_ != nullptr) return true;
+    file_ = module_.elf_file();
+    abi_ = file_ != nullptr ? abi_of(file_->architecture()) : nullptr;
+    if (abi_ == nullptr) return false;
+    go_ = binary::GoTable::open(*file_);
+    if (abi_->architecture != Architecture::x86_64) return true;
+    tail_calls_.emplace(*file_, go_.get(), [this](ElfAddress address) {
+      const std::optional<Rule> rule = rule_from_tables(address, false);
+      return rule && rule->cfa_register == abi_->stack_pointer &&
+             rule->cfa_offset == abi_->word_size;
+    });
+    return true;
+  }
+
+  void note_calls(ElfAddress address, bool is_return, Site& site) const {
+    site.function = tail_calls_->function_at(address).value_or(binary::Symbol()).start;
+    if (!is_return) return;
+    const CallBefore call = call_before(*file_, address + 1);
+    site.follows_call = call.exists();
+    if (!call.target || is_in_plt(*file_, *call.target)) return;
+    const std::optional<binary::Symbol> called = tail_calls_->function_at(*call.target);
+    if (called && called->start == *call.target) site.called = called->start;
+  }
+
+  Rule work_out(ElfAddress address, bool is_return, const Site& site) {
+    std::optional<Rule> rule = rule_from_tables(address, is_return);
+    if (!rule) return rule_for_bare_code(module_, address, is_return, *abi_);
     // The CFI of arm64's trampoline, where it has any, leaves out the interrupted function.
-    return rule->is_signal && abi->link_register ? signal_rule(*abi) : *std::move(rule);
+    if (rule->is_signal) return abi_->link_register ? signal_rule(*abi_) : *std::move(rule);
+    if (!site.follows_call && rule->kind != Rule::Kind::outermost && !go_) {
+      const std::optional<binary::Symbol> next = tail_calls_->function_at(address + 1);
+      if (next && next->start == address + 1) return planted_rule();
+    }
+    return *std::move(rule);
+  }
+
+  std::optional<Rule> rule_from_tables(ElfAddress address, bool is_return) {
+    const auto go_frame = go_ ? go_->frame_at(address) : std::nullopt;
+    if (auto rule = go_frame ? rule_for_go(*go_frame, is_return, *abi_) : std::nullopt) return rule;
+    return described_rule(*file_, address, *abi_);
   }
 
   std::optional<Rule> described_rule(const binary::ElfFile& file, ElfAddress address,
@@ -48,6 +106,10 @@ class RuleBook::Chapter {
 
   const binary::Module& module_;
   std::mutex mutex_;
+  const binary::ElfFile* file_ = nullptr;
+  const Abi* abi_ = nullptr;
+  std::unique_ptr<binary::GoTable> go_;
+  std::optional<TailCalls> tail_calls_;
   std::optional<CallFrameTable> eh_frame_;
   std::optional<CallFrameTable> debug_frame_;
   std::set<Rule> distinct_;
@@ -57,13 +119,35 @@ RuleBook::RuleBook(const binary::ModuleTable& modules) : modules_(modules) {}
 
 RuleBook::~RuleBook() = default;
 
-const Rule& RuleBook::find(const CodePoint& point) {
-  std::unique_lock lock(mutex_);
-  std::unique_ptr<Chapter>& slot = chapters_[point.module];
-  if (!slot) slot = std::make_unique<Chapter>(modules_[point.module]);
-  Chapter& chapter = *slot;
-  lock.unlock();
-  return chapter.find(point);
+RuleBook::Chapter& RuleBook::chapter_of(binary::ModuleId module) {
+  const std::lock_guard lock(mutex_);
+  std::unique_ptr<Chapter>& slot = chapters_[module];
+  if (!slot) slot = std::make_unique<Chapter>(modules_[module]);
+  return *slot;
+}
+
+Site RuleBook::find(const CodePoint& point) { return chapter_of(point.module).find(point); }
+
+std::vector<FileOffset> RuleBook::tail_callers(binary::ModuleId caller_module, const Site& caller,
+                                               binary::ModuleId callee_module, const Site& callee) {
+  const auto reached =
+      caller_module == callee_module ? std::optional(callee.function) : std::nullopt;
+  return chapter_of(caller_module).tail_callers(caller.called, reached);
+}
+
+std::vector<FileOffset> RuleBook::skipped_caller(binary::ModuleId module, const Site& caller,
+                                                 const Site& callee) {
+  return chapter_of(module).skipped_caller(caller.called, callee.function);
+}
+
+// In a stripped file, the loop's cold part has no name.
+bool RuleBook::evaluates_python(const CodePoint& point) const {
+  const binary::Module& module = modules_[point.module];
+  if (module.name().find("python") == std::string::npos) return false;
+  const binary::Symbol* function =
+      module.function_at_offset(point.offset - (point.is_return ? 1 : 0));
+  return function != nullptr && (function->linkage_name.empty() ||
+                                 function->linkage_name.starts_with("_PyEval_EvalFrameDefault"));
 }
 
 }  // namespace hotline::unwind

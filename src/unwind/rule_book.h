@@ -22,17 +22,38 @@ struct CodePoint {
   }
 };
 
-// The rules for all the code of a run. Any thread may call.
+// What unwinding needs to know of a code point.
+struct Site {
+  const Rule* rule = nullptr;  // It lives as long as the book.
+  // The rest is known only on x86-64. Zero is for an address that is not known.
+  ElfAddress function;  // The start of the one that holds it.
+  ElfAddress called;    // For a return address: the function of this file that was called.
+  bool follows_call = true;
+};
+
+// The rules for all the code of a run. Any thread may call. A look-up takes a microsecond or more,
+// so keep the answer.
 class RuleBook {
  public:
   explicit RuleBook(const binary::ModuleTable& modules);
   ~RuleBook();
 
-  // The rule lives as long as the book. A look-up takes a microsecond or more, so keep the answer.
-  const Rule& find(const CodePoint& point);
+  Site find(const CodePoint& point);
+
+  // Both give return addresses for the frames that are missing between a caller and a callee that
+  // it did not call, innermost first. They are in the caller's module.
+  std::vector<FileOffset> tail_callers(binary::ModuleId caller_module, const Site& caller,
+                                       binary::ModuleId callee_module, const Site& callee);
+  std::vector<FileOffset> skipped_caller(binary::ModuleId module, const Site& caller,
+                                         const Site& callee);
+
+  // Whether it is in the loop of CPython's interpreter, which is what its trampolines call.
+  bool evaluates_python(const CodePoint& point) const;
 
  private:
   class Chapter;
+
+  Chapter& chapter_of(binary::ModuleId module);
 
   const binary::ModuleTable& modules_;
   std::mutex mutex_;

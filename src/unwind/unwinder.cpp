@@ -9,7 +9,7 @@ namespace {
 
 using binary::ModuleKind;
 
-// Past this the cache starts afresh, so that it stays within about 25 MB.
+// Past this the cache starts afresh, so that it stays within about 50 MB.
 constexpr size_t max_cached_rules = 500'000;
 
 RegisterFile registers_of(const Abi& abi, const records::Registers& sampled) {
@@ -41,7 +41,7 @@ u64 address_mask(const Abi& abi, u64 stack_pointer, const process::AddressSpace&
 }  // namespace
 
 Ending Unwinder::unwind(const SampledState& state, const process::AddressSpace& memory,
-                        std::vector<UnwoundFrame>& frames) {
+                        std::vector<UnwoundFrame>& frames, const WalkOptions& options) {
   const Abi* abi = abi_of(machine_, state.registers);
   if (abi == nullptr) return Ending::unsupported_architecture;
   if (abi != abi_) switch_to(*abi);
@@ -50,12 +50,20 @@ Ending Unwinder::unwind(const SampledState& state, const process::AddressSpace& 
   const std::optional<u64> stack_pointer = registers[abi->stack_pointer];
   if (!stack_pointer || !registers[abi->program_counter]) return Ending::implausible;
   FrameCursor cursor(*abi, registers, state.stack, state.kernel_chain,
-                     address_mask(*abi, *stack_pointer, memory));
-  return walk(cursor, memory, frames);
+                     address_mask(*abi, *stack_pointer, memory), true);
+  return walk(cursor, memory, frames, options);
+}
+
+Ending Unwinder::unwind_from(const RegisterFile& registers, Bytes stack,
+                             const process::AddressSpace& memory, std::vector<UnwoundFrame>& frames,
+                             const WalkOptions& options) {
+  const u64 mask = address_mask(*abi_, registers[abi_->stack_pointer].value_or(0), memory);
+  FrameCursor cursor(*abi_, registers, stack, {}, mask, false);
+  return walk(cursor, memory, frames, options);
 }
 
 std::optional<bool> Unwinder::is_outermost(const CodePoint& point) {
-  const Rule::Kind kind = cached_rule(point).kind;
+  const Rule::Kind kind = cached_site(point).rule->kind;
   return kind == Rule::Kind::unknown ? std::nullopt : std::optional(kind == Rule::Kind::outermost);
 }
 
@@ -66,7 +74,7 @@ std::optional<ProcessAddress> Unwinder::unsaved_return_address(
   if (abi == nullptr || !abi->link_register) return std::nullopt;
   const std::optional<u64> link = registers[abi->sampled_as[*abi->link_register]];
   if (!link) return std::nullopt;
-  const Rule& rule = cached_rule(point);
+  const Rule& rule = *cached_site(point).rule;
   const bool is_unsaved =
       rule.kind == Rule::Kind::exact && rule.return_column == abi->link_register &&
       std::ranges::count(rule.saved, rule.return_column, &SavedRegister::number) == 0 &&
@@ -76,70 +84,152 @@ std::optional<ProcessAddress> Unwinder::unsaved_return_address(
 }
 
 Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
-                      std::vector<UnwoundFrame>& frames) {
-  const process::Mapping* callee = nullptr;
-  for (size_t depth = 0; depth < max_frames; ++depth) {
+                      std::vector<UnwoundFrame>& frames, const WalkOptions& options) {
+  const size_t first = frames.size();
+  Callee callee;
+  bool has_switched_stacks = false;
+  while (frames.size() - first < max_frames) {
     const ProcessAddress address(cursor.address());
-    const ProcessAddress code = address - (cursor.interrupted() ? 0 : 1);
+    const bool is_return = !cursor.interrupted();
+    const ProcessAddress code = address - (is_return ? 1 : 0);
+    const bool is_first = callee.mapping == nullptr;
     const process::Mapping* mapping =
-        callee != nullptr && callee->contains(code) ? callee : memory.find(code);
+        !is_first && callee.mapping->contains(code) ? callee.mapping : memory.find(code);
     if (mapping == nullptr || !mapping->executable) {
-      if (depth == 0) frames.push_back({address, memory.locate(address)});
+      if (is_first) frames.push_back({address, memory.locate(address)});
       // Some runtimes mark the outermost frame with a null return address.
-      return depth > 0 && address.value == 0 ? Ending::root : Ending::implausible;
+      if (!is_first && address.value == 0) return Ending::root;
+      return !is_first && callee.site.rule->is_inferred ? Ending::no_unwind_information
+                                                        : Ending::implausible;
     }
 
+    const binary::Location place = mapping->locate(address);
+    const CodePoint point{place.offset, place.module, is_return};
+    const Site site = site_for(point, *mapping, callee, memory);
+    const Rule& rule = *site.rule;
+    if (!site.follows_call && !rule.is_signal && !is_first) [[unlikely]] {
+      const Rule& before = *callee.site.rule;
+      if (before.is_inferred) return Ending::no_unwind_information;
+      if (rule.is_planted && before.kind != Rule::Kind::exact) return Ending::implausible;
+    }
+
+    // No call comes before a signal's trampoline. A planted address is itself in its function.
+    const u64 shift = rule.is_planted ? 1 : 0;
     UnwoundFrame& frame = frames.emplace_back();
-    frame.address = address;
-    frame.location = mapping->locate(address);
-    frame.is_return = !cursor.interrupted();
+    frame.address = address + shift;
+    frame.location = {place.module, place.offset + shift};
+    frame.is_return = is_return && !rule.is_signal;
+    frame.is_signal = rule.is_signal;
     frame.is_jit = mapping->kind == ModuleKind::jit;
-    const Rule& rule = rule_for(frame, *mapping, callee, memory);
+    frame.calls_callee_directly =
+        site.called != ElfAddress() && site.called == callee.site.function;
+    const RegisterFile* registers = cursor.registers();
+    if (options.identifies_frames && registers != nullptr) identify(frame, site, *registers);
+    if (site.called != callee.site.function && options.restores_tail_calls) [[unlikely]] {
+      restore_missing_frames(site, callee, frames);
+    }
+    if (options.registers != nullptr && registers != nullptr) {
+      options.registers->resize(frames.size() - first - 1);
+      options.registers->push_back(*registers);
+    }
     if (rule.kind == Rule::Kind::outermost) return Ending::root;
     if (rule.kind < Rule::Kind::outermost) return Ending::no_unwind_information;
-    if (rule.is_signal) {
-      frame.is_signal = true;
-      frame.is_return = false;  // No call comes before it.
+    // Go clears the frame pointer where the goroutine may go on without this thread.
+    if (rule.switches_stacks && registers != nullptr && (*registers)[abi_->frame_pointer] == 0U) {
+      return Ending::root;
     }
 
     const Step step = cursor.step(rule);
-    if (step == Step::past_copy) return Ending::end_of_copy;
-    if (step == Step::stuck) return Ending::implausible;
-    callee = mapping;
+    if (step != Step::moved) {
+      if (rule.switches_stacks) return Ending::other_stack;
+      if (has_switched_stacks && registers == nullptr) return Ending::end_of_kernel_chain;
+      return step == Step::past_copy ? Ending::end_of_copy : Ending::implausible;
+    }
+    has_switched_stacks |= rule.switches_stacks;
+    callee = {mapping, point, site,
+              rule.skips_caller && (rule.switches_stacks || registers == nullptr)};
   }
   return Ending::too_deep;
 }
 
-const Rule& Unwinder::rule_for(const UnwoundFrame& frame, const process::Mapping& mapping,
-                               const process::Mapping* callee,
-                               const process::AddressSpace& memory) {
-  if (frame.is_jit) return frame_pointer_rule_;
-  const Rule& rule = cached_rule({frame.location.offset, frame.location.module, frame.is_return});
-  if (rule.kind >= Rule::Kind::outermost) [[likely]] {
-    return rule;
+void Unwinder::identify(UnwoundFrame& frame, const Site& site,
+                        const RegisterFile& registers) const {
+  frame.stack_pointer = registers[abi_->stack_pointer].value_or(0);
+  u64 digest = hash_of(frame.address.value, frame.stack_pointer);
+  for (u64 rest = abi_->callee_saved; rest != 0; rest &= rest - 1) {
+    digest = hash_of(std::rotl(digest, 29), registers[std::countr_zero(rest)].value_or(0));
+  }
+  frame.identity = digest;
+  if (site.function == ElfAddress()) return;
+  frame.activation = hash_of(frame.location.module, site.function.value, frame.stack_pointer);
+}
+
+// The caller is the last of `frames`, and the missing ones go before it.
+void Unwinder::restore_missing_frames(const Site& caller, const Callee& callee,
+                                      std::vector<UnwoundFrame>& frames) {
+  if (caller.called == ElfAddress() || callee.site.function == ElfAddress()) return;
+  const UnwoundFrame outer = frames.back();
+  if (missing_frames_.size() == max_cached_rules) missing_frames_.clear();
+  const auto [entry, is_new] =
+      missing_frames_.try_emplace({static_cast<u64>(outer.location.module), caller.called.value,
+                                   static_cast<u64>(callee.point.module),
+                                   callee.site.function.value * 2 + callee.skipped_caller});
+  if (is_new) {
+    entry->second =
+        callee.skipped_caller
+            ? rules_.skipped_caller(outer.location.module, caller, callee.site)
+            : rules_.tail_callers(outer.location.module, caller, callee.point.module, callee.site);
+  }
+  for (const FileOffset offset : entry->second) {
+    UnwoundFrame& restored = frames.back();
+    restored.address = outer.address + (offset - outer.location.offset);
+    restored.location.offset = offset;
+    restored.identity = outer.identity == 0 ? 0 : hash_of(outer.identity, offset.value);
+    frames.push_back(outer);
+  }
+}
+
+Site Unwinder::site_for(const CodePoint& point, const process::Mapping& mapping,
+                        const Callee& callee, const process::AddressSpace& memory) {
+  if (mapping.kind == ModuleKind::jit) {
+    if (!point.is_return || callee.mapping == nullptr || callee.mapping->kind == ModuleKind::jit ||
+        abi_->architecture != Architecture::x86_64) {
+      return {&frame_pointer_rule_};
+    }
+    const auto [entry, is_new] = evaluates_python_.try_emplace(callee.point);
+    if (is_new) entry->second = rules_.evaluates_python(callee.point);
+    return {entry->second ? &python_trampoline_rule_ : &frame_pointer_rule_};
+  }
+  const Site& site = cached_site(point);
+  if (site.rule->kind >= Rule::Kind::outermost) [[likely]] {
+    return site;
   }
   // The vdso of another machine cannot be read, but it calls nothing outside itself: whatever
   // returns into it from elsewhere is a signal handler.
-  if (mapping.kind == ModuleKind::vdso && frame.is_return && callee != &mapping) {
-    return signal_rule_;
+  if (mapping.kind == ModuleKind::vdso && point.is_return && callee.mapping != &mapping) {
+    return {&signal_rule_};
   }
   // A JIT compiler's own stubs, such as V8's builtins, lie in its file and keep its conventions.
-  if (rule.kind == Rule::Kind::undescribed && memory.has_had_jit_code()) return frame_pointer_rule_;
-  return rule;
+  if (site.rule->kind == Rule::Kind::undescribed && memory.has_had_jit_code()) {
+    return {&frame_pointer_rule_};
+  }
+  return site;
 }
 
-const Rule& Unwinder::cached_rule(const CodePoint& point) {
-  if (const auto found = cache_.find(point); found != cache_.end()) return *found->second;
+const Site& Unwinder::cached_site(const CodePoint& point) {
+  if (const auto found = cache_.find(point); found != cache_.end()) return found->second;
   if (cache_.size() == max_cached_rules) cache_.clear();
-  const Rule& rule = rules_.find(point);
-  cache_.emplace(point, &rule);
-  return rule;
+  return cache_.emplace(point, rules_.find(point)).first->second;
 }
 
 void Unwinder::switch_to(const Abi& abi) {
   abi_ = &abi;
   frame_pointer_rule_ = frame_pointer_rule(abi);
   signal_rule_ = signal_rule(abi);
+  // With -X perf, CPython calls each function through a stub that takes one word of stack. Before
+  // 3.14 that word is no frame record.
+  python_trampoline_rule_ = fixed_size_rule(abi, abi.word_size);
+  python_trampoline_rule_.is_inferred = true;
 }
 
 }  // namespace hotline::unwind

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <optional>
 #include <vector>
 
@@ -19,6 +20,14 @@ struct UnwoundFrame {
   bool is_return = false;
   bool is_signal = false;
   bool is_jit = false;
+  bool calls_callee_directly = false;  // As the code shows.
+  // These are set only if they are asked for, and only for frames that were found in the copy.
+  u64 stack_pointer = 0;
+  // A digest of all that stays the same while the frame waits for a call: its address, its stack
+  // pointer, and the registers that calls preserve.
+  u64 identity = 0;
+  // The same for all the calls that it makes: a digest of its function and its stack pointer.
+  u64 activation = 0;
 };
 
 // Why a stack ends where it does.
@@ -28,6 +37,8 @@ enum class Ending : u8 {
   no_unwind_information,  // For the last frame.
   implausible,            // The next frame would not be in code, or not further out.
   skewed,                 // The registers are of another moment than the stack.
+  other_stack,            // The last frame switched stacks, and the kernel could not follow.
+  end_of_kernel_chain,    // On such another stack.
   too_deep,
   unsupported_architecture,
 };
@@ -40,6 +51,13 @@ struct SampledState {
   PackedArray<u64> kernel_chain;
 };
 
+struct WalkOptions {
+  bool restores_tail_calls = true;
+  bool identifies_frames = false;
+  // If not null, it gets the registers of each frame. Those that were restored have none.
+  std::vector<RegisterFile>* registers = nullptr;
+};
+
 // Turns registers and stack bytes into frames. It belongs to one thread, and allocates only for
 // code that it meets for the first time.
 class Unwinder {
@@ -48,7 +66,13 @@ class Unwinder {
 
   // Appends the user frames, innermost first. All but the first are in executable mappings.
   Ending unwind(const SampledState& state, const process::AddressSpace& memory,
-                std::vector<UnwoundFrame>& frames);
+                std::vector<UnwoundFrame>& frames, const WalkOptions& options = {});
+
+  // The same from a frame that the last unwind() found, and which waits for a call. `stack` starts
+  // at its stack pointer.
+  Ending unwind_from(const RegisterFile& registers, Bytes stack,
+                     const process::AddressSpace& memory, std::vector<UnwoundFrame>& frames,
+                     const WalkOptions& options);
 
   // Whether nothing calls the code there. Nothing if that is not known.
   std::optional<bool> is_outermost(const CodePoint& point);
@@ -60,11 +84,22 @@ class Unwinder {
                                                        const process::AddressSpace& memory);
 
  private:
+  // The frame that a walk has come from.
+  struct Callee {
+    const process::Mapping* mapping = nullptr;
+    CodePoint point;
+    Site site;
+    bool skipped_caller = false;
+  };
+
   Ending walk(FrameCursor& cursor, const process::AddressSpace& memory,
-              std::vector<UnwoundFrame>& frames);
-  const Rule& rule_for(const UnwoundFrame& frame, const process::Mapping& mapping,
-                       const process::Mapping* callee, const process::AddressSpace& memory);
-  const Rule& cached_rule(const CodePoint& point);
+              std::vector<UnwoundFrame>& frames, const WalkOptions& options);
+  Site site_for(const CodePoint& point, const process::Mapping& mapping, const Callee& callee,
+                const process::AddressSpace& memory);
+  void identify(UnwoundFrame& frame, const Site& site, const RegisterFile& registers) const;
+  void restore_missing_frames(const Site& caller, const Callee& callee,
+                              std::vector<UnwoundFrame>& frames);
+  const Site& cached_site(const CodePoint& point);
   void switch_to(const Abi& abi);
 
   RuleBook& rules_;
@@ -72,7 +107,11 @@ class Unwinder {
   const Abi* abi_ = nullptr;
   Rule frame_pointer_rule_;
   Rule signal_rule_;
-  FlatMap<CodePoint, const Rule*> cache_;
+  Rule python_trampoline_rule_;
+  FlatMap<CodePoint, Site> cache_;
+  FlatMap<CodePoint, bool> evaluates_python_;
+  // By the function that was called and the one that was reached, each with its module.
+  FlatMap<std::array<u64, 4>, std::vector<FileOffset>> missing_frames_;
 };
 
 }  // namespace hotline::unwind

@@ -139,9 +139,13 @@ class KnownStacks : public testing::Test {
 
   void expect_scenes(const std::string& program, const Arguments& scenes,
                      const Arguments& how = {"-g"}) {
-    expect_stacks(
-        record(Arguments{hotline_program(), "record"} + how, Arguments{program, "80"} + scenes),
-        only(scenes));
+    Patterns patterns = only(scenes);
+    // Only a copy of a fixed size cuts the deep scene. Plain -g samples it at a quarter of the
+    // rate.
+    const bool is_whole = how == Arguments{"-g"} && patterns.contains("deep");
+    if (is_whole) patterns["deep"] = std::string(from_start) + "deep;(bulky;){5}spin";
+    const Arguments command = Arguments{program, is_whole ? "150" : "80"} + scenes;
+    expect_stacks(record(Arguments{hotline_program(), "record"} + how, command), patterns);
   }
 
   static Arguments all_scenes() {
@@ -223,7 +227,7 @@ TEST_F(KnownStacks, BeyondTheCopyWithMoreOfItOrWithFramePointers) {
                 {{"deep", "_start;[^;]+;[^;]+;" + own_frames}});
   // The C library may keep none.
   const std::string framed = build("gcc-12", {"-O0", "-fno-omit-frame-pointer"});
-  expect_stacks(record_deep("dwarf", framed),
+  expect_stacks(record_deep("dwarf,8192", framed),
                 {{"deep", "(\\[truncated\\]|_start;[^;]+);[^;]+;" + own_frames}});
   // The kernel's walk skips the caller of a function that is in its prologue or at its return.
   expect_stacks(record_deep("fp", framed), {{"deep", ".*;" + own_frames}}, Walk::frame_pointers);
@@ -231,7 +235,7 @@ TEST_F(KnownStacks, BeyondTheCopyWithMoreOfItOrWithFramePointers) {
 
 TEST_F(KnownStacks, AreStoredSmallAndReadByPerf) {
   NEEDS(program("perf"));
-  const std::string path = record({hotline_program(), "record", "-g"},
+  const std::string path = record({hotline_program(), "record", "--call-graph", "dwarf,8192"},
                                   {build("gcc-12"), "200", "recursion", "signalled", "deep"});
   const size_t samples = read_stacks(path).stacks.size();
   EXPECT_LT(std::filesystem::file_size(path) / samples, 8400 / 20);

@@ -135,6 +135,33 @@ bare.back:
   ret
 END(bare)
 
+// Nothing says where these two return to.
+BEGIN(dispatcher)
+  call leaf
+dispatcher.back:
+  jmp *%rax
+END(dispatcher)
+
+BEGIN(pusher)
+  push %rax
+  dec %rdi
+  jnz pusher
+pusher.looped:
+  test %rsi, %rsi
+  jnz pusher
+  ret
+END(pusher)
+
+// It would run on into a function that has no part in its stack.
+BEGIN(bare_never_returns)
+  sub $8, %rsp
+  call leaf
+END(bare_never_returns)
+
+BEGIN(bare_leaf)
+  ret
+END(bare_leaf)
+
   nop
 restorer:
 BEGIN(__restore_rt)

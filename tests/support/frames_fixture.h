@@ -38,6 +38,9 @@ class FramesFixture : public testing::Test {
 
   std::string stack_of(const MadeUpThread& thread) {
     RecordingBuilder recording = empty_;
+    // The kernel filled the whole copy, however small.
+    recording.run.events.front().attr.sample_stack_user =
+        std::max<size_t>(thread.stack.size(), 1) * sizeof(u64);
     add_stack_copy(recording, thread);
     const ReadStacks read = read_stacks(recording.write(folder_ / "perf.data"));
     notices_ = read.notices;

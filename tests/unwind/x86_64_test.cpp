@@ -99,10 +99,10 @@ TEST_F(UnwindX86, CrossesJitCodeByFramePointers) {
             "_start;plain;?;?;leaf");
   EXPECT_EQ(stack_of({jit_code, {junk, root}, junk}), "[truncated];?");
   // The runtime's own stubs have no CFI either.
-  EXPECT_EQ(stack_of({at("bare.back"), {junk, junk, root}, slot(1)}), "_start;bare");
+  EXPECT_EQ(stack_of({at("dispatcher.back"), {junk, junk, root}, slot(1)}), "_start;dispatcher");
 }
 
-TEST_F(UnwindX86, TrustsFramePointersInBareCodeOnlyAfterAPrologue) {
+TEST_F(UnwindX86, CrossesBareCodeOnlyWhereItsInstructionsShowTheFrame) {
   EXPECT_EQ(stack_of({at("bare_framed.back"), {junk, root}, slot(0)}), "_start;bare_framed");
   const std::vector<u64> under_framed{at("framed.back"), junk, root};
   EXPECT_EQ(stack_of({at("bare_framed"), under_framed, slot(1)}), "_start;framed;bare_framed");
@@ -110,9 +110,14 @@ TEST_F(UnwindX86, TrustsFramePointersInBareCodeOnlyAfterAPrologue) {
             "_start;framed;bare_framed");
   // By rbp, these would seem to have been called from _start.
   EXPECT_EQ(stack_of({at("bare_framed.pushed"), joined({slot(2)}, under_framed), slot(2)}),
-            "[truncated];bare_framed");
-  EXPECT_EQ(stack_of({at("bare.back"), under_framed, slot(1)}), "[truncated];bare");
-  EXPECT_THAT(notices_, HasSubstr("frames_x86_64 has no unwind information there; build it with"));
+            "_start;framed;bare_framed");
+  EXPECT_EQ(stack_of({at("bare.back"), under_framed, slot(1)}), "_start;framed;bare");
+  // These have a return address where a careless reading would look for one.
+  EXPECT_EQ(stack_of({at("pusher.looped"), under_framed, slot(1)}), "[truncated];pusher");
+  EXPECT_EQ(stack_of({at("leaf"), joined({at("bare_leaf")}, under_framed), slot(2)}),
+            "[truncated];bare_never_returns;leaf");
+  EXPECT_EQ(stack_of({at("dispatcher.back"), under_framed, slot(1)}), "[truncated];dispatcher");
+  EXPECT_THAT(notices_, HasSubstr("frames_x86_64 has no unwind information there"));
 }
 
 TEST_F(UnwindX86, GoesPastTheCopyOnlyThroughFramePointers) {
@@ -126,7 +131,7 @@ TEST_F(UnwindX86, GoesPastTheCopyOnlyThroughFramePointers) {
   EXPECT_EQ(stack_of(thread), "[truncated];plain;framed;framed;leaf");
   EXPECT_THAT(notices_,
               HasSubstr("100.0% of stacks (1 of 1) end in [truncated] because they are deeper "
-                        "than the stack copy; copy more with --call-graph dwarf,SIZE"));
+                        "than the stack copy; use hotline's -g with no size"));
 
   // The kernel started from an rbp that was no frame pointer.
   EXPECT_EQ(stack_of({.ip = at("bare_framed.back"),

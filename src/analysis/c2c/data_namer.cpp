@@ -115,7 +115,7 @@ std::optional<DataName> DataNamer::global_name(const sharing::Line& line, u32 of
 DataNamer::Traced DataNamer::trace(const Chain& chain) {
   std::vector<Activation> activations;
   for (const profile::Frame& frame : chain) {
-    const std::optional<binary::CodeAt> code = code_.read(frame.module, frame.code_offset());
+    const std::optional<sharing::CodeAt> code = code_.read(frame.module, frame.code_offset());
     if (!code || frame.is_signal) break;
     const std::optional<size_t> step = frame.is_return ? code->routine->ending_at(code->address + 1)
                                                        : code->routine->starting_at(code->address);

@@ -6,7 +6,7 @@
 
 #include "analysis/c2c/pointer_tracer.h"
 #include "analysis/c2c/report.h"
-#include "binary/code_reader.h"
+#include "sharing/code_reader.h"
 
 namespace hotline::analysis::c2c {
 
@@ -43,7 +43,7 @@ class DataNamer {
   binary::Variables* variables_of(const binary::Module& module);
 
   const binary::ModuleTable& modules_;
-  binary::CodeReader code_;
+  sharing::CodeReader code_;
   std::map<binary::ModuleId, std::unique_ptr<binary::Variables>> variables_;
   FlatMap<Chain, Traced> traces_;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string_view>
+#include <utility>
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
@@ -215,7 +216,10 @@ bool has_sound_index(const ElfFile& file, const Section& eh_frame,
       header.count > (bytes.size() - sizeof header) / sizeof(Row)) {
     return false;
   }
+  i32 previous = INT32_MIN;
   for (const Row row : PackedArray<Row>(bytes.subspan(sizeof header, header.count * sizeof(Row)))) {
+    // lld sorts the rows as unsigned, which is out of order if there is code on both sides.
+    if (row.function < std::exchange(previous, row.function)) return false;
     if (!std::ranges::binary_search(entries, index->address + row.entry - eh_frame.address)) {
       return false;
     }

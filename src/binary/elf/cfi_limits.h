@@ -19,7 +19,8 @@ constexpr size_t max_cfi_entry_size = size_t{1} << 20;
 // any entry is past the limits above.
 std::optional<std::vector<u64>> entries_within_limits(const ElfFile& file, const Section& table);
 
-// Whether .eh_frame_hdr is there, and leads to nothing but those `entries` of `eh_frame`.
+// Whether .eh_frame_hdr is there, is sorted, and leads to nothing but those `entries` of
+// `eh_frame`.
 bool has_sound_index(const ElfFile& file, const Section& eh_frame, const std::vector<u64>& entries);
 
 }  // namespace hotline::binary

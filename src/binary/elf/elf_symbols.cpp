@@ -6,9 +6,9 @@
 
 #include "base/error.h"
 #include "binary/elf/frame_bounds.h"
-#include "binary/elf/go_functions.h"
 #include "binary/elf/inflate.h"
 #include "binary/elf/symbol_entries.h"
+#include "binary/go/go_table.h"
 #include "binary/kernel/markers.h"
 
 namespace hotline::binary {
@@ -74,7 +74,9 @@ void ElfSymbols::for_each_defined(const Visit& visit) const {
 
 void ElfSymbols::read_functions() {
   std::vector<SymbolCandidate> sized;
-  if (is_stripped_) sized = read_go_functions(file_);
+  if (const auto go = is_stripped_ ? GoTable::open(file_) : nullptr) {
+    for (const Symbol& function : go->functions()) sized.push_back({function});
+  }
   if (!sized.empty()) is_stripped_ = false;
   std::vector<SymbolCandidate> resolvers;
   std::vector<SymbolCandidate> labels;

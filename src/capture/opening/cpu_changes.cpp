@@ -137,7 +137,7 @@ CpuChanges::LateCpu CpuChanges::open_on(u32 cpu) const {
 }
 
 void CpuChanges::take_records(const LateCpu& late, ByteBuffer& output) {
-  Ring ring = late.ring.begin()->second.ring();
+  Ring ring = late.ring.begin()->second.main.ring();
   const size_t start = output.size();
   output.resize(start + ring.waiting());
   ring.take(std::span(output).subspan(start));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "base/notices.h"
@@ -8,11 +9,16 @@
 
 namespace hotline::capture {
 
-// One ring for each CPU, which every event on that CPU writes to.
+// The rings of each CPU, which the events on that CPU write to.
 //
 // Each belongs to an idle event on hotline's own thread. Were it a sampled thread's, polling it
 // would report a hang-up for ever once that thread had exited.
-using CpuRings = std::map<u32, MappedRing>;
+struct CpuRing {
+  MappedRing main;
+  // For the streams that copy stacks at the full rate, so that they cannot crowd out the rest.
+  std::optional<MappedRing> copies;
+};
+using CpuRings = std::map<u32, CpuRing>;
 
 struct RingSize {
   size_t wanted = 0;
@@ -26,5 +32,10 @@ size_t suitable_ring_size(u64 bytes_per_second, size_t cpu_count);
 // Throws Error.
 CpuRings map_cpu_rings(const std::vector<u32>& cpus, RingSize sizes, Severity severity,
                        Notices& notices);
+
+// With a ring of copies too, as large as `wanted` if locked memory allows. Nothing if it allows
+// none that is of use.
+std::optional<CpuRings> map_rings_with_copies(const std::vector<u32>& cpus,
+                                              std::optional<size_t> wanted);
 
 }  // namespace hotline::capture

@@ -16,12 +16,17 @@
 namespace hotline::capture {
 namespace {
 
+bool is_backstop(const records::Event& event) {
+  return event.stream && event.stream->role == records::StackStream::Role::backstop;
+}
+
 // Nullopt if the first event can do the tracking itself.
 std::optional<records::Event> tracker_for(const EventSpec& first, const Scope& scope,
                                           const CpuRings& rings) {
   const perf_event_attr& attr = first.event.attr;
   const bool on_all_cpus = std::ranges::all_of(rings, [&](const auto& ring) {
-    return first.counts_on(ring.first) && std::ranges::binary_search(scope.cpus, ring.first);
+    return !ring.second.copies && first.counts_on(ring.first) &&
+           std::ranges::binary_search(scope.cpus, ring.first);
   });
   const bool on_cpus = scope.kind == Scope::Kind::cpus;
   if (on_all_cpus && !scope.cgroup && scope.tids.empty() && (on_cpus || attr.inherit)) return {};
@@ -92,8 +97,9 @@ class EventSet::Opener {
       place.cpu = static_cast<i32>(cpu);
       size_t leader = 0;
       for (size_t index = 0; index < specs_.size(); ++index) {
-        if (!specs_[index].counts_on(cpu)) continue;
         records::Event& event = specs_[index].event;
+        const bool has_copy_ring = rings_.at(cpu).copies.has_value();
+        if (!specs_[index].counts_on(cpu) || (is_backstop(event) && !has_copy_ring)) continue;
         const bool leads = event.group_leader.value_or(index) == index;
         if (leads) leader = set_.events_.size();
         records::Event opened{event.name, event.attr, event.config3};
@@ -125,7 +131,9 @@ class EventSet::Opener {
       accept_or_throw(event, place, opened.failure);
       return false;
     }
-    if (!rings_.at(place.cpu).receive_from(opened.descriptor)) {
+    const CpuRing& rings = rings_.at(place.cpu);
+    const bool copies = rings.copies && sampler && !is_backstop(specs_[*sampler].event);
+    if (!(copies ? *rings.copies : rings.main).receive_from(opened.descriptor)) {
       throw Error(fmt::format("{} cannot write to a ring: {}", event.name, errno_text(errno)));
     }
     std::vector<u64>& ids = specs_[sampler.value_or(0)].event.ids;
@@ -133,7 +141,8 @@ class EventSet::Opener {
     new_ids_.push_back(ids.back());
     if (event.attr.pinned) set_.pinned_.emplace_back(opened.descriptor.get(), event.name);
     set_.events_.push_back({std::move(opened.descriptor), sampler, place, event.attr.read_format,
-                            event.attr.disabled && !event.attr.enable_on_exec});
+                            event.attr.disabled && !event.attr.enable_on_exec,
+                            copies && std::ranges::any_of(specs_, is_backstop, &EventSpec::event)});
     return true;
   }
 
@@ -230,7 +239,7 @@ std::vector<EventSet::Reading> EventSet::read_samplers() const {
 u64 EventSet::lost_records() const {
   u64 lost = 0;
   for (const OpenEvent& event : events_) {
-    if ((event.read_format & PERF_FORMAT_LOST) == 0) continue;
+    if ((event.read_format & PERF_FORMAT_LOST) == 0 || event.has_backstop) continue;
     lost += read_counter(event.descriptor, event.read_format).lost;
   }
   return lost;

@@ -16,8 +16,9 @@ namespace hotline::capture {
 // The open descriptors of a run: one for each event, thread and CPU, all writing to the CPU's ring.
 //
 // Names depend on hearing of every mapping that a sampled thread can see, including those made on
-// a CPU or by a thread that is not sampled. Where the first event does not cover all that, a dummy
-// event does the tracking instead. Its records go under the first event's name.
+// a CPU or by a thread that is not sampled. Where the first event does not cover all that, or
+// writes to the ring of copies, a dummy event does the tracking instead. Its records go under the
+// first event's name.
 class EventSet {
  public:
   // Opens them, disabled, and adds their ids to `specs`. Throws Error.
@@ -61,6 +62,7 @@ class EventSet {
     Place place;
     u64 read_format = 0;
     bool needs_enabling = false;
+    bool has_backstop = false;  // What it cannot write is no loss.
   };
 
   std::vector<OpenEvent> events_;

@@ -28,8 +28,11 @@ KernelRings::KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cp
     polled_.push_back({.fd = number, .events = POLLIN});
   }
   for (const auto& [cpu, mapped] : rings) {
-    rings_.push_back(mapped.ring());
-    polled_.push_back({.fd = mapped.event().get(), .events = POLLIN});
+    rings_.push_back(mapped.main.ring());
+    polled_.push_back({.fd = mapped.main.event().get(), .events = POLLIN});
+    if (!mapped.copies) continue;
+    copy_rings_.push_back(mapped.copies->ring());
+    polled_.push_back({.fd = mapped.copies->event().get(), .events = POLLIN});
   }
 }
 

@@ -23,6 +23,7 @@ class KernelRings : public RingSet {
 
   void stop() override;
   std::span<Ring> rings() override { return rings_; }
+  std::span<Ring> copy_rings() override { return copy_rings_; }
   bool wait(std::chrono::milliseconds longest) override;
   Bytes other_records() override;
   u64 lost_in_all() const override { return events_.lost_records() + cpu_changes_.lost_records(); }
@@ -40,6 +41,7 @@ class KernelRings : public RingSet {
   ByteBuffer other_records_;
   Descriptor stop_request_;
   std::vector<Ring> rings_;
+  std::vector<Ring> copy_rings_;
   std::vector<pollfd> polled_;
 };
 

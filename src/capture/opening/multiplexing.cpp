@@ -31,6 +31,7 @@ void Multiplexing::look_if_due(bool is_last, ByteBuffer& output) {
   // anywhere, and running only while it runs there.
   std::map<std::pair<records::EventIndex, i32>, records::RunningTime> by_place;
   for (const auto& [event, place, reading] : opened_.read_samplers()) {
+    if (events_[event].is_helper()) continue;
     const i32 thread_or_cpu = place.tid == Place::any ? place.cpu : place.tid;
     records::RunningTime& time =
         by_place[{events_[event].counted_under.value_or(event), thread_or_cpu}];

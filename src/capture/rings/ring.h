@@ -28,14 +28,27 @@ class Ring {
            control_->data_tail;
   }
 
-  // Moves as many bytes as waiting() last gave to `output`, where no record wraps.
-  void take(std::span<u8> output) {
-    const u64 tail = control_->data_tail;
-    const size_t start = tail & (data_.size() - 1);
+  // Copies the waiting bytes from `offset` on to `output`, where no record wraps.
+  void peek(size_t offset, std::span<u8> output) const {
+    const size_t start = (control_->data_tail + offset) & (data_.size() - 1);
     const size_t before_wrap = std::min(output.size(), data_.size() - start);
     std::copy_n(data_.begin() + start, before_wrap, output.begin());
     std::copy_n(data_.begin(), output.size() - before_wrap, output.begin() + before_wrap);
-    std::atomic_ref(control_->data_tail).store(tail + output.size(), std::memory_order_release);
+  }
+  // `offset` is a multiple of the word's size.
+  u64 word_at(size_t offset) const {
+    return load<u64>(&data_[(control_->data_tail + offset) & (data_.size() - 1)]);
+  }
+  // Gives the room of whole records back to the writer.
+  void release(size_t size) {
+    std::atomic_ref(control_->data_tail)
+        .store(control_->data_tail + size, std::memory_order_release);
+  }
+
+  // Moves as many bytes as waiting() last gave to `output`.
+  void take(std::span<u8> output) {
+    peek(0, output);
+    release(output.size());
   }
 
  private:
@@ -53,6 +66,8 @@ class RingSet {
 
   // The rest is called by the reader's thread.
   virtual std::span<Ring> rings() = 0;
+  // None, or one for each of rings(): see copy_ring_reader.h.
+  virtual std::span<Ring> copy_rings() { return {}; }
   // Sleeps for `longest`, or until a ring is filling up. False once nothing more will be written.
   virtual bool wait(std::chrono::milliseconds longest) = 0;
   // Once a pass: records that come by another way than the rings.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "capture/rings/block_pool.h"
+#include "capture/rings/copy_ring_reader.h"
 #include "capture/rings/ring.h"
 
 namespace hotline::capture {
@@ -17,7 +18,7 @@ struct ReaderOptions {
   // Between passes. A record reaches the consumer with the pass after the one that found it.
   std::chrono::milliseconds pause{50};
   // How many bytes may wait for the consumer before samples are shed. By default it is as many as
-  // the rings hold, or 64 MB if that is more.
+  // the rings hold, or 64 MB if that is more, or 192 MB with rings of copies.
   std::optional<size_t> backlog_limit;
   std::optional<int> realtime_priority;
 };
@@ -37,10 +38,13 @@ struct Pass {
 //   up to twice the limit     samples are dropped and counted; mappings and threads are kept,
 //                             since losing one of those would spoil every later sample
 //   beyond that               the rings are left to fill, and the kernel counts what it drops
+//
+// Stack copies with a backstop are not shed but thinned, from half the limit on, and weigh more.
 class RingReader {
  public:
-  // Throws Error if the priority is refused.
-  RingReader(RingSet& rings, const ReaderOptions& options);
+  // `events` are needed if there are rings of copies. Throws Error if the priority is refused.
+  RingReader(RingSet& rings, const ReaderOptions& options,
+             std::span<const records::Event> events = {});
   RingReader(const RingReader&) = delete;
   RingReader& operator=(const RingReader&) = delete;
   ~RingReader();
@@ -50,13 +54,14 @@ class RingReader {
 
  private:
   void run();
-  Pass read_rings(bool shed);
+  Pass read_rings(double load);
   size_t backlog();
   void deliver(Pass pass);
 
   RingSet& rings_;
   ReaderOptions options_;
   BlockPool pool_;
+  std::optional<CopyRingReader> copies_;
 
   std::mutex mutex_;
   std::condition_variable delivered_;

@@ -6,7 +6,11 @@ namespace hotline::capture {
 
 RingSource::RingSource(const records::RunDescription& run, RingSet& rings,
                        const ReaderOptions& options)
-    : run_(run), rings_(rings), decoder_(run.events), sorter_(decoder_), reader_(rings, options) {}
+    : run_(run),
+      rings_(rings),
+      decoder_(run.events),
+      sorter_(decoder_),
+      reader_(rings, options, run.events) {}
 
 void RingSource::add_own_records(ByteBuffer records) {
   const auto owner = std::make_shared<const ByteBuffer>(std::move(records));

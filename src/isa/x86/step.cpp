@@ -159,6 +159,38 @@ void note_transfer(const Decoded& decoded, Step& step) {
   }
 }
 
+void note_stack_use(const Decoded& decoded, DecodedOperands operands, Step& step) {
+  const bool is_whole_word = decoded.operand_width == 64;
+  switch (decoded.mnemonic) {
+    case ZYDIS_MNEMONIC_PUSH:
+    case ZYDIS_MNEMONIC_PUSHFQ:
+      step.stack_use = is_whole_word ? StackUse::push : StackUse::other;
+      step.stacked =
+          decoded.mnemonic == ZYDIS_MNEMONIC_PUSH ? register_of(operands[0]) : no_register;
+      break;
+    case ZYDIS_MNEMONIC_POP:
+    case ZYDIS_MNEMONIC_POPFQ:
+      step.stack_use = is_whole_word ? StackUse::pop : StackUse::other;
+      step.stacked =
+          decoded.mnemonic == ZYDIS_MNEMONIC_POP ? register_of(operands[0]) : no_register;
+      break;
+    case ZYDIS_MNEMONIC_LEAVE:
+      step.stack_use = StackUse::leave;
+      break;
+    case ZYDIS_MNEMONIC_RET:
+      step.stack_use = decoded.opcode == 0xc3 ? StackUse::ret : StackUse::other;
+      break;
+    case ZYDIS_MNEMONIC_INT3:
+    case ZYDIS_MNEMONIC_HLT:
+    case ZYDIS_MNEMONIC_UD1:
+    case ZYDIS_MNEMONIC_UD2:
+      step.stack_use = StackUse::trap;
+      break;
+    default:
+      break;
+  }
+}
+
 }  // namespace
 
 std::optional<Step> decode_step(Bytes code, ElfAddress address) {
@@ -178,6 +210,7 @@ std::optional<Step> decode_step(Bytes code, ElfAddress address) {
       decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_INT3;
   note_registers(decoded, operands, step);
   note_transfer(decoded, step);
+  note_stack_use(decoded, operands, step);
   return step;
 }
 

@@ -40,6 +40,9 @@ struct MemoryOperand {
 
 enum class Transfer : u8 { none, branch, jump, call, leave };
 
+// `other` is any rarer way to move rsp by pushing or popping. `trap` ends the flow with no return.
+enum class StackUse : u8 { none, push, pop, leave, ret, trap, other };
+
 struct Step {
   ElfAddress address;
   // The stack traffic of push, pop, call and ret is left out, and so are prefetches.
@@ -55,6 +58,8 @@ struct Step {
   std::optional<u8> condition;  // Of a branch on flags, as encoded.
   bool compares = false;        // cmp and test, which retire as one with the branch after them.
   bool is_padding = false;
+  StackUse stack_use = StackUse::none;
+  Register stacked = no_register;  // The one that is pushed or popped, if it is a general register.
 
   bool changes(Register which) const { return which != no_register && (changed >> which & 1) != 0; }
 };

@@ -14,7 +14,8 @@ void RenumberingSink::on_sample(const profile::Sample& sample) {
                                renumbered(sample.stack),
                                sample.first_of_record,
                                numbers_.events[sample.metric],
-                               sample.labels};
+                               sample.labels,
+                               sample.truncation};
   SinkList::on_sample(merged);
 }
 

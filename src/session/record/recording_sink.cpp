@@ -1,6 +1,8 @@
 #include "session/record/recording_sink.h"
 
+#include <algorithm>
 #include <csignal>
+#include <functional>
 
 #include <fmt/format.h>
 
@@ -18,7 +20,10 @@ records::RunDescription run_as_stored(records::RunDescription run,
   if (options.keep_stacks) return run;
   for (records::Event& event : run.events) {
     event = ingest::stored_event(event, options.keep_registers);
+    if (event.is_helper())
+      std::ranges::copy(event.ids, std::back_inserter(run.events[event.stream->main].ids));
   }
+  std::erase_if(run.events, std::mem_fn(&records::Event::is_helper));
   return run;
 }
 

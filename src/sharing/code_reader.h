@@ -7,7 +7,7 @@
 #include "binary/module_table.h"
 #include "isa/x86/routine.h"
 
-namespace hotline::binary {
+namespace hotline::sharing {
 
 // An address, and the decoded function around it.
 struct CodeAt {
@@ -18,18 +18,18 @@ struct CodeAt {
 // Decodes each function once. For one thread.
 class CodeReader {
  public:
-  explicit CodeReader(const ModuleTable& modules) : modules_(modules) {}
+  explicit CodeReader(const binary::ModuleTable& modules) : modules_(modules) {}
 
   // Nothing if the code is not x86-64, is not at hand, or is in no function with known bounds.
-  std::optional<CodeAt> read(ModuleId module, FileOffset offset);
+  std::optional<CodeAt> read(binary::ModuleId module, FileOffset offset);
 
   // For one who needs only the instruction that is known to start there.
-  std::optional<isa::x86::Step> read_one(ModuleId module, FileOffset offset) const;
+  std::optional<isa::x86::Step> read_one(binary::ModuleId module, FileOffset offset) const;
 
  private:
-  const ModuleTable& modules_;
-  FlatMap<const Symbol*, std::shared_ptr<const isa::x86::Routine>> routines_;
+  const binary::ModuleTable& modules_;
+  FlatMap<const binary::Symbol*, std::shared_ptr<const isa::x86::Routine>> routines_;
   size_t steps_held_ = 0;
 };
 
-}  // namespace hotline::binary
+}  // namespace hotline::sharing

@@ -1,8 +1,8 @@
-#include "binary/code_reader.h"
+#include "sharing/code_reader.h"
 
 #include <algorithm>
 
-namespace hotline::binary {
+namespace hotline::sharing {
 namespace {
 
 constexpr u64 largest_function = u64{4} << 20;
@@ -10,11 +10,11 @@ constexpr size_t most_steps_held = 200'000;
 
 }  // namespace
 
-std::optional<CodeAt> CodeReader::read(ModuleId module_id, FileOffset offset) {
-  const Module& module = modules_[module_id];
+std::optional<CodeAt> CodeReader::read(binary::ModuleId module_id, FileOffset offset) {
+  const binary::Module& module = modules_[module_id];
   const std::optional<ElfAddress> address = module.address_of(offset);
   if (!address || module.architecture() != Architecture::x86_64) return std::nullopt;
-  const Symbol* function = module.function_at(*address);
+  const binary::Symbol* function = module.function_at(*address);
   if (function == nullptr || function->size > largest_function) return std::nullopt;
 
   if (steps_held_ > most_steps_held) {
@@ -32,16 +32,17 @@ std::optional<CodeAt> CodeReader::read(ModuleId module_id, FileOffset offset) {
   return CodeAt{entry->second, *address};
 }
 
-std::optional<isa::x86::Step> CodeReader::read_one(ModuleId module_id, FileOffset offset) const {
+std::optional<isa::x86::Step> CodeReader::read_one(binary::ModuleId module_id,
+                                                   FileOffset offset) const {
   constexpr u64 longest_instruction = 15;
-  const Module& module = modules_[module_id];
+  const binary::Module& module = modules_[module_id];
   const std::optional<ElfAddress> address = module.address_of(offset);
   if (!address || module.architecture() != Architecture::x86_64) return std::nullopt;
-  const Symbol* function = module.function_at(*address);
+  const binary::Symbol* function = module.function_at(*address);
   const u64 left =
       function != nullptr ? function->start + function->size - *address : longest_instruction;
   const Lookup<ByteBuffer> code = module.read_code(*address, std::min(left, longest_instruction));
   return code ? isa::x86::decode_step(*code, *address) : std::nullopt;
 }
 
-}  // namespace hotline::binary
+}  // namespace hotline::sharing

@@ -1,0 +1,114 @@
+"""The share of stacks that plain -g cuts in real programs, and how much it slows them.
+
+The peer is perf with the smallest stack copy that cuts no more, or else with its largest.
+"""
+
+import os
+import statistics
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from harness import ROOT, Bench, BenchError, Command, Row, output_of
+
+COPY_SIZES = [2048, 4096, 8192, 16384, 32768, 65528]
+# So many points more still count as the same share.
+SHARE_NOISE = 0.5
+WORKLOADS = ROOT / "bench" / "workloads"
+POSTGRES = "/usr/lib/postgresql/15/bin"
+
+
+@dataclass(frozen=True)
+class Program:
+    """Lines of shell. Only `work` is timed, and it runs in an empty folder."""
+
+    name: str
+    work: str
+    before: str = "true"
+    after: str = "true"
+
+    def command(self) -> Command:
+        return ["bash", "-ec", f"{self.before}; start=$EPOCHREALTIME; ({self.work}) >/dev/null; "
+                               f"echo $start $EPOCHREALTIME; {self.after}"]
+
+
+def programs(bench: Bench) -> list[Program]:
+    gofmt = bench.input("gofmt", lambda path: output_of(
+        ["go", "build", "-ldflags=-s -w", "-o", path, "cmd/gofmt"]))
+    is_root = os.geteuid() == 0
+    user = "setpriv --reuid=65534 --regid=65534 --clear-groups" if is_root else ""
+    modules = "asyncio, decimal, email.mime.text, http.server, json, logging, unittest, xml.dom"
+    browser = ("chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
+               "--disable-background-networking --disable-component-update --user-data-dir=data")
+    return [
+        Program("clang++", f"clang++-19 -std=c++20 -O2 -c {WORKLOADS}/templates.cpp"),
+        Program("rustc", f"rustc -O {WORKLOADS}/collections.rs"),
+        Program("g++", f"g++-12 -std=c++20 -O1 -c {WORKLOADS}/templates.cpp"),
+        Program("Python's imports",
+                f"for _ in $(seq 20); do python3.11 -c 'import {modules}'; done"),
+        Program("git log -p", f"git -C {ROOT} log -p -n 400"),
+        Program("gofmt, stripped", f"{gofmt} -l /usr/share/go-*/src/{{net,crypto,encoding,math}}"),
+        Program("Chromium", f"{browser} {'--no-sandbox' if is_root else ''} "
+                            f"--dump-dom file://{WORKLOADS}/page.html"),
+        Program("PostgreSQL", f"{user} {POSTGRES}/pgbench -h $PWD -S -c 4 -t 15000 postgres",
+                before=f"chmod 777 .; {{ {user} {POSTGRES}/initdb -N data; "
+                       f"{user} {POSTGRES}/pg_ctl -D data -l log -o \"-k $PWD -h ''\" start; "
+                       f"{user} {POSTGRES}/pgbench -h $PWD -i postgres; }} >/dev/null",
+                after=f"{user} {POSTGRES}/pg_ctl -D data -m immediate stop >/dev/null"),
+        Program("Redis", "redis-benchmark -s socket -n 100000 -t set,get,lpush -P 2",
+                before="redis-server --port 0 --unixsocket socket --save '' >/dev/null & "
+                       "until [ -S socket ]; do sleep 0.01; done",
+                after="kill $!; wait"),
+    ]
+
+
+def percent_cut(bench: Bench, recording: Path) -> float:
+    folded = output_of([bench.hotline, "export", "-i", recording, "--format", "folded",
+                        "--no-inline"])
+    weights = [(";[truncated]" in line, int(line.rpartition(" ")[2]))
+               for line in folded.splitlines()]
+    if not weights:
+        raise BenchError(f"{recording.name} has no samples")
+    return 100 * sum(weight for cut, weight in weights if cut) / sum(w for _, w in weights)
+
+
+def work_seconds(bench: Bench, recorder: Command, program: Program) -> float:
+    start, end = bench.measure("work", [*recorder, *program.command()]).text().split()
+    return float(end) - float(start)
+
+
+def compare(bench: Bench, program: Program) -> None:
+    perf = bench.installed_perf
+    ours, theirs = bench.scratch / "ours.data", bench.scratch / "theirs.data"
+    hotline: Command = [bench.hotline, "record", "-q", "-N", "-g", "-o", ours, "--"]
+    work_seconds(bench, hotline, program)
+    cuts = [percent_cut(bench, ours)]
+    for size in COPY_SIZES:
+        peer: Command = [perf.path, "record", "-q", "-N", "-B", "-m", "4M", "--call-graph",
+                         f"dwarf,{size}", "-o", theirs, "--"]
+        work_seconds(bench, peer, program)
+        their_cut = percent_cut(bench, theirs)
+        theirs.unlink()
+        if their_cut <= cuts[0] + SHARE_NOISE:
+            break
+
+    times: list[tuple[float, float, float]] = []
+    for _ in range(bench.runs):
+        times.append((work_seconds(bench, hotline, program), work_seconds(bench, peer, program),
+                      work_seconds(bench, [], program)))
+        cuts.append(percent_cut(bench, ours))
+        theirs.unlink()
+    our_time, their_time, alone = map(statistics.median, zip(*times))
+    name = f"{perf.name}, {size} bytes"
+    bench.rows += [
+        Row(f"{program.name}: stacks cut", "%", statistics.median(cuts), name, their_cut),
+        Row(f"{program.name}: slowdown", "%", 100 * (our_time / alone - 1), name,
+            100 * (their_time / alone - 1)),
+        Row(f"{program.name}: time", "s", our_time, name, their_time, goal=1)]
+
+
+def run(bench: Bench) -> None:
+    subprocess.run([ROOT / "scripts" / "install", "servers"], check=True)
+    for program in programs(bench):
+        print(f"  {program.name}", flush=True)
+        compare(bench, program)

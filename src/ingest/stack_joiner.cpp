@@ -1,0 +1,268 @@
+#include "ingest/stack_joiner.h"
+
+#include <algorithm>
+#include <bit>
+#include <cerrno>
+#include <chrono>
+#include <thread>
+
+#include <sys/uio.h>
+
+namespace hotline::ingest {
+namespace {
+
+using unwind::UnwoundFrame;
+using FrameSpan = std::span<const UnwoundFrame>;
+
+constexpr size_t least_overlap = 2;
+// With fewer, a process whose overlaps mislead could have escaped notice.
+constexpr size_t sights_before_trust = 32;
+constexpr std::chrono::milliseconds pause_between_first_reads{1};
+constexpr u64 least_ns_between_reads = 5'000'000;
+constexpr u64 most_ns_between_reads = 20'000'000;
+constexpr u64 pauses_for_a_read = 20;
+// A read may go this far past the root, so it starts small and grows only for a large frame.
+constexpr size_t first_read_size = 16 << 10;
+constexpr size_t largest_read_size = 4 << 20;
+constexpr u64 huge_frame_size = 48 << 10;
+constexpr size_t most_remembered = 4096;
+
+u64 time_now() {
+  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+// The frames that were found in the copy.
+FrameSpan identified_part(FrameSpan frames) {
+  return frames.first(std::ranges::find(frames, 0U, &UnwoundFrame::identity) - frames.begin());
+}
+
+// The longest run of identical frames that have different callers in the two stacks.
+size_t misleading_overlap_of(FrameSpan one, FrameSpan other) {
+  while (!one.empty() && !other.empty() && one.back().address == other.back().address &&
+         one.back().stack_pointer == other.back().stack_pointer) {
+    one = one.first(one.size() - 1);
+    other = other.first(other.size() - 1);
+  }
+  size_t longest = 0;
+  for (size_t run = 0; !one.empty() && !other.empty();) {
+    const u64 left = one.front().stack_pointer;
+    const u64 right = other.front().stack_pointer;
+    run = one.front().identity == other.front().identity ? run + 1 : 0;
+    longest = std::max(longest, run);
+    if (left <= right) one = one.subspan(1);
+    if (right <= left) other = other.subspan(1);
+  }
+  return longest;
+}
+
+// The frames outside the huge one that is the same call of the same function as `frame`. None if
+// there is none.
+FrameSpan callers_of_huge(const UnwoundFrame& frame, FrameSpan seen) {
+  const auto same = std::ranges::find(seen, frame.activation, &UnwoundFrame::activation);
+  if (frame.activation == 0 || seen.end() - same < 2) return {};
+  const FrameSpan callers(same + 1, seen.end());
+  return callers.front().stack_pointer - same->stack_pointer >= huge_frame_size ? callers
+                                                                                : FrameSpan();
+}
+
+bool has_misleading_huge_frame(FrameSpan one, FrameSpan other) {
+  for (; one.size() > 1; one = one.subspan(1)) {
+    if (one[1].stack_pointer - one[0].stack_pointer < huge_frame_size) continue;
+    const FrameSpan callers = callers_of_huge(one[0], other);
+    if (!callers.empty() && !std::ranges::equal(callers, one.subspan(1), {}, &UnwoundFrame::address,
+                                                &UnwoundFrame::address)) {
+      return true;
+    }
+  }
+  return false;
+}
+
+// Returns how many bytes it read.
+size_t read_live(i32 tid, u64 address, std::span<u8> bytes, bool& is_permitted) {
+  const iovec ours{bytes.data(), bytes.size()};
+  const iovec theirs{std::bit_cast<void*>(address), bytes.size()};
+  const ssize_t count = process_vm_readv(tid, &ours, 1, &theirs, 1, 0);
+  if (count < 0 && errno == EPERM) is_permitted = false;
+  return std::max<ssize_t>(count, 0);
+}
+
+}  // namespace
+
+bool StackJoiner::Trust::is_earned() const { return is_readable && sights >= sights_before_trust; }
+
+// Any large program has a few equal frames by chance. A long run of them is no chance, and a longer
+// one may come.
+size_t StackJoiner::Trust::needed_overlap() const {
+  return least_overlap + misleading_overlap * misleading_overlap / 3;
+}
+
+void StackJoiner::Trust::compare(std::span<const UnwoundFrame> sight,
+                                 std::span<const UnwoundFrame> before) {
+  ++sights;
+  huge_frames_mislead |= has_misleading_huge_frame(sight, before);
+  misleading_overlap = std::max(misleading_overlap, misleading_overlap_of(sight, before));
+}
+
+bool StackJoiner::may_read(const process::Process& process) const {
+  const auto trust = processes_.find(process.serial);
+  return trust == processes_.end() || trust->second.is_readable;
+}
+
+StackJoiner::ThreadSights& StackJoiner::sights_of(const Moment& moment) {
+  if (threads_.size() > most_remembered) threads_.clear();
+  if (processes_.size() > most_remembered) processes_.clear();
+  ThreadSights& sights = threads_[moment.tid];
+  if (sights.process != moment.process.serial) sights = {.process = moment.process.serial};
+  for (; !sights.ahead.empty() && sights.ahead.front().time <= moment.time;
+       sights.ahead.pop_front()) {
+    sights.latest = std::move(sights.ahead.front().frames);
+  }
+  return sights;
+}
+
+void StackJoiner::remember(const Moment& moment, const UnwoundStack& whole) {
+  if (whole.frames.back().identity == 0) return;
+  ThreadSights& sights = sights_of(moment);
+  processes_[sights.process].compare(whole.frames, sights.latest);
+  sights.latest.assign(whole.frames.begin(), whole.frames.end());
+}
+
+void StackJoiner::note_depth(i32 tid, u64 stack_pointer) {
+  const auto sights = threads_.find(tid);
+  if (sights == threads_.end()) return;
+  Frames& frames = sights->second.latest;
+  // It may be on another stack altogether, such as a fiber's.
+  if (frames.empty() || stack_pointer > frames.back().stack_pointer) return;
+  frames.erase(frames.begin(),
+               std::ranges::lower_bound(frames, stack_pointer, {}, &UnwoundFrame::stack_pointer));
+}
+
+UnwoundStack StackJoiner::complete(const Moment& moment, const UnwoundStack& cut) {
+  ThreadSights& sights = sights_of(moment);
+  Trust& trust = processes_[sights.process];
+  const FrameSpan inner = identified_part(cut.frames);
+  if (inner.empty()) return cut;
+  if (const u64 start = time_now(); trust.is_readable && start >= sights.next_read_time) {
+    look_at_live_stack(moment, sights, trust);
+    const u64 end = time_now();
+    sights.next_read_time = end + std::clamp(pauses_for_a_read * (end - start),
+                                             least_ns_between_reads, most_ns_between_reads);
+  }
+  UnwoundStack joined = complete_from(sights.latest, moment.process, cut);
+  if (joined.ending == cut.ending && !sights.ahead.empty() && trust.is_earned() &&
+      !trust.huge_frames_mislead) {
+    const FrameSpan callers = callers_of_huge(inner.back(), sights.ahead.front().frames);
+    if (!callers.empty()) joined = join(inner, callers);
+  }
+  if (joined.ending == unwind::Ending::root) sights.latest = joined_;
+  return joined;
+}
+
+UnwoundStack StackJoiner::complete_from(FrameSpan seen, const process::Process& process,
+                                        const UnwoundStack& cut) {
+  const FrameSpan inner = identified_part(cut.frames);
+  const Trust& trust = processes_[process.serial];
+  if (inner.empty() || !trust.is_earned()) return cut;
+  if (const FrameSpan callers = callers_of_huge(inner.back(), seen); !callers.empty()) {
+    return trust.huge_frames_mislead ? cut : join(inner, callers);
+  }
+  const auto junction = std::ranges::find(seen, inner.back().identity, &UnwoundFrame::identity);
+  if (junction == seen.end()) return cut;
+  const auto is_same = [](const UnwoundFrame& one, const UnwoundFrame& other) {
+    return one.identity == other.identity;
+  };
+  const size_t overlap = std::mismatch(inner.rbegin(), inner.rend(),
+                                       std::reverse_iterator(junction + 1), seen.rend(), is_same)
+                             .first -
+                         inner.rbegin();
+  return overlap < trust.needed_overlap() ? cut : join(inner, {junction + 1, seen.end()});
+}
+
+UnwoundStack StackJoiner::join(FrameSpan inner, FrameSpan outer) {
+  joined_.assign(inner.begin(), inner.end());
+  joined_.insert(joined_.end(), outer.begin(), outer.end());
+  if (joined_.size() <= unwind::max_frames) return {joined_};
+  return {FrameSpan(joined_).first(unwind::max_frames), unwind::Ending::too_deep};
+}
+
+void StackJoiner::look_at_live_stack(const Moment& moment, ThreadSights& sights, Trust& trust) {
+  Frames sampled;
+  std::vector<unwind::RegisterFile> registers;
+  unwinder_.unwind({moment.state.registers, moment.state.stack}, moment.process.memory, sampled,
+                   {.identifies_frames = true, .registers = &registers});
+  if (sampled.empty() || registers.size() != sampled.size()) return;
+
+  // The longest overlap that is still there shows best whether overlaps mislead.
+  const auto read = [&]() -> std::optional<Frames> {
+    const size_t needed = trust.needed_overlap();
+    for (size_t overlap = sampled.size() - 1; overlap >= needed;
+         overlap = overlap > needed ? std::max(overlap / 2, needed) : 0) {
+      size_t start = sampled.size() - overlap;
+      // A frame that was restored has no registers of its own.
+      while (start + 1 < sampled.size() &&
+             sampled[start].stack_pointer == sampled[start + 1].stack_pointer)
+        ++start;
+      if (auto live =
+              read_live_stack(moment, FrameSpan(sampled).subspan(start), registers[start], trust))
+        return live;
+    }
+    return read_past_huge_frame(moment, sampled.back(), registers.back(), trust);
+  };
+  while (std::optional<Frames> live = read()) {
+    trust.compare(*live, sights.ahead.empty() ? sights.latest : sights.ahead.back().frames);
+    sights.ahead.push_back({time_now(), *std::move(live)});
+    if (trust.sights >= sights_before_trust) break;
+    std::this_thread::sleep_for(pause_between_first_reads);
+  }
+}
+
+// The frame may have returned since. Then its caller has gone on to call something else.
+std::optional<StackJoiner::Frames> StackJoiner::read_past_huge_frame(
+    const Moment& moment, const UnwoundFrame& frame, const unwind::RegisterFile& registers,
+    Trust& trust) {
+  if (trust.huge_frames_mislead) return std::nullopt;
+  std::optional<Frames> live = read_live_stack(moment, {&frame, 1}, registers, trust);
+  const FrameSpan callers = live ? callers_of_huge(frame, *live) : FrameSpan();
+  return !callers.empty() && callers.front().calls_callee_directly ? live : std::nullopt;
+}
+
+// The stack from `overlap` to its root as it is now, if those frames are still there.
+std::optional<StackJoiner::Frames> StackJoiner::read_live_stack(
+    const Moment& moment, FrameSpan overlap, const unwind::RegisterFile& innermost, Trust& trust) {
+  const auto read_from = [&](unwind::RegisterFile from, size_t enough) -> std::optional<Frames> {
+    Frames frames{overlap.front()};
+    std::vector<unwind::RegisterFile> registers;
+    for (size_t size = first_read_size; size <= largest_read_size;) {
+      live_bytes_.resize(size);
+      const size_t count =
+          read_live(moment.tid, frames.back().stack_pointer, live_bytes_, trust.is_readable);
+      if (count == 0) break;
+      frames.pop_back();
+      registers.clear();
+      const unwind::Ending ending =
+          unwinder_.unwind_from(from, Bytes(live_bytes_).first(count), moment.process.memory,
+                                frames, {.identifies_frames = true, .registers = &registers});
+      const size_t compared = std::min(frames.size(), overlap.size());
+      if (!std::ranges::equal(FrameSpan(frames).first(compared), overlap.first(compared), {},
+                              &UnwoundFrame::identity, &UnwoundFrame::identity)) {
+        break;
+      }
+      if (frames.size() >= enough || ending == unwind::Ending::root) return frames;
+      if (ending != unwind::Ending::end_of_copy || frames.size() > unwind::max_frames ||
+          !frames.back().is_return || frames.back().identity == 0) {
+        break;
+      }
+      size = registers.size() > 1 ? first_read_size : 2 * size;
+      from = registers.back();
+    }
+    return std::nullopt;
+  };
+  if (!overlap.front().is_return) return std::nullopt;
+  // The reads take time, so the overlap must be there after them as well as before.
+  std::optional<Frames> whole = read_from(innermost, SIZE_MAX);
+  if (!whole || whole->size() < overlap.size() || !read_from(innermost, overlap.size()))
+    return std::nullopt;
+  return whole;
+}
+
+}  // namespace hotline::ingest

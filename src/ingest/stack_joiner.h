@@ -1,0 +1,96 @@
+#pragma once
+
+// No copy holds more than 64 KB. The rest of a deeper stack is taken from another sight of the
+// same thread: a whole stack that was sampled, or one that was read from the live process.
+//
+//   the sample      leaf  c  c  b  b  a |                     | is where the copy ends
+//   another sight         d  c  b  b  a  parse  run  main
+//
+// The proof is the overlap: frames with the same return address, stack pointer and saved registers.
+// A program can have such frames under different callers, though. So each sight is compared with
+// the one before, and if equal frames ever had other callers, the process needs a far longer
+// overlap. Reading the live process finds that out in time, because ingest runs behind it.
+//
+// A frame that is larger than any copy, as one in rustc is, never has its caller sampled. For that
+// alone, it is proof enough that the same function has the same stack pointer.
+
+#include <deque>
+#include <vector>
+
+#include "base/flat_map.h"
+#include "ingest/skew_guard.h"
+#include "process/thread.h"
+
+namespace hotline::ingest {
+
+class StackJoiner {
+ public:
+  StackJoiner(unwind::RuleBook& rules, Architecture machine) : unwinder_(rules, machine) {}
+
+  // A sample of a live run. The frames of its stack must be identified.
+  struct Moment {
+    const process::Process& process;
+    i32 tid = 0;
+    u64 time = 0;
+    const unwind::SampledState& state;
+  };
+
+  void remember(const Moment& moment, const UnwoundStack& whole);
+  // These two give `cut` itself if there is no proof, and else a stack that is valid until the next
+  // call. The first goes by what was seen before, and the second by the thread's next whole stack.
+  UnwoundStack complete(const Moment& moment, const UnwoundStack& cut);
+  UnwoundStack complete_from(std::span<const unwind::UnwoundFrame> seen,
+                             const process::Process& process, const UnwoundStack& cut);
+
+  // For any other whole stack: the frames that were below its stack pointer have returned.
+  void note_depth(i32 tid, u64 stack_pointer);
+  void forget(i32 tid) { threads_.erase(tid); }
+
+  // Whether this user may read the process, as far as is known.
+  bool may_read(const process::Process& process) const;
+
+ private:
+  using Frames = std::vector<unwind::UnwoundFrame>;
+
+  // The outer part of a stack, up to its root.
+  struct Sight {
+    u64 time = 0;
+    Frames frames;
+  };
+  struct ThreadSights {
+    u32 process = 0;  // Its serial.
+    Frames latest;    // From no later than the samples that are being taken.
+    std::deque<Sight> ahead;
+    u64 next_read_time = 0;
+  };
+  struct Trust {
+    size_t sights = 0;
+    size_t misleading_overlap = 0;  // The longest that had different callers.
+    bool huge_frames_mislead = false;
+    bool is_readable = true;
+
+    bool is_earned() const;
+    size_t needed_overlap() const;
+    void compare(std::span<const unwind::UnwoundFrame> sight,
+                 std::span<const unwind::UnwoundFrame> before);
+  };
+
+  ThreadSights& sights_of(const Moment& moment);
+  UnwoundStack join(std::span<const unwind::UnwoundFrame> inner,
+                    std::span<const unwind::UnwoundFrame> outer);
+  std::optional<Frames> read_past_huge_frame(const Moment& moment,
+                                             const unwind::UnwoundFrame& frame,
+                                             const unwind::RegisterFile& registers, Trust& trust);
+  void look_at_live_stack(const Moment& moment, ThreadSights& sights, Trust& trust);
+  std::optional<Frames> read_live_stack(const Moment& moment,
+                                        std::span<const unwind::UnwoundFrame> overlap,
+                                        const unwind::RegisterFile& innermost, Trust& trust);
+
+  unwind::Unwinder unwinder_;
+  FlatMap<i32, ThreadSights> threads_;
+  FlatMap<u32, Trust> processes_;  // By serial.
+  Frames joined_;
+  ByteBuffer live_bytes_;
+};
+
+}  // namespace hotline::ingest

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "base/notices.h"
+#include "records/sample_record.h"
+
+namespace hotline::ingest {
+
+// Makes one event's samples of those of several streams (capture/opening/stack_streams.h).
+//
+// A stack that fits the small copy can be taken by the shallow stream or the deep one, and weighs
+// as one sample at their joint rate. Any other can be taken only by the deep one, and keeps its
+// period.
+class StreamWeights {
+ public:
+  explicit StreamWeights(std::span<const records::Event> events);
+
+  // For a sample of the event: the size of the copy that tells deep stacks from shallow ones.
+  // Nothing if that does not matter.
+  std::optional<size_t> shallow_size(records::EventIndex event) const;
+
+  // Gives the sample its main event and its weight. False if another stream's stands in for it.
+  bool weigh(records::SampleRecord& sample, bool is_deep);
+
+  // Says where the rate was lower than the event's.
+  void report(Notices& notices) const;
+
+ private:
+  std::span<const records::Event> events_;
+  u64 deep_frequency_ = 0;
+  u64 backstop_frequency_ = 0;
+  // Sums of periods.
+  double whole_ = 0;
+  double deep_ = 0;
+  double thinned_ = 0;
+  double from_backstop_ = 0;
+};
+
+}  // namespace hotline::ingest
