@@ -111,7 +111,7 @@ void BatchUnwinder::complete_deep_stacks() {
       const bool nears_end_of_copy =
           (job.is_deep || !job.shallow_size) &&
           stack->frames.back().stack_pointer - innermost >= job.copy_size / 4;
-      nears_end_of_copy ? joiner_.remember(moment, *stack) : joiner_.note_depth(job.tid, innermost);
+      nears_end_of_copy ? joiner_.remember(moment, *stack) : joiner_.note_depth(moment, innermost);
     }
   }
   FlatMap<i32, size_t> next_whole;  // By thread.

@@ -8,6 +8,8 @@
 
 #include <sys/uio.h>
 
+#include "base/monotonic_time.h"
+
 namespace hotline::ingest {
 namespace {
 
@@ -24,16 +26,32 @@ constexpr u64 pauses_for_a_read = 20;
 // A read may go this far past the root, so it starts small and grows only for a large frame.
 constexpr size_t first_read_size = 16 << 10;
 constexpr size_t largest_read_size = 4 << 20;
+constexpr size_t root_frame_size = 512;
+constexpr size_t confirming_reads = 2;
 constexpr u64 huge_frame_size = 48 << 10;
 constexpr size_t most_remembered = 4096;
-
-u64 time_now() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
-}
 
 // The frames that were found in the copy.
 FrameSpan identified_part(FrameSpan frames) {
   return frames.first(std::ranges::find(frames, 0U, &UnwoundFrame::identity) - frames.begin());
+}
+
+// How many of a copy's outermost frames it takes to rule out a match by chance. A frame of a
+// recursion that fills the copy could stand almost anywhere in it, and so says little.
+size_t telling_overlap_of(FrameSpan copied) {
+  constexpr size_t worth_of_a_rare_frame = 12;
+  size_t overlap = 0;
+  for (size_t worth = 0;
+       worth < least_overlap * worth_of_a_rare_frame && overlap < copied.size() / 2; ++overlap) {
+    const size_t repeats = std::ranges::count(copied, copied[copied.size() - 1 - overlap].address,
+                                              &UnwoundFrame::address);
+    worth += repeats > 2 + copied.size() / 8 ? 1 : worth_of_a_rare_frame;
+  }
+  return overlap;
+}
+
+bool have_same_calls(FrameSpan one, FrameSpan other) {
+  return std::ranges::equal(one, other, {}, &UnwoundFrame::address, &UnwoundFrame::address);
 }
 
 // The longest run of identical frames that have different callers in the two stacks.
@@ -69,10 +87,7 @@ bool has_misleading_huge_frame(FrameSpan one, FrameSpan other) {
   for (; one.size() > 1; one = one.subspan(1)) {
     if (one[1].stack_pointer - one[0].stack_pointer < huge_frame_size) continue;
     const FrameSpan callers = callers_of_huge(one[0], other);
-    if (!callers.empty() && !std::ranges::equal(callers, one.subspan(1), {}, &UnwoundFrame::address,
-                                                &UnwoundFrame::address)) {
-      return true;
-    }
+    if (!callers.empty() && !have_same_calls(callers, one.subspan(1))) return true;
   }
   return false;
 }
@@ -92,8 +107,9 @@ bool StackJoiner::Trust::is_earned() const { return is_readable && sights >= sig
 
 // Any large program has a few equal frames by chance. A long run of them is no chance, and a longer
 // one may come.
-size_t StackJoiner::Trust::needed_overlap() const {
-  return least_overlap + misleading_overlap * misleading_overlap / 3;
+size_t StackJoiner::Trust::needed_overlap(std::span<const UnwoundFrame> copied) const {
+  return std::max(telling_overlap_of(copied),
+                  least_overlap + misleading_overlap * misleading_overlap / 3);
 }
 
 void StackJoiner::Trust::compare(std::span<const UnwoundFrame> sight,
@@ -127,10 +143,9 @@ void StackJoiner::remember(const Moment& moment, const UnwoundStack& whole) {
   sights.latest.assign(whole.frames.begin(), whole.frames.end());
 }
 
-void StackJoiner::note_depth(i32 tid, u64 stack_pointer) {
-  const auto sights = threads_.find(tid);
-  if (sights == threads_.end()) return;
-  Frames& frames = sights->second.latest;
+void StackJoiner::note_depth(const Moment& moment, u64 stack_pointer) {
+  if (!threads_.contains(moment.tid)) return;
+  Frames& frames = sights_of(moment).latest;
   // It may be on another stack altogether, such as a fiber's.
   if (frames.empty() || stack_pointer > frames.back().stack_pointer) return;
   frames.erase(frames.begin(),
@@ -142,9 +157,10 @@ UnwoundStack StackJoiner::complete(const Moment& moment, const UnwoundStack& cut
   Trust& trust = processes_[sights.process];
   const FrameSpan inner = identified_part(cut.frames);
   if (inner.empty()) return cut;
-  if (const u64 start = time_now(); trust.is_readable && start >= sights.next_read_time) {
+  note_depth(moment, inner.front().stack_pointer);
+  if (const u64 start = monotonic_time(); trust.is_readable && start >= sights.next_read_time) {
     look_at_live_stack(moment, sights, trust);
-    const u64 end = time_now();
+    const u64 end = monotonic_time();
     sights.next_read_time = end + std::clamp(pauses_for_a_read * (end - start),
                                              least_ns_between_reads, most_ns_between_reads);
   }
@@ -154,8 +170,27 @@ UnwoundStack StackJoiner::complete(const Moment& moment, const UnwoundStack& cut
     const FrameSpan callers = callers_of_huge(inner.back(), sights.ahead.front().frames);
     if (!callers.empty()) joined = join(inner, callers);
   }
-  if (joined.ending == unwind::Ending::root) sights.latest = joined_;
+  if (joined.ending == cut.ending) joined = complete_between(sights, moment.process, cut);
+  if (joined.ending != unwind::Ending::root) return joined;
+  sights.latest = joined_;
+  const FrameSpan callers = joined.frames.subspan(1);
+  const bool is_part_of_last =
+      callers.size() < sights.last_joined.size() &&
+      have_same_calls(callers, FrameSpan(sights.last_joined).last(callers.size()));
+  if (!is_part_of_last) sights.last_joined = joined_;
   return joined;
+}
+
+// The thread has been back in its outer frames since it was last this deep. So it takes a sight
+// from before that and one from after the sample, which must agree.
+UnwoundStack StackJoiner::complete_between(const ThreadSights& sights,
+                                           const process::Process& process,
+                                           const UnwoundStack& cut) {
+  if (sights.ahead.empty()) return cut;
+  if (complete_from(sights.last_joined, process, cut).ending == cut.ending) return cut;
+  const Frames by_earlier = joined_;
+  const UnwoundStack by_later = complete_from(sights.ahead.front().frames, process, cut);
+  return have_same_calls(by_earlier, by_later.frames) ? by_later : cut;
 }
 
 UnwoundStack StackJoiner::complete_from(FrameSpan seen, const process::Process& process,
@@ -175,7 +210,7 @@ UnwoundStack StackJoiner::complete_from(FrameSpan seen, const process::Process& 
                                        std::reverse_iterator(junction + 1), seen.rend(), is_same)
                              .first -
                          inner.rbegin();
-  return overlap < trust.needed_overlap() ? cut : join(inner, {junction + 1, seen.end()});
+  return overlap < trust.needed_overlap(inner) ? cut : join(inner, {junction + 1, seen.end()});
 }
 
 UnwoundStack StackJoiner::join(FrameSpan inner, FrameSpan outer) {
@@ -194,7 +229,7 @@ void StackJoiner::look_at_live_stack(const Moment& moment, ThreadSights& sights,
 
   // The longest overlap that is still there shows best whether overlaps mislead.
   const auto read = [&]() -> std::optional<Frames> {
-    const size_t needed = trust.needed_overlap();
+    const size_t needed = trust.needed_overlap(sampled);
     for (size_t overlap = sampled.size() - 1; overlap >= needed;
          overlap = overlap > needed ? std::max(overlap / 2, needed) : 0) {
       size_t start = sampled.size() - overlap;
@@ -210,7 +245,7 @@ void StackJoiner::look_at_live_stack(const Moment& moment, ThreadSights& sights,
   };
   while (std::optional<Frames> live = read()) {
     trust.compare(*live, sights.ahead.empty() ? sights.latest : sights.ahead.back().frames);
-    sights.ahead.push_back({time_now(), *std::move(live)});
+    sights.ahead.push_back({monotonic_time(), *std::move(live)});
     if (trust.sights >= sights_before_trust) break;
     std::this_thread::sleep_for(pause_between_first_reads);
   }
@@ -229,10 +264,11 @@ std::optional<StackJoiner::Frames> StackJoiner::read_past_huge_frame(
 // The stack from `overlap` to its root as it is now, if those frames are still there.
 std::optional<StackJoiner::Frames> StackJoiner::read_live_stack(
     const Moment& moment, FrameSpan overlap, const unwind::RegisterFile& innermost, Trust& trust) {
-  const auto read_from = [&](unwind::RegisterFile from, size_t enough) -> std::optional<Frames> {
+  const auto read_in_pieces_of = [&](size_t size) -> std::optional<Frames> {
+    unwind::RegisterFile from = innermost;
     Frames frames{overlap.front()};
     std::vector<unwind::RegisterFile> registers;
-    for (size_t size = first_read_size; size <= largest_read_size;) {
+    while (size <= largest_read_size) {
       live_bytes_.resize(size);
       const size_t count =
           read_live(moment.tid, frames.back().stack_pointer, live_bytes_, trust.is_readable);
@@ -247,7 +283,7 @@ std::optional<StackJoiner::Frames> StackJoiner::read_live_stack(
                               &UnwoundFrame::identity, &UnwoundFrame::identity)) {
         break;
       }
-      if (frames.size() >= enough || ending == unwind::Ending::root) return frames;
+      if (ending == unwind::Ending::root) return frames;
       if (ending != unwind::Ending::end_of_copy || frames.size() > unwind::max_frames ||
           !frames.back().is_return || frames.back().identity == 0) {
         break;
@@ -258,10 +294,20 @@ std::optional<StackJoiner::Frames> StackJoiner::read_live_stack(
     return std::nullopt;
   };
   if (!overlap.front().is_return) return std::nullopt;
-  // The reads take time, so the overlap must be there after them as well as before.
-  std::optional<Frames> whole = read_from(innermost, SIZE_MAX);
-  if (!whole || whole->size() < overlap.size() || !read_from(innermost, overlap.size()))
+  std::optional<Frames> whole = read_in_pieces_of(first_read_size);
+  if (!whole || whole->size() < overlap.size()) return std::nullopt;
+
+  // The thread runs on meanwhile, so the pieces may be of different stacks. Only a stack that is
+  // read alike again, and in one piece, counts.
+  const size_t extent = whole->back().stack_pointer - whole->front().stack_pointer;
+  for (size_t check = 0; check < confirming_reads; ++check) {
+    const std::optional<Frames> again =
+        read_in_pieces_of(std::min(extent + root_frame_size, largest_read_size));
+    if (!again) return std::nullopt;
+    if (have_same_calls(*again, *whole)) continue;
+    trust.compare(*again, *whole);
     return std::nullopt;
+  }
   return whole;
 }
 

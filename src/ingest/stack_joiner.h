@@ -42,8 +42,9 @@ class StackJoiner {
   UnwoundStack complete_from(std::span<const unwind::UnwoundFrame> seen,
                              const process::Process& process, const UnwoundStack& cut);
 
-  // For any other whole stack: the frames that were below its stack pointer have returned.
-  void note_depth(i32 tid, u64 stack_pointer);
+  // For any other whole stack: the frames that were below its stack pointer have returned. They may
+  // linger in memory, where a live read takes them for part of the stack.
+  void note_depth(const Moment& moment, u64 stack_pointer);
   void forget(i32 tid) { threads_.erase(tid); }
 
   // Whether this user may read the process, as far as is known.
@@ -58,8 +59,9 @@ class StackJoiner {
     Frames frames;
   };
   struct ThreadSights {
-    u32 process = 0;  // Its serial.
-    Frames latest;    // From no later than the samples that are being taken.
+    u32 process = 0;     // Its serial.
+    Frames latest;       // From no later than the samples that are being taken.
+    Frames last_joined;  // Or a deeper one that it is part of.
     std::deque<Sight> ahead;
     u64 next_read_time = 0;
   };
@@ -70,12 +72,14 @@ class StackJoiner {
     bool is_readable = true;
 
     bool is_earned() const;
-    size_t needed_overlap() const;
+    size_t needed_overlap(std::span<const unwind::UnwoundFrame> copied) const;
     void compare(std::span<const unwind::UnwoundFrame> sight,
                  std::span<const unwind::UnwoundFrame> before);
   };
 
   ThreadSights& sights_of(const Moment& moment);
+  UnwoundStack complete_between(const ThreadSights& sights, const process::Process& process,
+                                const UnwoundStack& cut);
   UnwoundStack join(std::span<const unwind::UnwoundFrame> inner,
                     std::span<const unwind::UnwoundFrame> outer);
   std::optional<Frames> read_past_huge_frame(const Moment& moment,

@@ -3,7 +3,8 @@
 // for one phase. It prints each scene's whole stack, so that any sample in a leaf can be checked.
 //
 // With the KIND "twins", the scenes have the very same frames between root and leaf, down to their
-// addresses and registers. Otherwise their paths and depths differ.
+// addresses and registers. Otherwise their paths and depths differ: with "far", by so much that the
+// frames of a deep scene linger untouched below those of the next.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,10 +56,13 @@ static void (*const roots[])(void) = {root0, root1, root2, root3};
 STEP(left)
 STEP(right)
 
-__attribute__((noipa)) static void describe(int number, int twins) {
+__attribute__((noipa)) static void describe(int number, const char* kind) {
+  static const int far_depths[most_scenes] = {450, 200, 5, 100};
+  const int twins = strcmp(kind, "twins") == 0;
+  const int depths = strcmp(kind, "far") == 0 ? far_depths[number] : 450 - 110 * number;
   srand(twins ? 1 : number + 1);
   printf("main;root%d;left;", number);
-  for (int depth = 0; depth < (twins ? 400 : 450 - 110 * number); ++depth) {
+  for (int depth = 0; depth < (twins ? 400 : depths); ++depth) {
     paths[number][depth] = rand() % 2 ? 'l' : 'r';
     printf(paths[number][depth] == 'l' ? "left;" : "right;");
   }
@@ -69,7 +73,7 @@ int main(int argc, char** argv) {
   if (argc != 5) return 2;
   scenes = atoi(argv[1]);
   phase = atol(argv[3]);
-  for (int number = 0; number < scenes; ++number) describe(number, strcmp(argv[2], "twins") == 0);
+  for (int number = 0; number < scenes; ++number) describe(number, argv[2]);
   end = microseconds() + 1000 * atol(argv[4]);
   for (scene = 0; microseconds() < end; scene = (scene + 1) % scenes) roots[scene]();
 }
