@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include "base/monotonic_time.h"
 #include "capture/opening/attributes.h"
 #include "capture/opening/double_count_filter.h"
 #include "capture/opening/event_choice.h"

@@ -69,7 +69,10 @@ Bytes ChainWriter::record_of(const profile::Sample& sample) {
   if (!sampled_[fields_.event].has(PERF_SAMPLE_STACK_USER)) return sample.record.bytes();
 
   encode_chain(sample, chain_);
-  if (sampled_[fields_.event].stream) fields_.period = sample.fields.period;
+  if (sampled_[fields_.event].stream) {
+    fields_.period = sample.fields.period;
+    fields_.misc = sample.fields.misc;
+  }
   fields_.callchain = PackedArray<u64>(std::span<const u64>(chain_));
   record_.clear();
   records::Encoder(stored_[fields_.event], record_).sample(fields_);

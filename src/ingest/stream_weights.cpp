@@ -31,13 +31,15 @@ std::optional<size_t> StreamWeights::shallow_size(records::EventIndex event) con
 bool StreamWeights::weigh(records::SampleRecord& sample, bool is_deep) {
   const std::optional<records::StackStream>& stream = events_[sample.event].stream;
   if (!stream) return true;
-  if (is_deep && stream->role == Role::shallow) return false;
+  const bool is_alone = (sample.misc & records::without_shallow_stream) != 0;
+  sample.misc &= ~records::without_shallow_stream;
+  if ((is_deep || is_alone) && stream->role == Role::shallow) return false;
   const records::Event& main = events_[sample.event = stream->main];
   const auto own_rate = static_cast<double>(stream->frequency);
   const auto whole_rate = static_cast<double>(main.attr.sample_freq);
   auto period = static_cast<double>(sample.period);
   const bool is_thinned = main.is_clock() && period > 1.5 * nanoseconds_a_second / own_rate;
-  if (!is_deep && stream->role != Role::backstop) period *= own_rate / whole_rate;
+  if (!is_deep && !is_alone && stream->role != Role::backstop) period *= own_rate / whole_rate;
   // A timer's weights are whole multiples of one period, so that they can be counted as samples.
   if (const double unit = std::floor(nanoseconds_a_second / whole_rate); main.is_clock()) {
     period = unit * std::round(period / unit);
@@ -45,7 +47,7 @@ bool StreamWeights::weigh(records::SampleRecord& sample, bool is_deep) {
   sample.period = std::max<u64>(std::llround(period), 1);
 
   whole_ += period;
-  if (is_deep) deep_ += period;
+  if (is_deep || is_alone) (is_alone ? alone_ : deep_) += period;
   if (is_thinned) thinned_ += period;
   if (stream->role == Role::backstop) from_backstop_ += period;
   return true;
@@ -60,6 +62,12 @@ void StreamWeights::report(Notices& notices) const {
   say("deep stacks", deep_, [&](double percent) {
     return fmt::format("{:.0f}% of stacks are deep, and were sampled at the lower rate of {} Hz",
                        percent, deep_frequency_);
+  });
+  say("frequent switches", alone_, [&](double percent) {
+    return fmt::format(
+        "threads switch so often that the rate was lowered to {} Hz for {:.0f}% of the time, to "
+        "slow them less",
+        deep_frequency_, percent);
   });
   say("thinned samples", thinned_, [&](double percent) {
     return fmt::format("to keep up with unwinding, the rate was lowered for {:.0f}% of the time",

@@ -34,6 +34,7 @@ class StreamWeights {
   // Sums of periods.
   double whole_ = 0;
   double deep_ = 0;
+  double alone_ = 0;
   double thinned_ = 0;
   double from_backstop_ = 0;
 };

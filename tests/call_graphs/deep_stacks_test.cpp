@@ -43,6 +43,12 @@ TEST_F(SoloDeepStacks, ThatChangeHaveNoWrongFrame) {
   EXPECT_GT(weight_of("^_start;.*;leaf0"), 0);
 }
 
+TEST_F(SoloDeepStacks, AreNotJoinedToFramesThatHaveReturned) {
+  for (const std::string phase : {"50", "3000", "100000"}) {
+    expect_no_wrong_frame({"3", "far", phase, "600"});
+  }
+}
+
 TEST_F(SoloDeepStacks, WithEqualFramesUnderOtherCallersHaveNoWrongFrame) {
   for (const std::string phase : {"50", "3000", "20000", "150000"}) {
     expect_no_wrong_frame({"2", "twins", phase, "600"});
@@ -55,6 +61,14 @@ TEST_F(SoloDeepStacks, WeighAsMuchAsShallowOnes) {
       {"sh", "-c", shallow + " 1 500; " + build_program("stacks/recursion.c") + " 1 any 1000 500"});
   EXPECT_NEAR(weight_of(";leaf0") / weight_of(";(leaf0|heavy|light)"), 0.5, 0.1);
   EXPECT_THAT(outcome.err, HasSubstr("of stacks are deep, and were sampled at the lower rate"));
+}
+
+TEST_F(SoloDeepStacks, FrequentSwitchesLowerTheRateAndNotTheShare) {
+  const std::string program = build_program("stacks/ping_pong.c", {.flags = {"-O2", "-pthread"}});
+  EXPECT_THAT(record({"taskset", "-c", "0", program, "1500"}).err,
+              HasSubstr("threads switch so often"));
+  // The switches themselves are in the kernel, and take a part of the second half.
+  EXPECT_NEAR(weight_of(";turns") / weight_of(";calm"), 0.8, 0.3);
 }
 
 class SoloCrowd : public RecordedStacks {

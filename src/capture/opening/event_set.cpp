@@ -139,10 +139,13 @@ class EventSet::Opener {
     std::vector<u64>& ids = specs_[sampler.value_or(0)].event.ids;
     ids.push_back(id_of(opened.descriptor));
     new_ids_.push_back(ids.back());
+    const bool has_backstop = copies && std::ranges::any_of(specs_, is_backstop, &EventSpec::event);
+    const bool is_spare_timer =
+        has_backstop && event.is_clock() && !specs_[*sampler].event.is_helper();
     if (event.attr.pinned) set_.pinned_.emplace_back(opened.descriptor.get(), event.name);
     set_.events_.push_back({std::move(opened.descriptor), sampler, place, event.attr.read_format,
-                            event.attr.disabled && !event.attr.enable_on_exec,
-                            copies && std::ranges::any_of(specs_, is_backstop, &EventSpec::event)});
+                            event.attr.disabled && !event.attr.enable_on_exec, has_backstop,
+                            is_spare_timer});
     return true;
   }
 
@@ -206,6 +209,13 @@ void EventSet::disable_on(u32 cpu) const {
     if (std::cmp_equal(event.place.cpu, cpu))
       ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
   }
+}
+
+bool EventSet::disable_spare_timers() const {
+  for (const OpenEvent& event : events_) {
+    if (event.is_spare_timer) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+  }
+  return std::ranges::any_of(events_, &OpenEvent::is_spare_timer);
 }
 
 bool EventSet::targets_have_exited() {

@@ -29,6 +29,8 @@ class EventSet {
   void enable() const;
   void disable() const;
   void disable_on(u32 cpu) const;
+  // The timers that the deep stream can stand in for. False if there are none.
+  bool disable_spare_timers() const;
 
   // The kernel switches a pinned event off for good, and in silence, once the PMU has no room.
   void report_evicted(Notices& notices) const;
@@ -63,6 +65,7 @@ class EventSet {
     u64 read_format = 0;
     bool needs_enabling = false;
     bool has_backstop = false;  // What it cannot write is no loss.
+    bool is_spare_timer = false;
   };
 
   std::vector<OpenEvent> events_;

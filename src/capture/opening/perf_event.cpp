@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
-#include <chrono>
-#include <ctime>
 
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
@@ -44,10 +42,6 @@ records::Event dummy_event() {
 void use_monotonic_clock(perf_event_attr& attr) {
   attr.use_clockid = 1;
   attr.clockid = CLOCK_MONOTONIC;
-}
-
-u64 monotonic_time() {
-  return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
 }
 
 u64 id_of(const Descriptor& event) {

@@ -29,8 +29,6 @@ records::Event dummy_event();
 
 // All of a run's events use the clock that JIT runtimes stamp their code with.
 void use_monotonic_clock(perf_event_attr& attr);
-// The present, on that clock.
-u64 monotonic_time();
 
 // The id that the event's records carry.
 u64 id_of(const Descriptor& event);

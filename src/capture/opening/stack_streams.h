@@ -4,14 +4,16 @@
 // large one leaves room for few samples, and a small one cuts the stacks of compilers. Nor can size
 // or rate be changed in events that threads have inherited. So plain -g opens up to three at once:
 //
-//   shallow    8 KB, at three quarters of the rate   those that its copy cuts are dropped
-//   deep       64 KB, at a quarter of the rate       those deeper than 8 KB stand in for the
-//   dropped backstop   8 KB, some 40 times a second          used only while the others' ring is
-//   full
+//   shallow   8 KB, at three quarters of the rate. Those that its copy cuts are dropped.
+//   deep      64 KB, at a quarter of the rate. Those deeper than 8 KB stand in for the dropped.
+//   backstop  8 KB, some 40 times a second. It counts only while the others' ring is full.
 //
 // Each sample is then weighed by the chance of taking it (ingest/stream_weights.h), so shares stay
 // true. Nothing has to react in time: the backstop is there even if hotline gets no CPU for
 // seconds.
+//
+// Each switch between threads sets the CPU's timer once more for each stream. So a timer's shallow
+// stream is switched off for good if the sampled threads switch very often.
 
 #include <vector>
 

@@ -1,9 +1,10 @@
 #include "capture/rings/copy_ring_reader.h"
 
 #include <bit>
-#include <chrono>
 
+#include "base/monotonic_time.h"
 #include "records/record.h"
+#include "records/sample_record.h"
 
 namespace hotline::capture {
 namespace {
@@ -33,6 +34,8 @@ CopyRingReader::CopyRingReader(std::span<const records::Event> events, size_t ri
   }
 }
 
+void CopyRingReader::end_shallow_stream() { end_of_shallow_stream_ = monotonic_time(); }
+
 BlockPool::Room CopyRingReader::take(size_t number, Ring& ring, u32 one_in, BlockPool& pool) {
   Coverage& coverage = coverage_[number];
   const size_t waiting = ring.waiting();
@@ -46,6 +49,7 @@ BlockPool::Room CopyRingReader::take(size_t number, Ring& ring, u32 one_in, Bloc
     if (header.type == PERF_RECORD_SAMPLE) {
       const u64 time = ring.word_at(next + time_offset_);
       coverage.last_sample_time = std::max(coverage.last_sample_time, time);
+      latest_thread_ = ring.word_at(next + time_offset_ - word_bytes) >> 32;
       const u32 weight = has_backstop_ ? one_in : 1;
       if (!coverage.gap.contains(time) && (weight == 1 || random_() % weight == 0)) {
         kept += copy_sample(ring, next, header.size, weight, &room.bytes[kept]);
@@ -60,10 +64,8 @@ BlockPool::Room CopyRingReader::take(size_t number, Ring& ring, u32 one_in, Bloc
 
   // The ring may also have filled while it was being read.
   if (has_backstop_ && (one_in == 0 || waiting + ring.waiting() > sure)) {
-    const u64 now =
-        std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
     coverage.earlier_gap = coverage.gap;
-    coverage.gap = {std::max(coverage.last_sample_time, coverage.gap.until), now};
+    coverage.gap = {std::max(coverage.last_sample_time, coverage.gap.until), monotonic_time()};
   }
   pool.give_back(waiting - kept);
   room.bytes = room.bytes.first(kept);
@@ -86,12 +88,14 @@ size_t CopyRingReader::copy_sample(const Ring& ring, size_t offset, size_t size,
   ring.peek(offset, {output, copy + filled});
   ring.peek(offset + copy + reserved, {output + copy + filled, rest});
 
-  const auto new_size = static_cast<u16>(copy + filled + rest);
+  auto header = std::bit_cast<perf_event_header>(word(0));
+  header.size = static_cast<u16>(copy + filled + rest);
+  if (word(time_offset_) > end_of_shallow_stream_) header.misc |= records::without_shallow_stream;
   const u64 period = word(period_offset_) * weight;
-  std::memcpy(output + offsetof(perf_event_header, size), &new_size, sizeof new_size);
+  std::memcpy(output, &header, sizeof header);
   std::memcpy(output + period_offset_, &period, sizeof period);
   std::memcpy(output + copy - word_bytes, &filled, sizeof filled);
-  return new_size;
+  return header.size;
 }
 
 bool CopyRingReader::is_needed(size_t number, Bytes sample) const {

@@ -22,6 +22,11 @@ class CopyRingReader {
 
   bool has_backstop() const { return has_backstop_; }
 
+  // Of the latest sample that was taken, or zero.
+  u32 latest_thread() const { return latest_thread_; }
+  // Samples from now on are marked with records::without_shallow_stream.
+  void end_shallow_stream();
+
   // Empties the ring with this number. Given a backstop, it keeps only one sample in `one_in`, with
   // so many times its period; or with zero, none, and leaves the time to the backstop.
   BlockPool::Room take(size_t number, Ring& ring, u32 one_in, BlockPool& pool);
@@ -49,6 +54,8 @@ class CopyRingReader {
   size_t register_bytes_ = 0;
   size_t largest_sample_ = 0;
   bool has_backstop_ = false;
+  u32 latest_thread_ = 0;
+  u64 end_of_shallow_stream_ = ~u64{0};
   std::vector<Coverage> coverage_;
   std::minstd_rand random_;
 };

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "capture/system/switch_rate.h"
 #include "records/record.h"
 
 namespace hotline::capture {
@@ -106,6 +107,8 @@ void RingReader::run() {
   // Copies fill their rings within milliseconds. Only a privileged user is granted this.
   if (copies_) setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
   const size_t limit = options_.backlog_limit.value_or(default_backlog_limit(rings_));
+  std::optional<SwitchRate> switch_rate;
+  if (copies_ && copies_->has_backstop()) switch_rate.emplace();
   std::chrono::milliseconds pause = first_pause;
   for (bool more = true; more; pause = std::min(pause + first_pause, options_.pause)) {
     more = rings_.wait(pause);
@@ -114,6 +117,10 @@ void RingReader::run() {
     Pass pass = read_rings(static_cast<double>(waiting) / static_cast<double>(limit));
     pass.last = !more;
     deliver(std::move(pass));
+    if (switch_rate && switch_rate->is_high(copies_->latest_thread())) {
+      switch_rate.reset();
+      if (rings_.stop_spare_timers()) copies_->end_shallow_stream();
+    }
   }
 }
 

@@ -5,7 +5,7 @@
 #include <csignal>
 #include <utility>
 
-#include "capture/opening/perf_event.h"
+#include "base/monotonic_time.h"
 #include "capture/system/process_snapshot.h"
 
 namespace hotline::capture {

@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/monotonic_time.h"
 #include "base/string_tools.h"
 #include "base/version.h"
 #include "capture/events/pmu.h"
@@ -57,13 +58,9 @@ std::vector<std::string> own_command_line() {
   return words;
 }
 
-// Every event is timed by CLOCK_MONOTONIC, which is steady_clock.
 records::ClockReference read_both_clocks() {
-  const auto nanoseconds = [](auto time) -> u64 {
-    return std::chrono::nanoseconds(time.time_since_epoch()).count();
-  };
-  return {CLOCK_MONOTONIC, nanoseconds(std::chrono::system_clock::now()),
-          nanoseconds(std::chrono::steady_clock::now())};
+  const std::chrono::nanoseconds time_of_day = std::chrono::system_clock::now().time_since_epoch();
+  return {CLOCK_MONOTONIC, static_cast<u64>(time_of_day.count()), monotonic_time()};
 }
 
 }  // namespace
