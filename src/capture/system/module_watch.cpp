@@ -5,7 +5,6 @@
 
 #include "capture/system/kernel_snapshot.h"
 #include "capture/system/module_list.h"
-#include "capture/system/system_files.h"
 
 namespace hotline::capture {
 
@@ -17,11 +16,15 @@ ModuleWatch::Places ModuleWatch::read_places() {
   return places;
 }
 
+bool ModuleWatch::saw_device_event() {
+  if (!device_counter_) return false;
+  const Lookup<std::string> count = read_file(*device_counter_);
+  return count && std::exchange(device_events_, *count) != *count;
+}
+
 ByteBuffer ModuleWatch::new_mappings(const records::Event& tracking) {
   const auto now = std::chrono::steady_clock::now();
-  const std::string device_events = read_value("/sys/kernel/uevent_seqnum");
-  const bool is_quiet = std::exchange(device_events_, device_events) == device_events;
-  if (is_quiet && now - last_read_ < std::chrono::seconds(1)) return {};
+  if (!saw_device_event() && now - last_read_ < std::chrono::seconds(1)) return {};
   last_read_ = now;
   const Places before = std::exchange(known_, read_places());
   if (std::ranges::includes(before, known_)) return {};

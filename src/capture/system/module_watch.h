@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/bytes.h"
+#include "base/file.h"
 #include "records/event.h"
 
 namespace hotline::capture {
@@ -21,7 +22,10 @@ class ModuleWatch {
   // Each module's name and address.
   using Places = std::set<std::pair<std::string, u64>>;
   static Places read_places();
+  bool saw_device_event();
 
+  // It stays open, since it is read for every batch of records.
+  Lookup<Descriptor> device_counter_ = open_regular_file("/sys/kernel/uevent_seqnum");
   std::string device_events_;  // How many there have been.
   Places known_ = read_places();
   std::chrono::steady_clock::time_point last_read_ = std::chrono::steady_clock::now();
