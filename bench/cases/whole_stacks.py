@@ -3,6 +3,7 @@
 The peer is perf with the smallest stack copy that cuts no more, or else with its largest.
 """
 
+import itertools
 import os
 import statistics
 import subprocess
@@ -46,7 +47,7 @@ def programs(bench: Bench) -> list[Program]:
         Program("g++", f"g++-12 -std=c++20 -O1 -c {WORKLOADS}/templates.cpp"),
         Program("Python's imports",
                 f"for _ in $(seq 20); do python3.11 -c 'import {modules}'; done"),
-        Program("git log -p", f"git -C {ROOT} log -p -n 400"),
+        Program("git log -p", f"for _ in $(seq 10); do git -C {ROOT} log -p -n 400; done"),
         Program("gofmt, stripped", f"{gofmt} -l /usr/share/go-*/src/{{net,crypto,encoding,math}}"),
         Program("Chromium", f"{browser} {'--no-sandbox' if is_root else ''} "
                             f"--dump-dom file://{WORKLOADS}/page.html"),
@@ -92,13 +93,17 @@ def compare(bench: Bench, program: Program) -> None:
         if their_cut <= cuts[0] + SHARE_NOISE:
             break
 
-    times: list[tuple[float, float, float]] = []
-    for _ in range(bench.runs):
-        times.append((work_seconds(bench, hotline, program), work_seconds(bench, peer, program),
-                      work_seconds(bench, [], program)))
+    # A few percent are to be told from noise of a fifth. The order changes, so that the same run
+    # does not always follow perf's gigabytes of writing.
+    recorders: list[Command] = [hotline, peer, []]
+    times: list[list[float]] = [[] for _ in recorders]
+    orders = itertools.cycle(itertools.permutations(zip(recorders, times)))
+    for order in itertools.islice(orders, 3 * bench.runs):
+        for recorder, seconds in order:
+            seconds.append(work_seconds(bench, recorder, program))
+            theirs.unlink(missing_ok=True)
         cuts.append(percent_cut(bench, ours))
-        theirs.unlink()
-    our_time, their_time, alone = map(statistics.median, zip(*times))
+    our_time, their_time, alone = map(statistics.median, times)
     name = f"{perf.name}, {size} bytes"
     bench.rows += [
         Row(f"{program.name}: stacks cut", "%", statistics.median(cuts), name, their_cut),
