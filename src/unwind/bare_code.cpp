@@ -6,7 +6,6 @@
 
 #include "binary/elf_file.h"
 #include "unwind/calls.h"
-#include "unwind/return_path.h"
 
 namespace hotline::unwind {
 namespace {
@@ -76,7 +75,7 @@ Rule rule_from_prologue(const binary::ElfFile& file, const binary::Symbol& funct
 }  // namespace
 
 Rule rule_for_bare_code(const binary::Module& module, ElfAddress address, bool is_return,
-                        const Abi& abi) {
+                        const Abi& abi, ReturnPaths& paths) {
   const binary::ElfFile& file = *module.elf_file();
   // lld and mold write no CFI for their stubs, and no linker does for arm64.
   if (is_in_plt(file, address)) return entry_rule(abi);
@@ -86,7 +85,7 @@ Rule rule_for_bare_code(const binary::Module& module, ElfAddress address, bool i
   if (abi.architecture == Architecture::x86_64) {
     const ElfAddress next = address + (is_return ? 1 : 0);
     if (is_return && !call_before(file, next).exists()) return planted_rule();
-    if (auto rule = rule_from_return_path(file, next, is_return, function)) return *std::move(rule);
+    if (auto rule = paths.rule_at(next, is_return, function)) return *std::move(rule);
   }
   if (function == nullptr) return {.kind = Rule::Kind::undescribed};
   return rule_from_prologue(file, *function, address, is_return, abi);

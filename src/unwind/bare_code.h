@@ -1,6 +1,7 @@
 #pragma once
 
 #include "binary/module.h"
+#include "unwind/return_path.h"
 #include "unwind/rule.h"
 
 namespace hotline::unwind {
@@ -10,6 +11,6 @@ namespace hotline::unwind {
 // starts by setting up a frame pointer. Anything else is `undescribed`. The module must have an ELF
 // file. With `is_return`, the address is the last byte of a call.
 Rule rule_for_bare_code(const binary::Module& module, ElfAddress address, bool is_return,
-                        const Abi& abi);
+                        const Abi& abi, ReturnPaths& paths);
 
 }  // namespace hotline::unwind

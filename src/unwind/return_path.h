@@ -1,16 +1,34 @@
 #pragma once
 
 #include <optional>
+#include <set>
 
+#include "base/flat_map.h"
 #include "binary/elf_file.h"
 #include "binary/module.h"
-#include "unwind/rule.h"
+#include "unwind/code_path.h"
 
 namespace hotline::unwind {
 
-// The rule for x86-64 code that has no CFI, found by following it from `next` to a `ret`. Nothing
-// if no way leads to one, or if the ways disagree. `function` is null if its bounds are not known.
-std::optional<Rule> rule_from_return_path(const binary::ElfFile& file, ElfAddress next,
-                                          bool is_return, const binary::Symbol* function);
+// Finds rules for x86-64 code that has no CFI, by following it to a `ret`. This needs no symbol
+// table, and serves hand-written assembly as well as stripped programs that keep frame pointers.
+// For one thread at a time.
+class ReturnPaths {
+ public:
+  explicit ReturnPaths(const binary::ElfFile& file) : file_(file) {}
+
+  // Nothing if no way leads from `next` to a `ret`, or if the ways disagree. `function` is null if
+  // its bounds are not known.
+  std::optional<Rule> rule_at(ElfAddress next, bool is_return, const binary::Symbol* function);
+
+ private:
+  class Search;
+
+  const binary::ElfFile& file_;
+  // How the way ends from each branch or call that a search has passed. In a large stripped
+  // program, most searches soon meet one.
+  FlatMap<u64, const SymbolicRegisters*> endings_;
+  std::set<SymbolicRegisters> distinct_endings_;
+};
 
 }  // namespace hotline::unwind

@@ -54,6 +54,7 @@ class RuleBook::Chapter {
     abi_ = file_ != nullptr ? abi_of(file_->architecture()) : nullptr;
     if (abi_ == nullptr) return false;
     go_ = binary::GoTable::open(*file_);
+    return_paths_.emplace(*file_);
     if (abi_->architecture != Architecture::x86_64) return true;
     tail_calls_.emplace(*file_, go_.get(), [this](ElfAddress address) {
       const std::optional<Rule> rule = rule_from_tables(address, false);
@@ -75,7 +76,7 @@ class RuleBook::Chapter {
 
   Rule work_out(ElfAddress address, bool is_return, const Site& site) {
     std::optional<Rule> rule = rule_from_tables(address, is_return);
-    if (!rule) return rule_for_bare_code(module_, address, is_return, *abi_);
+    if (!rule) return rule_for_bare_code(module_, address, is_return, *abi_, *return_paths_);
     // The CFI of arm64's trampoline, where it has any, leaves out the interrupted function.
     if (rule->is_signal) return abi_->link_register ? signal_rule(*abi_) : *std::move(rule);
     if (!site.follows_call && rule->kind != Rule::Kind::outermost && !go_) {
@@ -110,6 +111,7 @@ class RuleBook::Chapter {
   const Abi* abi_ = nullptr;
   std::unique_ptr<binary::GoTable> go_;
   std::optional<TailCalls> tail_calls_;
+  std::optional<ReturnPaths> return_paths_;
   std::optional<CallFrameTable> eh_frame_;
   std::optional<CallFrameTable> debug_frame_;
   std::set<Rule> distinct_;

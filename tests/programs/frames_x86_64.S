@@ -162,6 +162,19 @@ BEGIN(bare_leaf)
   ret
 END(bare_leaf)
 
+// The same, into one whose own call is aligned with its return.
+BEGIN(bare_aborts)
+  sub $8, %rsp
+  call leaf
+END(bare_aborts)
+
+BEGIN(bare_caller)
+  push %rbx
+  call leaf
+  pop %rbx
+  ret
+END(bare_caller)
+
   nop
 restorer:
 BEGIN(__restore_rt)

@@ -116,6 +116,8 @@ TEST_F(UnwindX86, CrossesBareCodeOnlyWhereItsInstructionsShowTheFrame) {
   EXPECT_EQ(stack_of({at("pusher.looped"), under_framed, slot(1)}), "[truncated];pusher");
   EXPECT_EQ(stack_of({at("leaf"), joined({at("bare_leaf")}, under_framed), slot(2)}),
             "[truncated];bare_never_returns;leaf");
+  EXPECT_EQ(stack_of({at("leaf"), joined({at("bare_caller")}, under_framed), slot(2)}),
+            "[truncated];bare_aborts;leaf");
   EXPECT_EQ(stack_of({at("dispatcher.back"), under_framed, slot(1)}), "[truncated];dispatcher");
   EXPECT_THAT(notices_, HasSubstr("frames_x86_64 has no unwind information there"));
 }
