@@ -103,7 +103,7 @@ def compare(bench: Bench, program: Program) -> None:
             seconds.append(work_seconds(bench, recorder, program))
             theirs.unlink(missing_ok=True)
         cuts.append(percent_cut(bench, ours))
-    our_time, their_time, alone = map(statistics.median, times)
+    our_time, their_time, alone = (statistics.median(seconds) for seconds in times)
     name = f"{perf.name}, {size} bytes"
     bench.rows += [
         Row(f"{program.name}: stacks cut", "%", statistics.median(cuts), name, their_cut),
