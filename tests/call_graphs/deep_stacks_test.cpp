@@ -40,6 +40,8 @@ TEST_F(SoloDeepStacks, ThatChangeHaveNoWrongFrame) {
     expect_no_wrong_frame({"4", "different", phase, "600"});
     EXPECT_GT(weight_of("^_start;.*;leaf3"), 0.7 * weight_of(";leaf3"));
   }
+  // The live stack must be read while its scene lasts, and a sanitized recorder comes too late.
+  NEEDS(no_sanitizer());
   EXPECT_GT(weight_of("^_start;.*;leaf0"), 0);
 }
 

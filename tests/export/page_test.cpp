@@ -166,6 +166,8 @@ TEST_F(DeepRecordings, GiveAFunctionOneShareInTableAndGraph) {
 }
 
 TEST_F(DeepRecordings, StillDoWhereFramesMustBeLeftOut) {
+  // Each of its exports takes minutes there.
+  NEEDS(no_sanitizer());
   build(25'000, 350);
   const std::string after = write("new.data", 18);
   check("pruned.js", exported("html", {"-i", after}));

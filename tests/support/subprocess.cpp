@@ -12,6 +12,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "support/requirements.h"
+
 hotline::test::Arguments hotline::operator+(test::Arguments first, const test::Arguments& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
@@ -19,6 +21,8 @@ hotline::test::Arguments hotline::operator+(test::Arguments first, const test::A
 
 namespace hotline::test {
 namespace {
+
+constexpr int sanitizer_slowdown = 2;
 
 // The checkout may be in a folder that other users cannot enter.
 std::string copy_for_any_user(const std::string& argument, const TempDir& home) {
@@ -55,7 +59,7 @@ Arguments confined(const Arguments& command, const RunOptions& options, const Te
 }
 
 Subprocess::Subprocess(const Arguments& command, const RunOptions& options)
-    : timeout_(options.timeout) {
+    : timeout_(options.timeout * (no_sanitizer() ? sanitizer_slowdown : 1)) {
   Arguments line = confined(command, options, home_);
   std::vector<char*> words;
   for (std::string& word : line) words.push_back(word.data());
