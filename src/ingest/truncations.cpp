@@ -59,7 +59,7 @@ const profile::Frame& Truncations::commonest_place(Cause cause) const {
 std::string Truncations::explain_missing_information() const {
   const profile::Frame& frame = commonest_place(Cause::no_unwind_information);
   const binary::Module& module = modules_[frame.module];
-  const std::string fact =
+  std::string fact =
       fmt::format("{} has no unwind information there, and its instructions do not show the frame",
                   module.name());
   if (is_installed(module.path())) return fact;

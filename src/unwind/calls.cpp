@@ -17,7 +17,8 @@ CallBefore call_before(const binary::ElfFile& file, ElfAddress return_address) {
   u64 size = longest_call;
   Lookup<ByteBuffer> code = file.read_loaded(return_address - size, size);
   // The call may be the first thing in its segment.
-  while ((!code || code->size() < size) && --size > 1) {
+  while (size > 1 && (!code || code->size() < size)) {
+    --size;
     code = file.read_loaded(return_address - size, size);
   }
   CallBefore call;

@@ -12,6 +12,44 @@ using binary::ModuleKind;
 // Past this the cache starts afresh, so that it stays within about 50 MB.
 constexpr size_t max_cached_rules = 500'000;
 
+// In these, the callee of the innermost frame has no rule.
+Ending ending_outside_code(ProcessAddress address, const Site& callee) {
+  if (callee.rule == nullptr) return Ending::implausible;
+  // Some runtimes mark the outermost frame with a null return address.
+  if (address.value == 0) return Ending::root;
+  return callee.rule->is_inferred ? Ending::no_unwind_information : Ending::implausible;
+}
+
+// A return address that follows no call is believed only if the callee's rule is certain.
+std::optional<Ending> ending_at_false_caller(const Site& caller, const Site& callee) {
+  if (caller.follows_call || caller.rule->is_signal || callee.rule == nullptr) return std::nullopt;
+  if (callee.rule->is_inferred) return Ending::no_unwind_information;
+  if (caller.rule->is_planted && callee.rule->kind != Rule::Kind::exact) return Ending::implausible;
+  return std::nullopt;
+}
+
+bool calls_directly(const Site& caller, const Site& callee) {
+  return caller.called != ElfAddress() && caller.called == callee.function;
+}
+
+std::optional<Ending> ending_by_rule(const Rule& rule, const RegisterFile* registers,
+                                     const Abi& abi) {
+  if (rule.kind == Rule::Kind::outermost) return Ending::root;
+  if (rule.kind < Rule::Kind::outermost) return Ending::no_unwind_information;
+  // Go clears the frame pointer where the goroutine may go on without this thread.
+  if (rule.switches_stacks && registers != nullptr && (*registers)[abi.frame_pointer] == 0U) {
+    return Ending::root;
+  }
+  return std::nullopt;
+}
+
+Ending ending_of_step(Step failure, const Rule& rule, bool has_switched_stacks,
+                      const RegisterFile* registers) {
+  if (rule.switches_stacks) return Ending::other_stack;
+  if (has_switched_stacks && registers == nullptr) return Ending::end_of_kernel_chain;
+  return failure == Step::past_copy ? Ending::end_of_copy : Ending::implausible;
+}
+
 RegisterFile registers_of(const Abi& abi, const records::Registers& sampled) {
   // Registers::operator[] would count the bits of the mask anew for each.
   std::array<u8, 64> places{};
@@ -91,38 +129,30 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
   while (frames.size() - first < max_frames) {
     const ProcessAddress address(cursor.address());
     const bool is_return = !cursor.interrupted();
-    const ProcessAddress code = address - (is_return ? 1 : 0);
+    const ProcessAddress code = address - static_cast<u64>(is_return);
     const bool is_first = callee.mapping == nullptr;
     const process::Mapping* mapping =
         !is_first && callee.mapping->contains(code) ? callee.mapping : memory.find(code);
     if (mapping == nullptr || !mapping->executable) {
       if (is_first) frames.push_back({address, memory.locate(address)});
-      // Some runtimes mark the outermost frame with a null return address.
-      if (!is_first && address.value == 0) return Ending::root;
-      return !is_first && callee.site.rule->is_inferred ? Ending::no_unwind_information
-                                                        : Ending::implausible;
+      return ending_outside_code(address, callee.site);
     }
 
     const binary::Location place = mapping->locate(address);
     const CodePoint point{place.offset, place.module, is_return};
     const Site site = site_for(point, *mapping, callee, memory);
     const Rule& rule = *site.rule;
-    if (!site.follows_call && !rule.is_signal && !is_first) [[unlikely]] {
-      const Rule& before = *callee.site.rule;
-      if (before.is_inferred) return Ending::no_unwind_information;
-      if (rule.is_planted && before.kind != Rule::Kind::exact) return Ending::implausible;
-    }
+    if (const auto ending = ending_at_false_caller(site, callee.site)) return *ending;
 
     // No call comes before a signal's trampoline. A planted address is itself in its function.
-    const u64 shift = rule.is_planted ? 1 : 0;
+    const auto shift = static_cast<u64>(rule.is_planted);
     UnwoundFrame& frame = frames.emplace_back();
     frame.address = address + shift;
     frame.location = {place.module, place.offset + shift};
     frame.is_return = is_return && !rule.is_signal;
     frame.is_signal = rule.is_signal;
     frame.is_jit = mapping->kind == ModuleKind::jit;
-    frame.calls_callee_directly =
-        site.called != ElfAddress() && site.called == callee.site.function;
+    frame.calls_callee_directly = calls_directly(site, callee.site);
     const RegisterFile* registers = cursor.registers();
     if (options.identifies_frames && registers != nullptr) identify(frame, site, *registers);
     if (site.called != callee.site.function && options.restores_tail_calls) [[unlikely]] {
@@ -132,19 +162,10 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
       options.registers->resize(frames.size() - first - 1);
       options.registers->push_back(*registers);
     }
-    if (rule.kind == Rule::Kind::outermost) return Ending::root;
-    if (rule.kind < Rule::Kind::outermost) return Ending::no_unwind_information;
-    // Go clears the frame pointer where the goroutine may go on without this thread.
-    if (rule.switches_stacks && registers != nullptr && (*registers)[abi_->frame_pointer] == 0U) {
-      return Ending::root;
-    }
+    if (const auto ending = ending_by_rule(rule, registers, *abi_)) return *ending;
 
     const Step step = cursor.step(rule);
-    if (step != Step::moved) {
-      if (rule.switches_stacks) return Ending::other_stack;
-      if (has_switched_stacks && registers == nullptr) return Ending::end_of_kernel_chain;
-      return step == Step::past_copy ? Ending::end_of_copy : Ending::implausible;
-    }
+    if (step != Step::moved) return ending_of_step(step, rule, has_switched_stacks, registers);
     has_switched_stacks |= rule.switches_stacks;
     callee = {mapping, point, site,
               rule.skips_caller && (rule.switches_stacks || registers == nullptr)};
