@@ -230,7 +230,11 @@ std::optional<records::Batch> LiveSource::State::finish() {
   if (unsampled_children) unsampled_children->check();
   newcomers.reset();
   const std::vector<i32>& targets = scope.pids.empty() ? scope.tids : scope.pids;
-  if (targets.empty() || status_letter(targets.front()) == 'Z') return std::nullopt;
+  // A thread's events hang up while it is exiting, a moment before it shows as a zombie.
+  if (targets.empty() || (scope.attaches() && events->targets_have_exited()) ||
+      status_letter(targets.front()) == 'Z') {
+    return std::nullopt;
+  }
   const i32 tid = targets.front();
   const auto pid = static_cast<i32>(status_number(tid, "Tgid").value_or(0));
   const std::string name = thread_name(pid, tid);
