@@ -30,7 +30,15 @@ def race(bench: Bench, work: str, recording: Path, key: str, goal: float,
          memory_goal: float) -> Measurement:
     report: list[str | Path] = ["report", "-i", recording, "--stdio", "-q", "-n", "-t", "\t",
                                 "--no-demangle", "-s", key]
-    return bench.race(work, report, bench.on_newer_perfs(report), agree, goal, memory_goal)
+    # Charging moves samples to other lines, so perf is held against the same report without it.
+    as_sampled = bench.measure("as sampled", [bench.hotline, *report, "--as-sampled"])
+
+    def agree_but_for_lines(ours: Measurement, theirs: Measurement) -> bool:
+        same_total = samples_by_row(ours).total() == samples_by_row(theirs).total()
+        return same_total and agree(as_sampled, theirs)
+
+    return bench.race(work, report, bench.on_newer_perfs(report), agree_but_for_lines, goal,
+                      memory_goal)
 
 
 def key_delay(hotline: Path, recording: Path) -> float:
@@ -41,7 +49,7 @@ def key_delay(hotline: Path, recording: Path) -> float:
 
 
 def run(bench: Bench) -> None:
-    race(bench, "Sort by source line, 20k samples", python_short(bench), "srcline", 3, 2)
+    race(bench, "Sort by source line, 20k samples", python_short(bench), "srcline", 5, 2)
 
     if not CEPH.exists():
         raise BenchError("libceph-common is missing: install librados2-dbg")

@@ -21,11 +21,6 @@ bool runs_in_kernel(const NamedFrame& code) {
   return code.frame.mode == CpuMode::kernel || code.frame.mode == CpuMode::guest_kernel;
 }
 
-// A stripped file has functions too, which are called by their addresses.
-bool is_unnamed(const NamedFrame& code) {
-  return code.function.empty() || (code.symbol && code.symbol->linkage_name.empty());
-}
-
 bool runs_in_user_space(const NamedFrame& code) {
   return code.frame.mode == CpuMode::user || code.frame.mode == CpuMode::guest_user;
 }
@@ -79,7 +74,7 @@ bool Filter::admits(const Task& task) const {
 Admission Filter::judge(const KeySource& code) const {
   const NamedFrame& frame = *code.code;
   if ((hide_kernel && runs_in_kernel(frame)) || (hide_user && runs_in_user_space(frame)) ||
-      (hide_idle && is_idle(frame)) || (hide_unresolved && is_unnamed(frame))) {
+      (hide_idle && is_idle(frame)) || (hide_unresolved && frame.is_unnamed())) {
     return Admission::hidden;
   }
   const bool is_wanted = passes_keys(*this, Key::Scope::code, code) &&
@@ -127,7 +122,9 @@ FilterCache::FilterCache(const binary::ModuleTable& modules, const Filter& filte
       filter_(filter),
       tests_tasks_(filter.tests(Key::Scope::task)),
       tests_code_(filter.tests(Key::Scope::code)),
-      naming_{.inlined = false, .lines = needs_lines(filter.keys())} {}
+      naming_{.inlined = false,
+              .lines = needs_lines(filter.keys()),
+              .as_written = contains(filter.keys(), Field::function)} {}
 
 bool FilterCache::admits(u32 number, const process::ThreadLabel& thread,
                          const profile::LabelSet& labels) {
@@ -141,7 +138,7 @@ Admission FilterCache::judge(const profile::Frame& sampled) {
   if (!tests_code_) return Admission::wanted;
   const auto [known, is_new] = frames_.try_emplace(sampled);
   if (is_new) {
-    const NamedFrame code = name_frame(modules_, sampled, naming_).back();
+    const NamedFrame code = sampled_code_in(name_frame(modules_, sampled, naming_));
     known->second = filter_.judge({.code = &code});
   }
   return known->second;

@@ -8,6 +8,8 @@ namespace hotline::analysis {
 struct FunctionRef {
   binary::ModuleId module{};
   const binary::Symbol* symbol = nullptr;
+  // Where it is not null, it is this function in all its copies, and `symbol` holds one of them.
+  const binary::SourceFunction* written = nullptr;
 
   bool operator==(const FunctionRef&) const = default;
 };

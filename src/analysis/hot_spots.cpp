@@ -9,16 +9,21 @@
 #include "base/file.h"
 
 namespace hotline::analysis {
-namespace {
 
-Naming naming_for(const HotSpotQuery& query) {
-  return {.inlined = query.calls && query.inlined,
-          .lines = query.needs_lines() || (query.calls && query.calls->key != FrameKey::function),
-          .full_paths = query.full_paths,
-          .beside = contains(query.keys, Field::dso) ? Beside::object : Beside::mode};
+Naming HotSpotQuery::naming() const {
+  const bool by_function =
+      contains(keys, Field::function) || contains(filter.keys(), Field::function);
+  return {.inlined = calls && inlined,
+          .lines = needs_lines() || (calls && calls->key != FrameKey::function),
+          .full_paths = full_paths,
+          .beside = contains(keys, Field::dso) ? Beside::object : Beside::mode,
+          .as_written = (by_function && inlined) || attribution.own_code,
+          .own_code = attribution.own_code};
 }
 
-}  // namespace
+Reach HotSpotQuery::reach() const {
+  return needs_lines() || naming().as_written ? Reach::across_calls : Reach::within_functions;
+}
 
 bool HotSpotQuery::needs_lines() const {
   return analysis::needs_lines(keys) || analysis::needs_lines(filter.keys());
@@ -26,7 +31,7 @@ bool HotSpotQuery::needs_lines() const {
 
 std::optional<FunctionRef> function_of(const NamedFrame& code) {
   if (!code.symbol || code.module->kind() == binary::ModuleKind::marker) return std::nullopt;
-  return FunctionRef{code.frame.module, code.symbol};
+  return FunctionRef{code.frame.module, code.symbol, code.source};
 }
 
 Cost& Cost::operator+=(const Cost& other) {
@@ -41,7 +46,7 @@ double HotSpots::percent(const profile::Weight& weight, size_t event) const {
 
 double HotSpots::percent(const HotSpot& row) const {
   const Cost& cost = row.costs.front();
-  return percent(query.has_children() ? cost.children : cost.self);
+  return percent(query.ranks_by_children() ? cost.children : cost.self);
 }
 
 CallTree HotSpots::call_tree(const HotSpot& row) const {
@@ -51,17 +56,19 @@ CallTree HotSpots::call_tree(const HotSpot& row) const {
 }
 
 SharedHotSpots HotSpotFinder::find(profile::SharedSnapshot snapshot, HotSpotQuery query) {
-  const Naming naming = naming_for(query);
+  const Naming naming = query.naming();
   if (!names_ || naming != naming_) {
     names_.emplace(*snapshot->modules, naming);
     naming_ = naming;
   }
-  if (naming.lines || query.calls) names_->prepare(*snapshot);
+  const profile::SharedSnapshot counted =
+      attributor_.attribute(snapshot, query.attribution.as_sampled, naming, query.reach());
+  if (naming.reads_any_lines() || query.calls) names_->prepare(*counted);
 
   const auto spots = std::make_shared<HotSpots>();
   spots->snapshot = std::move(snapshot);
   spots->query = std::move(query);
-  collect_rows(*spots, *names_);
+  collect_rows(*spots, *counted, *names_);
   rank_rows(*spots);
   return spots;
 }

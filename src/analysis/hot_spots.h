@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "analysis/attribution/attribution.h"
 #include "analysis/calls/call_graph.h"
 #include "analysis/filter.h"
 #include "analysis/function_ref.h"
@@ -17,15 +18,16 @@ struct HotSpotQuery {
   // Several stand side by side, and rows rank by the first.
   std::vector<profile::MetricIndex> metrics{0};
   Fields keys{Field::dso, Field::symbol};
-  // Measures fall and keys rise. By default: children, overhead, then the keys.
+  // Measures fall and keys rise. By default: children and overhead, then the keys.
   Fields order;
   Filter filter;
   // 100% is what the filter admits, and not all that it does not hide.
   bool relative = false;
+  Attribution attribution;
 
   // Rows have call trees. The profile must have counted callers.
   std::optional<CallGraphStyle> calls;
-  bool inlined = true;      // In those, inlined functions are frames.
+  bool inlined = true;      // In those and for the key `function`, inlined functions are frames.
   bool children = false;    // Callers are rows too. Needs `calls`, and no hierarchy.
   bool full_paths = false;  // Of source files.
   // Each key is a level of a tree, whose rows are listed parents first.
@@ -37,6 +39,16 @@ struct HotSpotQuery {
 
   bool has_children() const { return children && calls && !hierarchy; }
   bool needs_lines() const;
+  // A list by function is for finding where the time is spent, so it ranks by Self.
+  bool ranks_by_children() const { return has_children() && !contains(keys, Field::function); }
+  Naming naming() const;
+  // Only in a list by ELF function does each keep the samples that perf gives it.
+  Reach reach() const;
+  // Even with no trees: a sample at a function's start is charged to the call on its stack.
+  bool needs_callers() const {
+    return calls || attribution.own_code ||
+           (!attribution.as_sampled && reach() == Reach::across_calls);
+  }
 };
 
 // Code that the keys do not tell apart.
@@ -68,7 +80,7 @@ struct HotSpot {
 
 // The answer to a query. Its rows point into it, so it stays where it was made.
 struct HotSpots {
-  profile::SharedSnapshot snapshot;
+  profile::SharedSnapshot snapshot;  // As it was sampled.
   HotSpotQuery query;
   std::vector<HotSpot> rows;
 
@@ -83,7 +95,7 @@ struct HotSpots {
 
   // `event` is a position in the query's metrics.
   double percent(const profile::Weight& weight, size_t event = 0) const;
-  // What the row ranks by: its share with children if there are any, else its own.
+  // What the row ranks by: its share with children, or its own.
   double percent(const HotSpot& row) const;
   // In a hierarchy.
   bool has_rows_under(size_t row) const {
@@ -104,6 +116,7 @@ class HotSpotFinder {
  private:
   std::optional<FrameNames> names_;
   Naming naming_;
+  Attributor attributor_;
 };
 
 // Raw. `verbose` gives an object's whole path, and a function's most sampled address.
@@ -111,7 +124,7 @@ inline std::string cell_text(const HotSpot& row, Field key, bool verbose = false
   return cell_of(key_of(key), row.source(), verbose);
 }
 
-// The ELF function that holds the code, if there is one.
+// Nothing unless an ELF function holds the code.
 std::optional<FunctionRef> function_of(const NamedFrame& code);
 
 // The query's filter, narrowed to the samples behind `row`.

@@ -1,7 +1,6 @@
 #include "analysis/keys.h"
 
 #include <algorithm>
-#include <cctype>
 
 #include <fmt/format.h>
 
@@ -33,8 +32,16 @@ u64 address_of_frame(const NamedFrame& code) {
       .value;
 }
 
-KeyValue function_value(const KeySource& source) {
-  const NamedFrame& code = *source.code;
+// A list by function has named its code as it was written.
+NamedFrame as_compiled(NamedFrame code) {
+  if (code.inlined || code.source == nullptr) return code;
+  code.source = nullptr;
+  code.function = code.symbol != nullptr ? code.module->name_of(*code.symbol) : "";
+  return code;
+}
+
+KeyValue symbol_value(const KeySource& source) {
+  const NamedFrame code = as_compiled(*source.code);
   if (source.compared_object) return {code.function};
   const NamedFrame::Function identity = code.identity();
   const bool has_start = code.symbol != nullptr && identity.inlined_name.empty();
@@ -44,29 +51,47 @@ KeyValue function_value(const KeySource& source) {
            static_cast<i64>(code.frame.mode)}};
 }
 
-std::string function_label(const KeySource& source) {
-  if (!source.code->function.empty()) return source.code->label();
-  const u64 offset = source.code->frame.offset.value;
+std::string symbol_label(const KeySource& source) {
+  const NamedFrame code = as_compiled(*source.code);
+  if (!code.function.empty()) return code.label();
+  const u64 offset = code.frame.offset.value;
   return offset == 0 ? std::string(16, '0') : fmt::format("{:#018x}", offset);
 }
 
-std::string function_cell(const KeySource& source, bool verbose) {
+KeyValue function_value(const KeySource& source) {
+  const NamedFrame& code = *source.code;
+  return {code.function,
+          {static_cast<i64>(code.frame.is_signal ? binary::ModuleId{} : code.frame.module),
+           static_cast<i64>(code.function.empty() ? code.frame.offset.value : 0),
+           static_cast<i64>(code.frame.mode)}};
+}
+
+std::string function_label(const KeySource& source) { return source.code->readable_label(); }
+
+template <auto label>
+std::string cell_with_mode(const KeySource& source, bool verbose) {
   const std::string cell =
-      fmt::format("[{}] {}", mode_letter(source.code->frame.mode), function_label(source));
+      fmt::format("[{}] {}", mode_letter(source.code->frame.mode), label(source));
   return verbose ? fmt::format("{:<#18x} {}", address_of_frame(*source.code), cell) : cell;
 }
 
 bool function_matches(const KeySource& source, const std::string& wanted) {
   const NamedFrame& code = *source.code;
   return wanted == code.function || answers_to(code.shown(), wanted) ||
-         ((code.function.empty() || code.inlined) && wanted == function_label(source));
+         ((code.is_unnamed() || code.inlined) &&
+          (wanted == symbol_label(source) || wanted == function_label(source)));
 }
 
-JsonMembers function_json(const KeySource& source) {
+bool symbol_matches(const KeySource& source, const std::string& wanted) {
+  const NamedFrame compiled = as_compiled(*source.code);
+  return function_matches(source, wanted) ||
+         (compiled.source != source.code->source && function_matches({.code = &compiled}, wanted));
+}
+
+std::string mode_name(const KeySource& source) {
   constexpr std::array modes{"unknown",    "kernel",       "user",
                              "hypervisor", "guest_kernel", "guest_user"};
-  return {{"symbol", function_label(source)},
-          {"mode", modes[static_cast<size_t>(source.code->frame.mode)]}};
+  return modes[static_cast<size_t>(source.code->frame.mode)];
 }
 
 // Without a line, perf says where in the function, or failing that, where in the object.
@@ -174,11 +199,13 @@ constexpr auto key_table = std::to_array<Key>({
      .noun = "symbol",
      .option = "--symbols",
      .scope = Key::Scope::code,
-     .value = function_value,
-     .label = function_label,
-     .cell = function_cell,
-     .matches = function_matches,
-     .json = function_json,
+     .value = symbol_value,
+     .label = symbol_label,
+     .cell = cell_with_mode<symbol_label>,
+     .matches = symbol_matches,
+     .json = [](const KeySource& source) -> JsonMembers {
+       return {{"symbol", symbol_label(source)}, {"mode", mode_name(source)}};
+     },
      .is_ragged = true,
      .within = Field::dso},
     {.name = "cpu",
@@ -217,6 +244,19 @@ constexpr auto key_table = std::to_array<Key>({
      .matches = file_matches,
      .is_ragged = true,
      .needs_lines = true},
+    {.name = "function",
+     .heading = "Function",
+     .noun = "function",
+     .scope = Key::Scope::code,
+     .value = function_value,
+     .label = function_label,
+     .cell = cell_with_mode<function_label>,
+     .matches = function_matches,
+     .json = [](const KeySource& source) -> JsonMembers {
+       return {{"function", function_label(source)}, {"mode", mode_name(source)}};
+     },
+     .is_ragged = true,
+     .within = Field::dso},
     {.name = "core_type",
      .heading = "Core Type",
      .noun = "core type",
@@ -241,11 +281,10 @@ constexpr auto measure_table = std::to_array<Measure>({{"overhead", "Overhead"},
 constexpr const Key& entry_of(Field key) {
   return key_table[static_cast<size_t>(key) - measure_table.size()];
 }
-static_assert(entry_of(Field::pid).name == "pid" && entry_of(Field::srcfile).name == "srcfile");
+static_assert(entry_of(Field::pid).name == "pid" && entry_of(Field::function).name == "function");
 
 Field field_named(std::string_view typed) {
-  std::string name(typed);
-  for (char& letter : name) letter = static_cast<char>(std::tolower(static_cast<u8>(letter)));
+  const std::string name = lower_case(typed);
   Fields fields = all_keys();
   for (size_t measure = 0; measure < measure_table.size(); ++measure)
     fields.push_back(static_cast<Field>(measure));

@@ -33,11 +33,15 @@ enum class Field : u8 {
   cpu,
   srcline,
   srcfile,
+  function,
 };
 
 using Fields = std::vector<Field>;
 
 constexpr bool is_key(Field field) { return field > Field::period; }
+constexpr bool names_function(Field field) {
+  return field == Field::symbol || field == Field::function;
+}
 
 // Who was running: a thread, with the labels of its sample.
 struct Task {

@@ -31,12 +31,14 @@ class MissingTally {
       const Missing::What what = std::get<Missing::What>(key);
       const binary::Module& module = *gap.module;
       const auto why = what == Missing::What::names ? module.why_no_names() : module.why_no_lines();
-      if (!why || gap.samples <= 0) continue;
+      if (!why || gap.samples + gap.through_callers <= 0) continue;
       list.push_back({what, module.name(), module.path(), gap.samples,
-                      100 * gap.samples / all_samples, *why, gap.counts_callers});
+                      100 * gap.samples / all_samples, *why,
+                      100 * gap.through_callers / all_samples});
     }
-    std::ranges::stable_sort(list, {},
-                             [](const Missing& one) { return std::pair(one.what, -one.samples); });
+    std::ranges::stable_sort(list, {}, [](const Missing& one) {
+      return std::tuple(one.what, -one.samples, -one.callers_percent);
+    });
     return list;
   }
 
@@ -46,7 +48,7 @@ class MissingTally {
     const binary::Module* module = nullptr;
     const profile::Count* last_charged = nullptr;
     double samples = 0;
-    bool counts_callers = false;
+    double through_callers = 0;
   };
 
   bool is_named(profile::StackId stack) {
@@ -76,8 +78,8 @@ class MissingTally {
     Gap& gap = gaps_[{what, is_jit ? binary::ModuleId{} : module.id(), module.path()}];
     if (gap.module == nullptr) gap.module = &module;
     if (std::exchange(gap.last_charged, &count) == &count) return;
-    gap.samples += count.weight.samples;
-    gap.counts_callers = gap.counts_callers || &frame != &snapshot_.leaf_of(count);
+    (&frame == &snapshot_.leaf_of(count) ? gap.samples : gap.through_callers) +=
+        count.weight.samples;
   }
 
   const profile::Snapshot& snapshot_;

@@ -15,10 +15,10 @@ struct Missing {
   What what = What::names;
   std::string object;  // As in the dso column. Raw, like all the text here.
   std::string path;
-  double samples = 0;  // For names, also those that have such a frame among their callers.
+  double samples = 0;  // Those that were taken in such code.
   double percent = 0;
   binary::Diagnosis why;
-  bool counts_callers = false;
+  double callers_percent = 0;  // Of the others, those that have it among their callers.
 };
 
 struct MissingNamesQuery {

@@ -112,4 +112,11 @@ std::vector<std::string> nearest_names(std::string_view name,
   return nearest;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(),
+                         [](unsigned char letter) { return std::tolower(letter); });
+  return lower;
+}
+
 }  // namespace hotline

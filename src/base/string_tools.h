@@ -44,4 +44,7 @@ std::optional<std::vector<u32>> parse_cpu_list(std::string_view text);
 std::vector<std::string> nearest_names(std::string_view name,
                                        std::span<const std::string> candidates, size_t most = 3);
 
+// Only ASCII letters change.
+std::string lower_case(std::string_view text);
+
 }  // namespace hotline

@@ -94,6 +94,9 @@ class Module {
   // As `perf script` has it: "/usr/lib/libc.so.6", "[kernel.kallsyms]", "/tmp/perf-7.map".
   const std::string& path() const { return path_; }
 
+  bool is_in_kernel() const {
+    return kind_ == ModuleKind::kernel || kind_ == ModuleKind::kernel_module;
+  }
   // Its name is that of a shared library.
   bool is_library() const { return name_.ends_with(".so") || name_.find(".so.") != name_.npos; }
 

@@ -17,6 +17,7 @@
 #include "text/missing_names_text.h"
 #include "tui/annotation/annotation_view.h"
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 
 namespace hotline::commands {
 namespace {
@@ -59,17 +60,17 @@ class AnnotateCommand final : public Command {
     const auto input = std::make_shared<session::MergedInput>(input_, symbols_, notices);
     const auto history = std::make_shared<session::SampleHistory>(input, sample_filter_);
 
-    // Only the text listings have no use for callers, and unwinding is most of the work.
-    const bool callers = browsing || layout_ == ListingLayout::json;
+    // Only perf's listings have no use for callers, and unwinding is most of the work.
+    const bool callers = browsing || layout_ == ListingLayout::json || line_summary_;
     const session::MergedInput::Reading reading{sample_filter_, {.callers = callers}};
     const profile::SharedSnapshot snapshot =
         input->count({.callers = callers}, reading, history->added_to({})).snapshot;
 
     const auto session = annotation_.session(history);
     try {
-      const Requests requests = choose(*snapshot, session->annotator, input->name());
+      const Requests requests = choose(snapshot, session->annotator, input->name());
       if (browsing) return browse_from(requests.front(), snapshot, session, notices);
-      print_annotations(*snapshot, session->annotator, requests, print_settings(), *notices);
+      print_annotations(snapshot, session->annotator, requests, print_settings(), *notices);
     } catch (const Error&) {
       // A function is mostly unknown because its file is missing, so say where that was sought.
       text::add_missing_notices(analysis::find_missing_names(*snapshot, {.filter = filter_}),
@@ -149,13 +150,16 @@ class AnnotateCommand final : public Command {
   }
 
   // Never empty.
-  Requests choose(const profile::Snapshot& snapshot, const analysis::Annotator& annotator,
+  Requests choose(const profile::SharedSnapshot& snapshot, analysis::Annotator& annotator,
                   const std::string& input_name) const {
-    if (snapshot.counts.empty()) {
+    if (snapshot->counts.empty()) {
       throw Error(input_name + " has no samples to annotate", "record for longer, or filter less");
     }
-    const EventSets sets = annotator.column_sets(*snapshot.run);
-    return symbol_.empty() ? all_by_heat(snapshot, sets) : named_function(snapshot, sets);
+    const EventSets sets = annotator.column_sets(*snapshot->run);
+    if (symbol_.empty()) return all_by_heat(*snapshot, sets);
+    // All of an inlined function's samples may have landed just after it.
+    return named_function(annotation_.as_sampled ? *snapshot : *annotator.charged(snapshot, false),
+                          sets);
   }
 
   Requests named_function(const profile::Snapshot& snapshot, const EventSets& sets) const {
@@ -164,10 +168,11 @@ class AnnotateCommand final : public Command {
     Requests requests;
     for (const std::vector<records::EventIndex>& events : sets) {
       if (analysis::is_sampled(snapshot, function, events)) {
-        requests.push_back({function, events.front(), filter_});
+        requests.push_back({function, events.front(), filter_, annotation_.as_sampled});
       }
     }
-    if (requests.empty()) requests.push_back({function, sets.front().front(), filter_});
+    if (requests.empty())
+      requests.push_back({function, sets.front().front(), filter_, annotation_.as_sampled});
     return requests;
   }
 
@@ -176,7 +181,8 @@ class AnnotateCommand final : public Command {
     for (const std::vector<records::EventIndex>& events : sets) {
       for (const auto& [function, percent] :
            analysis::functions_by_heat(snapshot, events, filter_)) {
-        if (percent >= percent_limit_) requests.push_back({function, events.front(), filter_});
+        if (percent >= percent_limit_)
+          requests.push_back({function, events.front(), filter_, annotation_.as_sampled});
       }
     }
     if (!requests.empty()) return requests;
@@ -191,6 +197,7 @@ class AnnotateCommand final : public Command {
                   const std::shared_ptr<Notices>& notices) const {
     tui::Application application(notices, verbose_);
     application.publish(snapshot);
+    tui::publish_attribution(application, {.as_sampled = annotation_.as_sampled});
     application.open<tui::AnnotationView>(session, first);
     const int signal = application.run();
     return signal == 0 ? 0 : 128 + signal;

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "commands/plain_terminal.h"
 
 namespace hotline::commands {
 
@@ -17,6 +18,11 @@ void print(std::string_view text) {
 }
 
 bool is_interactive() { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }
+
+std::optional<size_t> output_width() {
+  const std::optional<PlainTerminal::Size> size = PlainTerminal::size();
+  return size ? std::optional(size->columns) : std::nullopt;
+}
 
 bool wants_colour() {
   const char* no_colour = std::getenv("NO_COLOR");

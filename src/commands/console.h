@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string_view>
 
 #include "session/messages.h"
@@ -16,6 +17,9 @@ void print(std::string_view text);
 
 // Both standard input and standard output are a terminal.
 bool is_interactive();
+
+// The columns of standard output, if it is a terminal.
+std::optional<size_t> output_width();
 
 // Standard output is a terminal, and NO_COLOR is not set.
 bool wants_colour();

@@ -10,6 +10,7 @@
 #include "text/diff/diff_text.h"
 #include "tui/annotation/annotation_view.h"
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 #include "tui/diff/change_list.h"
 #include "tui/diff/contention_list.h"
 
@@ -40,7 +41,7 @@ class DiffCommand final : public Command {
     RecordingPair recordings(paths, options_, notices_);
     const RecordingPair::Compared compared = recordings.read();
     if (options_.output == Output::browser) return browse(compared, recordings.has_stacks());
-    destination.write(render(compared, destination.is_terminal() && wants_colour()));
+    destination.write(render(compared, destination.is_terminal()));
     if (!options_.quiet && options_.output != Output::json) tell(*notices_, options_.verbose);
     return 0;
   }
@@ -59,12 +60,14 @@ class DiffCommand final : public Command {
     return {operands[0], operands[1]};
   }
 
-  std::string render(const RecordingPair::Compared& compared, bool colour) const {
+  std::string render(const RecordingPair::Compared& compared, bool is_for_terminal) const {
+    const text::diff::TextStyle style{is_for_terminal && wants_colour(), options_.verbose,
+                                      is_for_terminal ? output_width() : std::nullopt};
     const session::Progress progress("comparing");
     const auto as_text_or_json = [&](const auto& diff) {
       return options_.output == Output::json
                  ? text::diff::diff_json(diff, notices_->list(options_.verbose))
-                 : text::diff::diff_text(diff, {colour, options_.verbose});
+                 : text::diff::diff_text(diff, style);
     };
     const auto& [code, contention] = compared;
     if (contention && options_.output != Output::html) return as_text_or_json(*contention);
@@ -86,6 +89,7 @@ class DiffCommand final : public Command {
       application.publish(compared.code->runs()[side].snapshot);
       application.open<tui::AnnotationView>(sessions[side], request, code.address);
     };
+    tui::publish_attribution(application, {.as_sampled = options_.query.as_sampled});
     if (compared.contention) {
       application.open<tui::diff::ContentionList>(*compared.contention);
     } else {

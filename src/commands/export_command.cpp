@@ -11,6 +11,7 @@
 #include "commands/command.h"
 #include "commands/console.h"
 #include "commands/destination.h"
+#include "commands/list_options.h"
 #include "commands/session_options.h"
 #include "commands/symbol_options.h"
 #include "export/firefox.h"
@@ -22,7 +23,6 @@
 #include "session/messages.h"
 #include "sharing/collector.h"
 #include "text/missing_names_text.h"
-#include "text/styled_text.h"
 
 namespace hotline::commands {
 namespace {
@@ -99,6 +99,7 @@ class ExportCommand final : public Command {
     options.flag("-v,--verbose", verbose_, "Explain the fallbacks that were taken");
     declare_filter_options(options, samples_);
     calls_.declare_frames(options);
+    declare_own_code_option(options, own_code_);
     annotation_.declare(options);
     declare_symbol_options(options, symbols_);
   }
@@ -120,8 +121,7 @@ class ExportCommand final : public Command {
     symbols_.force = input_.force;
     if (!records::core_type_in(event_).empty()) input_.merge_core_types = false;
     session::MergedInput input(input_, symbols_, notices_);
-    const exports::Subject subject = read(input);
-    destination.write(convert(subject));
+    destination.write(convert(read(input)));
     if (!quiet_) tell(*notices_, verbose_);
     return 0;
   }
@@ -131,7 +131,8 @@ class ExportCommand final : public Command {
     exports::Subject subject{.name = input.name(),
                              .metrics = events_called(event_, input),
                              .inlined = calls_.naming().inlined,
-                             .redact = !no_redact_};
+                             .redact = !no_redact_,
+                             .attribution = {annotation_.as_sampled, own_code_}};
     analysis::NamePreloader preloader(*input.modules(), calls_.naming());
     std::vector<profile::SampleSink*> sinks{&preloader};
     if (format_ == ExportFormat::html) start_collecting_cache_lines(input);
@@ -177,11 +178,16 @@ class ExportCommand final : public Command {
                               subject.metric(subject.metrics.front()).name));
   }
 
-  std::string convert(const exports::Subject& subject) {
+  std::string convert(exports::Subject subject) {
     const session::Progress progress("naming addresses");
     text::add_missing_notices(
-        analysis::find_missing_names(*subject.snapshot, {.metrics = subject.metrics}),
-        {.least_percent = text::warm_percent}, *notices_);
+        analysis::find_missing_names(*subject.snapshot, {.metrics = subject.metrics}), {},
+        *notices_);
+    if (format_ != ExportFormat::html) {
+      subject.snapshot =
+          analysis::Attributor().attribute(subject.snapshot, subject.attribution.as_sampled,
+                                           subject.naming(format_ != ExportFormat::folded));
+    }
     switch (*format_) {
       case ExportFormat::pprof:
         return exports::pprof_profile(subject);
@@ -213,6 +219,7 @@ class ExportCommand final : public Command {
   std::string output_;
   std::string event_;
   bool no_redact_ = false;
+  bool own_code_ = false;
   bool quiet_ = false;
   bool verbose_ = false;
   session::SampleFilter samples_;

@@ -63,6 +63,13 @@ Options::Handler name_collector(std::vector<std::string>& names) {
   };
 }
 
+void declare_own_code_option(Options& options, bool& own_code) {
+  options.flag("--own-code", own_code,
+               "Charge time in libraries and the kernel to the nearest code that you wrote");
+}
+
+void ListOptions::default_to_functions() { by_function_ = true; }
+
 void ListOptions::declare(Options& options, Dialect dialect) {
   const bool is_report = dialect == Dialect::report;
   const auto names = [is_report](const std::string& letter, const std::string& word) {
@@ -90,6 +97,7 @@ void ListOptions::declare(Options& options, Dialect dialect) {
                 "The columns: those keys, overhead, overhead_children, sample, period");
   options.flag("-n,--show-nr-samples", show_samples_, "Add a column of sample counts");
   options.flag("--show-total-period", show_period_, "Add a column of period sums");
+  declare_own_code_option(options, own_code_);
   options.flag("--hierarchy", hierarchy_, "Show the keys as a tree");
   options.flag("--full-source-path", full_paths_, "Show source files with their whole paths");
   options.value(names("-c", "--comms"), "NAMES", name_collector(filter_.values[Field::comm]),
@@ -105,14 +113,20 @@ void ListOptions::declare(Options& options, Dialect dialect) {
                 "Shares of all samples (absolute), or of those filtered (relative)");
 }
 
+Fields ListOptions::sort_keys() const {
+  if (!sort_.empty() || !fields_.empty()) return sort_;
+  if (hierarchy_ || (!by_function_ && !own_code_)) return default_keys_;
+  return {Field::dso, Field::function};
+}
+
 // perf ranks by the sort keys and then by the fields. Only without fields is the overhead implied.
 Fields ListOptions::ranking(bool children) const {
-  Fields order = sort_.empty() && fields_.empty() ? default_keys_ : sort_;
+  Fields order = sort_keys();
   if (fields_.empty() && !contains(order, Field::overhead)) {
     order.insert(order.begin(), Field::overhead);
   }
   if (fields_.empty() && children && !contains(order, Field::children)) {
-    order.insert(order.begin(), Field::children);
+    order.insert(order.begin() + (contains(order, Field::function) ? 1 : 0), Field::children);
   }
   append_new_fields(order, fields_);
   return order;
@@ -123,6 +137,7 @@ analysis::HotSpotQuery ListOptions::query(const CallGraphViewing* calls) const {
                                .order = ranking(calls && calls->children() && !hierarchy_),
                                .filter = filter_,
                                .relative = relative_,
+                               .attribution = {.own_code = own_code_},
                                .full_paths = full_paths_,
                                .hierarchy = hierarchy_,
                                .least_percent = least_percent_.value_or(0)};
@@ -144,6 +159,7 @@ Fields ListOptions::columns(const CallGraphViewing* calls) const {
   Fields columns = fields_;
   if (fields_.empty()) {
     columns = {Field::children, Field::overhead};
+    if (!shown.ranks_by_children()) std::ranges::reverse(columns);
     if (show_samples_) columns.push_back(Field::sample);
     if (show_period_) columns.push_back(Field::period);
   }

@@ -14,6 +14,8 @@ namespace hotline::commands {
 // file, one a line.
 Options::Handler name_collector(std::vector<std::string>& names);
 
+void declare_own_code_option(Options& options, bool& own_code);
+
 // The options that shape the list of hot spots, in `top` and `report` alike.
 class ListOptions {
  public:
@@ -22,11 +24,15 @@ class ListOptions {
 
   void declare(Options& options, Dialect dialect);
 
+  // For the browser: unless keys or columns were chosen, it lists functions as they were written.
+  void default_to_functions();
+
   // `calls` is null unless the samples have stacks. The query's events are left to the caller.
   analysis::HotSpotQuery query(const CallGraphViewing* calls) const;
   analysis::Fields columns(const CallGraphViewing* calls) const;
 
  private:
+  analysis::Fields sort_keys() const;
   analysis::Fields ranking(bool children) const;
 
   analysis::Fields default_keys_;
@@ -38,6 +44,8 @@ class ListOptions {
   bool hierarchy_ = false;
   bool full_paths_ = false;
   bool relative_ = false;
+  bool own_code_ = false;
+  bool by_function_ = false;
   std::optional<double> least_percent_;
 };
 

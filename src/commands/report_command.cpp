@@ -40,6 +40,7 @@ class ReportCommand final : public Command {
       return 0;
     } else if (wants_browser()) {
       options_.symbols.interactive = true;
+      options_.list.default_to_functions();
       return Report(options_, notices).browse();
     } else {
       Report(options_, notices).print_tables();

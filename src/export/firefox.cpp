@@ -234,7 +234,7 @@ class FirefoxWriter {
  public:
   explicit FirefoxWriter(const Subject& subject)
       : subject_(subject),
-        shared_{{*subject.snapshot->modules, {.inlined = subject.inlined, .lines = true}}},
+        shared_{{*subject.snapshot->modules, subject.naming(true)}},
         tracks_(tracks_of(subject)) {
     shared_.names.prepare(*subject.snapshot);
     for (const Track& track : tracks_) {

@@ -31,7 +31,7 @@ class StackFolder {
   explicit StackFolder(const Subject& subject)
       : snapshot_(*subject.snapshot),
         event_(subject.metric(subject.metrics.front()).event),
-        frames_(*snapshot_.modules, {.inlined = subject.inlined}),
+        frames_(*snapshot_.modules, subject.naming(false)),
         translator_(snapshot_.stacks, no_caller) {
     frames_.prepare(snapshot_);
     for (const process::ThreadLabel& thread : snapshot_.threads) {

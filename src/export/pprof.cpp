@@ -74,7 +74,7 @@ class PprofWriter {
   explicit PprofWriter(const Subject& subject)
       : subject_(subject),
         snapshot_(*subject.snapshot),
-        names_(*snapshot_.modules, {.inlined = subject.inlined, .lines = true}),
+        names_(*snapshot_.modules, subject.naming(true)),
         stack_locations_(snapshot_.stacks.size()) {
     names_.prepare(snapshot_);
     text("");

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "profile/snapshot.h"
+#include "analysis/attribution/attribution.h"
 
 namespace hotline::exports {
 
@@ -16,6 +16,15 @@ struct Subject {
   std::vector<profile::MetricIndex> metrics;  // At least one. The samples of others are left out.
   bool inlined = true;                        // Inlined functions are frames.
   bool redact = true;                         // What is private is left out: see redaction.h.
+  analysis::Attribution attribution;
+
+  // For the formats that are lists of stacks.
+  analysis::Naming naming(bool lines) const {
+    return {.inlined = inlined,
+            .lines = lines,
+            .as_written = attribution.own_code,
+            .own_code = attribution.own_code};
+  }
 
   profile::Metric metric(profile::MetricIndex index) const { return snapshot->metric(index); }
 

@@ -56,14 +56,11 @@ AccessFinder::Arrival AccessFinder::arrival_from(const Routine& routine, size_t 
   const Step& last = routine[from];
   // After a call, the last instruction to run was the callee's.
   if (last.transfer == Transfer::call) return arrival;
-  size_t accessing = from;
   if (last.condition) {
     const bool taken = last.destination == routine[sampled].address;
     arrival.condition = taken ? *last.condition : *last.condition ^ 1;
-    if (from == 0 || !routine[from - 1].compares) return arrival;
-    if (routine.predecessors(from).size() != 1) return arrival;
-    accessing = from - 1;
   }
+  const size_t accessing = routine.flow().awaited(from);
   const Step& step = routine[accessing];
   if (!step.memory) return arrival;
   arrival.has_access = true;
@@ -71,7 +68,7 @@ AccessFinder::Arrival AccessFinder::arrival_from(const Routine& routine, size_t 
   arrival.operand = *step.memory;
   arrival.operand.writes = step.memory->writes || is_stored_back(routine, accessing);
   arrival.formula = isa::x86::address_after(routine, accessing);
-  if (routine.predecessors(sampled).size() > 1) {
+  if (routine.flow().predecessors(sampled).size() > 1) {
     arrival.constants = isa::x86::constants_after(routine, from);
   }
   return arrival;
@@ -90,11 +87,11 @@ bool AccessFinder::is_possible(const Arrival& arrival, const records::Registers&
 AccessFinder::Plan AccessFinder::make_plan(const profile::Frame& frame) {
   const std::optional<CodeAt> code = code_.read(frame.module, frame.offset);
   const std::optional<size_t> index =
-      code ? code->routine->starting_at(code->address) : std::nullopt;
+      code ? code->routine->flow().starting_at(code->address) : std::nullopt;
   if (!index) return {};
   const Routine& routine = *code->routine;
   Plan plan{.readable = true, .address = code->address};
-  for (const size_t from : routine.predecessors(*index)) {
+  for (const size_t from : routine.flow().predecessors(*index)) {
     plan.arrivals.push_back(arrival_from(routine, from, *index));
     if (from + 1 == *index) plan.above = plan.arrivals.back();
   }

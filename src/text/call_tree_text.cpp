@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "base/printable.h"
+#include "text/folded_name.h"
 
 namespace hotline::text {
 namespace {
@@ -24,8 +25,9 @@ std::string call_value_text(const profile::Weight& weight, double percent,
 
 class CallTreePrinter {
  public:
-  CallTreePrinter(std::string& output, const CallGraphStyle& style, double whole_period)
-      : output_(output), style_(style), whole_period_(whole_period) {}
+  CallTreePrinter(std::string& output, const CallGraphStyle& style, double whole_period,
+                  std::optional<size_t> screen_width)
+      : output_(output), style_(style), whole_period_(whole_period), screen_width_(screen_width) {}
 
   //     |
   //     ---leaf
@@ -72,7 +74,13 @@ class CallTreePrinter {
   using Chain = std::vector<const CallTree*>;
 
   void print_label(const CallTree& node) {
-    append_printable(output_, analysis::label_of(*node.frame, style_.key));
+    constexpr size_t shortest = 20;
+    const std::string label = analysis::label_of(*node.frame, style_.key);
+    if (!screen_width_ || style_.layout == CallGraphStyle::Layout::folded) {
+      return append_printable(output_, label);
+    }
+    const size_t column = output_.size() - (output_.rfind('\n') + 1);
+    output_ += folded_name(label, std::max(*screen_width_, column + shortest) - column);
   }
 
   // The start of the node's first line has been printed.
@@ -148,6 +156,7 @@ class CallTreePrinter {
   std::string& output_;
   const CallGraphStyle& style_;
   double whole_period_;
+  std::optional<size_t> screen_width_;
   std::string margin_;
 };
 
@@ -159,9 +168,9 @@ std::string call_tree_value(const CallTree& node, const CallTree& parent,
 }
 
 void append_call_tree(std::string& output, const CallTree& tree, const CallGraphStyle& style,
-                      double whole_period, bool row_is_named) {
+                      double whole_period, bool row_is_named, std::optional<size_t> screen_width) {
   if (tree.children.empty()) return;
-  CallTreePrinter printer(output, style, whole_period);
+  CallTreePrinter printer(output, style, whole_period, screen_width);
   if (style.layout == CallGraphStyle::Layout::flat ||
       style.layout == CallGraphStyle::Layout::folded) {
     printer.print_chains(tree);

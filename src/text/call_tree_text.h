@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "analysis/calls/call_tree.h"
@@ -13,7 +14,7 @@ std::string call_tree_value(const analysis::CallTree& node, const analysis::Call
 // Appends the tree of a table's row in perf's --stdio layout, or nothing if it is empty. If the row
 // starts with its function's name, `row_is_named`, the tree does not start with that again.
 void append_call_tree(std::string& output, const analysis::CallTree& tree,
-                      const analysis::CallGraphStyle& style, double whole_period,
-                      bool row_is_named);
+                      const analysis::CallGraphStyle& style, double whole_period, bool row_is_named,
+                      std::optional<size_t> screen_width = {});
 
 }  // namespace hotline::text

@@ -11,6 +11,7 @@
 #include "base/parallel.h"
 #include "base/printable.h"
 #include "text/call_tree_text.h"
+#include "text/folded_name.h"
 #include "text/hot_spot_cells.h"
 #include "text/styled_text.h"
 #include "text/table.h"
@@ -42,6 +43,7 @@ class HotSpotTable {
       const size_t chosen = position < style.widths.size() ? style.widths[position] : 0;
       columns_.push_back({field, chosen > 0 ? chosen : natural_width(field)});
     }
+    if (style.screen_width && style.widths.empty() && !separated()) fit(*style.screen_width);
   }
 
   std::string totals() const {
@@ -90,7 +92,7 @@ class HotSpotTable {
         fmt::format("{:{}}{}\n", "", indent + (separated() ? 0 : 2), fmt::join(cells, gap()));
     if (row.graph_row && query_.calls->layout != analysis::CallGraphStyle::Layout::none) {
       append_call_tree(text, spots_.call_tree(row), *query_.calls, spots_.whole.front().period,
-                       !query_.keys.empty() && query_.keys.front() == Field::symbol);
+                       !query_.keys.empty() && names_function(query_.keys.front()), screen_width_);
     }
     if (row.keys < query_.keys.size() && !spots_.has_rows_under(index)) {
       text += fmt::format("{:{}}no entry >= {:.2f}%\n", "", indent + level_indent + 4,
@@ -128,6 +130,44 @@ class HotSpotTable {
     return width;
   }
 
+  // The widest key gives way first, but a function's name is worth more than twice the others.
+  void fit(size_t screen_width) {
+    constexpr size_t narrowest = 8;
+    screen_width_ = screen_width;
+    size_t measures = query_.hierarchy ? 2 * hierarchy_width() + 2 : 0;
+    for (Column& column : columns_) {
+      column.width = std::min(column.width, screen_width);
+      if (!is_key(column.field)) measures += column.width * query_.metrics.size() + gap().size();
+    }
+    const auto spare = [](const Column& column) -> size_t {
+      if (!is_key(column.field) || column.width <= narrowest) return 0;
+      return column.width * (names_function(column.field) ? 2 : 5);
+    };
+    const auto row_width = [&] {
+      size_t keys = 0;
+      for (const Column& column : columns_) {
+        const size_t width = is_key(column.field) ? column.width + gap().size() : 0;
+        keys = query_.hierarchy ? std::max(keys, width) : keys + width;
+      }
+      return measures + keys;
+    };
+    while (row_width() > screen_width) {
+      const auto widest = std::ranges::max_element(columns_, {}, spare);
+      if (spare(*widest) == 0) break;
+      --widest->width;
+    }
+  }
+
+  std::string fitted_text(const HotSpot& row, const Column& column) const {
+    const std::string text = text_of(row, column.field);
+    if (!screen_width_ || !names_function(column.field) || display_width(text) <= column.width) {
+      return std::string(clip_to_width(text, column.width));
+    }
+    const std::string name = label_of(key_of(column.field), row.source());
+    const std::string lead = text.substr(0, text.size() - printable(name).size());
+    return lead + folded_name(name, column.width - std::min(column.width, lead.size()));
+  }
+
   std::string heading(const Column& column) const {
     if (is_key(column.field)) {
       return fmt::format("{0:<{1}.{1}}", title_of(column.field), column.width);
@@ -149,7 +189,7 @@ class HotSpotTable {
   }
 
   std::string key_cell(const HotSpot& row, const Column& column) const {
-    std::string cell(clip_to_width(text_of(row, column.field), column.width));
+    std::string cell = fitted_text(row, column);
     // Padding every row to the longest C++ name would multiply the size of the report.
     const bool ragged = key_of(column.field).is_ragged;
     if (!ragged || (!query_.hierarchy && &column != &columns_.back())) {
@@ -166,6 +206,7 @@ class HotSpotTable {
   const analysis::HotSpotQuery& query_;
   const TableStyle& style_;
   std::vector<Column> columns_;
+  std::optional<size_t> screen_width_;  // If the table was fitted to it.
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,6 +14,8 @@ struct TableStyle {
   analysis::Fields columns;
   std::vector<size_t> widths;  // Of the first columns. Zero for as wide as is needed.
   std::string separator;       // Between cells, and so never within one. By default, spaces.
+  // Of the terminal. Names are folded and columns narrowed to fit it, unless either is chosen.
+  std::optional<size_t> screen_width;
   bool headings = true;
   bool verbose = false;
   bool colour = false;

@@ -16,16 +16,16 @@ std::string missing_headline(const analysis::Missing& missing);
 // How a command words and ranks what is missing, among its notices.
 struct MissingNoticeStyle {
   Severity severity = Severity::note;
-  double least_percent = 0;  // An object with a smaller share gets only a detail.
   bool list_searched = false;
 };
 
-// One with no samples is of a view that does not count them.
+// An object with under 1% of the samples gets only a detail, unless the view does not count them.
 void add_missing_notices(std::span<const analysis::Missing> list, const MissingNoticeStyle& style,
                          Notices& notices);
 
-// The note that closes text output, with every line behind "# ". Empty if nothing is missing.
-std::string missing_names_note(std::span<const analysis::Missing> list);
+// The note that closes text output, with every line behind "# ". An object has one line, and only
+// with 1% of the samples, unless `verbose`.
+std::string missing_names_note(std::span<const analysis::Missing> list, bool verbose);
 
 nlohmann::ordered_json missing_names_json(std::span<const analysis::Missing> list);
 

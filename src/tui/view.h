@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tui/canvas.h"
@@ -55,6 +56,7 @@ class View {
   // Of two bindings for one key, the first wins.
   void bind(std::vector<Key> keys, std::string help, std::function<void()> action,
             std::string hint = {});
+  void bind(Binding binding) { bindings_.push_back(std::move(binding)); }
   // Up, Down, PgUp, PgDn, Space, Home and End.
   void bind_movement(ListCursor& cursor, const std::function<void()>& after_move = {});
 

@@ -10,7 +10,7 @@ namespace hotline::test::annotate {
 
 AnnotationScreen::AnnotationScreen(const TempDir& folder, const Arguments& arguments, int columns,
                                    int rows)
-    : Terminal(Arguments{hotline_program(), "annotate"} + arguments,
+    : Terminal(Arguments{hotline_program(), "annotate", "--as-sampled"} + arguments,
                {columns,
                 rows,
                 {.folder = folder.path(), .environment = {"XDG_CONFIG_HOME=" + folder.path()}}}) {

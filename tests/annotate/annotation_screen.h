@@ -7,6 +7,7 @@
 namespace hotline::test::annotate {
 
 // `hotline annotate` in a terminal, with `folder` as its working directory and its config home.
+// The fixtures put samples on the very instructions that they mean, so none is moved.
 class AnnotationScreen : public Terminal {
  public:
   AnnotationScreen(const TempDir& folder, const Arguments& arguments, int columns = 110,

@@ -4,7 +4,6 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/string_tools.h"
 #include "support/programs.h"
 
 namespace hotline::test::annotate {
@@ -93,19 +92,6 @@ std::string ledger_recording(const TempDir& folder, const std::string& program) 
                  .callers = {binary.address_of(ElfAddress(std::next(first("call"))->address))},
                  .count = 40});
   return recording.write(folder / "perf.data");
-}
-
-std::vector<ObjdumpLine> objdump_of(const std::string& program, const std::string& linkage_name,
-                                    const std::string& objdump) {
-  const std::string listing =
-      output_of({objdump, "--disassemble=" + linkage_name, "--no-show-raw-insn", program});
-  std::vector<ObjdumpLine> lines;
-  for (const std::string_view line : split(listing, '\n')) {
-    const size_t colon = line.find(":\t");
-    if (colon == std::string_view::npos) continue;
-    lines.push_back({*parse_hex(line.substr(0, colon)), std::string(line.substr(colon + 2))});
-  }
-  return lines;
 }
 
 nlohmann::json annotated_function(const Arguments& arguments) {

@@ -7,6 +7,7 @@
 
 #include <nlohmann/json_fwd.hpp>
 
+#include "support/objdump.h"
 #include "support/recording_builder.h"
 #include "support/subprocess.h"
 
@@ -34,14 +35,6 @@ std::string branch_recording(const TempDir& folder);
 // For a build of ledger.cpp: 60 samples on the division in share_of, which settle inlines, and 40
 // in audit, which settle calls.
 std::string ledger_recording(const TempDir& folder, const std::string& program);
-
-struct ObjdumpLine {
-  u64 address = 0;
-  std::string text;
-};
-
-std::vector<ObjdumpLine> objdump_of(const std::string& program, const std::string& linkage_name,
-                                    const std::string& objdump = "objdump");
 
 // The first function of `hotline annotate --format json ARGUMENTS`.
 nlohmann::json annotated_function(const Arguments& arguments);

@@ -24,7 +24,7 @@ using testing::Not;
 TEST(AnnotateSource, InterleavesOnlyWhatTheUserWrote) {
   const TempDir folder;
   const Arguments command{"annotate", "-i", ledger_recording(folder, build_program("ledger.cpp")),
-                          "settle"};
+                          "settle", "--as-sampled"};
   const Outcome outcome = run_hotline(command + Arguments{"--stdio2", "-l"});
   EXPECT_THAT(outcome.out, AllOf(ContainsRegex("Sorted summary[^%]*\n  100.00 ledger.cpp:17\n"),
                                  HasSubstr("for (const long amount : amounts)"),

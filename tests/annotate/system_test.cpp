@@ -18,8 +18,8 @@ using testing::MatchesRegex;
 TEST(AnnotateLive, OpensFilledAndKeepsCounting) {
   NEEDS(sampling());
   const TempDir folder;
-  const Terminal terminal({hotline_program(), "top", "-d", "0.1", "--symbols", "ledger::settle",
-                           "--", build_program("ledger.cpp"), "20"},
+  const Terminal terminal({hotline_program(), "top", "-d", "0.1", "-s", "dso,sym", "--symbols",
+                           "ledger::settle", "--", build_program("ledger.cpp"), "20"},
                           {.run = {.folder = folder.path()}});
   ASSERT_TRUE(terminal.shows("%.*ledger::settle"));
   terminal.press({"a"});

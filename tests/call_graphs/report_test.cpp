@@ -121,7 +121,7 @@ TEST_F(CallGraphReport, RefusesOptionsThatMeanNothing) {
 
 TEST_F(CallGraphReport, WalksCallersAndCallees) {
   NEEDS(program("tmux"));
-  const Terminal screen({hotline_program(), "report", "-i", path_, "--no-children"});
+  const Terminal screen({hotline_program(), "report", "-i", path_, "-s", "sym", "--no-children"});
   ASSERT_TRUE(screen.shows("70.00%.* spin"));
   screen.press({"c"});
   ASSERT_TRUE(screen.shows("caller +47.00% +67.14% .* inner"));
@@ -141,7 +141,7 @@ TEST_F(CallGraphReport, WalksCallersAndCallees) {
 
 TEST_F(CallGraphReport, HasAFlameGraphToZoomSearchAndAnnotate) {
   NEEDS(program("tmux"));
-  const Terminal screen({hotline_program(), "report", "-i", path_}, {.columns = 100});
+  const Terminal screen({hotline_program(), "report", "-i", path_, "-s", "sym"}, {.columns = 100});
   ASSERT_TRUE(screen.shows("100.00%.* main"));
   screen.press({"g"});
   ASSERT_TRUE(screen.shows("100.00% +self 1.00% +100 samples +main"));
@@ -181,7 +181,8 @@ TEST(TerminalFlameGraph, GivesAFunctionTheSharesOfTheTable) {
   for (u64 address = 1; address <= 400; ++address) {
     recording.add({.ip = address, .callers = {serve}, .period = 5});
   }
-  const Terminal screen({hotline_program(), "report", "-i", recording.write(folder / "perf.data")});
+  const Terminal screen(
+      {hotline_program(), "report", "-s", "sym", "-i", recording.write(folder / "perf.data")});
   ASSERT_TRUE(screen.shows("98.00% +98.00% .* light"));
   screen.press({"g"});
   ASSERT_TRUE(screen.shows("Flame graph"));
@@ -203,7 +204,7 @@ TEST(LiveFlameGraph, FollowsARunningProgram) {
       build_program("known_stacks.c", {.flags = {"-O2", "-g", "-fomit-frame-pointer"}});
   const Terminal screen({hotline_program(), "top", "-g", "-d", "0.2", "-e", "cpu-clock:u", "--",
                          program, "1500", "plain", "recursion"});
-  ASSERT_TRUE(screen.shows("Children.*Self"));
+  ASSERT_TRUE(screen.shows("Self.*Children"));
   ASSERT_TRUE(screen.shows(" play"));
   screen.press({"g"});
   ASSERT_TRUE(screen.shows("Flame graph"));

@@ -83,8 +83,9 @@ TwoBuilds::TwoBuilds()
       new_(record_build(folder_, "fast", fast_source,
                         {{6, 100}, {8, 100}, {11, 304}, {13, 96, {"render", "main"}}})) {}
 
+// The samples are on the very lines that they mean.
 Arguments TwoBuilds::command(const Arguments& options) const {
-  return Arguments{hotline_program(), "diff", old_, new_} + options;
+  return Arguments{hotline_program(), "diff", "--as-sampled", old_, new_} + options;
 }
 
 nlohmann::json TwoBuilds::json(const Arguments& options) const {

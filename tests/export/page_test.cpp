@@ -222,7 +222,7 @@ TEST(PageExport, ALongFunctionKeepsItsHotInstructionsAndItsTotal) {
     samples += row.value("samples", 0);
     instructions += row.value("leftOut", 1);
     if (row["at"] == "1f40") {
-      EXPECT_EQ(row["self"], 50);
+      EXPECT_EQ(row["landed"], 50);
     }
   }
   EXPECT_EQ(samples, 1000);

@@ -96,7 +96,8 @@ TEST_F(Losses, ARingIsMadeLargeEnoughForASample) {
 }
 
 TEST_F(Losses, AreInTopsHeaderAfterItWasStopped) {
-  Emulator top(hotline_with({"top", "-e", "cpu-clock", "-m", "1", "-d", "0.1", burn(), "20000"}));
+  Emulator top(hotline_with(
+      {"top", "-e", "cpu-clock", "-m", "1", "-d", "0.1", "-s", "sym", burn(), "20000"}));
   ASSERT_TRUE(top.writes("heavy"));
   EXPECT_TRUE(eventually([&] {
     top.process().signal(SIGSTOP);

@@ -84,7 +84,9 @@ TEST(StalledScreen, HoldsUpOnlyTheNewestSnapshot) {
 
 class OddTerminal : public testing::Test {
  protected:
-  Arguments browse() const { return hotline_with(Arguments{"report"} + known.input()); }
+  Arguments browse() const {
+    return hotline_with(Arguments{"report", "-s", "comm,dso,sym"} + known.input());
+  }
 
   KnownProfile known{{.stacks = true}};
 };

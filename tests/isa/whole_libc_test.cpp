@@ -4,6 +4,7 @@
 
 #include "base/string_tools.h"
 #include "isa/disassembler.h"
+#include "isa/flow_graph.h"
 #include "support/requirements.h"
 #include "support/subprocess.h"
 
@@ -43,6 +44,26 @@ std::vector<Expected> parse_objdump(std::string_view listing) {
   return instructions;
 }
 
+// The decoder that charges timer samples is another one, and knows only bit patterns on arm64.
+void expect_flow_graph_to_agree(Architecture architecture, Bytes code,
+                                const std::vector<Instruction>& decoded) {
+  if (!FlowGraph::can_decode(architecture)) return;
+  const FlowGraph graph(architecture, code, decoded.front().address);
+  ASSERT_EQ(graph.size(), decoded.size());
+  for (size_t index = 0; index < graph.size(); ++index) {
+    const Instruction& theirs = decoded[index];
+    if (theirs.mnemonic.starts_with("xbegin") || theirs.mnemonic.starts_with("xabort") ||
+        theirs.mnemonic == "xend") {
+      continue;
+    }
+    ASSERT_EQ(graph[index].flow, theirs.flow) << theirs.mnemonic;
+    ASSERT_EQ(graph[index].target(), theirs.target) << theirs.mnemonic;
+    if (theirs.mnemonic.find("div") != std::string::npos || theirs.mnemonic == "dmb") {
+      ASSERT_EQ(graph[index].latency, Latency::slow) << theirs.mnemonic << theirs.operands;
+    }
+  }
+}
+
 class SlowWholeLibc : public testing::TestWithParam<Libc> {};
 
 TEST_P(SlowWholeLibc, HasObjdumpsBoundariesAndTargets) {
@@ -78,6 +99,7 @@ TEST_P(SlowWholeLibc, HasObjdumpsBoundariesAndTargets) {
     }
   }
   EXPECT_EQ(decoded.size(), expected.size());
+  expect_flow_graph_to_agree(libc.architecture, bytes_of(folder.read("text")), decoded);
   EXPECT_GT(targets, 40'000);
   if (libc.architecture == Architecture::x86_64 || libc.architecture == Architecture::riscv64) {
     EXPECT_GT(data, 4000);

@@ -83,7 +83,7 @@ TEST_F(Debuginfod, ASilentServerTimesOutAndDelaysNoKey) {
   EXPECT_TRUE(terminal.shows("\\[exit 0\\]"));
 
   here.environment.back() = "DEBUGINFOD_TIMEOUT=1";
-  const std::string table = report();
+  const std::string table = report({"-v"});
   EXPECT_EQ(share_of(table, " run"), 25);
   EXPECT_THAT(table, HasSubstr(server.url() + ": No answer for 1 s"));
 }

@@ -36,7 +36,25 @@ TEST(MissingNames, SayWhenOnlyCallersLackThem) {
   recording.add({.ip = 0x1010, .callers = {0x1020, 0x2010}});
   const Outcome outcome = run_hotline({"report", "-i", recording.write(folder / "perf.data")});
   EXPECT_THAT(outcome.out, HasSubstr("100.00% of the samples, in callee"));
-  EXPECT_THAT(outcome.out, HasSubstr("100.00% of the samples or their callers, in caller"));
+  EXPECT_THAT(outcome.out, Not(HasSubstr("in caller")));
+  EXPECT_THAT(run_hotline({"report", "-v", "-i", folder / "perf.data"}).out,
+              HasSubstr("No names for callers of 100.00% of the samples, in caller"));
+}
+
+TEST(MissingNames, TakeALineEachAndWaitForVerboseUnderOnePercent) {
+  const TempDir folder;
+  RecordingBuilder recording;
+  recording.map(100, 0x1000, 0x1000, "/gone/much");
+  recording.map(100, 0x2000, 0x1000, "/gone/little");
+  recording.add({.ip = 0x1010, .count = 199});
+  recording.add({.ip = 0x2a2b});
+  const Arguments report{hotline_program(), "report", "-i", recording.write(folder / "perf.data")};
+  const std::string table = output_of(report);
+  EXPECT_THAT(table, ContainsRegex("\n# No names for 99.50% [^\n]*in much[^\n]*--symfs[^\n]*\n$"));
+  EXPECT_THAT(table, Not(HasSubstr("in little")));
+  EXPECT_THAT(output_of(report + Arguments{"-v"}), HasSubstr("0.50% of the samples, in little"));
+  const Terminal terminal(report);
+  EXPECT_TRUE(terminal.shows("0.50%.* little\\+0xa2b$"));
 }
 
 TEST_F(RealProcesses, AReportIsRightAfterARebuildOrSaysWhyItCannotBe) {
@@ -51,8 +69,7 @@ TEST_F(RealProcesses, AReportIsRightAfterARebuildOrSaysWhyItCannotBe) {
   EXPECT_THAT(table, Not(HasSubstr("never_called")));
   EXPECT_THAT(table,
               ContainsRegex("# No names for (9[0-9]|100)\\.[0-9]+% of the samples, in mon café"));
-  EXPECT_THAT(table, ContainsRegex("Reason: .*Another build"));
-  EXPECT_THAT(table, ContainsRegex("Remedy: .*--symfs"));
+  EXPECT_THAT(table, ContainsRegex("# No names for [^\n]*Another build[^\n]*; [^\n]*--symfs"));
 
   const Terminal terminal({hotline_program(), "report"}, {.run = here});
   ASSERT_TRUE(terminal.shows("mon caf"));

@@ -11,7 +11,7 @@
 namespace hotline::test::browser_keys {
 
 Arguments browse(const KnownProfile& known) {
-  return Arguments{hotline_program(), "report"} + known.input();
+  return Arguments{hotline_program(), "report", "-s", "comm,dso,sym"} + known.input();
 }
 
 // Presses the keys, and waits for their effect.
@@ -62,8 +62,7 @@ TEST(BrowserKeys, GroupingEventsAndPages) {
   EXPECT_TRUE(brings(terminal, {"BTab", "s", "f"}, "55\\.00%.* heavy"));
   EXPECT_TRUE(
       brings(terminal, {"End", "Up", "w"}, "Function  warehouse::Shelf<std::map<std::__cxx11"));
-  EXPECT_TRUE(
-      brings(terminal, {"q", "s", "l"}, "20\\.00%.* known_profile.cpp:10 +\\[\\.\\] light"));
+  EXPECT_TRUE(brings(terminal, {"q", "s", "l"}, "20\\.00%.* known_profile.cpp:10 +\\[\\.\\] bump"));
   EXPECT_TRUE(brings(terminal, {"s", "u"}, "39\\.00%.* 001"));
   terminal.press({"s", "o"});
   terminal.type("tgid,dso\n");

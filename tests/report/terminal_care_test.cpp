@@ -24,7 +24,9 @@ class TerminalCare : public testing::Test {
  protected:
   void SetUp() override { NEEDS(program("tmux")); }
 
-  Arguments browse() const { return Arguments{hotline_program(), "report"} + known.input(); }
+  Arguments browse() const {
+    return Arguments{hotline_program(), "report", "-s", "comm,dso,sym"} + known.input();
+  }
 
   // The same for a shell, after it has noted the process's id.
   std::string browse_line() const {
@@ -135,7 +137,8 @@ TEST_F(TerminalCare, ShowsControlCharactersAsTextAndReadsKeysBesideAPipe) {
   recording.add_thread(100, 100, "\x1b]2;owned\x07");
   recording.add({.ip = 0x1010});
   const std::string path = recording.write(folder / "perf.data");
-  const Terminal terminal({"sh", "-c", fmt::format("{} report -i - <{}", hotline_program(), path)});
+  const Terminal terminal(
+      {"sh", "-c", fmt::format("{} report -s comm -i - <{}", hotline_program(), path)});
   ASSERT_TRUE(terminal.shows("\\\\x1b]2;owned\\\\x07"));
   EXPECT_THAT(terminal.query("#{pane_title}"), Not(HasSubstr("owned")));
   terminal.press({"q"});

@@ -25,9 +25,11 @@ struct Running : test::Subprocess {
   std::string id() const { return std::to_string(pid()); }
 };
 
-// A timer, since a PMU's cycles would not follow the known shares as closely.
+// A timer, since a PMU's cycles would not follow the known shares as closely. The shares are
+// those of ELF functions, which all inline one loop.
 inline test::Arguments top(const test::Arguments& arguments) {
-  return test::Arguments{test::hotline_program(), "top", "-e", "cpu-clock"} + arguments;
+  return test::Arguments{test::hotline_program(), "top", "-e", "cpu-clock", "-s", "dso,sym"} +
+         arguments;
 }
 
 // The first percentage on a line, or -1.

@@ -67,6 +67,17 @@ TEST_F(Framework, TheGravestNoticeShowsAndAKeyListsAll) {
   EXPECT_THAT(text(), Not(HasSubstr("fallback")));
 }
 
+TEST_F(Framework, ANoticeIsNeverClippedInItsRemedy) {
+  notices->add(
+      Severity::note,
+      "the cause is one that takes many words (some; more) to tell; do this, or else that");
+  columns = 70;
+  EXPECT_THAT(text(),
+              testing::ContainsRegex("the cause is [^\n]*…; do this, or else that  ! more"));
+  columns = 45;
+  EXPECT_THAT(text(), testing::AllOf(HasSubstr("the cause is"), Not(HasSubstr("do this"))));
+}
+
 TEST_F(Framework, APromptEditsTextOverALiveView) {
   std::vector<std::string> accepted;
   const auto accept = [&](const std::string& line) { accepted.push_back(line); };

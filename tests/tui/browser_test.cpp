@@ -20,6 +20,7 @@ class BrowserView : public testing::Test, public test::Screen {
     snapshot = test::KnownProfile(options).snapshot();
     if (options.stacks) query.calls.emplace();
     query.children = options.stacks;
+    query.attribution.as_sampled = true;
     application.publish(snapshot);
     application.open<Browser>(
         BrowserSetup{.query = query,

@@ -28,8 +28,11 @@ export class AssemblyPane {
     this.pane = new CodePane("Assembly", listing, (visit) =>
       this.#goTo(sampled.at(visit % sampled.length)),
     );
+    this.isCharged = instructions.some((row) => row.landed !== undefined);
     this.#rowOf = new Map(instructions.map((instruction) => [instruction, this.#row(instruction)]));
     const headings = [
+      this.isCharged &&
+        columnHeading("Landed", "number optional", "Where samples landed, just after their causes"),
       columnHeading("Offset", "number"),
       columnHeading("Instruction", "wide"),
       listing.places.length > 0 && columnHeading("From", "from optional"),
@@ -79,11 +82,12 @@ export class AssemblyPane {
 
   /** @param {Instruction} instruction */
   #row(instruction) {
-    const { leftOut, text, target, likelyCause } = instruction;
+    const { leftOut, text, target, likelyCause, landed } = instruction;
     const place = writtenPlace(this.listing, instruction.place);
     const from = place === undefined ? "" : positionText(this.listing, this.listing.places[place]);
     const row = this.pane.row(
       instruction,
+      this.isCharged && element("td", { class: "number faint optional" }, landed?.toFixed(2) ?? ""),
       element("td", { class: "number faint" }, instruction.at),
       element(
         "td",

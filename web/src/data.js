@@ -103,9 +103,10 @@
  */
 
 /**
- * `leftOut` makes it stand for so many instructions. `target` is the `at` of another.
+ * `leftOut` makes it stand for so many instructions. `target` is the `at` of another. Where timer
+ * samples were charged to their causes, `landed` is the share that was sampled here.
  * @typedef {Cost & {at: string, text: string, place?: number, target?: string, leftOut?: number,
- *                   startsBlock?: boolean, likelyCause?: boolean}} Instruction
+ *                   startsBlock?: boolean, likelyCause?: boolean, landed?: number}} Instruction
  */
 
 /** @typedef {{file?: number, line?: number}} Position */

@@ -112,7 +112,7 @@ export class FunctionTable {
       );
     };
     return [
-      sorter("self", "Self", "In the function's own code, and in what it inlines"),
+      sorter("self", "Self", "In the function's own code, and in the library code that it inlines"),
       scope.hasStacks && sorter("total", "Total", "With the functions that it calls"),
       columnHeading("Samples", "number optional"),
       columnHeading("Function", "wide"),

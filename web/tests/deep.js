@@ -18,19 +18,12 @@ pageTest("the boxes of a function add up to its row, in either order", async (pa
   assert.equal(await textOf(page, "output"), "33.00% in 3 places of 2 functions");
 });
 
-pageTest(
-  "self is in the function that holds the code, and not in what it inlines",
-  async (page) => {
-    const [row] = await findFunction(page, "light");
-    assert.equal(row, "10.00%|10.00%|800|light|deep");
-    assert.match(
-      await textOf(page, ".selection .box"),
-      /1 sample · self 0.01%In all places: total 10.00% · self 10.00%$/,
-    );
-    await press(page, "ArrowDown");
-    assert.match(
-      await textOf(page, ".selection .box"),
-      /^bumpinlined.*1 sampleIn all places: total 10.00%$/,
-    );
-  },
-);
+pageTest("an inlined function of the user's has its own self", async (page) => {
+  assert.equal((await findFunction(page, "bump"))[0], "10.00%|10.00%|800|bump|deep");
+  assert.equal((await findFunction(page, "light"))[0], "|10.00%||light|deep");
+  await press(page, "ArrowDown");
+  assert.match(
+    await textOf(page, ".selection .box"),
+    /^bump .*1 sample · self 0.01%In all places: total 10.00% · self 10.00%$/,
+  );
+});

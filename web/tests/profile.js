@@ -20,7 +20,7 @@ pageTest("lists the hot functions, and sorts and filters them", async (page) => 
   assert.match(await textOf(page, ".figures"), /^100 samples of cpu-clock100 µs of CPU time/);
   assert.deepEqual((await rowsOf(page, ".functions tbody tr")).slice(0, 3), [
     "55.00%|55.00%|55|heavy|known_profile",
-    "20.00%|20.00%|20|light|known_profile",
+    "20.00%|20.00%|20|bump|known_profile",
     "9.00%|9.00%|9|copy_part|libpart.so",
   ]);
   await page.getByRole("button", { name: "Total" }).click();
@@ -35,7 +35,7 @@ pageTest("shows one event, in the threads of one name", async (page) => {
   assert.equal(await selectedRow(page, ".functions"), "62.50%|62.50%|15|heavy|known_profile");
   assert.match(await selectedBox(page), /24 samples/);
   await page.getByLabel("Event").selectOption("page-faults");
-  assert.equal(await selectedRow(page, ".functions"), "75.00%|75.00%|3|light|known_profile");
+  assert.equal(await selectedRow(page, ".functions"), "75.00%|75.00%|3|bump|known_profile");
 });
 
 pageTest("the flame graph zooms to what is clicked", async (page) => {
@@ -74,12 +74,19 @@ pageTest("keys alone lead from the flame graph to an inlined line", async (page)
   await press(page, "ArrowDown", "ArrowDown", "ArrowLeft", "Enter");
   assert.match(await selectedBox(page), /^light .*20.00%/);
   await press(page, "ArrowRight", "ArrowDown");
-  assert.match(await selectedBox(page), /^bumpinlined/);
+  assert.match(await selectedBox(page), /^bump .*self 20.00%/);
   await press(page, "c");
+  assert.equal(await textOf(page, "h3"), "bump");
+  assert.match(await selectedRow(page, ".source"), /^100.00\|10\|.*void bump\(\)/);
+  await page.getByRole("button", { name: "light", exact: true }).click();
   assert.equal(await textOf(page, "h3"), "light");
   assert.match(await selectedRow(page, ".source"), /^100.00\|10\|.*void bump\(\)/);
-  assert.match(await selectedRow(page, ".assembly"), /^100.00\|0\| +movq.*\|known_profile.cpp:10$/);
+  assert.match(
+    await selectedRow(page, ".assembly"),
+    /^100.00\|100.00\|0\| +movq.*\|known_profile.cpp:10$/,
+  );
 
+  await tabTo(page, ".source tr");
   await press(page, "Enter", "ArrowUp", "ArrowUp");
   assert.match(await selectedRow(page, ".source"), /^100.00\|13\|KEPT void light/);
   await press(page, "Enter");
@@ -87,7 +94,7 @@ pageTest("keys alone lead from the flame graph to an inlined line", async (page)
   await tabTo(page, ".assembly tr");
   await press(page, "ArrowDown");
   assert.match(await selectedRow(page, ".assembly"), /← ret/);
-  await press(page, "Escape", "ArrowUp");
+  await press(page, "Escape", "Home");
   assert.equal(await textOf(page, "h3"), "heavy");
 });
 

@@ -32,14 +32,23 @@ std::vector<u32> rank_costs(const std::vector<EventCosts>& columns,
   return order;
 }
 
-}  // namespace
-
-double Annotation::heat(InstructionIndex instruction, PercentType type) const {
+double largest_share(const std::vector<EventCosts>& columns, InstructionIndex instruction,
+                     PercentType type) {
   double heat = 0;
   for (const EventCosts& column : columns) {
     heat = std::max(heat, column.percent(column.instructions[instruction].self, type));
   }
   return heat;
+}
+
+}  // namespace
+
+double Annotation::heat(InstructionIndex instruction, PercentType type) const {
+  return largest_share(columns, instruction, type);
+}
+
+double Annotation::landed_heat(InstructionIndex instruction, PercentType type) const {
+  return largest_share(landed, instruction, type);
 }
 
 std::vector<InstructionIndex> Annotation::by_heat(PercentType type) const {
@@ -52,10 +61,12 @@ std::vector<u32> Annotation::lines_by_heat(PercentType type) const {
 
 std::optional<InstructionIndex> Annotation::likely_cause(InstructionIndex instruction) const {
   constexpr double least_percent = 5;
-  if (instruction == 0 || listing->instructions[instruction].jumps_in > 0) return std::nullopt;
+  if (instruction == 0 || listing->follows_gap(instruction) ||
+      listing->instructions[instruction].jumps_in > 0)
+    return std::nullopt;
   const isa::Flow before = listing->instructions[instruction - 1].flow;
   if (before != isa::Flow::onward && before != isa::Flow::conditional_jump) return std::nullopt;
-  const bool skidded = std::ranges::any_of(columns, [&](const EventCosts& column) {
+  const bool skidded = std::ranges::any_of(landed, [&](const EventCosts& column) {
     return samples_skid(event_of(column), run->architecture()) &&
            column.percent(column.instructions[instruction].self, {}) >= least_percent;
   });

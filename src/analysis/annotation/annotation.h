@@ -18,7 +18,10 @@ struct Annotation {
   std::shared_ptr<const binary::ModuleTable> modules;  // Owns the symbols and names referred to.
   std::shared_ptr<const CodeListing> listing;
   std::shared_ptr<const SourceMap> source;  // Null unless it has been loaded.
-  std::vector<EventCosts> columns;          // One event, or each of a group.
+  // One event, or each of a group. Timer samples count at their causes if `is_charged`.
+  std::vector<EventCosts> columns;
+  std::vector<EventCosts> landed;  // The same as perf has them, for instructions alone.
+  bool is_charged = false;
   std::optional<BlockTiming> timing;
 
   bool has_lines() const { return source && !source->origins.empty(); }
@@ -28,6 +31,7 @@ struct Annotation {
 
   // The instruction's largest share in any column.
   double heat(InstructionIndex instruction, PercentType type) const;
+  double landed_heat(InstructionIndex instruction, PercentType type) const;
 
   // The sampled instructions, hottest first, and then the calls whose callees alone were sampled.
   std::vector<InstructionIndex> by_heat(PercentType type) const;

@@ -12,16 +12,20 @@ namespace hotline::analysis {
 
 struct Annotator::Remembered {
   FunctionRef function;
+  std::vector<const binary::Symbol*> hosts;
   Lazy<CodeListing> listing;
   Lazy<SourceMap> source;
 };
 
-Annotation Annotator::annotate(const profile::Snapshot& snapshot, const AnnotationRequest& request,
-                               WithSource with_source) {
+Annotation Annotator::annotate(const profile::SharedSnapshot& sampled,
+                               const AnnotationRequest& request, WithSource with_source) {
+  const profile::Snapshot& snapshot = *sampled;
   const binary::Module& module = (*snapshot.modules)[request.function.module];
-  const std::shared_ptr<Remembered> known = recall(request.function);
+  const profile::SharedSnapshot counted =
+      request.as_sampled ? sampled : charged(sampled, module.is_in_kernel());
+  const std::shared_ptr<Remembered> known = recall(counted, request.function);
   const auto list = [&]() -> const CodeListing& {
-    return known->listing.get([&] { return list_with_distinct_names(snapshot, request.function); });
+    return known->listing.get([&] { return list_with_distinct_names(snapshot, *known); });
   };
   if (with_source == WithSource::yes && known->source.peek() == nullptr) {
     // The first look-up inflates DWARF, and the first listing loads LLVM: they can overlap.
@@ -35,13 +39,20 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
   }
 
   const CodeListing& listing = list();
-  Annotation annotation{
-      .run = snapshot.run,
-      .modules = snapshot.modules,
-      .listing = {known, &listing},
-      .columns = count_instructions(snapshot, listing, shown_with(*snapshot.run, request.event),
-                                    request.filter),
-      .timing = time_blocks(snapshot, listing)};
+  const auto count = [&](const profile::Snapshot& samples) {
+    return count_instructions(samples, listing, shown_with(*snapshot.run, request.event),
+                              request.filter);
+  };
+  Annotation annotation{.run = snapshot.run,
+                        .modules = snapshot.modules,
+                        .listing = {known, &listing},
+                        .columns = count(*counted),
+                        .timing = time_blocks(snapshot, listing)};
+  annotation.is_charged = counted != sampled && isa::FlowGraph::can_decode(listing.architecture) &&
+                          std::ranges::any_of(annotation.columns, [&](const EventCosts& column) {
+                            return annotation.event_of(column).is_clock();
+                          });
+  annotation.landed = annotation.is_charged ? count(snapshot) : annotation.columns;
   if (const SourceMap* source = known->source.peek()) {
     annotation.source = {known, source};
     for (EventCosts& column : annotation.columns) charge_source(column, *source);
@@ -49,10 +60,25 @@ Annotation Annotator::annotate(const profile::Snapshot& snapshot, const Annotati
   return annotation;
 }
 
+// The kernel is apart, because reading its names takes as long as all the rest of annotating.
+profile::SharedSnapshot Annotator::charged(const profile::SharedSnapshot& snapshot,
+                                           bool in_kernel) {
+  const std::lock_guard lock(charging_mutex_);
+  Charged& last = charged_[in_kernel ? 1 : 0];
+  if (last.sampled == snapshot) return last.result;
+  const auto is_chosen = [&](const profile::Frame& frame) {
+    return snapshot->module_of(frame).is_in_kernel() == in_kernel;
+  };
+  last.result = last.charger.charge(snapshot, is_chosen, Reach::across_calls);
+  last.sampled = snapshot;
+  return last.result;
+}
+
 // A function is called what a report of the same samples calls it.
 CodeListing Annotator::list_with_distinct_names(const profile::Snapshot& snapshot,
-                                                FunctionRef function) {
-  CodeListing listing = list_function(*snapshot.modules, function, options_.syntax);
+                                                const Remembered& known) {
+  const FunctionRef function = known.function;
+  CodeListing listing = list_function(*snapshot.modules, function, known.hosts, options_.syntax);
   const binary::Module& module = (*snapshot.modules)[function.module];
   const std::lock_guard lock(names_mutex_);
   if (std::exchange(named_counts_[function.module], snapshot.counts.size()) !=
@@ -82,16 +108,35 @@ std::vector<records::EventIndex> Annotator::shown_with(const records::RunDescrip
   return {event};
 }
 
-std::shared_ptr<Annotator::Remembered> Annotator::recall(FunctionRef function) {
+std::vector<const binary::Symbol*> Annotator::hosts_of(const profile::SharedSnapshot& snapshot,
+                                                       FunctionRef function) {
+  if (function.written == nullptr) return {function.symbol};
+  const std::lock_guard lock(hosts_mutex_);
+  Hosts& hosts = hosts_[function.module];
+  if (hosts.indexed.lock() != snapshot) hosts.index.update(*snapshot, function.module);
+  hosts.indexed = snapshot;
+  return hosts.index.hosts_of(function);
+}
+
+std::shared_ptr<Annotator::Remembered> Annotator::recall(const profile::SharedSnapshot& snapshot,
+                                                         FunctionRef function) {
   constexpr size_t most_remembered = 32;
+  const std::vector<const binary::Symbol*> hosts = hosts_of(snapshot, function);
+  if (function.written != nullptr && hosts.size() == 1) {
+    const auto* compiled = source_of_symbol((*snapshot->modules)[function.module], *hosts.front());
+    if (compiled != nullptr && is_same_function(*compiled, *function.written))
+      function.written = {};
+  }
   const std::lock_guard lock(mutex_);
-  const auto found =
-      std::ranges::find_if(recent_, [&](const auto& known) { return known->function == function; });
+  const auto found = std::ranges::find_if(recent_, [&](const auto& known) {
+    return known->function == function && known->hosts == hosts;
+  });
   if (found != recent_.end()) {
     recent_.splice(recent_.begin(), recent_, found);
   } else {
     recent_.push_front(std::make_shared<Remembered>());
     recent_.front()->function = function;
+    recent_.front()->hosts = hosts;
     if (recent_.size() > most_remembered) recent_.pop_back();
   }
   return recent_.front();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <list>
 #include <map>
 #include <memory>
@@ -9,6 +10,8 @@
 #include <utility>
 
 #include "analysis/annotation/annotation.h"
+#include "analysis/annotation/copies.h"
+#include "analysis/attribution/charger.h"
 
 namespace hotline::analysis {
 
@@ -23,6 +26,7 @@ struct AnnotationRequest {
   FunctionRef function;
   records::EventIndex event = 0;  // The rest of its group comes with it.
   Filter filter;
+  bool as_sampled = false;
 };
 
 enum class WithSource {
@@ -37,8 +41,11 @@ class Annotator {
   explicit Annotator(AnnotatorOptions options) : options_(std::move(options)) {}
 
   // Throws Error if the function's code cannot be read or decoded.
-  Annotation annotate(const profile::Snapshot& snapshot, const AnnotationRequest& request,
+  Annotation annotate(const profile::SharedSnapshot& snapshot, const AnnotationRequest& request,
                       WithSource with_source);
+
+  // With the timer samples of user code, or of the kernel, moved to their causes.
+  profile::SharedSnapshot charged(const profile::SharedSnapshot& snapshot, bool in_kernel);
 
   // The run's events, in the sets that are shown side by side.
   std::vector<std::vector<records::EventIndex>> column_sets(
@@ -50,8 +57,20 @@ class Annotator {
  private:
   struct Remembered;
 
-  CodeListing list_with_distinct_names(const profile::Snapshot& snapshot, FunctionRef function);
-  std::shared_ptr<Remembered> recall(FunctionRef function);
+  struct Charged {
+    Charger charger;
+    profile::SharedSnapshot sampled;
+    profile::SharedSnapshot result;
+  };
+  struct Hosts {
+    HostIndex index;
+    std::weak_ptr<const profile::Snapshot> indexed;
+  };
+
+  CodeListing list_with_distinct_names(const profile::Snapshot& snapshot, const Remembered& known);
+  std::shared_ptr<Remembered> recall(const profile::SharedSnapshot& snapshot, FunctionRef function);
+  std::vector<const binary::Symbol*> hosts_of(const profile::SharedSnapshot& snapshot,
+                                              FunctionRef function);
   std::shared_ptr<const SourceFile> source_file(const binary::Module& module,
                                                 const binary::SourceFrame& frame);
 
@@ -59,6 +78,10 @@ class Annotator {
   std::mutex mutex_;
   std::list<std::shared_ptr<Remembered>> recent_;  // The last used first.
   std::map<std::pair<binary::ModuleId, std::string>, std::weak_ptr<const SourceFile>> files_;
+  std::mutex charging_mutex_;
+  std::array<Charged, 2> charged_;  // User code, and the kernel.
+  std::mutex hosts_mutex_;
+  std::map<binary::ModuleId, Hosts> hosts_;
   std::mutex names_mutex_;
   DistinctFunctions names_{Beside::object};
   // For each module, how many counts there were when its sampled functions went into `names_`.

@@ -17,15 +17,13 @@ struct StackPassage {
 std::vector<StackPassage> passages_through(const profile::Snapshot& snapshot,
                                            const CodeListing& listing) {
   const binary::Module& module = (*snapshot.modules)[listing.function.module];
-  const std::optional<FileOffset> first_byte = module.offset_of(listing.start());
   std::vector<StackPassage> passages(snapshot.stacks.size());
-  if (!first_byte) return passages;
-
   for (profile::StackId id = profile::empty_stack + 1; id < snapshot.stacks.size(); ++id) {
     const auto& [frame, caller] = snapshot.stacks[id];
     std::optional<InstructionIndex> here;
     if (frame.module == listing.function.module) {
-      here = listing.index_of(listing.start() + (frame.code_offset() - *first_byte));
+      const std::optional<ElfAddress> address = module.address_of(frame.code_offset());
+      if (address) here = listing.index_of(*address);
     }
     passages[id] =
         here ? StackPassage{*here, true} : StackPassage{passages[caller].instruction, false};

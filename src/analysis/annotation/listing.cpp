@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "analysis/annotation/address_namer.h"
+#include "analysis/annotation/copies.h"
 #include "base/error.h"
 
 namespace hotline::analysis {
@@ -39,6 +40,8 @@ void link_target(CodeListing& listing, ListedInstruction& instruction, const Add
   if (target == instruction.end() && listing.index_of(target)) return;
   Referent referent = namer.code_at(target);
   instruction.callee = referent.function;
+  instruction.leaves_copy = instruction.is_jump() && referent.function &&
+                            std::ranges::count(listing.hosts, referent.function->symbol) > 0;
   instruction.target_name = std::move(referent.name);
 }
 
@@ -48,30 +51,52 @@ void name_data(ListedInstruction& instruction, AddressNamer& namer) {
   instruction.data_name = std::move(referent.name);
 }
 
+void append_instructions(CodeListing& listing, const binary::Module& module,
+                         const binary::Symbol& host, isa::Syntax syntax) {
+  const binary::SourceFunction* written = listing.function.written;
+  const binary::SourceFunction* compiled = written ? source_of_symbol(module, host) : nullptr;
+  const bool is_whole = !written || (compiled != nullptr && is_same_function(*compiled, *written));
+  const ByteBuffer code = code_of_function(module, host);
+  std::vector<isa::Instruction> decoded =
+      isa::disassemble(listing.architecture, code, host.start, syntax);
+  if (is_whole) listing.instructions.reserve(listing.instructions.size() + decoded.size());
+  for (isa::Instruction& instruction : decoded) {
+    if (!is_whole && !is_in_function(module, listing.function, instruction.address)) continue;
+    const Bytes bytes = Bytes(code).subspan(instruction.address - host.start, instruction.size);
+    listing.instructions.push_back({std::move(instruction)});
+    listing.instructions.back().code_position = listing.code.size();
+    append_bytes(listing.code, bytes);
+  }
+}
+
 }  // namespace
 
+ShownFunction shown_function(const binary::ModuleTable& modules, FunctionRef function) {
+  return {&modules[function.module], function.written != nullptr ? nullptr : function.symbol,
+          function.written};
+}
+
 std::optional<InstructionIndex> CodeListing::index_of(ElfAddress address) const {
-  if (address - start() >= code.size()) return std::nullopt;
+  if (address < start() || address >= instructions.back().end()) return std::nullopt;
   const auto after =
       std::ranges::upper_bound(instructions, address, {}, &ListedInstruction::address);
+  if (address >= std::prev(after)->end()) return std::nullopt;
   return static_cast<InstructionIndex>(after - instructions.begin() - 1);
 }
 
 CodeListing list_function(const binary::ModuleTable& modules, FunctionRef function,
-                          isa::Syntax syntax) {
+                          std::vector<const binary::Symbol*> hosts, isa::Syntax syntax) {
   const binary::Module& module = modules[function.module];
   CodeListing listing{.function = function,
-                      .name = std::string(module.name_of(*function.symbol)),
+                      .hosts = std::move(hosts),
+                      .name = std::string(shown_function(modules, function).plain_name()),
                       .object_name = module.name(),
                       .object_path = module.path(),
-                      .architecture = module.architecture(),
-                      .code = code_of_function(module, *function.symbol)};
-
-  std::vector<isa::Instruction> decoded =
-      isa::disassemble(listing.architecture, listing.code, function.symbol->start, syntax);
-  listing.instructions.reserve(decoded.size());
-  for (isa::Instruction& instruction : decoded) {
-    listing.instructions.push_back({std::move(instruction)});
+                      .architecture = module.architecture()};
+  for (const binary::Symbol* host : listing.hosts)
+    append_instructions(listing, module, *host, syntax);
+  if (listing.instructions.empty()) {
+    throw Error(fmt::format("cannot annotate {}: no whole instruction is its own", listing.name));
   }
   AddressNamer namer(modules, module);
   for (ListedInstruction& instruction : listing.instructions) {
@@ -83,9 +108,7 @@ CodeListing list_function(const binary::ModuleTable& modules, FunctionRef functi
 
 void tell_functions_apart(CodeListing& listing, const binary::ModuleTable& modules,
                           DistinctFunctions& names) {
-  const auto shown = [&](FunctionRef function) {
-    return ShownFunction{&modules[function.module], function.symbol};
-  };
+  const auto shown = [&](FunctionRef function) { return shown_function(modules, function); };
   names.add(shown(listing.function));
   for (const ListedInstruction& instruction : listing.instructions) {
     if (instruction.callee) names.add(shown(*instruction.callee));

@@ -23,31 +23,41 @@ struct ListedInstruction : isa::Instruction {
   std::string target_name;
   std::string data_name;
   u32 jumps_in = 0;
+  u32 code_position = 0;     // Of its bytes, in CodeListing::code.
+  bool leaves_copy = false;  // It jumps out of inlined code, and stays in the function around that.
 };
 
 // A function's code: the part of an annotation that never changes. Names are raw.
 struct CodeListing {
   FunctionRef function;
+  std::vector<const binary::Symbol*> hosts;  // The ELF functions that its instructions are in.
   std::string name;
   std::string object_name;
   std::string object_path;
   Architecture architecture = Architecture::unknown;
   ByteBuffer code;
-  std::vector<ListedInstruction> instructions;  // At least one.
+  // At least one, in address order. Those of an inlined function have gaps between them.
+  std::vector<ListedInstruction> instructions;
   u32 local_jumps = 0;
   u32 most_jumps_in = 0;
 
   ElfAddress start() const { return instructions.front().address; }
   Bytes bytes_of(const ListedInstruction& instruction) const {
-    return Bytes(code).subspan(instruction.address - start(), instruction.size);
+    return Bytes(code).subspan(instruction.code_position, instruction.size);
+  }
+  bool follows_gap(InstructionIndex index) const {
+    return index > 0 && instructions[index - 1].end() != instructions[index].address;
   }
   // The instruction that has a byte at `address`.
   std::optional<InstructionIndex> index_of(ElfAddress address) const;
 };
 
-// Throws Error, which says where the code was sought if there is none.
+ShownFunction shown_function(const binary::ModuleTable& modules, FunctionRef function);
+
+// `hosts` are in address order. Throws Error, which says where the code was sought if there is
+// none.
 CodeListing list_function(const binary::ModuleTable& modules, FunctionRef function,
-                          isa::Syntax syntax);
+                          std::vector<const binary::Symbol*> hosts, isa::Syntax syntax);
 
 // Adds the listing's function and its callees to `names`, and calls them what that does.
 void tell_functions_apart(CodeListing& listing, const binary::ModuleTable& modules,

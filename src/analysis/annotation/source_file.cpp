@@ -14,7 +14,6 @@
 #include "base/string_tools.h"
 #include "binary/elf_file.h"
 #include "binary/module.h"
-#include "binary/types/library_code.h"
 
 namespace hotline::analysis {
 namespace {
@@ -153,18 +152,6 @@ std::string SourceFile::line(u32 number) const {
   }
   append_in_columns(text, rest);
   return text;
-}
-
-bool is_library_source(std::string_view path) {
-  constexpr auto roots = std::to_array<std::string_view>(
-      {"/usr/lib/", "/usr/lib64/", "/usr/local/include/", "/usr/local/lib/", "/usr/local/go/",
-       "/usr/src/rustc-", "/usr/bin/../"});
-  constexpr auto folders = std::to_array<std::string_view>(
-      {"/lib/gcc", "/.cargo/registry/", "/lib/rustlib/", "/library/core/", "/library/alloc/",
-       "/library/std/", "/pkg/mod/"});
-  return binary::is_toolchain_source(path) ||
-         std::ranges::any_of(roots, [&](auto root) { return path.starts_with(root); }) ||
-         std::ranges::any_of(folders, [&](auto folder) { return path.find(folder) != path.npos; });
 }
 
 }  // namespace hotline::analysis

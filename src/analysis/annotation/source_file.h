@@ -61,7 +61,4 @@ class SourceFile {
   std::vector<Extent> lines_;
 };
 
-// The file came with the compiler, the system or a package manager, so the user did not write it.
-bool is_library_source(std::string_view path);
-
 }  // namespace hotline::analysis

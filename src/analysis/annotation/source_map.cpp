@@ -7,6 +7,8 @@
 
 #include <fmt/format.h>
 
+#include "analysis/annotation/copies.h"
+#include "analysis/attribution/own_code.h"
 #include "base/file.h"
 #include "base/flat_map.h"
 #include "base/parallel.h"
@@ -77,6 +79,11 @@ std::vector<std::vector<binary::SourceFrame>> frames_by_instruction(const CodeLi
     const size_t end = std::min(frames.size(), (number + 1) * batch);
     for (size_t index = number * batch; index < end; ++index) {
       frames[index] = module.source_at(listing.instructions[index].address);
+      if (listing.function.written == nullptr) continue;
+      // What a copy is inlined into is left out, so that all copies share their places.
+      if (const auto level = level_of(*listing.function.written, frames[index])) {
+        frames[index].resize(*level + 1);
+      }
     }
   });
   return frames;
@@ -104,6 +111,21 @@ Notice sharing_of_code(std::span<const binary::Symbol> sharers) {
       fmt::format("these functions were folded into one, so its samples may be of any of them, and "
                   "its lines are of only one: {}",
                   fmt::join(names, ", "))};
+}
+
+Notice extent_of_copies(const CodeListing& listing, const binary::Module& module) {
+  constexpr size_t most_listed = 3;
+  FlatSet<std::string_view> names;
+  std::vector<std::string> listed;
+  for (const binary::Symbol* host : listing.hosts) {
+    if (names.insert(module.name_of(*host)).second) listed.emplace_back(module.name_of(*host));
+  }
+  if (listed.size() > most_listed) {
+    listed.resize(most_listed);
+    listed.push_back(fmt::format("{} more", names.size() - most_listed));
+  }
+  return {Severity::note,
+          fmt::format("{} is summed over its code in {}", listing.name, fmt::join(listed, ", "))};
 }
 
 // A program's sources mostly go missing together, so the first stands for them all.
@@ -169,6 +191,7 @@ SourceMap map_source(const CodeListing& listing, const binary::Module& module,
   if (const auto sharers = module.sharers_of(*listing.function.symbol); !sharers.empty()) {
     map.notices.push_back(sharing_of_code(sharers));
   }
+  if (listing.function.written != nullptr) map.notices.push_back(extent_of_copies(listing, module));
   return map;
 }
 

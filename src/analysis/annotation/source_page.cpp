@@ -75,7 +75,8 @@ std::vector<bool> places_that_lead_on(const Annotation& annotation) {
     if (place.scope.parent != no_place) leading[place.scope.parent] = true;
   }
   for (InstructionIndex index = 0; index < source.origins.size(); ++index) {
-    if (annotation.listing->instructions[index].callee) {
+    const ListedInstruction& instruction = annotation.listing->instructions[index];
+    if (instruction.callee && !instruction.leaves_copy) {
       leading[source.origins[index].innermost] = true;
     }
   }
@@ -118,7 +119,7 @@ std::vector<Descent> descents_from(const Annotation& annotation, PlaceIndex plac
   }
   for (InstructionIndex index = 0; index < source.origins.size(); ++index) {
     const ListedInstruction& call = annotation.listing->instructions[index];
-    if (!call.callee || source.origins[index].innermost != place) continue;
+    if (!call.callee || call.leaves_copy || source.origins[index].innermost != place) continue;
     add({.callee = call.callee,
          .name = call.target ? call.target_name : call.data_name,
          .total = costs.instructions[index].total});

@@ -117,8 +117,9 @@ DataNamer::Traced DataNamer::trace(const Chain& chain) {
   for (const profile::Frame& frame : chain) {
     const std::optional<sharing::CodeAt> code = code_.read(frame.module, frame.code_offset());
     if (!code || frame.is_signal) break;
-    const std::optional<size_t> step = frame.is_return ? code->routine->ending_at(code->address + 1)
-                                                       : code->routine->starting_at(code->address);
+    const std::optional<size_t> step = frame.is_return
+                                           ? code->routine->flow().ending_at(code->address + 1)
+                                           : code->routine->flow().starting_at(code->address);
     if (!step || frame.is_return == activations.empty()) break;
     const binary::Module& module = modules_[frame.module];
     // A runtime's own types are of no interest, and its debug information is slow to load.

@@ -7,8 +7,10 @@
 
 #include <fmt/format.h>
 
+#include "analysis/attribution/own_code.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "binary/linkage_name.h"
 
 namespace hotline::analysis {
 namespace {
@@ -29,10 +31,43 @@ bool returns_to_signal_trampoline(const binary::Module& module, const profile::F
           target->linkage_name == "__kernel_rt_sigreturn");
 }
 
+// Code with no line may be given the file of its neighbour, so there the name must agree.
+bool is_own_level(const NamedFrame& code, const binary::SourceFunction* source) {
+  const bool has_definition = source != nullptr && !source->definition.file.empty();
+  return is_own_function(code.function, has_definition ? source->definition.file : code.file) &&
+         (has_definition || code.line != 0 || is_own_function(code.function, {}));
+}
+
+void name_as_written(std::vector<NamedFrame>& functions, const binary::SourceFrame& outermost,
+                     bool own_code) {
+  NamedFrame& host = functions.back();
+  host.is_own = is_own_level(host, outermost.source);
+  // Debug information may have only "operator()" where the symbol says whose it is. For code that
+  // several functions share, it has only one of them.
+  if (host.is_own && outermost.source != nullptr && host.symbol != nullptr &&
+      (outermost.function == host.function ||
+       outermost.source->linkage_name == binary::without_clone_suffix(host.symbol->linkage_name)) &&
+      host.module->sharers_of(*host.symbol).empty()) {
+    host.source = outermost.source;
+    host.function = outermost.function;
+  }
+  for (NamedFrame& code : std::span(functions).first(functions.size() - 1)) {
+    code.is_own = is_own_level(code, code.source);
+    code.inlined = !code.is_own;
+  }
+  if (own_code && std::ranges::any_of(functions, &NamedFrame::is_own)) {
+    std::erase_if(functions, [](const NamedFrame& code) { return !code.is_own; });
+  }
+}
+
 }  // namespace
 
+bool Naming::reads_lines_of(const binary::Module& module) const {
+  return inlined || lines || (as_written && may_hold_own_code(module));
+}
+
 NamedFrame::Function NamedFrame::identity() const {
-  if (inlined) return {frame.module, 0, function};
+  if (inlined || source != nullptr) return {frame.module, 0, function};
   if (frame.is_signal) return {{}, 0, function};
   // A pointer is no offset that a module could have.
   return {frame.module, symbol != nullptr ? reinterpret_cast<u64>(symbol) : frame.offset.value};
@@ -41,6 +76,14 @@ NamedFrame::Function NamedFrame::identity() const {
 std::string NamedFrame::label() const {
   if (function.empty()) return fmt::format("{:#x}", frame.offset.value);
   return inlined ? fmt::format("{} (inlined)", function) : std::string(function);
+}
+
+std::string NamedFrame::readable_label() const {
+  if (!is_unnamed() || module->kind() == binary::ModuleKind::unknown) return label();
+  const ElfAddress address =
+      symbol != nullptr ? symbol->start
+                        : module->address_of(frame.offset).value_or(ElfAddress(frame.offset.value));
+  return fmt::format("{}+{:#x}", module->name(), address.value);
 }
 
 size_t hash_value(const NamedFrame::Function& function) {
@@ -61,6 +104,8 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
     return {outermost};
   }
   if (outermost.symbol != nullptr) outermost.function = module.name_of(*outermost.symbol);
+  const bool is_written = naming.as_written && may_hold_own_code(module);
+  outermost.is_own = is_written && is_own_function(outermost.function, {});
 
   const std::optional<ElfAddress> address = module.address_of(frame.code_offset());
   if (!address) return {outermost};
@@ -69,14 +114,18 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
     named.file_name = naming.full_paths ? normal_path(module, file) : base_name(file);
     named.line = line;
   };
-  if (!naming.inlined) {
+  if (!naming.inlined && !is_written) {
     if (const auto source = naming.lines ? module.line_at(*address) : std::nullopt) {
       set_line(outermost, source->file, source->line);
     }
     return {outermost};
   }
   const std::vector<binary::SourceFrame> levels = module.source_at(*address);
-  if (levels.empty()) return {outermost};
+  if (levels.empty()) {
+    // Where all else has lines, the compiler wrote `main`, as Rust's does.
+    if (is_written && outermost.function == "main") outermost.is_own = !module.debug_info();
+    return {outermost};
+  }
 
   std::vector<NamedFrame> named;
   named.reserve(levels.size());
@@ -89,7 +138,16 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
   }
   set_line(outermost, levels.back().file, levels.back().line);
   named.push_back(outermost);
+  if (is_written) name_as_written(named, levels.back(), naming.own_code);
   return named;
+}
+
+NamedFrame sampled_code_in(std::span<const NamedFrame> functions) {
+  NamedFrame code = *std::ranges::find(functions, false, &NamedFrame::inlined);
+  code.file = functions.front().file;
+  code.file_name = functions.front().file_name;
+  code.line = functions.front().line;
+  return code;
 }
 
 std::span<const NamedFrame> FrameNames::operator[](const profile::Frame& frame) {

@@ -23,11 +23,18 @@ struct NamedFrame {
   std::string_view file;  // The full path. Known only with Naming::inlined or Naming::lines.
   u32 line = 0;
   bool inlined = false;
+  bool is_own = false;         // The user wrote it. Known only with Naming::as_written.
   std::string_view file_name;  // As `file` is shown: its base name, or as much as tells it apart.
-  const binary::SourceFunction* source = nullptr;  // Only if it is inlined.
+  // Null where it is known by its ELF function.
+  const binary::SourceFunction* source = nullptr;
 
   ShownFunction shown() const {
-    return {module, inlined || frame.is_signal ? nullptr : symbol, source};
+    return {module, inlined || source != nullptr || frame.is_signal ? nullptr : symbol, source};
+  }
+  // A stripped file has functions too, which are called by their addresses.
+  bool is_unnamed() const {
+    return function.empty() ||
+           (!inlined && source == nullptr && symbol != nullptr && symbol->linkage_name.empty());
   }
 
   // Equal for the frames of one function, in every snapshot of a run.
@@ -42,23 +49,36 @@ struct NamedFrame {
 
   // As perf has it: "name", "name (inlined)" or "0x1234". Raw.
   std::string label() const;
+  // The same, but code with no name is "libfoo.so+0x1a2b".
+  std::string readable_label() const;
 };
 
 size_t hash_value(const NamedFrame::Function& function);
 
-// How to name frames. Lines are not read unless one of the first two asks for them.
+// How to name frames. No debug information is read unless an option here asks for it.
 struct Naming {
   bool inlined = true;  // Inlined functions are frames.
   bool lines = false;
   bool full_paths = false;  // Files are shown with all of their paths.
   Beside beside = Beside::nothing;
+  // A function that the user wrote is one function, in all its copies. None of them is marked as
+  // inlined, so each has samples of its own, which include those of inlined library code.
+  bool as_written = false;
+  // A frame that has such a function has no others. This needs `as_written`.
+  bool own_code = false;
 
+  bool reads_any_lines() const { return inlined || lines || as_written; }
+  bool reads_lines_of(const binary::Module& module) const;
   bool operator==(const Naming&) const = default;
 };
 
-// The functions at a frame, innermost first. There is always one, and only the last is not inlined.
+// The functions at a frame, innermost first. There is always one, and the last is not inlined.
 std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const profile::Frame& frame,
                                    Naming naming);
+
+// What a sample at a frame counts for: its innermost function that is not inlined, at the frame's
+// innermost line.
+NamedFrame sampled_code_in(std::span<const NamedFrame> functions);
 
 // Names each distinct frame once, and tells apart the functions and the files that would look the
 // same among those that it has prepared. Keep one for a whole live run. One thread at a time may

@@ -47,23 +47,31 @@ ProfileDiff Comparison::compare(const DiffQuery& query) {
                       .beside = Beside::object};
   BySide<FrameNames> frames{FrameNames(*runs_[old_side].snapshot->modules, naming),
                             FrameNames(*runs_[new_side].snapshot->modules, naming)};
-  for (const Side side : both_sides) frames[side].prepare(*runs_[side].snapshot);
+  BySide<profile::SharedSnapshot> counted;
+  for (const Side side : both_sides) {
+    counted[side] =
+        attributors_[side].attribute(runs_[side].snapshot, query.as_sampled, naming,
+                                     has_lines ? Reach::across_calls : Reach::within_functions);
+    frames[side].prepare(*counted[side]);
+  }
   if (names_.tell_apart(frames)) moved_lines_.reset();
   if (has_lines && !moved_lines_) moved_lines_.emplace(snapshots(), names_);
 
   ProfileDiff diff{runs_[old_side].name, runs_[new_side].name, query.grain, query.children,
                    query.by_share};
-  for (const auto event : events_) diff.events.push_back(compare_event(event, query, frames));
+  for (const auto event : events_)
+    diff.events.push_back(compare_event(event, query, counted, frames));
   return diff;
 }
 
 EventDiff Comparison::compare_event(BySide<records::EventIndex> event, const DiffQuery& query,
+                                    const BySide<profile::SharedSnapshot>& counted,
                                     BySide<FrameNames>& frames) {
   const profile::Metric metric = runs_[new_side].snapshot->metric(event[new_side]);
   EventDiff diff{std::string(metric.name), metric.is_time()};
   BySide<Sampled> sampled;
   const auto weigh = [&](Side side) {
-    const profile::Snapshot& snapshot = *runs_[side].snapshot;
+    const profile::Snapshot& snapshot = *counted[side];
     std::vector<profile::Weight> weights(snapshot.stacks.size());
     profile::Weight whole;
     FilterCache filter(*snapshot.modules, query.filter);

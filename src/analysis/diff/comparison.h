@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "analysis/annotation/source_file.h"
+#include "analysis/attribution/attribution.h"
 #include "analysis/diff/moved_lines.h"
 #include "analysis/diff/noise.h"
 #include "analysis/filter.h"
@@ -24,6 +25,7 @@ struct DiffQuery {
   bool children = false;
   bool by_share = false;
   bool flame = false;
+  bool as_sampled = false;
   Filter filter;  // As in a report, it leaves the totals alone.
   // Leave out rows under this share in both recordings.
   double least_percent = 0;
@@ -47,6 +49,7 @@ class Comparison {
  private:
   BySide<profile::SharedSnapshot> snapshots() const;
   EventDiff compare_event(BySide<records::EventIndex> event, const DiffQuery& query,
+                          const BySide<profile::SharedSnapshot>& counted,
                           BySide<FrameNames>& frames);
   std::string source_of(const NamedFrame& code);
 
@@ -55,6 +58,7 @@ class Comparison {
   SourcePaths sources_;
   StableNames names_;
   std::mutex mutex_;
+  BySide<Attributor> attributors_;
   std::optional<MovedLines> moved_lines_;
   std::map<std::pair<const binary::Module*, std::string_view>, SourceFile> files_;
 };

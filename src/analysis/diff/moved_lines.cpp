@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "analysis/annotation/source_file.h"
+#include "analysis/attribution/own_code.h"
 #include "analysis/diff/line_alignment.h"
 #include "analysis/function_ref.h"
 #include "base/file.h"

@@ -110,7 +110,9 @@ void rank_rows(HotSpots& spots) {
     std::sort(leaves.begin(), leaves.end(), ordered_by(query.keys, query.keys));
     append_levels(spots, leaves, 0, rows);
   } else {
-    Fields order = query.order.empty() ? Fields{Field::children, Field::overhead} : query.order;
+    Fields order = query.order;
+    if (order.empty()) order = {Field::children, Field::overhead};
+    if (query.order.empty() && !query.ranks_by_children()) std::ranges::reverse(order);
     order.insert(order.end(), query.keys.begin(), query.keys.end());
     std::erase_if(rows, [&](const HotSpot& row) { return is_under_limits(spots, row); });
     std::sort(rows.begin(), rows.end(), ordered_by(query.keys, order));

@@ -106,11 +106,12 @@ class PlaceTable {
 
 class RowCollector {
  public:
-  RowCollector(HotSpots& spots, FrameNames& names)
+  RowCollector(HotSpots& spots, const profile::Snapshot& snapshot, FrameNames& names)
       : spots_(spots),
-        snapshot_(*spots.snapshot),
+        snapshot_(snapshot),
         query_(spots.query),
         needs_lines_(query_.needs_lines()),
+        naming_(query_.naming()),
         names_(names),
         filter_(*snapshot_.modules, query_.filter),
         tasks_(snapshot_, keys_in(query_.keys, Key::Scope::task), spots.tasks),
@@ -138,7 +139,7 @@ class RowCollector {
   static constexpr u32 unknown = ~u32{0};
 
   // Only then are all frames named ahead, the callers too.
-  bool has_prepared_names() const { return needs_lines_ || query_.calls; }
+  bool has_prepared_names() const { return naming_.reads_any_lines() || query_.calls; }
   size_t events() const { return query_.metrics.size(); }
 
   std::optional<size_t> event_position(const profile::Count& count) const {
@@ -175,22 +176,13 @@ class RowCollector {
   void judge_leaves() {
     if (has_prepared_names()) {
       for (Leaf& leaf : leaves_)
-        judge(leaf, code_of(names_.numbered(names_.number_at(leaf.stack))));
+        judge(leaf, sampled_code_in(names_.numbered(names_.number_at(leaf.stack))));
       return;
     }
     std::vector<profile::Frame> frames;
     for (const Leaf& leaf : leaves_) frames.push_back(snapshot_.stacks[leaf.stack].frame);
     const std::vector<NamedFrame> named = names_.name_leaves(frames);
     for (size_t index = 0; index < named.size(); ++index) judge(leaves_[index], named[index]);
-  }
-
-  // As in perf, a row names the ELF function, and the innermost line.
-  static NamedFrame code_of(std::span<const NamedFrame> functions) {
-    NamedFrame code = functions.back();
-    code.file = functions.front().file;
-    code.file_name = functions.front().file_name;
-    code.line = functions.front().line;
-    return code;
   }
 
   void judge(Leaf& leaf, const NamedFrame& code) {
@@ -236,12 +228,15 @@ class RowCollector {
   }
 
   std::optional<u32> place_of(const NamedFrame& function) {
+    if (function.inlined && naming_.as_written) return std::nullopt;
     // Only a new place, or one that is a line, needs to know what is inlined at the frame.
     if (!needs_lines_) {
       if (!query_.filter.admits(function)) return std::nullopt;
       if (const std::optional<u32> known = places_.find(function)) return known;
     }
-    const NamedFrame code = function.inlined ? function : code_of(names_[function.frame]);
+    const std::span<const NamedFrame> all = names_[function.frame];
+    const bool is_sampled = &function == &*std::ranges::find(all, false, &NamedFrame::inlined);
+    const NamedFrame code = is_sampled ? sampled_code_in(all) : function;
     if (!query_.filter.admits(code)) return std::nullopt;
     return places_.index_of(code, 0);
   }
@@ -261,6 +256,7 @@ class RowCollector {
   const profile::Snapshot& snapshot_;
   const HotSpotQuery& query_;
   bool needs_lines_;
+  Naming naming_;
   FrameNames& names_;
   FilterCache filter_;
   TaskTable tasks_;
@@ -272,6 +268,8 @@ class RowCollector {
 
 }  // namespace
 
-void collect_rows(HotSpots& spots, FrameNames& names) { RowCollector(spots, names).collect(); }
+void collect_rows(HotSpots& spots, const profile::Snapshot& counted, FrameNames& names) {
+  RowCollector(spots, counted, names).collect();
+}
 
 }  // namespace hotline::analysis

@@ -19,14 +19,9 @@ namespace {
 
 using Remarks = std::vector<std::optional<std::string>>;
 
-bool is_in_kernel(const binary::Module& module) {
-  return module.kind() == binary::ModuleKind::kernel ||
-         module.kind() == binary::ModuleKind::kernel_module;
-}
-
 // A name with no object is taken to be the program's, and failing that, a library's.
 int rank_of_object(const binary::Module& module) {
-  if (is_in_kernel(module)) return 2;
+  if (module.is_in_kernel()) return 2;
   return module.kind() == binary::ModuleKind::file && !module.is_library() ? 0 : 1;
 }
 
@@ -123,7 +118,7 @@ void DistinctFunctions::add(const ShownFunction& function, std::string_view obje
   if (function.identity() == nullptr || module.kind() == binary::ModuleKind::jit) return;
   if (!added_.insert(function.identity()).second) return;
   if (beside_ == Beside::object && !across_builds_) object = module.name();
-  if (beside_ == Beside::mode && is_in_kernel(module)) object = "kernel";
+  if (beside_ == Beside::mode && module.is_in_kernel()) object = "kernel";
   const GroupKey key{base_name_of(function), object};
   std::vector<ShownFunction>& group = groups_[key];
   group.push_back(function);

@@ -16,9 +16,10 @@ bool is_toolchain_source(std::string_view path) {
 
 bool is_runtime_library(const Module& module) {
   using namespace std::string_view_literals;
-  constexpr std::array names{"libc."sv,    "libc-"sv,     "libpthread"sv, "libstdc++"sv,
-                             "libc++"sv,   "libatomic"sv, "libgomp."sv,   "libomp"sv,
-                             "ld-linux"sv, "ld-musl"sv};
+  constexpr std::array names{"libc."sv,      "libc-"sv,     "libpthread"sv, "libstdc++"sv,
+                             "libc++"sv,     "libatomic"sv, "libgomp."sv,   "libomp"sv,
+                             "ld-linux"sv,   "ld-musl"sv,   "libm."sv,      "libgcc_s"sv,
+                             "libgfortran"sv};
   return std::ranges::any_of(
       names, [&](std::string_view start) { return module.name().starts_with(start); });
 }

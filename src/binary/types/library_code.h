@@ -10,7 +10,7 @@ namespace hotline::binary {
 
 bool is_toolchain_source(std::string_view path);
 
-// The C, C++ and OpenMP runtimes.
+// The C, C++, Fortran and OpenMP runtimes.
 bool is_runtime_library(const Module& module);
 
 }  // namespace hotline::binary

@@ -1,10 +1,9 @@
 #include "capture/events/vendor_events.h"
 
-#include <algorithm>
-#include <cctype>
-
 #include <fmt/format.h>
 #include <perfmon/pfmlib.h>
+
+#include "base/string_tools.h"
 
 #define PFM(function) library_.find<decltype(&(function))>(#function)
 
@@ -21,11 +20,6 @@ struct PfmEncoding {
   int flags = 0;
   int padding = 0;
 };
-
-std::string in_lower_case(std::string text) {
-  std::ranges::transform(text, text.begin(), [](u8 letter) { return std::tolower(letter); });
-  return text;
-}
 
 }  // namespace
 
@@ -76,10 +70,10 @@ void VendorEvents::add_event(int index, std::vector<ListedEvent>& events) const 
     pfm_event_attr_info_t mask{.size = sizeof mask};
     if (PFM(pfm_get_event_attr_info)(index, number, PFM_OS_NONE, &mask) == PFM_SUCCESS &&
         mask.type == PFM_ATTR_UMASK) {
-      events.push_back({in_lower_case(fmt::format("{}.{}", event.name, mask.name)), mask.desc});
+      events.push_back({lower_case(fmt::format("{}.{}", event.name, mask.name)), mask.desc});
     }
   }
-  if (events.size() == before) events.push_back({in_lower_case(event.name), event.desc});
+  if (events.size() == before) events.push_back({lower_case(event.name), event.desc});
 }
 
 }  // namespace hotline::capture

@@ -38,6 +38,8 @@ std::pair<std::string, std::string> parse_moved_folder(std::string_view text) {
 void AnnotationOptions::declare(Options& options) {
   analysis::SourcePaths& sources = annotator.sources;
   options.section("Annotation");
+  options.flag("--as-sampled", as_sampled,
+               "Count timer samples where they landed, as perf does, and not at their causes");
   options.flag("--source", style.source, "Show source lines among the instructions (the default)");
   options.action(
       "--asm-raw", [this] { style.raw = style.bytes = true; },

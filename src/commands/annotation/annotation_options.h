@@ -12,6 +12,7 @@ namespace hotline::commands {
 struct AnnotationOptions {
   analysis::AnnotatorOptions annotator;
   text::ListingStyle style;
+  bool as_sampled = false;  // It holds for all the views of a command.
 
   // --source, --asm-raw, -M, --percent-type, --prefix, --prefix-strip and --source-map, in a
   // section of their own.

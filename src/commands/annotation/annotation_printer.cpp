@@ -26,7 +26,7 @@ std::string annotation_text(const analysis::Annotation& annotation, const PrintS
 
 }  // namespace
 
-void print_annotations(const profile::Snapshot& snapshot, analysis::Annotator& annotator,
+void print_annotations(const profile::SharedSnapshot& snapshot, analysis::Annotator& annotator,
                        const std::vector<analysis::AnnotationRequest>& requests,
                        const PrintSettings& settings, Notices& notices) {
   const bool wants_source = settings.style.source || settings.line_summary;

@@ -19,7 +19,7 @@ struct PrintSettings {
 
 // Writes the annotations to standard output. A function that has no code to read is skipped, with a
 // notice; but if all are, this throws the Error of the first.
-void print_annotations(const profile::Snapshot& snapshot, analysis::Annotator& annotator,
+void print_annotations(const profile::SharedSnapshot& snapshot, analysis::Annotator& annotator,
                        const std::vector<analysis::AnnotationRequest>& requests,
                        const PrintSettings& settings, Notices& notices);
 

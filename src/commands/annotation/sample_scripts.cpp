@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 #include <sys/mman.h>
 
+#include "analysis/annotation/copies.h"
 #include "base/error.h"
 #include "commands/annotation/user_script.h"
 #include "text/script/script_sink.h"
@@ -18,20 +19,20 @@ struct ReplayEnded {};
 // Passes on the samples that were taken in one function.
 class FunctionSamples final : public profile::SampleSink {
  public:
-  FunctionSamples(const binary::Module& module, const binary::Symbol& symbol, std::stop_token stop,
-                  profile::SampleSink& next)
-      : module_(module), symbol_(symbol), stop_(std::move(stop)), next_(next) {}
+  FunctionSamples(const binary::Module& module, analysis::FunctionRef function,
+                  std::stop_token stop, profile::SampleSink& next)
+      : module_(module), function_(function), stop_(std::move(stop)), next_(next) {}
 
   void on_sample(const profile::Sample& sample) override {
     if (stop_.stop_requested()) throw ReplayEnded{};
     if (sample.leaf().module != module_.id()) return;
     const std::optional<ElfAddress> address = module_.address_of(sample.leaf().code_offset());
-    if (address && symbol_.contains(*address)) next_.on_sample(sample);
+    if (address && analysis::is_in_function(module_, function_, *address)) next_.on_sample(sample);
   }
 
  private:
   const binary::Module& module_;
-  const binary::Symbol& symbol_;
+  analysis::FunctionRef function_;
   std::stop_token stop_;
   profile::SampleSink& next_;
 };
@@ -41,7 +42,7 @@ bool write_function_samples(session::SampleHistory& history, analysis::FunctionR
                             const std::stop_token& stop,
                             const std::function<void(std::string_view)>& write) {
   text::ScriptSink script(*history.run(), *history.modules(), {}, write);
-  FunctionSamples samples((*history.modules())[function.module], *function.symbol, stop, script);
+  FunctionSamples samples((*history.modules())[function.module], function, stop, script);
   try {
     history.replay(samples);
     script.flush();

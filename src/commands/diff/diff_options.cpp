@@ -100,6 +100,7 @@ void DiffOptions::settle() {
   query.least_percent = least_percent.value_or(0);
   if (output == Output::text && !least_percent) query.least_noise_percent = 0.5;
   query.flame = output == Output::html;
+  query.as_sampled = annotation.as_sampled;
   query.source = annotation.style.source;
 }
 

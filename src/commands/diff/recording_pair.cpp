@@ -97,8 +97,8 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
   session::Input& input = *inputs_[side];
   analysis::ComparedRun run{input.name()};
   const bool callers =
-      has_stacks() && (options_.query.children || options_.output == Output::html ||
-                       options_.output == Output::browser);
+      has_stacks() && (options_.query.children || options_.query.grain == analysis::Grain::line ||
+                       options_.output == Output::html || options_.output == Output::browser);
   profile::Profile profile(input.description(), input.modules(), {.callers = callers});
   std::vector<profile::SampleSink*> sinks{&profile, &run.spread};
   std::optional<c2c::Findings> findings;
@@ -123,8 +123,7 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
   if (findings) *contention = findings->analyse(findings->collector().snapshot());
   const bool lines = options_.query.grain == analysis::Grain::line;
   text::add_missing_notices(analysis::find_missing_names(*run.snapshot, {.lines = lines}),
-                            {.severity = Severity::warning, .least_percent = 1},
-                            *own_notices_[side]);
+                            {.severity = Severity::warning}, *own_notices_[side]);
   if (const u64 lost = run.snapshot->total.lost; lost > 0 && !findings) {
     own_notices_[side]->add(Severity::warning,
                             fmt::format("{} samples were lost, so its costs are too low", lost));

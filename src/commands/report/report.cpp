@@ -73,6 +73,7 @@ Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
   // As in perf, --pid and --tid only hide rows here, and leave the totals alone.
   for (const Field key : {Field::tgid, Field::tid})
     query_.filter.values[key] = std::exchange(samples_.filter.values[key], {});
+  query_.attribution.as_sampled = options.annotation.as_sampled;
   query_.filter.hide_unresolved = options.hide_unresolved;
 }
 
@@ -83,6 +84,7 @@ void Report::print_tables() {
   style.columns = options_.list.columns(calls_);
   style.headings = !options_.quiet;
   style.verbose = options_.verbose;
+  if (!options_.verbose) style.screen_width = output_width();
   if (options_.header) print(headers());
   if (!query_.hierarchy) lift_filtered_columns(style.columns, tables);
   if (style.headings) print(fmt::format("# Total Lost Samples: {}\n#\n", snapshot_->total.lost));
@@ -90,7 +92,7 @@ void Report::print_tables() {
     text::write_hot_spot_table(*spots, style, print);
     print("\n\n");
   }
-  if (!options_.quiet) print(text::missing_names_note(find_missing()));
+  if (!options_.quiet) print(text::missing_names_note(find_missing(), options_.verbose));
 }
 
 void Report::print_json() {
@@ -130,14 +132,12 @@ int Report::browse() {
 
 void Report::count_samples(session::SampleHistory* history) {
   ingest::IngestOptions ingest = options_.calls.ingest_options();
-  ingest.callers = history ? calls_ != nullptr : query_.calls.has_value();
+  ingest.callers = calls_ != nullptr && (history != nullptr || query_.needs_callers());
   const profile::Detail detail{
       .callers = ingest.callers,
       .labels = labels_needed(history ? analysis::all_keys() : query_.keys)};
   // The browser shows functions before DWARF is read, so it must not wait for that here.
-  const analysis::Naming naming{.inlined = query_.calls && query_.inlined,
-                                .lines = query_.needs_lines()};
-  analysis::NamePreloader preloader(*input_->modules(), naming);
+  analysis::NamePreloader preloader(*input_->modules(), query_.naming());
   std::vector<profile::SampleSink*> sinks;
   // Of several recordings, most modules will be dropped for another of the same build.
   if (history == nullptr && input_->parts().size() == 1) sinks.push_back(&preloader);
@@ -169,6 +169,11 @@ std::string Report::headers() const {
 }
 
 void Report::add_notices() const {
+  if (query_.attribution.own_code && calls_ == nullptr) {
+    notices_->add(
+        Severity::note,
+        "without stacks, --own-code leaves calls into libraries as they are; record with -g");
+  }
   const auto has_branches = [](const records::Event& event) {
     return event.has(PERF_SAMPLE_BRANCH_STACK) &&
            (event.attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) == 0;

@@ -106,7 +106,8 @@ PlainPage PlainPageAnalyser::analyse(const profile::SharedSnapshot& snapshot,
   page.is_symbol_active = true;
   try {
     page.annotation =
-        annotator_->annotate(*snapshot, {*function, event}, analysis::WithSource::if_loaded);
+        annotator_->annotate(snapshot, {.function = *function, .event = event, .as_sampled = true},
+                             analysis::WithSource::if_loaded);
   } catch (const Error& error) {
     page.annotation_failure = error.message();
   }

@@ -74,8 +74,10 @@ void PlainTop::run() {
   terminal_.run([this](char letter) { asking_ ? type(letter) : press(letter); },
                 [this] { draw(); });
   if (!snapshot_) return;
-  print(text::missing_names_note(analysis::find_missing_names(
-      *snapshot_, {.filter = setup_.query.filter, .lines = setup_.query.needs_lines()})));
+  print(text::missing_names_note(
+      analysis::find_missing_names(
+          *snapshot_, {.filter = setup_.query.filter, .lines = setup_.query.needs_lines()}),
+      setup_.verbose));
 }
 
 // In a pipe, notices go to standard error, once each.

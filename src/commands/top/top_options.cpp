@@ -51,6 +51,7 @@ void TopOptions::settle(const std::vector<std::string>& command) {
                      "give -o a file, or use `record -o -`");
   }
   if (!plain) plain = isatty(STDOUT_FILENO) == 0 || !annotated_symbol.empty();
+  if (!*plain) list.default_to_functions();
   request.target.command = command;
   request.call_graph = calls.recording.request();
   request.fields.cpu = true;

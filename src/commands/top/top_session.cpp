@@ -18,6 +18,7 @@ TopSetup setup_of_top(const TopOptions& options, const session::Pipeline& pipeli
       options.calls.recording.enabled() ? &options.calls.viewing : nullptr;
   analysis::HotSpotQuery query = options.list.query(calls);
   query.metrics = analysis::event_sets(*pipeline.description(), true).front();
+  query.attribution.as_sampled = options.annotation.as_sampled;
   query.filter.hide_idle = true;
   query.filter.hide_kernel = options.hide_kernel;
   query.filter.hide_user = options.hide_user;

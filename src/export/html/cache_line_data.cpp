@@ -30,8 +30,9 @@ std::string bytes_used(const c2c::ThreadUse& use, u32 line_size) {
 
 Json access_data(const c2c::Access& access, const c2c::Report& report, NameTable& names) {
   const c2c::Site& site = access.site;
-  const analysis::NamedFrame code =
-      analysis::name_frame(*report.modules, site.code, {.inlined = false}).back();
+  // As the table of functions has it, so that the link leads to its row.
+  const analysis::NamedFrame code = analysis::sampled_code_in(
+      analysis::name_frame(*report.modules, site.code, {.inlined = false, .as_written = true}));
   return {{"percent", access.percent},
           {"watched", access.reads + access.writes == 0},
           {"action", text::c2c::action_of(access)},

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "analysis/annotation/source_page.h"
+#include "analysis/attribution/own_code.h"
 #include "base/printable.h"
 #include "export/html/page.h"
 #include "export/numbering.h"
@@ -55,8 +56,9 @@ class ListingWriter {
   }
 
  private:
+  static double rounded(double percent) { return std::round(percent * 100) / 100; }
+
   Json with_cost(Json row, const CodeCost& cost) const {
-    const auto rounded = [](double percent) { return std::round(percent * 100) / 100; };
     if (cost.self.samples > 0) {
       row["samples"] = whole_number(cost.self.samples);
       row["self"] = rounded(costs_.percent(cost.self, style_.percent_type));
@@ -106,9 +108,13 @@ class ListingWriter {
     const std::string text = std::string(format.arrow(index)) + format.text(index);
     Json row{{"at", offset_of(index)},
              {"text", hide_addresses_ ? without_long_numbers(text) : text}};
-    if (listed.jumps_in > 0) row["startsBlock"] = true;
+    if (listed.jumps_in > 0 || annotation_.listing->follows_gap(index)) row["startsBlock"] = true;
     if (listed.local_target) row["target"] = offset_of(*listed.local_target);
-    if (index + 1 < costs_.instructions.size() && annotation_.likely_cause(index + 1)) {
+    const analysis::EventCosts& landed = annotation_.landed.front();
+    if (annotation_.is_charged) {
+      const profile::Weight& weight = landed.instructions[index].self;
+      if (weight.samples > 0) row["landed"] = rounded(landed.percent(weight, style_.percent_type));
+    } else if (index + 1 < costs_.instructions.size() && annotation_.likely_cause(index + 1)) {
       row["likelyCause"] = true;
     }
     if (annotation_.has_lines()) row["place"] = annotation_.source->origins[index].innermost;

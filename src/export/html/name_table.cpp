@@ -19,7 +19,7 @@ u32 NameTable::number_of(const analysis::NamedFrame& code) {
   constexpr std::array kinds{"unknown", "program", "library", "kernel", "jit"};  // By CodeKind.
   const auto [number, is_new] = numbers_.add(code.identity());
   if (is_new) {
-    Json name = name_data(code.inlined ? std::string(code.function) : code.label(),
+    Json name = name_data(code.inlined ? std::string(code.function) : code.readable_label(),
                           code.module->name(), code.inlined);
     name["kind"] = kinds[static_cast<size_t>(kind_of(*code.module))];
     names_.push_back(std::move(name));

@@ -123,6 +123,8 @@ class ProfilePage {
   void add_event(records::EventIndex index) {
     const records::Event* sampled = subject_.metric(index).event;
     analysis::HotSpotQuery query{.metrics = {index},
+                                 .keys = {analysis::Field::dso, analysis::Field::function},
+                                 .attribution = subject_.attribution,
                                  .calls = analysis::CallGraphStyle(),
                                  .inlined = subject_.inlined,
                                  .children = sampled == nullptr || records::has_stacks(*sampled)};
@@ -140,13 +142,14 @@ class ProfilePage {
 
   void add_listing(Event& event, const analysis::NamedFrame& code) {
     const std::optional<analysis::FunctionRef> function = analysis::function_of(code);
-    if (!function || code.inlined) return;
+    if (!function) return;
     Json data;
     try {
-      data = listing_data(annotator_.annotate(*subject_.snapshot, {*function, event.index},
-                                              analysis::WithSource::yes),
-                          options_.style,
-                          subject_.redact && kind_of(*code.module) == CodeKind::kernel);
+      data = listing_data(
+          annotator_.annotate(subject_.snapshot,
+                              {*function, event.index, {}, subject_.attribution.as_sampled},
+                              analysis::WithSource::yes),
+          options_.style, subject_.redact && kind_of(*code.module) == CodeKind::kernel);
     } catch (const Error& error) {
       data = {{"error", printable(error.message())}};
     }

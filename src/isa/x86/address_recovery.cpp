@@ -96,7 +96,7 @@ class SymbolicRegisters {
 SymbolicRegisters run_lead_in(const Routine& routine, size_t index) {
   std::vector<size_t> path;
   while (path.size() < longest_lead_in && index != 0) {
-    const std::vector<size_t> before = routine.predecessors(index);
+    const std::vector<size_t> before = routine.flow().predecessors(index);
     if (before.size() != 1) break;
     index = before.front();
     path.push_back(index);

@@ -205,9 +205,6 @@ std::optional<Step> decode_step(Bytes code, ElfAddress address) {
   const DecodedOperands operands(storage.data(), decoded.operand_count);
   Step step{.address = address, .length = decoded.length};
   step.memory = memory_of(decoded, operands, step);
-  step.compares = decoded.mnemonic == ZYDIS_MNEMONIC_CMP || decoded.mnemonic == ZYDIS_MNEMONIC_TEST;
-  step.is_padding =
-      decoded.mnemonic == ZYDIS_MNEMONIC_NOP || decoded.mnemonic == ZYDIS_MNEMONIC_INT3;
   note_registers(decoded, operands, step);
   note_transfer(decoded, step);
   note_stack_use(decoded, operands, step);

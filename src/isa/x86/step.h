@@ -56,8 +56,6 @@ struct Step {
   Register stored = no_register;    // Copied whole to memory.
   Transfer transfer = Transfer::none;
   std::optional<u8> condition;  // Of a branch on flags, as encoded.
-  bool compares = false;        // cmp and test, which retire as one with the branch after them.
-  bool is_padding = false;
   StackUse stack_use = StackUse::none;
   Register stacked = no_register;  // The one that is pushed or popped, if it is a general register.
 

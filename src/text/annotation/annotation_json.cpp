@@ -30,7 +30,7 @@ class AnnotationWriter {
               {"events", Json::array()},
               {"instructions", Json::array()},
               {"places", Json::array()}};
-    for (const analysis::EventCosts& column : annotation_.columns) {
+    for (const analysis::EventCosts& column : annotation_.landed) {
       json["events"].push_back(event(column));
     }
     const ListingFormat format(annotation_, style_);
@@ -63,7 +63,7 @@ class AnnotationWriter {
   }
 
   Json statistics() const {
-    Json json{{"samples", whole_count(annotation_.columns.front().function.self.samples)},
+    Json json{{"samples", whole_count(annotation_.landed.front().function.self.samples)},
               {"instructions", listing_.instructions.size()},
               {"jumps", listing_.local_jumps},
               {"most_jumps_in", listing_.most_jumps_in}};
@@ -82,9 +82,10 @@ class AnnotationWriter {
     return json;
   }
 
-  Json costs(std::vector<analysis::CodeCost> analysis::EventCosts::* table, size_t index) const {
+  Json costs(const std::vector<analysis::EventCosts>& columns,
+             std::vector<analysis::CodeCost> analysis::EventCosts::* table, size_t index) const {
     Json costs = Json::array();
-    for (const analysis::EventCosts& column : annotation_.columns) {
+    for (const analysis::EventCosts& column : columns) {
       const analysis::CodeCost& cost = (column.*table)[index];
       Json& json = costs.emplace_back(counts(cost));
       json["percent"] = column.percent(cost.self, style_.percent_type);
@@ -101,7 +102,10 @@ class AnnotationWriter {
               {"text", format.text(index)},
               {"flow", flow_name(listed.flow)},
               {"jumps_in", listed.jumps_in},
-              {"costs", costs(&analysis::EventCosts::instructions, index)}};
+              {"costs", costs(annotation_.landed, &analysis::EventCosts::instructions, index)}};
+    if (annotation_.is_charged) {
+      json["charged"] = costs(annotation_.columns, &analysis::EventCosts::instructions, index);
+    }
     if (listed.target) json["target"] = reference(*listed.target, listed.target_name);
     if (listed.local_target) json["target"]["instruction"] = *listed.local_target;
     if (listed.data) json["data"] = reference(*listed.data, listed.data_name);
@@ -133,7 +137,7 @@ class AnnotationWriter {
       json["line"] = line.number;
       if (line.file->found()) json["text"] = line.text();
     }
-    json["costs"] = costs(&analysis::EventCosts::places, index);
+    json["costs"] = costs(annotation_.columns, &analysis::EventCosts::places, index);
     return json;
   }
 

@@ -65,8 +65,14 @@ u64 ListingFormat::position_of(ElfAddress address) const {
   return style_.full_addresses || style_.raw ? address.value : address - listing_.start();
 }
 
-std::string ListingFormat::heading() const {
-  std::string heading = fmt::format("{:{}}", name_of(style_.unit),
+std::string ListingFormat::charged_heading() const {
+  if (!annotation_.is_charged) return {};
+  return fmt::format("{:{}} ", name_of(style_.unit),
+                     annotation_.columns.size() * width_of(style_.unit));
+}
+
+std::string ListingFormat::heading(std::string_view title) const {
+  std::string heading = fmt::format("{:{}}", title.empty() ? name_of(style_.unit) : title,
                                     annotation_.columns.size() * width_of(style_.unit));
   if (annotation_.timing) {
     heading += fmt::format("{:>5} {:>{}} ", "IPC", style_.cycle_range ? "Cycle(min/max)" : "Cycle",
@@ -76,16 +82,25 @@ std::string ListingFormat::heading() const {
 }
 
 std::string ListingFormat::costs(InstructionIndex index, bool with_zeros) const {
+  return cells_of(annotation_.landed, index, with_zeros);
+}
+
+std::string ListingFormat::charged_costs(InstructionIndex index) const {
+  return annotation_.is_charged ? cells_of(annotation_.columns, index, false) + " " : "";
+}
+
+std::string ListingFormat::cells_of(const std::vector<analysis::EventCosts>& columns,
+                                    InstructionIndex index, bool with_zeros) const {
   std::string cells;
-  const bool sampled = std::ranges::any_of(annotation_.columns, [&](const auto& column) {
+  const bool sampled = std::ranges::any_of(columns, [&](const auto& column) {
     const profile::Weight& weight = column.instructions[index].self;
     return weight.samples >= 0.5 ||
            column.percent(weight, style_.percent_type) >= least_shown_percent;
   });
   if (!sampled && !with_zeros) {
-    return cells.append(annotation_.columns.size() * width_of(style_.unit), ' ');
+    return cells.append(columns.size() * width_of(style_.unit), ' ');
   }
-  for (const analysis::EventCosts& column : annotation_.columns) {
+  for (const analysis::EventCosts& column : columns) {
     const profile::Weight& weight = column.instructions[index].self;
     cells += cost_cell(style_.unit, weight, column.percent(weight, style_.percent_type));
   }
@@ -113,7 +128,8 @@ std::string ListingFormat::jumps(InstructionIndex index) const {
 std::string ListingFormat::label(InstructionIndex index) const {
   const ListedInstruction& instruction = listing_.instructions[index];
   const bool labelled =
-      instruction.jumps_in > 0 || style_.raw || style_.offsets == OffsetLevel::all ||
+      instruction.jumps_in > 0 || listing_.follows_gap(index) || style_.raw ||
+      style_.offsets == OffsetLevel::all ||
       (style_.offsets == OffsetLevel::calls_too && instruction.flow == isa::Flow::call);
   if (!labelled) return std::string(label_digits_ + 2, ' ');
   return fmt::format("{:{}x}: ", position_of(instruction.address), label_digits_);

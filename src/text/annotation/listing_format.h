@@ -42,11 +42,14 @@ class ListingFormat {
   // Both must outlive it.
   ListingFormat(const analysis::Annotation& annotation, const ListingStyle& style);
 
-  // Over the costs and the timing, and as wide as they are.
-  std::string heading() const;
+  // Over the costs and the timing, and as wide as they are. By default it names the unit.
+  std::string heading(std::string_view title = {}) const;
+  std::string charged_heading() const;
 
-  // Blank for an instruction that has no samples, unless `with_zeros`.
+  // As they landed. Blank for an instruction that has no samples, unless `with_zeros`.
   std::string costs(analysis::InstructionIndex index, bool with_zeros = false) const;
+  // Empty, like its heading, unless samples were charged to their causes.
+  std::string charged_costs(analysis::InstructionIndex index) const;
   std::string timing(analysis::InstructionIndex index) const;
   std::string jumps(analysis::InstructionIndex index) const;
   std::string label(analysis::InstructionIndex index) const;
@@ -56,6 +59,8 @@ class ListingFormat {
   std::string source(analysis::InstructionIndex index) const;
 
  private:
+  std::string cells_of(const std::vector<analysis::EventCosts>& columns,
+                       analysis::InstructionIndex index, bool with_zeros) const;
   u64 position_of(ElfAddress address) const;
   std::string target_text(const analysis::ListedInstruction& instruction) const;
 

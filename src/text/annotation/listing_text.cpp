@@ -42,7 +42,8 @@ void append_screen_rows(std::string& output, const Annotation& annotation,
     const std::string line =
         fmt::format("{}{} {}{}{}{}", format.costs(index), format.timing(index), format.jumps(index),
                     format.label(index), format.arrow(index), format.text(index));
-    append_heated_line(output, line, annotation.heat(index, style.percent_type), style.colour);
+    append_heated_line(output, line, annotation.landed_heat(index, style.percent_type),
+                       style.colour);
   }
 }
 
@@ -65,14 +66,14 @@ class PlainRows {
       return;
     }
     std::string line = fmt::format("{}:   {}  {}", costs, format.label(index), format.text(index));
-    const double heat = annotation_.heat(index, style_.percent_type);
-    if (locations_ && heat >= warm_percent) {
+    if (locations_ && annotation_.heat(index, style_.percent_type) >= warm_percent) {
       const analysis::SourceMap& source = *annotation_.source;
       const analysis::SourceLine& written =
           source.written_lines[source.origins[index].written_line];
       line += " // " + printable(written.location(style_.full_paths));
     }
-    append_heated_line(output, line, heat, style_.colour);
+    append_heated_line(output, line, annotation_.landed_heat(index, style_.percent_type),
+                       style_.colour);
   }
 
   std::string heading() const {
@@ -80,7 +81,7 @@ class PlainRows {
         fmt::format(" {} |\tSource code & Disassembly of {} for {} ({:.0f} samples, percent: {})",
                     ListingFormat(annotation_, style_).heading(),
                     printable(annotation_.listing->object_name), event_description(annotation_),
-                    annotation_.columns.front().function.self.samples, style_.percent_type.name());
+                    annotation_.landed.front().function.self.samples, style_.percent_type.name());
     return fmt::format("{}\n{:-<{}}\n", title, "", display_width(title) + 6);
   }
 
@@ -93,10 +94,10 @@ class PlainRows {
 }  // namespace
 
 std::string screen_listing(const Annotation& annotation, const ListingStyle& style) {
-  const analysis::EventCosts& leader = annotation.columns.front();
+  const analysis::EventCosts& leader = annotation.landed.front();
   const perf_event_attr& attr = annotation.event_of(leader).attr;
   profile::Weight all_columns;
-  for (const analysis::EventCosts& column : annotation.columns) all_columns += column.function.self;
+  for (const analysis::EventCosts& column : annotation.landed) all_columns += column.function.self;
 
   std::string output = fmt::format(
       "Samples: {} of event{} '{}', {}Event count (approx.): {:.0f}, [percent: {}]\n",
@@ -158,7 +159,8 @@ std::string hot_excerpt(const Annotation& annotation, ListingStyle style, double
   size_t left_out = 0;
   for (size_t index = 0; index < rows.size(); ++index) {
     if (rows[index].is_source) continue;
-    if (annotation.heat(rows[index].instruction, style.percent_type) < least_percent) continue;
+    if (annotation.landed_heat(rows[index].instruction, style.percent_type) < least_percent)
+      continue;
     const size_t first = std::max(shown_to, index - std::min(index, lead_in));
     if (left_out > 0 || index + 1 - first > room) {
       ++left_out;

@@ -21,7 +21,7 @@ std::string diff_text(const analysis::ProfileDiff& diff, TextStyle style) {
   std::vector<StyledLine> rows;
   for (const analysis::EventDiff& event : diff.events) {
     const ChangeTable table(diff, event,
-                            {.function = style.whole_names ? SIZE_MAX : widest_function});
+                            style.whole_names ? Room() : Room{style.screen_width, widest_function});
     for (const StyledLine& total : table.totals()) rows.push_back(total);
     rows.emplace_back();
     rows.push_back(table.heading());

@@ -104,8 +104,9 @@ void AnnotationView::step_to_function(int direction) {
         *snapshot, session->annotator.shown_with(*snapshot->run, request.event), request.filter);
   };
   ranking_.run(rank, [this, direction](const std::vector<analysis::SampledFunction>& functions) {
-    const auto here =
-        std::ranges::find(functions, request_.function, &analysis::SampledFunction::function);
+    const auto here = std::ranges::find_if(functions, [this](const analysis::SampledFunction& one) {
+      return one.function.symbol == request_.function.symbol;
+    });
     const size_t next = here == functions.end() ? 0 : here - functions.begin() + direction;
     if (next >= functions.size()) {
       application().say(direction > 0 ? "No cooler function has samples"

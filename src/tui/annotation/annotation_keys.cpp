@@ -4,6 +4,7 @@
 #include "tui/annotation/annotation_captions.h"
 #include "tui/annotation/annotation_view.h"
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 #include "tui/pager.h"
 
 namespace hotline::tui {
@@ -89,6 +90,7 @@ void AnnotationView::bind_listing_style() {
 
 void AnnotationView::bind_actions() {
   bind({'e'}, "Next event", [this] { next_event(); });
+  bind(as_sampled_binding(application()));
   bind({'i'}, "The whole inline chain, names and notices", [this] {
     application().open<Pager>("Instruction",
                               [annotation = annotation_, at = panes_.instruction()](int width) {

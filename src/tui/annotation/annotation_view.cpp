@@ -9,6 +9,7 @@
 #include "text/folded_name.h"
 #include "tui/annotation/annotation_captions.h"
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 
 namespace hotline::tui {
 
@@ -30,7 +31,8 @@ AnnotationView::AnnotationView(Application& application, std::shared_ptr<Annotat
 
 void AnnotationView::update() {
   profile::SharedSnapshot latest = application().latest<profile::Snapshot>();
-  if (latest == snapshot_) return;
+  const bool as_sampled = attribution_in(application()).as_sampled;
+  if (std::exchange(request_.as_sampled, as_sampled) == as_sampled && latest == snapshot_) return;
   snapshot_ = std::move(latest);
   if (failure_.empty()) recount();
 }
@@ -39,7 +41,7 @@ void AnnotationView::recount() {
   const auto count = [session = session_, snapshot = snapshot_,
                       request = request_]() -> Lookup<analysis::Annotation> {
     try {
-      return session->annotator.annotate(*snapshot, request, analysis::WithSource::if_loaded);
+      return session->annotator.annotate(snapshot, request, analysis::WithSource::if_loaded);
     } catch (const Error& error) {
       return Miss{error.message()};
     }
@@ -60,7 +62,13 @@ void AnnotationView::replay_typed_ahead() {
 }
 
 void AnnotationView::receive(analysis::Annotation annotation) {
-  const bool is_first = !annotation_;
+  // A live run may find more copies of an inlined function, and then its listing is another.
+  const bool is_first = !annotation_ || annotation_->listing->hosts != annotation.listing->hosts;
+  if (is_first && annotation_) {
+    wants_source_pane_ = panes_.is_in_source();
+  } else if (is_first && annotation.listing->function.written != nullptr) {
+    wants_source_pane_ = true;
+  }
   annotation_ = std::make_shared<const analysis::Annotation>(std::move(annotation));
   if (is_first) {
     panes_.open(annotation_, std::exchange(opening_address_, std::nullopt));
@@ -78,7 +86,7 @@ void AnnotationView::load_source() {
   if (source_loading_.busy()) return;
   source_loading_.run(
       [session = session_, snapshot = snapshot_, request = request_] {
-        return session->annotator.annotate(*snapshot, request, analysis::WithSource::yes);
+        return session->annotator.annotate(snapshot, request, analysis::WithSource::yes);
       },
       [this](const analysis::Annotation& /*of an older snapshot*/) { recount(); });
 }
@@ -128,7 +136,8 @@ void AnnotationView::draw(const Canvas& canvas) {
   }
   const analysis::CodeListing& listing = *annotation_->listing;
   draw_title(canvas, text::folded_name(listing.name, canvas.width() / 2), listing.object_path,
-             fmt::format("[Percent: {}]", session_->style.percent_type.name()));
+             fmt::format("{}[Percent: {}]", request_.as_sampled ? "[as sampled] " : "",
+                         session_->style.percent_type.name()));
   const int top = put_lines(1, statistics_lines(*annotation_, inset.width()));
   const std::vector<Line> origin =
       origin_lines(*annotation_, panes_.instruction(), session_->style, inset.width());

@@ -19,7 +19,8 @@ namespace hotline::tui {
 //   application.open<AnnotationView>(session, AnnotationRequest{function, event, filter});
 class AnnotationView final : public View {
  public:
-  // It opens at the instruction at `at`, or else at the hottest.
+  // It opens at the instruction at `at`, or else at the hottest. An inlined function opens at its
+  // source.
   AnnotationView(Application& application, std::shared_ptr<AnnotationSession> session,
                  analysis::AnnotationRequest request, std::optional<ElfAddress> at = {});
   ~AnnotationView() override { script_stop_.request_stop(); }

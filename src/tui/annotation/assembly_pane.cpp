@@ -13,8 +13,9 @@ using analysis::InstructionIndex;
 
 void AssemblyPane::show(std::shared_ptr<const analysis::Annotation> annotation, bool interleaved) {
   interleaved = interleaved && annotation->has_lines();
-  const bool same_function =
-      annotation_ && annotation_->listing->function == annotation->listing->function;
+  const bool same_function = annotation_ &&
+                             annotation_->listing->function == annotation->listing->function &&
+                             annotation_->listing->hosts == annotation->listing->hosts;
   annotation_ = std::move(annotation);
   if (std::exchange(interleaved_, interleaved) == interleaved && same_function) return;
 
@@ -50,7 +51,9 @@ void AssemblyPane::draw(const Canvas& canvas, bool focused,
   text::ListingStyle fitted = session_.style;
   fitted.longest_name = canvas.width() / 2;
   const text::ListingFormat format(*annotation_, fitted);
-  const int rule = canvas.put(0, 0, format.heading(), style::strong);
+  const int rule = canvas.put(
+      0, 0, format.charged_heading() + format.heading(annotation_->is_charged ? "Landed" : ""),
+      style::strong);
   const int labels_width = width_of(format.jumps(0) + format.label(0));
   canvas.part(rule, 0, 1, canvas.height()).fill("│", style::faint);
   canvas.put(rule + 1 + labels_width, 0, text::timing_summary(*annotation_), style::strong);
@@ -67,8 +70,10 @@ void AssemblyPane::draw(const Canvas& canvas, bool focused,
     if (is_source) {
       draw_source_row(code.part(labels_width, 0, code.width() - labels_width, 1), format, index);
     } else {
-      line.put(0, 0, format.costs(index) + format.timing(index), heat);
-      if (annotation_->likely_cause(index)) line.put(rule - 1, 0, "▴", heat);
+      line.put(line.put(0, 0, format.charged_costs(index), heat), 0,
+               format.costs(index) + format.timing(index),
+               annotation_->is_charged ? style::faint : heat);
+      if (shows_hint(index)) line.put(rule - 1, 0, "▴", heat);
       if (marked && annotation_->source->is_under(index, *marked)) {
         line.put(rule, 0, "█", style::accent);
       }
@@ -94,6 +99,10 @@ void AssemblyPane::draw_instruction(const Canvas& code, const text::ListingForma
   code.put(std::max(x + 2, remark_column), 0, remark_on(index), style::faint);
 }
 
+bool AssemblyPane::shows_hint(InstructionIndex index) const {
+  return !annotation_->is_charged && annotation_->likely_cause(index);
+}
+
 std::string AssemblyPane::remark_on(InstructionIndex index) const {
   const analysis::EventCosts& costs = annotation_->columns.front();
   const analysis::PercentType type = session_.style.percent_type;
@@ -106,7 +115,7 @@ std::string AssemblyPane::remark_on(InstructionIndex index) const {
     return fmt::format("with callees: {:.2f}% of total", costs.percent_of_total(cost.total, type));
   }
   const bool is_last = index + 1 == costs.instructions.size();
-  return !is_last && annotation_->likely_cause(index + 1) ? "◂ likely cause" : "";
+  return !is_last && shows_hint(index + 1) ? "◂ likely cause" : "";
 }
 
 void AssemblyPane::draw_source_row(const Canvas& code, const text::ListingFormat& format,

@@ -35,6 +35,7 @@ class AssemblyPane final : public CodePane {
                         analysis::InstructionIndex index, Style heat) const;
   void draw_source_row(const Canvas& code, const text::ListingFormat& format,
                        analysis::InstructionIndex index) const;
+  bool shows_hint(analysis::InstructionIndex index) const;
   std::string remark_on(analysis::InstructionIndex index) const;
   void draw_jump_arrow(const Canvas& gutter, ListCursor::Window window) const;
 

@@ -9,6 +9,7 @@
 #include "text/hot_spot_cells.h"
 #include "text/no_rows_text.h"
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 
 namespace hotline::tui {
 
@@ -18,10 +19,15 @@ Browser::Browser(Application& application, BrowserSetup setup)
       list_(application, setup_.columns, setup_.verbose),
       errand_(application) {
   bind_keys();
+  publish_attribution(application, setup_.query.attribution);
   ask();
 }
 
-void Browser::update() { list_.show(application().latest<profile::Snapshot>()); }
+void Browser::update() {
+  const analysis::Attribution attribution = attribution_in(application());
+  if (std::exchange(setup_.query.attribution, attribution) != attribution) ask();
+  list_.show(application().latest<profile::Snapshot>());
+}
 
 // Every key of this view is about rows, so none does anything before there are some.
 bool Browser::handle(Key key) { return list_.outline() && View::handle(key); }
@@ -94,8 +100,16 @@ Line Browser::filter_line() const {
   if (spots.query.least_percent > 0) {
     phrases.push_back(fmt::format("at least {}%", spots.query.least_percent));
   }
-  if (phrases.empty()) return {};
-  Line line{{"Filter: ", style::faint}, {fmt::to_string(fmt::join(phrases, ", ")), style::key}};
+  Line line;
+  for (const std::string& phrase : describe(spots.query.attribution)) {
+    line.push_back({"[" + phrase + "] ", style::key});
+  }
+  if (spots.query.attribution.own_code && !spots.query.calls) {
+    line.push_back({"calls into libraries need stacks: take them with -g  ", style::faint});
+  }
+  if (phrases.empty()) return line;
+  line.push_back({"Filter: ", style::faint});
+  line.push_back({fmt::to_string(fmt::join(phrases, ", ")), style::key});
   if (spots.query.relative) {
     line.push_back({"  shares are of these samples", style::faint});
   } else if (spots.admitted != spots.whole) {

@@ -28,10 +28,11 @@ struct Grouping {
 
 std::vector<Grouping> usual_groupings() {
   return {
-      {'f', "Function", {Field::dso, Field::symbol}},
-      {'n', "Command and function", {Field::comm, Field::dso, Field::symbol}},
-      {'r', "Thread and function", {Field::tid, Field::dso, Field::symbol}},
-      {'l', "Source line", {Field::srcline, Field::symbol}},
+      {'f', "Function", {Field::dso, Field::function}},
+      {'y', "Symbol, as in perf", {Field::dso, Field::symbol}},
+      {'n', "Command and function", {Field::comm, Field::dso, Field::function}},
+      {'r', "Thread and function", {Field::tid, Field::dso, Field::function}},
+      {'l', "Source line", {Field::srcline, Field::function}},
       {'s', "Source file", {Field::srcfile}},
       {'d', "Shared object", {Field::dso}},
       {'c', "Command", {Field::comm}},
@@ -114,13 +115,19 @@ void Browser::show_whole_name() {
   if (!line) return;
   std::vector<std::pair<std::string_view, std::string>> facts;
   for (const Field key : std::span(list_.outline()->spots->query.keys).first(line->row->keys)) {
-    if (!line->call && key != Field::symbol) {
+    if (!line->call && !names_function(key)) {
       facts.emplace_back(heading_of(key), cell_text(*line->row, key));
     }
   }
   if (const std::optional<analysis::NamedFrame> code = list_.selection().code) {
-    facts.emplace_back("Function", code->label());
-    if (code->symbol) facts.emplace_back("Linkage name", code->symbol->linkage_name);
+    facts.emplace_back("Function", code->readable_label());
+    if (code->shown().identity() != nullptr) {
+      facts.emplace_back("Linkage name", code->shown().linkage_name());
+    }
+    if (code->symbol != nullptr && code->source != nullptr &&
+        code->module->name_of(*code->symbol) != code->source->name) {
+      facts.emplace_back("Compiled into", code->module->name_of(*code->symbol));
+    }
     facts.emplace_back("Path", code->module->path());
     if (!code->file.empty()) {
       facts.emplace_back("Source", fmt::format("{}:{}", code->file, code->line));

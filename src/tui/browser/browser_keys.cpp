@@ -1,4 +1,5 @@
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 #include "tui/browser/browser.h"
 
 namespace hotline::tui {
@@ -20,6 +21,8 @@ void Browser::bind_keys() {
   for (const BrowserAction& action : setup_.actions) {
     bind(action.keys, action.help, [this, &action] { action.run(list_.selection()); }, action.hint);
   }
+  bind(own_code_binding(application()));
+  bind(as_sampled_binding(application()));
   bind_filters();
   bind({'w'}, "Show the whole name, object and source line", [this] { show_whole_name(); });
   bind({'P'}, "Write the list to hotline.hist.N", [this] { dump(); });
@@ -61,7 +64,7 @@ void Browser::bind_filters() {
   bind({'t'}, "Zoom into the thread, or out again",
        [this, thread_keys] { toggle_zoom(ZoomKind::thread, thread_keys); });
   bind({'d'}, "Zoom into the shared object, or out again",
-       [this] { toggle_zoom(ZoomKind::object, {Field::dso, Field::symbol}); });
+       [this] { toggle_zoom(ZoomKind::object, {Field::dso, Field::symbol, Field::function}); });
   bind({'k'}, "Zoom into the kernel, or out again", kernel);
   bind({key::escape, key::left}, "Undo the last zoom or filter", undo);
   bind({'K'}, "Hide or show kernel code", toggle(setup_.query.filter.hide_kernel));

@@ -17,9 +17,9 @@ struct Selection {
   analysis::SharedHotSpots spots;
   // Unless the row stands for a thread, an object or a file, or the list is empty.
   std::optional<analysis::NamedFrame> code;
-  // The ELF function that holds that code, if it has one.
+  // Nothing unless an ELF function holds that code.
   std::optional<analysis::FunctionRef> function;
-  // Where in it, if the row is only a part of it: a line, or an inlined function.
+  // Where in it, if the row is a line.
   std::optional<ElfAddress> address;
 };
 

@@ -51,7 +51,7 @@ void Browser::toggle_zoom(ZoomKind kind, const analysis::Fields& keys) {
   const analysis::HotSpots& spots = *list_.outline()->spots;
   const auto row_keys = std::span(spots.query.keys).first(line->row->keys);
   if (const auto key = std::ranges::find_first_of(keys, row_keys); key != keys.end()) {
-    zoom_in(zoom_on(kind, *line->row, *key == Field::symbol ? Field::dso : *key));
+    zoom_in(zoom_on(kind, *line->row, names_function(*key) ? Field::dso : *key));
     return;
   }
   analysis::HotSpotQuery query = spots.query;
@@ -84,7 +84,7 @@ void Browser::zoom_into_row() {
   if (!line) return;
   const analysis::Fields& keys = list_.outline()->spots->query.keys;
   Zoom zoom{ZoomKind::row, filter_for_row({.keys = keys}, *line->row), {}, keys};
-  setup_.query.keys = {Field::dso, Field::symbol};
+  setup_.query.keys = {Field::dso, Field::function};
   setup_.query.order.clear();
   list_.hold(std::nullopt);
   zoom_in(std::move(zoom));

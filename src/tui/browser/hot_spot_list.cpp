@@ -11,10 +11,11 @@ using analysis::Field;
 
 analysis::HotSpotQuery without_debug_information(analysis::HotSpotQuery query) {
   if (std::erase_if(query.keys, [](Field key) { return key_of(key).needs_lines; }) > 0) {
-    if (!contains(query.keys, Field::symbol)) query.keys.push_back(Field::symbol);
+    if (std::ranges::none_of(query.keys, analysis::names_function))
+      query.keys.push_back(Field::symbol);
     query.order.clear();
   }
-  query.inlined = false;
+  query.inlined = query.attribution.own_code = false;
   if (query.calls) query.calls->key = analysis::FrameKey::function;
   return query;
 }
@@ -62,10 +63,11 @@ void HotSpotList::refresh() {
 
 // Debug information can take seconds to load. Until it has, show what symbols alone can tell.
 void HotSpotList::preview() {
-  const bool trees_need_it =
-      query_.calls && (query_.inlined || query_.calls->key != analysis::FrameKey::function);
-  if ((!query_.needs_lines() && !trees_need_it) || analysis::needs_lines(query_.filter.keys()))
+  const analysis::Fields filtered = query_.filter.keys();
+  if (!query_.naming().reads_any_lines() || analysis::needs_lines(filtered) ||
+      contains(filtered, Field::function)) {
     return;
+  }
   previewing_.run(
       [snapshot = snapshot_, query = without_debug_information(query_)] {
         return analysis::HotSpotFinder().find(snapshot, query);
@@ -141,12 +143,13 @@ Selection HotSpotList::selection() const {
   if (!line) return selection;
   const auto keys = std::span(outline_->spots->query.keys).first(line->row->keys);
   const bool is_line = !line->call && contains(keys, Field::srcline);
-  if (!line->call && !is_line && !contains(keys, Field::symbol)) return selection;
+  if (!line->call && !is_line && std::ranges::none_of(keys, analysis::names_function))
+    return selection;
 
   const analysis::NamedFrame& code = line->call ? *line->call->frame : line->row->place->code;
   selection.code = code;
   selection.function = analysis::function_of(code);
-  if (selection.function && (is_line || code.inlined)) {
+  if (selection.function && is_line) {
     selection.address = code.module->address_of(code.frame.code_offset());
   }
   return selection;

@@ -81,7 +81,8 @@ int ListPainter::need_of(Field field, std::span<const OutlineLine> lines) const 
   for (const OutlineLine& line : lines) {
     if (line.call) continue;
     if (is_key(field)) {
-      need = std::max(need, width_of(cell_text(*line.row, field, verbose_)));
+      const Line cell = key_cell(*line.row, field, unlimited_width);
+      need = std::max(need, width_of(cell));
       continue;
     }
     for (int event = 0; event < events; ++event) {
@@ -105,7 +106,7 @@ void ListPainter::squeeze() {
   constexpr int narrowest = 4;
   const auto spare = [](const Column& column) {
     if (!is_key(column.field) || column.width <= narrowest) return 0;
-    return column.width * (column.field == Field::symbol ? 2 : 5);
+    return column.width * (names_function(column.field) ? 2 : 5);
   };
   for (Column& column : columns_) column.width = std::min(column.width, width_);
   for (int excess = total_width() - width_; excess > 0; --excess) {
@@ -198,15 +199,17 @@ Line ListPainter::measure_cell(const analysis::HotSpot& row, Field measure, size
 
 Line ListPainter::key_cell(const analysis::HotSpot& row, Field key, int width) const {
   const std::string cell = cell_text(row, key, verbose_);
-  if (key != Field::symbol) {
+  if (!names_function(key)) {
     const bool is_context = key == Field::dso && spots_.query.keys.back() != Field::dso;
     return {{elide(cell.empty() ? "[unknown]" : cell, width),
              is_context || cell.empty() ? style::faint : style::normal}};
   }
   const std::string function = label_of(key_of(key), row.source());
   const std::string lead = elide(cell.substr(0, cell.size() - function.size()), width);
-  return {{lead, style_of_mode(row.place->code.frame.mode)},
-          {text::folded_name(function, std::max(width - width_of(lead), 0))}};
+  const analysis::NamedFrame& code = row.place->code;
+  return {{lead, style_of_mode(code.frame.mode)},
+          {text::folded_name(code.is_unnamed() ? code.readable_label() : function,
+                             std::max(width - width_of(lead), 0))}};
 }
 
 Line ListPainter::paint_call(const OutlineLine& line) const {
@@ -220,7 +223,10 @@ Line ListPainter::paint_call(const OutlineLine& line) const {
   const int room = std::max(width_ - width_of(text), 0);
   Style look = frame.frame.mode == records::CpuMode::user ? style::normal : style::kernel;
   look.dim = frame.inlined;
-  text.push_back({text::folded_name(label_of(frame, calls.key), room), look});
+  text.push_back(
+      {text::folded_name(frame.is_unnamed() ? frame.readable_label() : label_of(frame, calls.key),
+                         room),
+       look});
   return text;
 }
 

@@ -6,8 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "analysis/calls/call_graph.h"
-#include "analysis/filter.h"
+#include "analysis/hot_spots.h"
 #include "tui/key.h"
 
 namespace hotline::tui {
@@ -15,28 +14,29 @@ namespace hotline::tui {
 // The call graph of one snapshot, with each function as a row.
 struct FunctionCalls {
   profile::SharedSnapshot snapshot;
+  analysis::Attribution attribution;
   analysis::CallGraph graph;
 };
 
 // Makes the call graphs that the flame graph and the callers view show: one event's stacks, in the
-// threads that the browser was zoomed into. Any thread but the screen's may call build().
+// threads that the browser was zoomed into, with functions as its list has them. Any thread but the
+// screen's may call build().
 class CallSource {
  public:
-  CallSource(records::EventIndex event, analysis::Filter filter, bool inlined)
-      : event_(event), filter_(std::move(filter)), inlined_(inlined) {}
+  explicit CallSource(analysis::HotSpotQuery list) : list_(std::move(list)) {}
 
   // Each snapshot must be of the same run.
-  std::shared_ptr<const FunctionCalls> build(const profile::SharedSnapshot& snapshot);
+  std::shared_ptr<const FunctionCalls> build(const profile::SharedSnapshot& snapshot,
+                                             analysis::Attribution attribution);
 
-  // For a title: the event, and any thread that it is limited to.
-  std::string describe(const profile::Snapshot& snapshot) const;
+  // For a title: the event, any thread that it is limited to, and how samples are counted.
+  std::string describe(const FunctionCalls& calls) const;
 
  private:
-  const records::EventIndex event_;
-  const analysis::Filter filter_;
-  const bool inlined_;
+  const analysis::HotSpotQuery list_;
 
   std::mutex mutex_;
+  analysis::Attributor attributor_;
   std::optional<analysis::FrameNames> names_;
   std::shared_ptr<const FunctionCalls> latest_;
 };

@@ -12,17 +12,13 @@ using Annotate = std::function<void(const Selection&)>;
 Selection selection_of_frame(analysis::SharedHotSpots spots, const analysis::NamedFrame& frame) {
   const std::optional<analysis::FunctionRef> function = analysis::function_of(frame);
   if (!function) throw Error("there is no known function there to annotate");
-  return {.spots = std::move(spots),
-          .code = frame,
-          .function = function,
-          .address =
-              frame.inlined ? frame.module->address_of(frame.frame.code_offset()) : std::nullopt};
+  return {.spots = std::move(spots), .code = frame, .function = function};
 }
 
 CallContext call_context_of(const Selection& selection, const Annotate& annotate) {
   const analysis::HotSpotQuery& query = selection.spots->query;
   if (!query.calls) throw Error("these samples have no stacks", "take them with -g");
-  return {std::make_shared<CallSource>(query.metrics.front(), query.filter, query.inlined),
+  return {std::make_shared<CallSource>(query),
           [spots = selection.spots, annotate](const analysis::NamedFrame& frame) {
             if (annotate) annotate(selection_of_frame(spots, frame));
           }};
@@ -33,7 +29,7 @@ CallContext call_context_of(const Selection& selection, const Annotate& annotate
 void add_call_views(Application& application, BrowserSetup& setup) {
   const auto open_callers = [&application, annotate = setup.annotate](const Selection& selection) {
     CallContext context = call_context_of(selection, annotate);
-    if (!selection.code) throw Error("this row is no function", "group by symbol, or expand it");
+    if (!selection.code) throw Error("this row is no function", "group by function, or expand it");
     application.open<CallersView>(std::move(context), *selection.code);
   };
   const auto open_flames = [&application, annotate = setup.annotate](const Selection& selection) {

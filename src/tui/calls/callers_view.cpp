@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 #include "tui/calls/flame_view.h"
 
 namespace hotline::tui {
@@ -35,18 +36,23 @@ CallersView::CallersView(Application& application, CallContext context,
   bind(
       {flame_key}, "Show it in the flame graph",
       [this, &application] { application.open<FlameView>(context_, selected()); }, "flame");
+  bind(own_code_binding(application));
+  bind(as_sampled_binding(application));
   bind_movement(cursor_);
 }
 
 void CallersView::update() {
   const profile::SharedSnapshot snapshot = application().latest<profile::Snapshot>();
   if (!snapshot) return;
-  work_.run([source = context_.source, snapshot] { return source->build(snapshot); },
-            [this](std::shared_ptr<const FunctionCalls> calls) {
-              calls_ = std::move(calls);
-              const Entry entry = entries_.empty() ? trail_.back() : entries_[cursor_.index()];
-              relist(entry.role, entry.frame);
-            });
+  work_.run(
+      [source = context_.source, snapshot, attribution = attribution_in(application())] {
+        return source->build(snapshot, attribution);
+      },
+      [this](std::shared_ptr<const FunctionCalls> calls) {
+        calls_ = std::move(calls);
+        const Entry entry = entries_.empty() ? trail_.back() : entries_[cursor_.index()];
+        relist(entry.role, entry.frame);
+      });
 }
 
 void CallersView::list_entries() {
@@ -103,10 +109,10 @@ const analysis::NamedFrame& CallersView::selected() const {
 void CallersView::draw(const Canvas& canvas) {
   if (!calls_) return draw_title(canvas, name(), {}, "naming frames…");
   const double whole = std::max(calls_->graph.total().period, 1e-9);
-  draw_title(canvas, fitted_label(trail_.back().frame, canvas.width() / 2),
-             fmt::format("{:.2f}% with callees, {:.2f}% self; {}",
-                         100 * subject_.children.period / whole, 100 * subject_.self.period / whole,
-                         context_.source->describe(*calls_->snapshot)));
+  draw_title(
+      canvas, fitted_label(trail_.back().frame, canvas.width() / 2),
+      fmt::format("{:.2f}% with callees, {:.2f}% self; {}", 100 * subject_.children.period / whole,
+                  100 * subject_.self.period / whole, context_.source->describe(*calls_)));
   canvas.put(9, 2, "  Of all   Of this", style::heading);
   canvas.put(call_name_column, 2, "Function", style::heading);
   canvas.put(call_object_column(canvas), 2, "Object", style::heading);

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 #include "tui/calls/callers_view.h"
 #include "tui/calls/flame_painter.h"
 #include "tui/prompt.h"
@@ -66,6 +67,8 @@ void FlameView::bind_keys() {
   add(
       {'i'}, "Invert: sampled functions first, with their callers below", [this] { invert(); },
       "invert");
+  bind(own_code_binding(application()));
+  bind(as_sampled_binding(application()));
   add({'f'}, "Freeze or resume the graph", thaw_or_freeze);
   bind({key::escape}, "End the search, then the zoom, then go back", [this] {
     if (!sought_.empty()) return search("");
@@ -75,12 +78,17 @@ void FlameView::bind_keys() {
 
 void FlameView::update() {
   const profile::SharedSnapshot snapshot = application().latest<profile::Snapshot>();
-  if (snapshot && !frozen_) lay_out(snapshot);
+  if (snapshot && !frozen_) {
+    lay_out(snapshot);
+  } else if (flames_ && flames_->calls->attribution != attribution_in(application())) {
+    lay_out(flames_->calls->snapshot);
+  }
 }
 
 void FlameView::lay_out(profile::SharedSnapshot snapshot) {
-  const auto compute = [source = context_.source, snapshot = std::move(snapshot), order = order_] {
-    const auto calls = source->build(snapshot);
+  const auto compute = [source = context_.source, snapshot = std::move(snapshot), order = order_,
+                        attribution = attribution_in(application())] {
+    const auto calls = source->build(snapshot, attribution);
     FlameGraph complete(calls->graph.whole_tree(CallOrder::caller));
     if (order == CallOrder::caller) return Flames{calls, order, std::move(complete)};
     // Inverted stacks share little, so the tree would hold nearly every frame of every one.
@@ -92,7 +100,9 @@ void FlameView::lay_out(profile::SharedSnapshot snapshot) {
 }
 
 void FlameView::show(Flames flames) {
-  const bool comparable = flames_ && flames_->order == flames.order;
+  const bool is_recounted = flames_ && flames_->calls->attribution != flames.calls->attribution;
+  if (is_recounted && selected_ != FlameGraph::root) wanted_ = selected_frame();
+  const bool comparable = flames_ && flames_->order == flames.order && !is_recounted;
   zoom_ = comparable ? flames.graph.follow(flames_->graph.path_of(zoom_)) : FlameGraph::root;
   selected_ =
       comparable ? flames.graph.follow(flames_->graph.path_of(selected_)) : FlameGraph::root;
@@ -194,7 +204,7 @@ std::string FlameView::state() const {
 
 void FlameView::draw(const Canvas& canvas) {
   if (!flames_) return draw_title(canvas, name(), {}, "naming frames…");
-  draw_title(canvas, name(), context_.source->describe(*flames_->calls->snapshot), state());
+  draw_title(canvas, name(), context_.source->describe(*flames_->calls), state());
   const Canvas area = canvas.part(0, 1, canvas.width(), canvas.height() - 2);
   width_ = std::max(area.width(), 1);
   height_ = std::max(area.height(), 1);

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 #include "tui/prompt.h"
 
 namespace hotline::tui::diff {
@@ -58,10 +59,16 @@ void ChangeList::bind_keys() {
   bind({'c'}, "Include callees in each row, or not", [this] { change_children(); });
   bind({'n'}, "Hide or show the changes that are within noise", change_noise, "noise");
   bind({'/'}, "Show only rows whose names contain some text", [this] { ask_search(); }, "filter");
+  bind(as_sampled_binding(application()));
   bind({key::tab}, "Next event", [this] { change_event(1); });
   bind({key::back_tab}, "Previous event",
        [this] { change_event(setup_.comparison->events().size() - 1); });
   bind_movement(cursor_);
+}
+
+void ChangeList::update() {
+  const bool as_sampled = attribution_in(application()).as_sampled;
+  if (std::exchange(setup_.query.as_sampled, as_sampled) != as_sampled) compare();
 }
 
 void ChangeList::compare() {
@@ -148,6 +155,7 @@ std::string ChangeList::state() const {
   if (!sought_.empty()) parts.push_back("filter: " + sought_);
   if (hides_noise_) parts.emplace_back("noise hidden");
   if (setup_.query.children) parts.emplace_back("with callees");
+  if (setup_.query.as_sampled) parts.emplace_back("as sampled");
   if (setup_.query.by_share) parts.emplace_back("by share");
   return fmt::to_string(fmt::join(parts, "  "));
 }

@@ -26,6 +26,7 @@ class ChangeList final : public View {
  public:
   ChangeList(Application& application, Setup setup);
 
+  void update() override;
   void draw(const Canvas& canvas) override;
 
  private:

@@ -1,0 +1,65 @@
+#include "analysis/attribution/attribution.h"
+
+#include <algorithm>
+
+namespace hotline::analysis {
+namespace {
+
+using profile::StackId;
+
+// A stack with nothing of the user's on it keeps its innermost frame, so that every sample counts.
+profile::Snapshot with_own_frames_only(const profile::Snapshot& snapshot, FrameNames& names) {
+  names.prepare(snapshot);
+  profile::StackTree tree;
+  std::vector<StackId> kept(snapshot.stacks.size(), profile::empty_stack);
+  std::vector<bool> has_own_code(snapshot.stacks.size());
+  for (StackId id = profile::empty_stack + 1; id < kept.size(); ++id) {
+    const auto& [frame, caller] = snapshot.stacks[id];
+    const bool is_own =
+        std::ranges::any_of(names.numbered(names.number_at(id)), &NamedFrame::is_own);
+    const bool is_marker = snapshot.module_of(frame).kind() == binary::ModuleKind::marker;
+    kept[id] = is_own || is_marker ? tree.intern({frame, kept[caller]}) : kept[caller];
+    has_own_code[id] = is_own || has_own_code[caller];
+  }
+  const auto recount = [&](profile::Count count) {
+    count.stack = has_own_code[count.stack]
+                      ? kept[count.stack]
+                      : tree.intern({snapshot.leaf_of(count), kept[count.stack]});
+    return count;
+  };
+  profile::Snapshot own = snapshot;
+  std::ranges::transform(own.counts, own.counts.begin(), recount);
+  own.timeline = {};
+  own.timeline.append(snapshot.timeline, recount);
+  own.stacks = tree.nodes();
+  return own;
+}
+
+}  // namespace
+
+profile::SharedSnapshot Attributor::attribute(const profile::SharedSnapshot& sampled,
+                                              bool as_sampled, Naming naming, Reach reach) {
+  const binary::ModuleTable& modules = *sampled->modules;
+  const Question question{sampled, modules.names_version(), as_sampled, naming, reach};
+  if (question == last_question_) return last_answer_;
+  last_question_ = {};
+  last_answer_ = sampled;
+  if (!as_sampled && naming.reads_any_lines()) {
+    const auto has_line = [&](const profile::Frame& frame) {
+      const binary::Module& module = modules[frame.module];
+      const auto address =
+          naming.reads_lines_of(module) ? module.address_of(frame.offset) : std::nullopt;
+      return address && module.line_at(*address);
+    };
+    last_answer_ = charger_.charge(sampled, has_line, reach);
+  }
+  if (naming.own_code) {
+    if (!own_names_) own_names_.emplace(modules, Naming{.inlined = false, .as_written = true});
+    last_answer_ =
+        std::make_shared<profile::Snapshot>(with_own_frames_only(*last_answer_, *own_names_));
+  }
+  last_question_ = question;
+  return last_answer_;
+}
+
+}  // namespace hotline::analysis

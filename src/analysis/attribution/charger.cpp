@@ -1,0 +1,242 @@
+#include "analysis/attribution/charger.h"
+
+#include <algorithm>
+#include <cmath>
+#include <span>
+#include <tuple>
+
+#include "base/parallel.h"
+#include "records/event_stacks.h"
+
+namespace hotline::analysis {
+
+// An address at which samples of one timer landed.
+struct LandingSpot {
+  profile::Frame frame;
+  profile::MetricIndex metric = 0;
+  double samples = 0;
+  const binary::Symbol* function = nullptr;
+  std::vector<Cause> causes;  // Empty if the samples stay where they are.
+  std::vector<double> owed;   // To each cause, by the counts that have been dealt out so far.
+};
+
+namespace {
+
+using profile::Count;
+using profile::Frame;
+using profile::StackId;
+using profile::StackNode;
+
+constexpr u64 largest_charged_function = u64{16} << 20;
+constexpr u32 no_spot = ~u32{0};
+
+using Spots = std::span<LandingSpot*>;
+
+// The runs of neighbours that `key` does not tell apart.
+template <typename Key>
+std::vector<Spots> runs_of(Spots spots, const Key& key) {
+  std::vector<Spots> runs;
+  for (; !spots.empty(); spots = spots.subspan(runs.back().size())) {
+    const auto differs = [&](const LandingSpot* spot) { return key(*spot) != key(*spots.front()); };
+    runs.emplace_back(spots.begin(), std::ranges::find_if(spots, differs));
+  }
+  return runs;
+}
+
+auto timer_and_module(const LandingSpot& spot) { return std::pair(spot.metric, spot.frame.module); }
+
+std::shared_ptr<const isa::FlowGraph> decode_function(const binary::Module& module,
+                                                      const binary::Symbol& function) {
+  const Lookup<ByteBuffer> code =
+      module.read_code(function.start, std::min(function.size, largest_charged_function));
+  return std::make_shared<isa::FlowGraph>(module.architecture(), code ? Bytes(*code) : Bytes(),
+                                          function.start);
+}
+
+}  // namespace
+
+class Charger::Pass {
+ public:
+  Pass(Charger& charger, const profile::Snapshot& sampled) : charger_(charger), sampled_(sampled) {}
+
+  // False if no sample moves.
+  bool find_causes(const Choice& choice, Reach reach) {
+    collect_spots();
+    std::vector<LandingSpot*> chosen = choose_spots(choice);
+    decode(chosen);
+    for (const Spots module : runs_of(chosen, timer_and_module)) find_causes_in(module, reach);
+    return std::ranges::any_of(chosen,
+                               [](const LandingSpot* spot) { return !spot->causes.empty(); });
+  }
+
+  // The stacks of the sampled snapshot keep their ids.
+  profile::Snapshot recount() {
+    charged_ = sampled_;
+    charged_.counts.clear();
+    for (Count count : sampled_.counts) {
+      LandingSpot* spot = spot_to_move(count);
+      if (spot == nullptr) charged_.counts.push_back(count);
+      while (spot != nullptr && count.weight.samples > 0) {
+        charged_.counts.push_back(deal(*spot, count, true));
+      }
+    }
+    charged_.timeline = {};
+    charged_.timeline.append(sampled_.timeline, [this](Count count) {
+      LandingSpot* spot = spot_to_move(count);
+      return spot != nullptr ? deal(*spot, count, false) : count;
+    });
+    return std::move(charged_);
+  }
+
+ private:
+  void collect_spots() {
+    spot_by_stack_.resize(sampled_.metric_count());
+    for (profile::MetricIndex metric = 0; metric < spot_by_stack_.size(); ++metric) {
+      const records::Event* event = sampled_.metric(metric).event;
+      if (event != nullptr && event->is_clock()) {
+        spot_by_stack_[metric].resize(sampled_.stacks.size(), no_spot);
+      }
+    }
+    FlatMap<std::pair<profile::MetricIndex, Frame>, u32> numbers;
+    for (const Count& count : sampled_.counts) {
+      if (spot_by_stack_[count.metric].empty()) continue;
+      u32& number = spot_by_stack_[count.metric][count.stack];
+      if (number == no_spot) {
+        const Frame& leaf = sampled_.leaf_of(count);
+        number = numbers.try_emplace({count.metric, leaf}, spots_.size()).first->second;
+        if (number == spots_.size()) spots_.push_back({leaf, count.metric});
+      }
+      spots_[number].samples += count.weight.samples;
+    }
+  }
+
+  // In address order. The first look into a module loads it, so modules are taken side by side.
+  std::vector<LandingSpot*> choose_spots(const Choice& choice) {
+    std::vector<LandingSpot*> spots;
+    for (LandingSpot& spot : spots_) spots.push_back(&spot);
+    std::ranges::sort(spots, {}, [](const LandingSpot* spot) {
+      return std::tuple(timer_and_module(*spot), spot->frame.offset, spot->frame.mode);
+    });
+    const std::vector<Spots> modules = runs_of(spots, timer_and_module);
+    parallel_for(modules.size(), [&](size_t index, size_t /*worker*/) {
+      for (LandingSpot* spot : modules[index]) {
+        if (spot->frame.is_return || spot->samples <= 0 || !choice(spot->frame)) continue;
+        spot->function = sampled_.module_of(spot->frame).function_at_offset(spot->frame.offset);
+      }
+    });
+    std::erase_if(spots, [](const LandingSpot* spot) { return spot->function == nullptr; });
+    return spots;
+  }
+
+  // Functions that no longer have samples are forgotten.
+  void decode(Spots spots) {
+    const std::vector<Spots> functions = runs_of(spots, std::mem_fn(&LandingSpot::function));
+    std::vector<std::shared_ptr<const isa::FlowGraph>> flows(functions.size());
+    parallel_for(functions.size(), [&](size_t index, size_t /*worker*/) {
+      const LandingSpot& spot = *functions[index].front();
+      const auto known = charger_.decoded_.find(spot.function);
+      flows[index] = known != charger_.decoded_.end()
+                         ? known->second
+                         : decode_function(sampled_.module_of(spot.frame), *spot.function);
+    });
+    charger_.decoded_.clear();
+    for (size_t index = 0; index < flows.size(); ++index) {
+      charger_.decoded_[functions[index].front()->function] = flows[index];
+    }
+  }
+
+  void find_causes_in(Spots spots, Reach reach) const {
+    const binary::Module& module = sampled_.module_of(spots.front()->frame);
+    std::vector<Spots> runs = runs_of(spots, std::mem_fn(&LandingSpot::function));
+    std::ranges::stable_sort(runs, {}, [](Spots run) { return run.front()->function->start; });
+    const auto index_of = [&](const Landings& function, const LandingSpot* spot) {
+      return function.flow->starting_at(*module.address_of(spot->frame.offset));
+    };
+    std::vector<Landings> functions;
+    for (const Spots run : runs) {
+      const auto& flow = charger_.decoded_.at(run.front()->function);
+      Landings& function = functions.emplace_back(
+          Landings{run.front()->function, flow, std::vector<double>(flow->size())});
+      for (const LandingSpot* spot : run) {
+        if (const auto index = index_of(function, spot)) function.samples[*index] += spot->samples;
+      }
+    }
+    const CauseFinder finder(functions, reach);
+    parallel_for(runs.size(), [&](size_t number, size_t /*worker*/) {
+      for (LandingSpot* spot : runs[number]) {
+        const std::optional<size_t> index = index_of(functions[number], spot);
+        if (!index) continue;
+        spot->causes = finder.causes_of(functions[number], *index);
+        spot->samples = functions[number].samples[*index];
+        spot->owed.resize(spot->causes.size());
+      }
+    });
+  }
+
+  // Notes what each of the spot's causes is owed for the count.
+  LandingSpot* spot_to_move(const Count& count) {
+    const std::vector<u32>& numbers = spot_by_stack_[count.metric];
+    if (numbers.empty() || numbers[count.stack] == no_spot || count.weight.samples <= 0) return {};
+    LandingSpot& spot = spots_[numbers[count.stack]];
+    for (size_t index = 0; index < spot.causes.size(); ++index) {
+      spot.owed[index] += count.weight.samples * spot.causes[index].samples / spot.samples;
+    }
+    return spot.causes.empty() ? nullptr : &spot;
+  }
+
+  // Takes from `count` whole samples for the cause that is owed most. Most counts with stacks have
+  // one sample, so the shares come right only over all the counts of a spot.
+  Count deal(LandingSpot& spot, Count& count, bool may_split) {
+    const auto most = std::ranges::max_element(spot.owed);
+    const double samples = std::max(1.0, std::floor(*most));
+    Count part = count;
+    if (may_split && samples < count.weight.samples) {
+      part.weight = {samples, std::floor(count.weight.period * samples / count.weight.samples)};
+    }
+    count.weight.samples -= part.weight.samples;
+    count.weight.period -= part.weight.period;
+    *most -= part.weight.samples;
+    part.stack = intern(leaf_for(count, spot.causes[most - spot.owed.begin()]));
+    return part;
+  }
+
+  StackNode leaf_for(const Count& count, const Cause& cause) {
+    const auto [landing, caller] = sampled_.stacks[count.stack];
+    const binary::Module& module = sampled_.module_of(landing);
+    StackNode leaf{landing, caller};
+    leaf.frame.offset = module.offset_of(cause.address).value_or(landing.offset);
+    if (caller == profile::empty_stack || cause.link == Cause::Link::same_function) return leaf;
+    if (cause.link == Cause::Link::callee) {
+      Frame call = landing;
+      call.is_return = true;
+      return {leaf.frame, intern({call, caller})};
+    }
+    // At a function's start, a chain of frame pointers has yet to gain the direct caller.
+    if (!records::has_dwarf_stacks(*sampled_.metric(count.metric).event)) return leaf;
+    const StackNode& call = sampled_.stacks[caller];
+    const bool is_at_hand = call.frame.is_return && call.frame.module == landing.module;
+    return is_at_hand ? call : sampled_.stacks[count.stack];
+  }
+
+  StackId intern(const StackNode& node) {
+    const auto [known, is_new] = new_stacks_.try_emplace(node, charged_.stacks.size());
+    if (is_new) charged_.stacks.push_back(node);
+    return known->second;
+  }
+
+  Charger& charger_;
+  const profile::Snapshot& sampled_;
+  std::vector<LandingSpot> spots_;
+  std::vector<std::vector<u32>> spot_by_stack_;  // For each metric. Empty unless it is a timer.
+  profile::Snapshot charged_;
+  FlatMap<StackNode, StackId> new_stacks_;
+};
+
+profile::SharedSnapshot Charger::charge(const profile::SharedSnapshot& snapshot,
+                                        const Choice& choice, Reach reach) {
+  Pass pass(*this, *snapshot);
+  if (!pass.find_causes(choice, reach)) return snapshot;
+  return std::make_shared<profile::Snapshot>(pass.recount());
+}
+
+}  // namespace hotline::analysis
