@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "unwind/calls.h"
+
 namespace hotline::unwind {
 namespace {
 
@@ -50,6 +52,7 @@ class ReturnPaths::Search {
       const std::optional<x86::Step> step = decode(next);
       if (!step || step->stack_use >= x86::StackUse::trap) return;
       if (step->stack_use == x86::StackUse::ret) return take(path);
+      if (is_dead_end(*step)) return;
       if (function_ == nullptr && step->transfer != x86::Transfer::none) {
         if (const auto ending = known_.endings_.find(next.value); ending != known_.endings_.end()) {
           path.end_with(*ending->second);
@@ -73,6 +76,12 @@ class ReturnPaths::Search {
       }
       if (function_ != nullptr && next == function_->start + function_->size) path.leave_function();
     }
+  }
+
+  // With no bounds to go by, the path would run on into another function, such as its cold part.
+  bool is_dead_end(const x86::Step& step) {
+    return function_ == nullptr && step.transfer == x86::Transfer::call && step.destination &&
+           known_.noreturn_.contains(*step.destination);
   }
 
   // False if the path need not be followed from here.
@@ -136,6 +145,10 @@ class ReturnPaths::Search {
 
 std::optional<Rule> ReturnPaths::rule_at(ElfAddress next, bool is_return,
                                          const binary::Symbol* function) {
+  if (is_return && function == nullptr) {
+    const std::optional<ElfAddress> callee = call_before(file_, next).target;
+    if (callee && noreturn_.contains(*callee)) return std::nullopt;
+  }
   CodePath start(is_return);
   if (function == nullptr || !function->contains(next)) start.leave_function();
   return Search(*this, function).run(next, std::move(start));

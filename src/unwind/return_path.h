@@ -7,6 +7,7 @@
 #include "binary/elf_file.h"
 #include "binary/module.h"
 #include "unwind/code_path.h"
+#include "unwind/noreturn.h"
 
 namespace hotline::unwind {
 
@@ -15,7 +16,7 @@ namespace hotline::unwind {
 // For one thread at a time.
 class ReturnPaths {
  public:
-  explicit ReturnPaths(const binary::ElfFile& file) : file_(file) {}
+  explicit ReturnPaths(const binary::ElfFile& file) : file_(file), noreturn_(file) {}
 
   // Nothing if no way leads from `next` to a `ret`, or if the ways disagree. `function` is null if
   // its bounds are not known.
@@ -25,6 +26,7 @@ class ReturnPaths {
   class Search;
 
   const binary::ElfFile& file_;
+  NoreturnFunctions noreturn_;
   // How the way ends from each branch or call that a search has passed. In a large stripped
   // program, most searches soon meet one.
   FlatMap<u64, const SymbolicRegisters*> endings_;

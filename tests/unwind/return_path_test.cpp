@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "base/string_tools.h"
+#include "support/objdump.h"
 #include "support/programs.h"
 #include "support/requirements.h"
 #include "unwind/call_frame_table.h"
@@ -12,13 +12,10 @@ namespace hotline::test::return_path_test {
 using unwind::Rule;
 
 std::vector<ElfAddress> instructions_of(const std::string& path) {
-  const std::string listing =
-      output_of({"objdump", "-d", "--no-show-raw-insn", "--section=.text", path});
   std::vector<ElfAddress> addresses;
-  for (std::string_view line : split(listing, '\n')) {
-    const bool is_padding = line.find("nop") != std::string_view::npos || line.ends_with("%ax,%ax");
-    const std::optional<u64> address = parse_hex(line.substr(0, line.find(":\t")));
-    if (address && !is_padding) addresses.emplace_back(*address);
+  for (const auto& [address, text] : objdump_lines({"objdump", "-d", "--section=.text", path})) {
+    const bool is_padding = text.find("nop") != std::string::npos || text.ends_with("%ax,%ax");
+    if (!is_padding) addresses.emplace_back(address);
   }
   return addresses;
 }
@@ -57,6 +54,12 @@ TEST(ReturnPaths, AgreeWithTheCfiOfClangsCode) {
   expect_rules_to_match_cfi(
       build_program("../../bench/workloads/templates.cpp",
                     {"clang++-19", {"-std=c++20", "-O2", "-shared", "-fPIC"}}));
+}
+
+// It lays the cold parts of all functions end to end, and most end in a call that never returns.
+TEST(ReturnPaths, AgreeWithTheCfiOfGccsCode) {
+  expect_rules_to_match_cfi(build_program("../../bench/workloads/templates.cpp",
+                                          {"g++-12", {"-std=c++20", "-O2", "-shared", "-fPIC"}}));
 }
 
 TEST(ReturnPaths, AgreeWithTheCfiOfZlib) {
