@@ -55,7 +55,7 @@ def run(bench: Bench) -> None:
         output_of([*build, program])
         output_of([*build, cheap, "-DCHEAP"])
         cells = [f"{100 * (1 - seconds_of(cheap) / seconds_of(program)):.0f}%"]
-        output_of([bench.hotline, "record", "-q", "-N", "-e", "cpu-clock", "-o", recording, program])
+        output_of([bench.hotline, "record", "-N", "-e", "cpu-clock", "-o", recording, program])
         planted = planted_line(source)
         for name, tool in zip(firsts, [bench.hotline, perf.path]):
             answer = answer_of(tool, recording, planted)

@@ -157,22 +157,31 @@ class AnnotateCommand final : public Command {
     }
     const EventSets sets = annotator.column_sets(*snapshot->run);
     if (symbol_.empty()) return all_by_heat(*snapshot, sets);
-    // All of an inlined function's samples may have landed just after it.
-    return named_function(annotation_.as_sampled ? *snapshot : *annotator.charged(snapshot, false),
-                          sets);
+    const auto charged = [&] {
+      return annotation_.as_sampled ? snapshot : annotator.charged(snapshot, false);
+    };
+    return for_sampled_events(
+        *snapshot, sets,
+        analysis::find_function(*snapshot, symbol_, filter_.values_of(analysis::Field::dso),
+                                charged));
   }
 
-  Requests named_function(const profile::Snapshot& snapshot, const EventSets& sets) const {
-    const analysis::FunctionRef function =
-        analysis::find_function(snapshot, symbol_, filter_.values_of(analysis::Field::dso));
+  // perf's listings show only where samples landed.
+  analysis::AnnotationRequest request_for(analysis::FunctionRef function,
+                                          records::EventIndex event) const {
+    const bool shows_charges = line_summary_ || layout_ == ListingLayout::json || function.written;
+    return {function, event, filter_, annotation_.as_sampled || !shows_charges};
+  }
+
+  Requests for_sampled_events(const profile::Snapshot& snapshot, const EventSets& sets,
+                              analysis::FunctionRef function) const {
     Requests requests;
     for (const std::vector<records::EventIndex>& events : sets) {
       if (analysis::is_sampled(snapshot, function, events)) {
-        requests.push_back({function, events.front(), filter_, annotation_.as_sampled});
+        requests.push_back(request_for(function, events.front()));
       }
     }
-    if (requests.empty())
-      requests.push_back({function, sets.front().front(), filter_, annotation_.as_sampled});
+    if (requests.empty()) requests.push_back(request_for(function, sets.front().front()));
     return requests;
   }
 
@@ -181,8 +190,7 @@ class AnnotateCommand final : public Command {
     for (const std::vector<records::EventIndex>& events : sets) {
       for (const auto& [function, percent] :
            analysis::functions_by_heat(snapshot, events, filter_)) {
-        if (percent >= percent_limit_)
-          requests.push_back({function, events.front(), filter_, annotation_.as_sampled});
+        if (percent >= percent_limit_) requests.push_back(request_for(function, events.front()));
       }
     }
     if (!requests.empty()) return requests;

@@ -37,13 +37,15 @@ FlowGraph::FlowGraph(Architecture architecture, Bytes code, ElfAddress start) {
     if (const auto to = starting_at(*operation.target())) jumps_.emplace_back(*to, from);
   }
   std::ranges::sort(jumps_);
+  entries_.resize(size());
+  for (const auto& [to, from] : jumps_) entries_[to] = by_jump;
 
   // The padding after a jump or a return never runs, so nothing falls out of it.
   bool falls = false;
   for (size_t index = 0; index < size(); ++index) {
-    entered_from_above_.push_back(falls);
+    if (falls) entries_[index] |= from_above;
     const Operation& operation = operations_[index];
-    const bool is_dead = operation.is_padding && index != 0 && !falls && !is_jumped_to(index);
+    const bool is_dead = operation.is_padding && is_switch_case(index);
     falls = !is_dead && !operation.is_trap && operation.flow != Flow::jump &&
             operation.flow != Flow::ret;
   }
@@ -62,13 +64,9 @@ std::optional<size_t> FlowGraph::ending_at(ElfAddress address) const {
   return found - operations_.begin();
 }
 
-bool FlowGraph::is_jumped_to(size_t index) const {
-  return std::ranges::binary_search(jumps_, index, {}, &Jump::first);
-}
-
 std::vector<size_t> FlowGraph::predecessors(size_t index) const {
   std::vector<size_t> found;
-  if (entered_from_above_[index]) found.push_back(index - 1);
+  if ((entries_[index] & from_above) != 0) found.push_back(index - 1);
   for (const auto& [to, from] : std::ranges::equal_range(jumps_, index, {}, &Jump::first)) {
     found.push_back(from);
   }
@@ -76,14 +74,8 @@ std::vector<size_t> FlowGraph::predecessors(size_t index) const {
   return found;
 }
 
-std::vector<size_t> FlowGraph::ways_in(size_t index) const {
-  std::vector<size_t> found = predecessors(index);
-  return found.empty() && index != 0 ? indirect_jumps_ : found;
-}
-
 bool FlowGraph::continues_block(size_t index) const {
-  return entered_from_above_[index] && operations_[index - 1].flow == Flow::onward &&
-         !is_jumped_to(index);
+  return entries_[index] == from_above && operations_[index - 1].flow == Flow::onward;
 }
 
 size_t FlowGraph::awaited(size_t index) const {

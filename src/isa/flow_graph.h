@@ -25,8 +25,9 @@ class FlowGraph {
 
   // Those that can run just before this one, in address order. Indirect jumps are not seen.
   std::vector<size_t> predecessors(size_t index) const;
-  // The same, but what no direct jump leads to is taken for a case of a switch.
-  std::vector<size_t> ways_in(size_t index) const;
+  // One that has none is taken for a case of a switch, to which any indirect jump may lead.
+  bool is_switch_case(size_t index) const { return index != 0 && entries_[index] == 0; }
+  const std::vector<size_t>& indirect_jumps() const { return indirect_jumps_; }
   const std::vector<size_t>& returns() const { return returns_; }
   // It can be reached only from the one before it, which is no jump or call.
   bool continues_block(size_t index) const;
@@ -36,10 +37,10 @@ class FlowGraph {
   size_t awaited(size_t index) const;
 
  private:
-  bool is_jumped_to(size_t index) const;
+  enum Entry : u8 { from_above = 1, by_jump = 2 };
 
   std::vector<Operation> operations_;
-  std::vector<bool> entered_from_above_;
+  std::vector<u8> entries_;                 // For each instruction, its Entry bits.
   std::vector<std::pair<u32, u32>> jumps_;  // (to, from), sorted.
   std::vector<size_t> indirect_jumps_;
   std::vector<size_t> returns_;

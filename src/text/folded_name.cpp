@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "base/printable.h"
+#include "base/string_tools.h"
 
 namespace hotline::text {
 namespace {
@@ -94,6 +97,11 @@ std::string folded_name(std::string_view name, size_t width) {
   const std::string qualifiers = fold_brackets(whole.substr(start), 1);
   if (!fits_in(qualifiers, width / 2)) return fold_to_width(whole, width);
   return fold_to_width(whole.substr(0, start), width - display_width(qualifiers)) + qualifiers;
+}
+
+std::string readable_name(std::string_view name, std::string_view object) {
+  const std::optional<u64> address = name.starts_with("0x0") ? parse_hex(name) : std::nullopt;
+  return address ? fmt::format("{}+{:#x}", object, *address) : std::string(name);
 }
 
 }  // namespace hotline::text

@@ -14,4 +14,8 @@ namespace hotline::text {
 //   std::vector<std::pair<int, int>>::push_back  →  std::vector<…>::push_back  →  …::push_back
 std::string folded_name(std::string_view name, size_t width);
 
+// A function that has no name is called "0x0000000000001a2b", as in perf. This makes that
+// "libfoo.so+0x1a2b", and leaves any other name as it is.
+std::string readable_name(std::string_view name, std::string_view object);
+
 }  // namespace hotline::text

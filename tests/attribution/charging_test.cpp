@@ -33,6 +33,12 @@ TEST(Charging, ADivisionTakesTheSamplesOfWhatRetiredWithIt) {
                           {program.line("after multiplication"), 10}}));
 }
 
+TEST(Charging, ADivisionThatIsInterruptedKeepsItsSamples) {
+  MarkedProgram program = x86_landings();
+  program.add("division", 500);
+  EXPECT_GT(program.rows("srcline")[program.line("division")], 490);
+}
+
 TEST(Charging, MovesOnlyTheSamplesOfTimers) {
   for (const char* event : {"cycles", "cycles:ppp", "page-faults"}) {
     MarkedProgram program = x86_landings(event);

@@ -58,7 +58,8 @@ void expect_flow_graph_to_agree(Architecture architecture, Bytes code,
     }
     ASSERT_EQ(graph[index].flow, theirs.flow) << theirs.mnemonic;
     ASSERT_EQ(graph[index].target(), theirs.target) << theirs.mnemonic;
-    if (theirs.mnemonic.find("div") != std::string::npos || theirs.mnemonic == "dmb") {
+    if (theirs.mnemonic.find("div") != std::string::npos || theirs.mnemonic == "dmb" ||
+        theirs.mnemonic.starts_with("lock")) {
       ASSERT_EQ(graph[index].latency, Latency::slow) << theirs.mnemonic << theirs.operands;
     }
   }

@@ -21,17 +21,21 @@ Annotation Annotator::annotate(const profile::SharedSnapshot& sampled,
                                const AnnotationRequest& request, WithSource with_source) {
   const profile::Snapshot& snapshot = *sampled;
   const binary::Module& module = (*snapshot.modules)[request.function.module];
-  const profile::SharedSnapshot counted =
-      request.as_sampled ? sampled : charged(sampled, module.is_in_kernel());
-  const std::shared_ptr<Remembered> known = recall(counted, request.function);
+  const auto attribute = [&] {
+    return request.as_sampled ? sampled : charged(sampled, module.is_in_kernel());
+  };
+  const std::shared_ptr<Remembered> known = recall(module, request.function, attribute);
   const auto list = [&]() -> const CodeListing& {
     return known->listing.get([&] { return list_with_distinct_names(snapshot, *known); });
   };
-  if (with_source == WithSource::yes && known->source.peek() == nullptr) {
-    // The first look-up inflates DWARF, and the first listing loads LLVM: they can overlap.
-    const std::array<std::function<void()>, 2> starts{
-        list, [&] { module.source_at(request.function.symbol->start); }};
-    parallel_for(starts.size(), [&](size_t index, size_t /*worker*/) { starts[index](); });
+  // The first listing loads LLVM, and the first look-up inflates DWARF: they can overlap.
+  profile::SharedSnapshot counted;
+  const bool loads_source = with_source == WithSource::yes && known->source.peek() == nullptr;
+  const std::array<std::function<void()>, 3> starts{
+      list, [&] { counted = attribute(); },
+      [&] { module.source_at(request.function.symbol->start); }};
+  parallel_for(loads_source ? 3 : 2, [&](size_t index, size_t /*worker*/) { starts[index](); });
+  if (loads_source) {
     const auto find_source = [&](const binary::SourceFrame& frame) {
       return source_file(module, frame);
     };
@@ -110,7 +114,6 @@ std::vector<records::EventIndex> Annotator::shown_with(const records::RunDescrip
 
 std::vector<const binary::Symbol*> Annotator::hosts_of(const profile::SharedSnapshot& snapshot,
                                                        FunctionRef function) {
-  if (function.written == nullptr) return {function.symbol};
   const std::lock_guard lock(hosts_mutex_);
   Hosts& hosts = hosts_[function.module];
   if (hosts.indexed.lock() != snapshot) hosts.index.update(*snapshot, function.module);
@@ -118,15 +121,17 @@ std::vector<const binary::Symbol*> Annotator::hosts_of(const profile::SharedSnap
   return hosts.index.hosts_of(function);
 }
 
-std::shared_ptr<Annotator::Remembered> Annotator::recall(const profile::SharedSnapshot& snapshot,
-                                                         FunctionRef function) {
+std::shared_ptr<Annotator::Remembered> Annotator::recall(
+    const binary::Module& module, FunctionRef function,
+    const std::function<profile::SharedSnapshot()>& counted) {
   constexpr size_t most_remembered = 32;
-  const std::vector<const binary::Symbol*> hosts = hosts_of(snapshot, function);
-  if (function.written != nullptr && hosts.size() == 1) {
-    const auto* compiled = source_of_symbol((*snapshot->modules)[function.module], *hosts.front());
-    if (compiled != nullptr && is_same_function(*compiled, *function.written))
-      function.written = {};
+  const auto* compiled = function.written ? source_of_symbol(module, *function.symbol) : nullptr;
+  const bool is_its_symbol = compiled != nullptr && is_same_function(*compiled, *function.written);
+  std::vector<const binary::Symbol*> hosts{function.symbol};
+  if (function.written != nullptr && !(is_its_symbol && is_only_copy(*function.symbol))) {
+    hosts = hosts_of(counted(), function);
   }
+  if (is_its_symbol && hosts.size() == 1) function.written = nullptr;
   const std::lock_guard lock(mutex_);
   const auto found = std::ranges::find_if(recent_, [&](const auto& known) {
     return known->function == function && known->hosts == hosts;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <functional>
 #include <list>
 #include <map>
 #include <memory>
@@ -68,7 +69,8 @@ class Annotator {
   };
 
   CodeListing list_with_distinct_names(const profile::Snapshot& snapshot, const Remembered& known);
-  std::shared_ptr<Remembered> recall(const profile::SharedSnapshot& snapshot, FunctionRef function);
+  std::shared_ptr<Remembered> recall(const binary::Module& module, FunctionRef function,
+                                     const std::function<profile::SharedSnapshot()>& counted);
   std::vector<const binary::Symbol*> hosts_of(const profile::SharedSnapshot& snapshot,
                                               FunctionRef function);
   std::shared_ptr<const SourceFile> source_file(const binary::Module& module,

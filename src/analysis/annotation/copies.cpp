@@ -30,6 +30,11 @@ const binary::SourceFunction* source_of_symbol(const binary::Module& module,
   return levels.empty() ? nullptr : levels.back().source;
 }
 
+bool is_only_copy(const binary::Symbol& function) {
+  constexpr u64 largest_inlined_twice = 8 << 10;
+  return function.size > largest_inlined_twice;
+}
+
 bool is_in_function(const binary::Module& module, FunctionRef function, ElfAddress address) {
   if (function.written == nullptr) return function.symbol->contains(address);
   return level_of(*function.written, module.source_at(address)).has_value();

@@ -24,6 +24,10 @@ std::optional<size_t> level_of(const binary::SourceFunction& function,
 const binary::SourceFunction* source_of_symbol(const binary::Module& module,
                                                const binary::Symbol& symbol);
 
+// A compiler inlines a large function only where it has one caller, and then keeps no other copy.
+// So this one is all there is of its function, and no debug information need be read to know.
+bool is_only_copy(const binary::Symbol& function);
+
 bool is_in_function(const binary::Module& module, FunctionRef function, ElfAddress address);
 
 // Finds the hosts of one module's functions, among those that are on any stack.

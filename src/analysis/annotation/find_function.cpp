@@ -82,8 +82,8 @@ bool is_short_for(std::string_view name, std::string_view sought) {
 class FunctionSearch {
  public:
   FunctionSearch(const profile::Snapshot& snapshot, SoughtFunction sought,
-                 const std::vector<std::string>& objects)
-      : snapshot_(snapshot), sought_(sought), objects_(objects) {}
+                 const std::vector<std::string>& objects, const ChargedSamples& charged)
+      : snapshot_(snapshot), charged_(charged), sought_(sought), objects_(objects) {}
 
   std::vector<FunctionRef> run() {
     // The kernel is last, since reading its names takes as long as all the rest of annotating.
@@ -92,7 +92,8 @@ class FunctionSearch {
         const profile::Frame& leaf = snapshot_.leaf_of(count);
         if ((leaf.mode == records::CpuMode::user) == user) consider(leaf);
       }
-      if (user) consider_inlined(true);
+      const bool is_settled = exact_.size() == 1 && is_only_copy(*exact_.front().symbol);
+      if (user && !is_settled) consider_inlined(true);
       if (!exact_.empty()) return exact_;
     }
     const std::vector<FunctionRef> partial_with_samples = partial_;
@@ -130,7 +131,7 @@ class FunctionSearch {
       const binary::Module& module = (*snapshot_.modules)[id];
       if (may_hold_own_code(module) != in_own_objects || !is_among_objects(module)) continue;
       HostIndex index;
-      index.update(snapshot_, id);
+      index.update(*charged_(), id);
       for (const FunctionRef function : index.inlined_functions()) {
         const std::string& name = names_.emplace_back(function.written->name);
         if (answers_to(shown_function(*snapshot_.modules, function), sought_.name) ||
@@ -185,6 +186,7 @@ class FunctionSearch {
   }
 
   const profile::Snapshot& snapshot_;
+  const ChargedSamples& charged_;
   SoughtFunction sought_;
   const std::vector<std::string>& objects_;
   std::set<binary::ModuleId> sampled_modules_;
@@ -233,9 +235,9 @@ FunctionRef choose_among(const binary::ModuleTable& modules, std::string_view na
 }  // namespace
 
 FunctionRef find_function(const profile::Snapshot& snapshot, std::string_view name,
-                          const std::vector<std::string>& objects) {
+                          const std::vector<std::string>& objects, const ChargedSamples& charged) {
   const SoughtFunction sought = parse_sought_function(name);
-  FunctionSearch search(snapshot, sought, objects);
+  FunctionSearch search(snapshot, sought, objects, charged);
   const std::vector<FunctionRef> matches = search.run();
   if (matches.size() == 1) return matches.front();
   if (!matches.empty()) return choose_among(*snapshot.modules, name, matches);

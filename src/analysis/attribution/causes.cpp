@@ -1,5 +1,5 @@
 // A timer's interrupt is taken when an instruction retires, and the sample has the address of the
-// next one. So the cause is usually the instruction that ran just before. There are three
+// next one. So the cause is usually the instruction that ran just before. There are four
 // exceptions, and the samples of the neighbours tell how large each is.
 //
 //         div  %r8
@@ -14,6 +14,9 @@
 //
 // 3. A jump target has several instructions before it. Each is weighed by how slow it can be, and
 // by how often it seems to run.
+//
+// 4. Some instructions are interrupted before they retire: a long division, a string copy, a store
+// that finds no room in the store buffer. They take what is too much for a quick one before them.
 
 #include "analysis/attribution/causes.h"
 
@@ -82,8 +85,16 @@ class CauseFinder::Inquiry {
     if (flow_[awaited].latency != Latency::quick) {
       charge(awaited, samples);
     } else {
-      charge(last, samples - blame_slower_before(last, samples, 1, 1));
+      samples -= blame_slower_before(last, samples, 1, 1);
+      charge(last, samples - blame_stalled(last, landing, samples));
     }
+  }
+
+  // Returns what it charged: whatever is too much for `quick`, if the next one can stall.
+  double blame_stalled(size_t quick, size_t next, double samples) {
+    constexpr double by_chance = 2;
+    if (next != quick + 1 || flow_[next].latency < Latency::memory) return 0;
+    return charge(next, std::max(samples - 2 * function_.frequency_at(quick) - by_chance, 0.0));
   }
 
   // `first` may be the first instruction on a path that was not foreseen. Returns what it charged.
@@ -167,7 +178,7 @@ CauseFinder::CauseFinder(const std::vector<Landings>& functions, Reach reach)
     : functions_(functions), reach_(reach) {
   if (reach == Reach::within_functions) return;
   double all_indirect = 0;
-  for (const auto& [function, flow, samples] : functions) {
+  for (const auto& [function, flow, samples, switches] : functions) {
     for (size_t index = 0; index < flow->size(); ++index) {
       const isa::Operation& call = (*flow)[index];
       if (call.flow != Flow::call) continue;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <span>
 #include <tuple>
 
@@ -62,11 +63,25 @@ class Charger::Pass {
   // False if no sample moves.
   bool find_causes(const Choice& choice, Reach reach) {
     collect_spots();
-    std::vector<LandingSpot*> chosen = choose_spots(choice);
-    decode(chosen);
-    for (const Spots module : runs_of(chosen, timer_and_module)) find_causes_in(module, reach);
-    return std::ranges::any_of(chosen,
-                               [](const LandingSpot* spot) { return !spot->causes.empty(); });
+    std::vector<LandingSpot*> spots;
+    for (LandingSpot& spot : spots_) spots.push_back(&spot);
+    std::ranges::sort(spots, {}, [](const LandingSpot* spot) {
+      return std::tuple(timer_and_module(*spot), spot->frame.offset, spot->frame.mode);
+    });
+    // The first look into a module loads it, so modules are taken side by side.
+    const std::vector<Spots> modules = runs_of(spots, timer_and_module);
+    std::vector<std::vector<Landings>> functions(modules.size());
+    parallel_for(modules.size(), [&](size_t index, size_t /*worker*/) {
+      std::vector<LandingSpot*> chosen = choose_among_spots(modules[index], choice);
+      functions[index] = find_causes_in(chosen, reach);
+    });
+    // Functions that no longer have samples are forgotten.
+    charger_.decoded_.clear();
+    for (const Landings& landings : std::views::join(functions)) {
+      charger_.decoded_[landings.function] = landings.flow;
+    }
+    return std::ranges::any_of(spots_,
+                               [](const LandingSpot& spot) { return !spot.causes.empty(); });
   }
 
   // The stacks of the sampled snapshot keep their ids.
@@ -110,67 +125,54 @@ class Charger::Pass {
     }
   }
 
-  // In address order. The first look into a module loads it, so modules are taken side by side.
-  std::vector<LandingSpot*> choose_spots(const Choice& choice) {
-    std::vector<LandingSpot*> spots;
-    for (LandingSpot& spot : spots_) spots.push_back(&spot);
-    std::ranges::sort(spots, {}, [](const LandingSpot* spot) {
-      return std::tuple(timer_and_module(*spot), spot->frame.offset, spot->frame.mode);
-    });
-    const std::vector<Spots> modules = runs_of(spots, timer_and_module);
-    parallel_for(modules.size(), [&](size_t index, size_t /*worker*/) {
-      for (LandingSpot* spot : modules[index]) {
-        if (spot->frame.is_return || spot->samples <= 0 || !choice(spot->frame)) continue;
-        spot->function = sampled_.module_of(spot->frame).function_at_offset(spot->frame.offset);
-      }
-    });
-    std::erase_if(spots, [](const LandingSpot* spot) { return spot->function == nullptr; });
-    return spots;
-  }
-
-  // Functions that no longer have samples are forgotten.
-  void decode(Spots spots) {
-    const std::vector<Spots> functions = runs_of(spots, std::mem_fn(&LandingSpot::function));
-    std::vector<std::shared_ptr<const isa::FlowGraph>> flows(functions.size());
-    parallel_for(functions.size(), [&](size_t index, size_t /*worker*/) {
-      const LandingSpot& spot = *functions[index].front();
-      const auto known = charger_.decoded_.find(spot.function);
-      flows[index] = known != charger_.decoded_.end()
-                         ? known->second
-                         : decode_function(sampled_.module_of(spot.frame), *spot.function);
-    });
-    charger_.decoded_.clear();
-    for (size_t index = 0; index < flows.size(); ++index) {
-      charger_.decoded_[functions[index].front()->function] = flows[index];
+  std::vector<LandingSpot*> choose_among_spots(Spots spots, const Choice& choice) const {
+    std::vector<LandingSpot*> chosen;
+    for (LandingSpot* spot : spots) {
+      if (spot->frame.is_return || spot->samples <= 0 || !choice(spot->frame)) continue;
+      spot->function = sampled_.module_of(spot->frame).function_at_offset(spot->frame.offset);
+      if (spot->function != nullptr) chosen.push_back(spot);
     }
+    return chosen;
   }
 
-  void find_causes_in(Spots spots, Reach reach) const {
-    const binary::Module& module = sampled_.module_of(spots.front()->frame);
+  std::optional<size_t> instruction_at(const LandingSpot& spot, const isa::FlowGraph& flow) const {
+    return flow.starting_at(*sampled_.module_of(spot.frame).address_of(spot.frame.offset));
+  }
+
+  // The spots are those of one function.
+  Landings landings_of(Spots spots) const {
+    const LandingSpot& first = *spots.front();
+    const auto known = charger_.decoded_.find(first.function);
+    auto flow = known != charger_.decoded_.end()
+                    ? known->second
+                    : decode_function(sampled_.module_of(first.frame), *first.function);
+    std::vector<double> samples(flow->size());
+    for (const LandingSpot* spot : spots) {
+      if (const auto index = instruction_at(*spot, *flow)) samples[*index] += spot->samples;
+    }
+    return Landings::of(first.function, std::move(flow), std::move(samples));
+  }
+
+  // The spots are those of one module.
+  std::vector<Landings> find_causes_in(Spots spots, Reach reach) const {
     std::vector<Spots> runs = runs_of(spots, std::mem_fn(&LandingSpot::function));
     std::ranges::stable_sort(runs, {}, [](Spots run) { return run.front()->function->start; });
-    const auto index_of = [&](const Landings& function, const LandingSpot* spot) {
-      return function.flow->starting_at(*module.address_of(spot->frame.offset));
-    };
-    std::vector<Landings> functions;
-    for (const Spots run : runs) {
-      const auto& flow = charger_.decoded_.at(run.front()->function);
-      Landings& function = functions.emplace_back(
-          Landings{run.front()->function, flow, std::vector<double>(flow->size())});
-      for (const LandingSpot* spot : run) {
-        if (const auto index = index_of(function, spot)) function.samples[*index] += spot->samples;
-      }
-    }
+    std::vector<Landings> functions(runs.size());
+    parallel_for(runs.size(), [&](size_t number, size_t /*worker*/) {
+      functions[number] = landings_of(runs[number]);
+    });
     const CauseFinder finder(functions, reach);
     parallel_for(runs.size(), [&](size_t number, size_t /*worker*/) {
+      const Landings& function = functions[number];
       for (LandingSpot* spot : runs[number]) {
-        const std::optional<size_t> index = index_of(functions[number], spot);
+        const std::optional<size_t> index = instruction_at(*spot, *function.flow);
         if (!index) continue;
-        spot->causes = finder.causes_of(functions[number], *index);
-        spot->samples = functions[number].samples[*index];
+        spot->causes = finder.causes_of(function, *index);
+        spot->samples = function.samples[*index];
         spot->owed.resize(spot->causes.size());
       }
     });
+    return functions;
   }
 
   // Notes what each of the spot's causes is owed for the count.

@@ -64,16 +64,34 @@ double weight_of_way(const Landings& function, size_t last, double more_frequenc
   return cost * (frequency_of_block(function, last) + more_frequency + unseen_frequency);
 }
 
+std::vector<Way> weighed_ways(const Landings& function, const std::vector<size_t>& instructions) {
+  std::vector<Way> ways;
+  ways.reserve(instructions.size());
+  for (const size_t index : instructions)
+    ways.push_back({index, weight_of_way(function, index, 0)});
+  return heaviest_as_shares(std::move(ways));
+}
+
 }  // namespace
 
 const RetirementHabits& habits_of(const isa::Operation& operation) {
   return habits_by_latency[static_cast<size_t>(operation.latency)];
 }
 
+Landings Landings::of(const binary::Symbol* function, std::shared_ptr<const isa::FlowGraph> flow,
+                      std::vector<double> samples) {
+  Landings landings{function, std::move(flow), std::move(samples)};
+  landings.switches = weighed_ways(landings, landings.flow->indirect_jumps());
+  return landings;
+}
+
+double Landings::frequency_at(size_t index) const { return frequency_of_block(*this, index); }
+
 std::vector<Way> Landings::ways_into(size_t index) const {
   if (flow->continues_block(index)) return {{index - 1, 1}};
+  if (flow->is_switch_case(index)) return switches;
   std::vector<Way> ways;
-  for (const size_t from : flow->ways_in(index)) {
+  for (const size_t from : flow->predecessors(index)) {
     // A loop is repeated far more often than it is entered.
     const bool repeats = from >= index && (*flow)[from].flow == isa::Flow::conditional_jump;
     ways.push_back({from, weight_of_way(*this, from, repeats ? samples[index] / 8 : 0)});
@@ -82,15 +100,11 @@ std::vector<Way> Landings::ways_into(size_t index) const {
   return heaviest_as_shares(std::move(ways));
 }
 
-std::vector<Way> Landings::returns() const {
-  std::vector<Way> ways;
-  for (const size_t index : flow->returns())
-    ways.push_back({index, weight_of_way(*this, index, 0)});
-  return heaviest_as_shares(std::move(ways));
-}
+std::vector<Way> Landings::returns() const { return weighed_ways(*this, flow->returns()); }
 
 double Landings::mispredictions(size_t branch, size_t side) const {
   const isa::FlowGraph& code = *flow;
+  if (!code[branch].is_direct) return 0;
   const std::optional<size_t> other =
       side == branch + 1 ? code.starting_at(*code[branch].target()) : branch + 1;
   if (!other || *other == code.size()) return 0;

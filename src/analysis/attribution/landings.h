@@ -35,8 +35,15 @@ struct Landings {
   const binary::Symbol* function = nullptr;
   std::shared_ptr<const isa::FlowGraph> flow;
   std::vector<double> samples;
+  std::vector<Way> switches;  // The ways into each of their cases, which are the same for all.
+
+  static Landings of(const binary::Symbol* function, std::shared_ptr<const isa::FlowGraph> flow,
+                     std::vector<double> samples);
 
   double behind(size_t index) const { return index + 1 < samples.size() ? samples[index + 1] : 0; }
+
+  // In samples: what a cheap instruction gets in the block, up to this one.
+  double frequency_at(size_t index) const;
 
   // The shares add up to one, unless there is no way. Each way is weighed by how slow it can be,
   // and by how often it seems to run.

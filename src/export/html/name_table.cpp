@@ -10,7 +10,8 @@ namespace hotline::exports {
 
 Json name_data(std::string_view function, std::string_view object, bool inlined) {
   constexpr size_t longest_text = 400;
-  Json name{{"text", text::folded_name(function, longest_text)}, {"object", printable(object)}};
+  Json name{{"text", text::folded_name(text::readable_name(function, object), longest_text)},
+            {"object", printable(object)}};
   if (inlined) name["inlined"] = true;
   return name;
 }

@@ -9,6 +9,8 @@
 namespace hotline::isa {
 namespace {
 
+constexpr u8 lock_prefix = 0xf0;
+
 Latency latency_by_name(std::string_view name) {
   const auto has_any = [name](std::initializer_list<std::string_view> parts) {
     return std::ranges::any_of(parts, [&](auto part) { return name.find(part) != name.npos; });
@@ -53,7 +55,8 @@ Latency latency_of_access(const ZydisDecodedInstruction& decoded) {
       decoded.mnemonic == ZYDIS_MNEMONIC_LEA || category == ZYDIS_CATEGORY_WIDENOP) {
     return Latency::quick;
   }
-  if ((decoded.attributes & ZYDIS_ATTRIB_HAS_LOCK) != 0 ||
+  const auto is_lock = [](const auto& prefix) { return prefix.value == lock_prefix; };
+  if (std::any_of(decoded.raw.prefixes, decoded.raw.prefixes + decoded.raw.prefix_count, is_lock) ||
       decoded.mnemonic == ZYDIS_MNEMONIC_XCHG) {
     return Latency::slow;
   }
@@ -86,6 +89,7 @@ std::optional<Operation> decode_x86_operation(Architecture mode, Bytes code, Elf
   ZydisDecoder decoder;
   ZydisDecoderInit(&decoder, is_long ? ZYDIS_MACHINE_MODE_LONG_64 : ZYDIS_MACHINE_MODE_LEGACY_32,
                    is_long ? ZYDIS_STACK_WIDTH_64 : ZYDIS_STACK_WIDTH_32);
+  ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
   ZydisDecodedInstruction decoded;
   if (!ZYAN_SUCCESS(
           ZydisDecoderDecodeInstruction(&decoder, nullptr, code.data(), code.size(), &decoded))) {

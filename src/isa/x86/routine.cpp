@@ -18,7 +18,8 @@ Routine::Reach Routine::last_before(size_t index,
   for (std::vector<size_t> open{index}; !open.empty();) {
     const size_t current = open.back();
     open.pop_back();
-    const std::vector<size_t> before = flow_.ways_in(current);
+    const std::vector<size_t> before =
+        flow_.is_switch_case(current) ? flow_.indirect_jumps() : flow_.predecessors(current);
     reach.entry = reach.entry || current == 0;
     reach.unknown = reach.unknown || (current != 0 && before.empty());
     for (const size_t earlier : before) {

@@ -149,7 +149,10 @@ std::string ListingFormat::target_text(const ListedInstruction& instruction) con
     return fmt::format("{:#x} <{}+{:#x}>", target.value, listing_.name, target - listing_.start());
   }
   if (instruction.target_name.empty()) return fmt::format("{:#x}", target.value);
-  if (!style_.raw) return text::folded_name(instruction.target_name, style_.longest_name);
+  if (!style_.raw) {
+    return folded_name(readable_name(instruction.target_name, listing_.object_name),
+                       style_.longest_name);
+  }
   return fmt::format("{:#x} <{}>", target.value, instruction.target_name);
 }
 

@@ -169,7 +169,9 @@ StyledLine ChangeTable::lay_out(const std::array<Span, 7>& figures, const analys
     if (diff_.grain == Grain::line)
       add_name(name.line.empty() ? "-" : name.line, line_width_, look);
     const size_t left = room_.screen ? std::max(*room_.screen, used + 1) - used : SIZE_MAX;
-    add({.before = 1}, {folded_name(name.function, std::min(left, room_.function)), look});
+    const std::string function =
+        room_.screen ? readable_name(name.function, name.object) : name.function;
+    add({.before = 1}, {folded_name(function, std::min(left, room_.function)), look});
   }
   return Table(std::move(columns)).lay_out(std::move(cells));
 }

@@ -64,10 +64,11 @@ void AnnotationView::replay_typed_ahead() {
 void AnnotationView::receive(analysis::Annotation annotation) {
   // A live run may find more copies of an inlined function, and then its listing is another.
   const bool is_first = !annotation_ || annotation_->listing->hosts != annotation.listing->hosts;
-  if (is_first && annotation_) {
-    wants_source_pane_ = panes_.is_in_source();
-  } else if (is_first && annotation.listing->function.written != nullptr) {
-    wants_source_pane_ = true;
+  if (is_first && annotation_) wants_source_pane_ = panes_.is_in_source();
+  const bool gains_source = annotation.source && (!annotation_ || !annotation_->source);
+  if (gains_source && annotation.listing->function.written != nullptr) {
+    wants_source_pane_ |=
+        std::ranges::any_of(annotation.source->files, &analysis::SourceFile::found);
   }
   annotation_ = std::make_shared<const analysis::Annotation>(std::move(annotation));
   if (is_first) {
@@ -135,9 +136,12 @@ void AnnotationView::draw(const Canvas& canvas) {
     return;
   }
   const analysis::CodeListing& listing = *annotation_->listing;
-  draw_title(canvas, text::folded_name(listing.name, canvas.width() / 2), listing.object_path,
-             fmt::format("{}[Percent: {}]", request_.as_sampled ? "[as sampled] " : "",
-                         session_->style.percent_type.name()));
+  draw_title(
+      canvas,
+      text::folded_name(text::readable_name(listing.name, listing.object_name), canvas.width() / 2),
+      listing.object_path,
+      fmt::format("{}[Percent: {}]", request_.as_sampled ? "[as sampled] " : "",
+                  session_->style.percent_type.name()));
   const int top = put_lines(1, statistics_lines(*annotation_, inset.width()));
   const std::vector<Line> origin =
       origin_lines(*annotation_, panes_.instruction(), session_->style, inset.width());

@@ -20,7 +20,7 @@ namespace hotline::tui {
 class AnnotationView final : public View {
  public:
   // It opens at the instruction at `at`, or else at the hottest. An inlined function opens at its
-  // source.
+  // source, if that is at hand.
   AnnotationView(Application& application, std::shared_ptr<AnnotationSession> session,
                  analysis::AnnotationRequest request, std::optional<ElfAddress> at = {});
   ~AnnotationView() override { script_stop_.request_stop(); }
