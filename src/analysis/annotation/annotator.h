@@ -42,7 +42,7 @@ class Annotator {
   explicit Annotator(AnnotatorOptions options) : options_(std::move(options)) {}
 
   // Throws Error if the function's code cannot be read or decoded.
-  Annotation annotate(const profile::SharedSnapshot& snapshot, const AnnotationRequest& request,
+  Annotation annotate(const profile::SharedSnapshot& sampled, const AnnotationRequest& request,
                       WithSource with_source);
 
   // With the timer samples of user code, or of the kernel, moved to their causes.
