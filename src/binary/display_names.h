@@ -25,6 +25,8 @@ class DisplayNames {
  public:
   explicit DisplayNames(bool demangle) : demangle_(demangle) {}
 
+  bool demangles() const { return demangle_; }
+
   // The text of `linkage_name` must outlive this object.
   std::string_view of(std::string_view linkage_name) const;
   std::string_view of_unnamed(ElfAddress start) const;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <initializer_list>
 
 #include <fmt/format.h>
@@ -95,7 +96,7 @@ struct Track {
 
   process::ThreadLabel thread;  // As it was last called.
   profile::MetricIndex metric = 0;
-  std::vector<Moment> moments;  // In the order of the recording.
+  std::vector<Moment> moments;  // In the order of time.
 };
 
 // In the order of their first samples.
@@ -113,6 +114,7 @@ std::vector<Track> tracks_of(const Subject& subject) {
     if (track.thread.serial != thread.serial) track.thread = thread;
     track.moments.push_back({timed.time, static_cast<u64>(count.weight.period), count.stack});
   });
+  for (Track& track : tracks) std::ranges::stable_sort(track.moments, {}, &Track::Moment::time);
   return tracks;
 }
 
@@ -339,20 +341,26 @@ class FirefoxWriter {
     const profile::Metric metric = subject_.metric(track.metric);
     const bool has_times = metric.event == nullptr || metric.event->has(PERF_SAMPLE_TIME);
     const u64 start = subject_.snapshot->spans[track.thread.recording].first;
-    std::vector<Track::Moment> moments = track.moments;
-    std::ranges::stable_sort(moments, {}, &Track::Moment::time);
-    ColumnTable table{"stack", "time", "threadCPUDelta", "weight"};
-    for (size_t index = 0; const Track::Moment& moment : moments) {
-      const double time = has_times ? std::max(moment.time, start) - start : index++ * interval_;
-      table.add(stacks.number_of(moment.stack), milliseconds(time), moment.period,
-                metric.is_time() ? Json(moment.period / 1e6) : Json(moment.period));
-    }
-    Json samples = table.take();
+    const auto column = [&](const auto& cell_of) {
+      Json::array_t cells;
+      cells.reserve(track.moments.size());
+      for (const Track::Moment& moment : track.moments) cells.emplace_back(cell_of(moment));
+      return cells;
+    };
+    Json samples{{"length", track.moments.size()}};
+    samples["stack"] = column([&](const auto& moment) { return stacks.number_of(moment.stack); });
+    size_t index = 0;
+    samples["time"] = column([&](const auto& moment) {
+      return milliseconds(has_times ? std::max(moment.time, start) - start : index++ * interval_);
+    });
     // From a clock's periods, the profiler draws a thread as idle between bursts of samples.
-    if (!metric.is_time()) samples.erase("threadCPUDelta");
+    if (metric.is_time()) samples["threadCPUDelta"] = column(std::mem_fn(&Track::Moment::period));
     // The profiler has no unit for events, and shows a number of them as so many samples.
     const bool is_weighed = weighed_events_.contains(track.metric);
-    if (!is_weighed) samples["weight"] = nullptr;
+    const auto weight_of = [&](const Track::Moment& moment) {
+      return metric.is_time() ? Json(moment.period / 1e6) : Json(moment.period);
+    };
+    samples["weight"] = is_weighed ? Json(column(weight_of)) : Json();
     samples["weightType"] = is_weighed && metric.is_time() ? "tracing-ms" : "samples";
     return samples;
   }

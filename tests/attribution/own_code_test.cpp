@@ -129,6 +129,37 @@ TEST_P(InlinedWork, TablesFitATerminal) {
 
 INSTANTIATE_TEST_SUITE_P(Compilers, InlinedWork, testing::Values("g++-12", "clang++-19"));
 
+// Two lambdas and two methods of one name get 1, 2, 4 and 8 samples.
+struct PrivateFunctions : MarkedProgram {
+  PrivateFunctions(const char* compiler, const char* debug_level)
+      : MarkedProgram("private_functions.cpp", build_program("attribution/private_functions.cpp",
+                                                             {compiler, {"-O2", debug_level}})) {
+    for (int count = 1; const u64 address : addresses_after("host", "idiv")) {
+      recording.add({.ip = address, .count = std::exchange(count, 2 * count)});
+    }
+  }
+};
+
+TEST(OwnCode, GccsPrivateFunctionsHaveTheirWholeNames) {
+  PrivateFunctions work("g++-12", "-g");
+  work.recording.add(
+      {.ip = work.addresses_after("_ZNK12_GLOBAL__N_13Box3getEl", "idiv").front(), .count = 16});
+  EXPECT_EQ(work.rows("function"), (SampleCounts{{"[.] host::{lambda}::operator() [line 19]", 1},
+                                                 {"[.] host::{lambda}::operator() [line 20]", 2},
+                                                 {"[.] (anonymous namespace)::Box::get", 4 + 16},
+                                                 {"[.] (anonymous namespace)::Bag::get", 8}}));
+}
+
+TEST(OwnCode, FunctionsOfOneNameAreApartWithTheLeastDebugInformation) {
+  NEEDS(program("clang++-19"));
+  const SampleCounts expected{{"[.] operator() [line 19]", 1},
+                              {"[.] operator() [line 20]", 2},
+                              {"[.] get [line 5]", 4},
+                              {"[.] get [line 10]", 8}};
+  EXPECT_EQ(PrivateFunctions("g++-12", "-g1").rows("function"), expected);
+  EXPECT_EQ(PrivateFunctions("clang++-19", "-gline-tables-only").rows("function"), expected);
+}
+
 TEST(OwnCode, ARustFunctionInsideTheRuntimesScaffoldingComesFirst) {
   NEEDS(sampling());
   NEEDS(program("rustc"));

@@ -10,7 +10,8 @@ bool is_same_function(const binary::SourceFunction& one, const binary::SourceFun
   const auto normal = [](std::string_view path) {
     return std::filesystem::path(path).lexically_normal();
   };
-  return one.linkage_name == other.linkage_name && one.definition.line == other.definition.line &&
+  return one.linkage_name == other.linkage_name && one.name == other.name &&
+         one.definition.line == other.definition.line &&
          (one.definition.file == other.definition.file ||
           normal(one.definition.file) == normal(other.definition.file));
 }

@@ -1,5 +1,6 @@
 #include "binary/dwarf/dwarf_file.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include <fmt/format.h>
@@ -222,19 +223,47 @@ const SourceFile* DwarfFile::source_file(u32 program, u32 number, const Unit* un
 
 const SourceFunction* DwarfFile::function_of(const UnitIndex& index, const Scope& scope) const {
   try {
-    const FunctionEntry entry = function_of_entry(*index.entries, scope.entry);
+    const FunctionEntry entry = function_of_entry(*index.entries, scope.entry, names_);
     if (entry.name.empty()) return nullptr;
-    const SourceLine definition =
-        is_unique_name(entry.name) ? SourceLine() : SourceLine{file_of(entry), entry.line};
-    const std::string_view name = names_.of(entry.name);
+    SourceLine definition;
+    if (!is_unique_name(entry.name)) {
+      definition = entry.file_unit != nullptr ? SourceLine{file_of(entry), entry.line}
+                                              : infer_definition(index, entry);
+    }
+    const bool is_qualified = !entry.qualified_name.empty();
+    const std::string_view name =
+        is_qualified ? names_.keep(entry.qualified_name) : names_.of(entry.name);
+    const char* stored_name = is_qualified ? name.data() : entry.name.data();
     const std::lock_guard lock(functions_mutex_);
-    auto& function = functions_[{entry.name.data(), definition.file.data(), definition.line}];
+    auto& function = functions_[{stored_name, definition.file.data(), definition.line}];
     if (!function) function = std::make_unique<SourceFunction>(name, entry.name, definition);
     return function.get();
   } catch (const Malformed& error) {
     note_damaged_entries(file_, context_, error.what());
     return nullptr;
   }
+}
+
+// Compilers give a few instructions the line of a neighbour, so the commonest file is taken. The
+// first line of code may differ between units, so it is given only where it is needed.
+SourceLine DwarfFile::infer_definition(const UnitIndex& index,
+                                       const FunctionEntry& function) const {
+  const UnplacedFunctions& unplaced =
+      index.unplaced->get([&] { return find_unplaced_functions(*index.entries, index.scopes); });
+  const auto found = unplaced.find(function.identity);
+  if (found == unplaced.end()) return {};
+  return found->second.definition.get([&] {
+    std::vector<SourceLine> places;
+    for (const u64 address : found->second.addresses) {
+      const std::optional<SourceLine> place = line_at(ElfAddress(address));
+      if (place && place->line != 0) places.push_back(*place);
+    }
+    if (places.empty()) return SourceLine();
+    const SourceLine first = std::ranges::min(places, {}, [&](const SourceLine& place) {
+      return std::pair(-std::ranges::count(places, place.file, &SourceLine::file), place.line);
+    });
+    return SourceLine{first.file, found->second.has_namesake ? first.line : 0};
+  });
 }
 
 // The line tables of dwz's common file are not read, so a function that is there has no file.

@@ -9,6 +9,7 @@
 #include "base/flat_map.h"
 #include "binary/display_names.h"
 #include "binary/dwarf/companions.h"
+#include "binary/dwarf/function_entry.h"
 #include "binary/dwarf/line_index.h"
 #include "binary/dwarf/scopes.h"
 #include "binary/module.h"
@@ -56,6 +57,7 @@ class DwarfFile {
     SplitUnit split;
     const Unit* entries = nullptr;  // The unit itself, or its split unit.
     ScopeIndex scopes;
+    std::unique_ptr<Lazy<UnplacedFunctions>> unplaced = std::make_unique<Lazy<UnplacedFunctions>>();
   };
   struct CodeUnit {
     const Unit* unit = nullptr;
@@ -82,6 +84,7 @@ class DwarfFile {
   const SourceFile* source_file(u32 program, u32 number, const Unit* unit) const;
   // Null if it has no name.
   const SourceFunction* function_of(const UnitIndex& index, const Scope& scope) const;
+  SourceLine infer_definition(const UnitIndex& index, const FunctionEntry& function) const;
   std::string_view file_of(const FunctionEntry& function) const;
 
   const ElfFile& file_;

@@ -10,37 +10,8 @@
 namespace hotline::binary::dwarf {
 namespace {
 
-constexpr size_t deepest_nesting = 1024;
-constexpr int longest_chain_of_origins = 16;
 // Entries may share a list of ranges, so a small file could otherwise claim any number.
 constexpr u64 most_ranges_per_byte = 16;
-
-struct EntryPosition {
-  const Unit* unit = nullptr;
-  u64 offset = 0;
-};
-
-EntryPosition follow_reference(const Unit& unit, const Value& reference) {
-  switch (reference.form) {
-    case DW_FORM_ref1:
-    case DW_FORM_ref2:
-    case DW_FORM_ref4:
-    case DW_FORM_ref8:
-    case DW_FORM_ref_udata:
-      return {&unit, unit.offset() + reference.number};
-    case DW_FORM_ref_addr:
-      return {&unit.set().unit_holding(reference.number), reference.number};
-    case DW_FORM_ref_sup4:
-    case DW_FORM_ref_sup8:
-    case DW_FORM_GNU_ref_alt:
-      if (const UnitSet* common = unit.set().sections().common) {
-        return {&common->unit_holding(reference.number), reference.number};
-      }
-      return {};
-    default:
-      return {};
-  }
-}
 
 u32 add_scope(std::vector<Scope>& scopes, u32 entry, u32 caller, const Attributes& attributes) {
   scopes.push_back({entry, caller, static_cast<u32>(attributes.call_file.number),
@@ -116,29 +87,6 @@ void ScopeIndex::flatten(std::vector<ScopeRange> ranges) {
 const Scope* ScopeIndex::innermost_at(u64 address) const {
   const auto next = std::ranges::upper_bound(boundaries_, address, {}, &Boundary::address);
   return next == boundaries_.begin() ? nullptr : scope_numbered(next[-1].scope);
-}
-
-FunctionEntry function_of_entry(const Unit& unit, u64 entry) {
-  FunctionEntry function;
-  EntryPosition position{&unit, entry};
-  for (int step = 0; step < longest_chain_of_origins && position.unit != nullptr; ++step) {
-    const Unit& owner = *position.unit;
-    ByteCursor cursor = owner.cursor_at(position.offset);
-    const Abbreviation& abbreviation = owner.abbreviations()[cursor.read_uleb128()];
-    const Attributes attributes = owner.read_attributes(cursor, abbreviation);
-    if (function.line == 0) function.line = attributes.decl_line.number;
-    if (function.file_unit == nullptr && attributes.decl_file) {
-      function.file = attributes.decl_file.number;
-      function.file_unit = &owner;
-    }
-    if (const std::string_view name = owner.text_of(attributes.linkage_name); !name.empty()) {
-      function.name = name;
-      break;
-    }
-    if (function.name.empty()) function.name = owner.text_of(attributes.name);
-    position = follow_reference(owner, attributes.origin);
-  }
-  return function;
 }
 
 }  // namespace hotline::binary::dwarf

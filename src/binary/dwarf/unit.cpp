@@ -24,6 +24,11 @@ u64 table_element(Bytes section, u64 base, u64 index, size_t size) {
   return read_unsigned(cursor, size);
 }
 
+bool is_cxx(u64 language) {
+  return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+         language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+}
+
 }  // namespace
 
 Unit::Unit(const UnitSet& set, ByteCursor& info, const Unit* skeleton)
@@ -56,6 +61,10 @@ const UnitRoot& Unit::root() const {
 
 const AbbreviationTable& Unit::abbreviations() const {
   return abbreviations_->get([this] { return read_abbreviations(std::nullopt); });
+}
+
+const Enclosures& Unit::enclosures() const {
+  return enclosures_.get([this] { return Enclosures(*this); });
 }
 
 // Each of many small units could point into one large table. Reading is charged by the byte, and
@@ -97,6 +106,7 @@ UnitRoot Unit::read_root() const {
     return values[standard] ? values[standard] : values[gnu];
   };
   UnitRoot root{.tag = table[code].tag,
+                .is_cxx = is_cxx(values[DW_AT_language].number),
                 .address_base = either(DW_AT_addr_base, DW_AT_GNU_addr_base).number,
                 .string_offsets_base = values[DW_AT_str_offsets_base].number,
                 .range_lists_base = values[DW_AT_rnglists_base].number,

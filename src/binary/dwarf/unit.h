@@ -7,10 +7,13 @@
 
 #include "base/lazy.h"
 #include "binary/dwarf/abbreviations.h"
+#include "binary/dwarf/enclosures.h"
 
 namespace hotline::binary::dwarf {
 
 class UnitSet;
+
+constexpr size_t deepest_nesting = 1024;  // Of entries.
 
 // The sections that units refer to.
 struct Sections {
@@ -43,6 +46,7 @@ struct Attributes {
 // What the first entry of a unit says about the whole.
 struct UnitRoot {
   u16 tag = 0;
+  bool is_cxx = false;
   std::optional<u64> line_program;
   std::string_view compilation_folder;
   u64 base_address = 0;
@@ -71,6 +75,7 @@ class Unit {
 
   const UnitRoot& root() const;
   const AbbreviationTable& abbreviations() const;
+  const Enclosures& enclosures() const;
 
   // A cursor at the entry with this position, which reaches to the end of the unit.
   ByteCursor cursor_at(u64 entry) const;
@@ -99,6 +104,7 @@ class Unit {
   u64 split_id_ = 0;
   const Lazy<AbbreviationTable>* abbreviations_;
   Lazy<UnitRoot> root_;
+  Lazy<Enclosures> enclosures_;
 };
 
 // The units of one .debug_info section.
