@@ -1,6 +1,7 @@
 #include "ingest/truncations.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 
@@ -44,10 +45,13 @@ void Truncations::report(Notices& notices) {
   for (const auto& [cause, period] : cut_periods_) percent += 100 * period / std::max(period_, 1.0);
   const auto commonest =
       std::ranges::max_element(cut_periods_, {}, [](const auto& entry) { return entry.second; });
+  // Where samples differ in weight, their counts would seem to contradict the share.
+  const bool counts_agree = std::abs(100.0 * cut_ / stacks_ - percent) < 0.1;
+  const std::string counts = counts_agree ? fmt::format(" ({} of {})", cut_, stacks_) : "";
   notices.set("truncated stacks",
               percent < percent_worth_noting ? Severity::detail : Severity::note,
-              fmt::format("{:.1f}% of stacks ({} of {}) end in [truncated]{} {}", percent, cut_,
-                          stacks_, cut_periods_.size() > 1 ? ", most because" : " because",
+              fmt::format("{:.1f}% of stacks{} end in [truncated]{} {}", percent, counts,
+                          cut_periods_.size() > 1 ? ", most because" : " because",
                           explain(commonest->first)));
 }
 
