@@ -17,7 +17,7 @@ void expect_top_annotate_and_c2c(const std::string& hotline) {
   const RunOptions there{.folder = folder.path()};
   {
     const Terminal top({hotline, "top", "-o", "perf.data", "--", busy}, {.run = there});
-    ASSERT_TRUE(top.shows("(9[0-9]|100)\\.[0-9]+%.* planted"));
+    ASSERT_TRUE(top.shows("(9[0-9]|100)\\.[0-9]+%.* stir"));
     top.press({"Q"});
     ASSERT_TRUE(top.shows("\\[exit 0\\]"));
   }
