@@ -106,18 +106,26 @@ std::optional<std::string> Qualifiers::of(const ShownFunction& function, Qualifi
 
 std::vector<const binary::Symbol*> Qualifiers::namesakes_in(const binary::Module& module,
                                                             const ShownFunction& function) {
-  const auto [index, is_new] = indexes_.try_emplace(&module);
-  if (is_new) {
+  const auto hash_of_stem = [](std::string_view name) {
+    return std::hash<std::string_view>()(binary::without_clone_suffix(name));
+  };
+  std::vector<Indexed>& index = indexes_[&module];
+  if (index.empty()) {
     for (const binary::Symbol* symbol : module.functions()) {
-      index->second[binary::without_clone_suffix(symbol->linkage_name)].push_back(symbol);
+      index.push_back({hash_of_stem(symbol->linkage_name), symbol});
+    }
+    std::ranges::stable_sort(index, {}, &Indexed::hash);
+  }
+  const std::string_view name = function.linkage_name();
+  const std::string part = binary::part_suffix(name);
+  std::vector<const binary::Symbol*> namesakes;
+  for (const auto& [hash, other] :
+       std::ranges::equal_range(index, hash_of_stem(name), {}, &Indexed::hash)) {
+    if (binary::without_clone_suffix(other->linkage_name) == binary::without_clone_suffix(name) &&
+        binary::part_suffix(other->linkage_name) == part) {
+      namesakes.push_back(other);
     }
   }
-  std::vector<const binary::Symbol*> namesakes =
-      index->second[binary::without_clone_suffix(function.linkage_name())];
-  const std::string part = binary::part_suffix(function.linkage_name());
-  std::erase_if(namesakes, [&](const auto* other) {
-    return binary::part_suffix(other->linkage_name) != part;
-  });
   return namesakes;
 }
 

@@ -52,9 +52,13 @@ class Qualifiers {
                                                   const ShownFunction& function);
 
  private:
-  using ByName = FlatMap<std::string_view, std::vector<const binary::Symbol*>>;
+  struct Indexed {
+    size_t hash;  // Of its name without a clone's suffix.
+    const binary::Symbol* symbol;
+  };
 
-  FlatMap<const binary::Module*, ByName> indexes_;
+  // Sorted by hash. A map of names would take 13 MB for a kernel.
+  FlatMap<const binary::Module*, std::vector<Indexed>> indexes_;
 };
 
 // The function's name with any of its qualifiers. For shared code, any of its names.
