@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include <boost/container/small_vector.hpp>
+
 #include "analysis/attribution/attribution.h"
 #include "analysis/calls/call_graph.h"
 #include "analysis/filter.h"
@@ -53,9 +55,11 @@ struct HotSpotQuery {
 
 // Code that the keys do not tell apart.
 struct Place {
+  using Labels = boost::container::small_vector<std::string, 2>;
+
   NamedFrame code;  // The most sampled part of it, with its innermost line.
   // For each of the query's keys that has a label of its own making, which rows are ordered by.
-  std::vector<std::string> labels;
+  Labels labels;
 };
 
 struct Cost {
@@ -65,13 +69,16 @@ struct Cost {
   Cost& operator+=(const Cost& other);
 };
 
+// A large machine has a hundred thousand rows on each screen, so the usual one allocates nothing.
+using Costs = boost::container::small_vector<Cost, 1>;
+
 struct HotSpot {
   u64 id = 0;                  // The same in every snapshot of a run, for the same keys.
   const Task* task = nullptr;  // One of those that the keys do not tell apart.
   const Place* place = nullptr;
   // How many of the query's keys it stands for: all, except on the upper levels of a hierarchy.
   size_t keys = 0;
-  std::vector<Cost> costs;  // For each of the query's metrics.
+  Costs costs;  // For each of the query's metrics.
   std::optional<size_t> graph_row;
   u32 call_depth = 0;  // Where children tie, callers come before their callees.
 

@@ -28,9 +28,11 @@ void Profile::on_sample(const Sample& sample) {
 }
 
 u32 Profile::index_of(const LabelSet& labels) {
+  u32& recent = recent_labels_[static_cast<u64>(labels[Label::cpu].number) % recent_labels_.size()];
+  if (current_.label_sets[recent] == labels) return recent;
   const auto [entry, is_new] = label_indexes_.try_emplace(labels, current_.label_sets.size());
   if (is_new) current_.label_sets.push_back(labels);
-  return entry->second;
+  return recent = entry->second;
 }
 
 u32 Profile::find_or_add(const process::ThreadLabel& thread) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <optional>
 
@@ -59,6 +60,7 @@ class Profile final : public SampleSink {
   u32 recent_thread_ = 0;
   FlatMap<i32, u32> unnamed_threads_;  // Their indexes, by tid.
   FlatMap<LabelSet, u32> label_indexes_{{LabelSet(), 0}};
+  std::array<u32, 512> recent_labels_{};  // By CPU, which nearly always settles the rest.
   Tally at_last_decay_;
 };
 

@@ -87,8 +87,8 @@ class PlaceTable {
   }
 
  private:
-  std::vector<std::string> labels_of(const NamedFrame& code) const {
-    std::vector<std::string> labels(all_keys_.size());
+  Place::Labels labels_of(const NamedFrame& code) const {
+    Place::Labels labels(all_keys_.size());
     for (size_t position = 0; position < labels.size(); ++position) {
       const Key& key = key_of(all_keys_[position]);
       if (key.scope == Key::Scope::code && key.label != nullptr)
@@ -247,7 +247,7 @@ class RowCollector {
       spots_.rows.push_back({.task = &spots_.tasks[task],
                              .place = &spots_.places[place],
                              .keys = query_.keys.size(),
-                             .costs = std::vector<Cost>(events())});
+                             .costs = Costs(events())});
     }
     return spots_.rows[known->second];
   }
