@@ -175,8 +175,16 @@ class RowCollector {
 
   void judge_leaves() {
     if (has_prepared_names()) {
-      for (Leaf& leaf : leaves_)
-        judge(leaf, sampled_code_in(names_.numbered(names_.number_at(leaf.stack))));
+      // Grouping reads each name, and they lie all over the memory.
+      constexpr size_t ahead = 8;
+      const auto functions_at = [this](size_t index) {
+        return names_.numbered(
+            names_.number_at(leaves_[std::min(index, leaves_.size() - 1)].stack));
+      };
+      for (size_t index = 0; index < leaves_.size(); ++index) {
+        __builtin_prefetch(functions_at(index + ahead).back().function.data());
+        judge(leaves_[index], sampled_code_in(functions_at(index)));
+      }
       return;
     }
     std::vector<profile::Frame> frames;
