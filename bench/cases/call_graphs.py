@@ -6,6 +6,7 @@ Unwinding alone is compared with samply 0.13, which must be on PATH.
 import json
 import re
 import shutil
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -37,12 +38,13 @@ def race_reports(bench: Bench, kind: str, recording: Path, goal: float) -> None:
                bench.on_newer_perfs(report), reports_agree, goal, memory_goal=4)
 
 
-def frame_count(thread: dict[str, Any]) -> int:
-    """Of all the samples of a thread in samply's output."""
-    depths: list[int] = []
-    for caller in thread["stackTable"]["prefix"]:
-        depths.append(1 if caller is None else depths[caller] + 1)
-    return sum(depths[stack] for stack in thread["samples"]["stack"] if stack is not None)
+def whole_stacks(thread: dict[str, Any]) -> int:
+    """The samples of a thread in samply's output that end at its commonest root."""
+    roots: list[int] = []
+    for stack, caller in enumerate(thread["stackTable"]["prefix"]):
+        roots.append(stack if caller is None else roots[caller])
+    ends = Counter(roots[stack] for stack in thread["samples"]["stack"] if stack is not None)
+    return max(ends.values(), default=0)
 
 
 def race_unwinding(bench: Bench, recording: Path) -> None:
@@ -66,10 +68,11 @@ def race_unwinding(bench: Bench, recording: Path) -> None:
         name: [samply, "import", "--save-only", "-o", converted, recording]})
 
     stacks = output_of([bench.hotline, "script", "-i", recording, "-F", "tid,ip", "--no-inline"])
-    ours = stacks.count("\n\t")
-    theirs = sum(map(frame_count, json.loads(converted.read_text())["threads"]))
+    # Frames cannot be counted, because samply does not restore tail calls.
+    ours = max(Counter(stack.split()[-1] for stack in stacks.strip().split("\n\n")).values())
+    theirs = sum(map(whole_stacks, json.loads(converted.read_text())["threads"]))
     if abs(ours - theirs) > 0.02 * ours:
-        raise BenchError(f"hotline found {ours} frames, and samply {theirs}")
+        raise BenchError(f"hotline found {ours} whole stacks, and samply {theirs}")
     bench.rows.append(Row("Unwinding alone", "s", results["hotline"].seconds, name,
                           results[name].seconds, goal=2))
 

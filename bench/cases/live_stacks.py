@@ -3,6 +3,7 @@
 import subprocess
 from pathlib import Path
 
+from cases.top import HOTTEST
 from harness import Bench, BenchError, Row, bare_environment, output_of
 from recordings import PYTHON, PYTHON_WORK, sample_count
 from terminal import on_terminal
@@ -23,7 +24,7 @@ def bytes_a_sample(bench: Bench, recorder: Path) -> float:
 def watch_top(bench: Bench, pids: list[int]) -> None:
     with on_terminal([bench.hotline, "top", "-g", *SAMPLING,
                       "-p", ",".join(map(str, pids))]) as top:
-        top.await_text(b"Py_BytesMain")
+        top.await_text(HOTTEST)
         lost = top.read(SETTLING_SECONDS, b"lost")
         cpu_before, memory_before = top.cpu_seconds(), top.peak_megabytes()
         if lost or top.read(WATCHED_SECONDS, b"lost"):
