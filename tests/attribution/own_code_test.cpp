@@ -148,6 +148,8 @@ TEST(OwnCode, GccsPrivateFunctionsHaveTheirWholeNames) {
                                                  {"[.] host::{lambda}::operator() [line 20]", 2},
                                                  {"[.] (anonymous namespace)::Box::get", 4 + 16},
                                                  {"[.] (anonymous namespace)::Bag::get", 8}}));
+  EXPECT_THAT(work.rows("function", {"-S", "get"}),
+              testing::Contains(testing::Key("[.] (anonymous namespace)::Bag::get")));
 }
 
 TEST(OwnCode, FunctionsOfOneNameAreApartWithTheLeastDebugInformation) {

@@ -134,7 +134,7 @@ bool answers_to(const ShownFunction& function, std::string_view name) {
   const std::string_view plain = function.plain_name();
   if (name.starts_with(plain) && are_its_qualifiers(function, name.substr(plain.size())))
     return true;
-  if (function.inlined != nullptr) return false;
+  if (function.inlined != nullptr) return name == function.inlined->linkage_name;
   return std::ranges::any_of(
       function.module->sharers_of(*function.symbol), [&](const binary::Symbol& sharer) {
         return name == sharer.linkage_name || name == binary::demangle(sharer.linkage_name);
