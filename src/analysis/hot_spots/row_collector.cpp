@@ -19,7 +19,8 @@ Fields keys_in(Fields keys, Key::Scope scope) {
 
 class TaskTable {
  public:
-  // Appends to `tasks`, whose text belongs to the snapshot.
+  // Appends to `tasks`, whose text belongs to the snapshot. So it must be the one that the rows
+  // keep.
   TaskTable(const profile::Snapshot& snapshot, Fields keys, std::deque<Task>& tasks)
       : snapshot_(snapshot),
         keys_(std::move(keys)),
@@ -114,7 +115,7 @@ class RowCollector {
         naming_(query_.naming()),
         names_(names),
         filter_(*snapshot_.modules, query_.filter),
-        tasks_(snapshot_, keys_in(query_.keys, Key::Scope::task), spots.tasks),
+        tasks_(*spots.snapshot, keys_in(query_.keys, Key::Scope::task), spots.tasks),
         places_(query_.keys, spots.places) {}
 
   void collect() {
