@@ -32,9 +32,11 @@ Terminal::Terminal(const Arguments& command, const TerminalOptions& options) {
   for (const std::string& word : confined(command, in_pane, home_)) words += word + '\0';
   const std::string script =
       "mapfile -d '' words < \"$2\"; set -- \"$1\" \"${words[@]}\"" + std::string(pane_script);
-  tmux({"-u", "-f", settings, "new-session", "-d", "-x", std::to_string(options.columns), "-y",
-        std::to_string(options.rows), "bash", scratch_.write("pane", script),
-        scratch_.write("pid", ""), scratch_.write("command", words)});
+  // tmux's own working folder may be gone before the pane starts.
+  tmux({"-u", "-f", settings, "new-session", "-d", "-c", scratch_.path(), "-x",
+        std::to_string(options.columns), "-y", std::to_string(options.rows), "bash",
+        scratch_.write("pane", script), scratch_.write("pid", ""),
+        scratch_.write("command", words)});
 }
 
 Terminal::~Terminal() {
