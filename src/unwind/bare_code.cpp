@@ -62,14 +62,13 @@ bool is_return_instruction(std::string_view code, const Abi& abi) {
 
 Rule rule_from_prologue(const binary::ElfFile& file, const binary::Symbol& function,
                         ElfAddress address, bool is_return, const Abi& abi) {
-  if (address == function.start) return entry_rule(abi);
+  const bool returning = !is_return && is_return_instruction(code_at(file, address, 4), abi);
+  if (address == function.start || returning) return entry_rule(abi);
   const std::optional<u64> setup_end = end_of_frame_setup(
       code_at(file, function.start, std::min(function.size, longest_prologue)), abi);
   if (!setup_end) return {.kind = Rule::Kind::undescribed};
-  // Until then, and again at the very end, the frame pointer is the caller's.
-  if (address - function.start < *setup_end) return {};
-  const bool returning = !is_return && is_return_instruction(code_at(file, address, 4), abi);
-  return returning ? entry_rule(abi) : frame_pointer_rule(abi);
+  // Until then, the frame pointer is the caller's.
+  return address - function.start < *setup_end ? Rule() : frame_pointer_rule(abi);
 }
 
 }  // namespace

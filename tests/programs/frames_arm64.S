@@ -56,6 +56,13 @@ leaf.back:
   .cfi_endproc
 END(leaf)
 
+// With no CFI and no frame, like the thunk by which 32-bit x86 code finds its data.
+BEGIN(thunk)
+  nop
+thunk.last:
+  ret
+END(thunk)
+
 // As in the vdso, the signal trampoline has no CFI.
   .skip 256
 BEGIN(restorer)

@@ -54,6 +54,12 @@ TEST_F(UnwindArm64, CompletesAWalkOfFramePointersFromTheLinkRegister) {
   EXPECT_EQ(stack_at("signing.back", at("signing.back"), root), "_start;signing");
 }
 
+TEST_F(UnwindArm64, LeavesAFunctionWithoutCfiAtItsReturn) {
+  EXPECT_EQ(
+      stack_of({.ip = at("thunk.last"), .stack = {junk}, .registers = {{link_register, root}}}),
+      "_start;thunk");
+}
+
 TEST_F(UnwindArm64, StripsSignatures) {
   EXPECT_EQ(stack_of({at("signing.back"),
                       {junk, with_signature(at("plain.back")), junk, junk, root, junk},
