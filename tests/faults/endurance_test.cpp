@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <filesystem>
+#include <ranges>
 #include <thread>
 
 #include <fmt/format.h>
@@ -69,6 +70,7 @@ void check_library_names(const std::string& recording) {
     if (callee.ends_with("_plugin")) ++calls[fmt::format("{} {}", line, callee)];
     callee = line;
   }
+  fmt::print("samples in the libraries: {}\n", fmt::join(std::views::values(calls), " and "));
   EXPECT_THAT(calls, testing::ElementsAre(testing::Key("use_first first_plugin"),
                                           testing::Key("use_second other_plugin")));
 }
@@ -86,7 +88,7 @@ TEST(SlowEndurance, MemoryAndDescriptorsStayFlatAndLossesAreExact) {
   const Arguments each_fault{"record", "-N", "-z", "-e", "faults:u", "-c", "1"};
   Emulator top(watching({"top", "-g", "-d", "0.25"}));
   Emulator c2c_top(watching({"c2c", "top", "-d", "0.25"}));
-  Subprocess stacks(watching({"record", "-g", "-z", "-F", "500", "-o", "stacks"}), here);
+  Subprocess stacks(watching({"record", "-g", "-z", "-F", "2000", "-o", "stacks"}), here);
   Subprocess whole(watching(each_fault + Arguments{"-m", "4M", "-o", "whole"}), here);
   Subprocess lossy(watching(each_fault + Arguments{"-m", "2", "-o", "lossy"}), here);
   ASSERT_TRUE(top.writes("samples/s") && c2c_top.writes("live"));
