@@ -52,6 +52,7 @@ struct Symbol {
 struct SourceLine {
   std::string_view file;  // The full path.
   u32 line = 0;
+  u32 column = 0;  // Only of a definition that has no name of its own, such as a lambda's.
 };
 
 // A function as it was written. Like a Symbol, it stays where it is.

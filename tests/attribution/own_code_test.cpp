@@ -152,6 +152,19 @@ TEST(OwnCode, GccsPrivateFunctionsHaveTheirWholeNames) {
               testing::Contains(testing::Key("[.] (anonymous namespace)::Bag::get")));
 }
 
+TEST(OwnCode, LambdasOfOneLineAreApart) {
+  MarkedProgram work("lambdas_on_one_line.cpp", build_program("attribution/lambdas_on_one_line.cpp",
+                                                              {"g++-12", {"-O2", "-g"}}));
+  for (int count = 1; const u64 address : work.addresses_after("host", "idiv")) {
+    work.recording.add({.ip = address, .count = count++});
+  }
+  const std::string second = "host::{lambda}::operator() [column 59]";
+  EXPECT_EQ(work.rows("function"), (SampleCounts{{"[.] host::{lambda}::operator() [column 24]", 1},
+                                                 {"[.] " + second, 2}}));
+  EXPECT_THAT(work.rows("function", {"-S", second}),
+              testing::ElementsAre(testing::Pair(testing::_, 2)));
+}
+
 TEST(OwnCode, FunctionsOfOneNameAreApartWithTheLeastDebugInformation) {
   NEEDS(program("clang++-19"));
   const SampleCounts expected{{"[.] operator() [line 19]", 1},

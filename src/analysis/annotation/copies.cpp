@@ -12,6 +12,7 @@ bool is_same_function(const binary::SourceFunction& one, const binary::SourceFun
   };
   return one.linkage_name == other.linkage_name && one.name == other.name &&
          one.definition.line == other.definition.line &&
+         one.definition.column == other.definition.column &&
          (one.definition.file == other.definition.file ||
           normal(one.definition.file) == normal(other.definition.file));
 }

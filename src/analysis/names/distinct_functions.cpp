@@ -13,7 +13,7 @@
 namespace hotline::analysis {
 
 // How a qualifier's values are found.
-enum class DistinctFunctions::Step { each_alone, objects, parts, units, files, lines };
+enum class DistinctFunctions::Step { each_alone, objects, parts, units, files, positions };
 
 namespace {
 
@@ -64,27 +64,29 @@ Remarks file_remarks(const std::vector<ShownFunction>& functions, bool across_bu
   return remarks;
 }
 
-// An edit moves lines. Where two builds have as many functions of a name, those are paired in
-// order, and called by their lines in the build that was added last.
-Remarks line_remarks(const std::vector<ShownFunction>& functions, bool across_builds) {
+// An edit moves lines and columns. Where two builds have as many functions of a name, those are
+// paired in order, and called by their positions in the build that was added last.
+Remarks position_remarks(const std::vector<ShownFunction>& functions, Qualifier qualifier,
+                         bool across_builds) {
   std::map<const binary::Module*, std::set<u32>> by_module;
-  std::vector<u32> lines;
+  std::vector<u32> positions;
   for (const ShownFunction& function : functions) {
-    lines.push_back(definition_of(function).line);
-    if (lines.back() != 0) by_module[function.module].insert(lines.back());
+    positions.push_back(position_of(function, qualifier));
+    if (positions.back() != 0) by_module[function.module].insert(positions.back());
   }
   const std::set<u32>& latest = by_module[functions.back().module];
   Remarks remarks(functions.size());
-  for (size_t index = 0; index < lines.size(); ++index) {
-    if (lines[index] == 0) continue;
+  for (size_t index = 0; index < positions.size(); ++index) {
+    if (positions[index] == 0) continue;
     const binary::Module& module = *functions[index].module;
     const std::set<u32>& own = by_module[&module];
     const bool is_paired = across_builds && own.size() == latest.size() &&
                            module.fingerprint() != functions.back().module->fingerprint();
-    const u32 line =
-        is_paired ? *std::next(latest.begin(), std::distance(own.begin(), own.find(lines[index])))
-                  : lines[index];
-    remarks[index] = fmt::format(" [line {}]", line);
+    const u32 position =
+        is_paired
+            ? *std::next(latest.begin(), std::distance(own.begin(), own.find(positions[index])))
+            : positions[index];
+    remarks[index] = position_remark(qualifier, position);
   }
   return remarks;
 }
@@ -170,7 +172,8 @@ void DistinctFunctions::tell_apart(const Members& members, size_t first_step) {
                                                                     {Step::each_alone, variant},
                                                                     {Step::units, file},
                                                                     {Step::files, file},
-                                                                    {Step::lines, line},
+                                                                    {Step::positions, line},
+                                                                    {Step::positions, column},
                                                                     {Step::each_alone, suffix},
                                                                     {Step::each_alone, linkage},
                                                                     {Step::each_alone, ordinal}});
@@ -226,9 +229,10 @@ DistinctFunctions::Values DistinctFunctions::values_for(const Members& members, 
   std::vector<ShownFunction> functions;
   for (const Member* member : members) functions.push_back(member->function);
   if (step == Step::objects) return object_remarks(functions, beside_);
-  if (step == Step::files || step == Step::lines) {
+  if (step == Step::files || step == Step::positions) {
     if (are_instances_of_one_function(functions)) return {};
-    return (step == Step::files ? file_remarks : line_remarks)(functions, across_builds_);
+    return step == Step::files ? file_remarks(functions, across_builds_)
+                               : position_remarks(functions, qualifier, across_builds_);
   }
   // Rust's units are not source files, and an inlined function is in any number of units.
   const auto has_no_unit = [](const ShownFunction& one) {

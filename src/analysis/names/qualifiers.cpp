@@ -67,6 +67,15 @@ binary::SourceLine definition_of(const ShownFunction& function) {
   return is_known ? levels.back().source->definition : binary::SourceLine();
 }
 
+u32 position_of(const ShownFunction& function, Qualifier line_or_column) {
+  const binary::SourceLine definition = definition_of(function);
+  return line_or_column == Qualifier::line ? definition.line : definition.column;
+}
+
+std::string position_remark(Qualifier line_or_column, u32 position) {
+  return fmt::format(" [{} {}]", line_or_column == Qualifier::line ? "line" : "column", position);
+}
+
 std::optional<std::string> Qualifiers::of(const ShownFunction& function, Qualifier qualifier) {
   const std::string_view linkage_name = function.linkage_name();
   const std::string_view stem = binary::without_clone_suffix(linkage_name);
@@ -75,9 +84,10 @@ std::optional<std::string> Qualifiers::of(const ShownFunction& function, Qualifi
       return unless_empty(binary::parameters_of(linkage_name));
     case Qualifier::file:
       return unless_empty(as_remark(base_name(definition_of(function).file)));
-    case Qualifier::line: {
-      const u32 line = definition_of(function).line;
-      return unless_empty(line != 0 ? fmt::format(" [line {}]", line) : "");
+    case Qualifier::line:
+    case Qualifier::column: {
+      const u32 position = position_of(function, qualifier);
+      return unless_empty(position != 0 ? position_remark(qualifier, position) : "");
     }
     case Qualifier::object:
       return as_remark(function.module->name());

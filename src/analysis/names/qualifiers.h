@@ -34,6 +34,7 @@ enum class Qualifier {
   variant,     // Shape::~Shape [deleting]
   file,        // helper [net/util.c]
   line,        // operator() [line 12]
+  column,      // operator() [column 30]
   linkage,     // drop_in_place [h5f3a9c1]
   ordinal,     // helper [#2], by address among its object's functions of that name
   object,      // init [libfoo.so]
@@ -66,6 +67,10 @@ bool answers_to(const ShownFunction& function, std::string_view name);
 
 // Where the function is written, if its name does not settle which it is.
 binary::SourceLine definition_of(const ShownFunction& function);
+
+// The function's line or column, or zero, and the remark that gives one.
+u32 position_of(const ShownFunction& function, Qualifier line_or_column);
+std::string position_remark(Qualifier line_or_column, u32 position);
 
 // " [text]"
 std::string as_remark(std::string_view text);

@@ -227,7 +227,7 @@ const SourceFunction* DwarfFile::function_of(const UnitIndex& index, const Scope
     if (entry.name.empty()) return nullptr;
     SourceLine definition;
     if (!is_unique_name(entry.name)) {
-      definition = entry.file_unit != nullptr ? SourceLine{file_of(entry), entry.line}
+      definition = entry.file_unit != nullptr ? SourceLine{file_of(entry), entry.line, entry.column}
                                               : infer_definition(index, entry);
     }
     const bool is_qualified = !entry.qualified_name.empty();
@@ -235,7 +235,8 @@ const SourceFunction* DwarfFile::function_of(const UnitIndex& index, const Scope
         is_qualified ? names_.keep(entry.qualified_name) : names_.of(entry.name);
     const char* stored_name = is_qualified ? name.data() : entry.name.data();
     const std::lock_guard lock(functions_mutex_);
-    auto& function = functions_[{stored_name, definition.file.data(), definition.line}];
+    auto& function =
+        functions_[{stored_name, definition.file.data(), definition.line, definition.column}];
     if (!function) function = std::make_unique<SourceFunction>(name, entry.name, definition);
     return function.get();
   } catch (const Malformed& error) {

@@ -93,8 +93,8 @@ class DwarfFile {
   CodeRegions code_;
   DisplayNames names_;
   mutable std::mutex functions_mutex_;
-  // By where their name and their file's path are stored, and their line.
-  using FunctionKey = std::tuple<const char*, const char*, u32>;
+  // By where their name and their file's path are stored, their line and their column.
+  using FunctionKey = std::tuple<const char*, const char*, u32, u32>;
   mutable FlatMap<FunctionKey, std::unique_ptr<SourceFunction>> functions_;
   Lazy<Lines> lines_;
   Lazy<CommonFile> common_;

@@ -43,6 +43,7 @@ EntryPosition follow_reference(const Unit& unit, const Value& reference) {
 struct Declaration : FunctionEntry {
   EntryPosition position;  // Of the last of them, which is inside its namespace or class.
   u16 tag = 0;
+  u32 declared_column = 0;
   bool is_linkage_name = false;
 };
 
@@ -57,6 +58,7 @@ Declaration declaration_of(EntryPosition position) {
     found.identity = &owner.set().sections().info[position.offset];
     found.tag = abbreviation.tag;
     if (found.line == 0) found.line = attributes.decl_line.number;
+    found.declared_column = attributes.decl_column.number;
     if (found.file_unit == nullptr && attributes.decl_file) {
       found.file = attributes.decl_file.number;
       found.file_unit = &owner;
@@ -111,6 +113,7 @@ FunctionEntry function_of_entry(const Unit& unit, u64 entry, const DisplayNames&
   // Only a lambda's class says where it was written.
   if (function.line == 0) {
     function.line = outer->line;
+    function.column = outer->declared_column;
     function.file = outer->file;
     function.file_unit = outer->file_unit;
   }

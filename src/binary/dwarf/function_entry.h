@@ -18,6 +18,7 @@ struct FunctionEntry {
   std::string qualified_name;
   const void* identity = nullptr;  // Equal for all its copies in a unit.
   u32 line = 0;
+  u32 column = 0;  // Only of a lambda.
   u32 file = 0;
   const Unit* file_unit = nullptr;  // The unit whose line table numbers `file`.
 };

@@ -162,6 +162,9 @@ Attributes Unit::read_attributes(ByteCursor& cursor, const Abbreviation& abbrevi
       case DW_AT_decl_file:
         attributes.decl_file = value;
         break;
+      case DW_AT_decl_column:
+        attributes.decl_column = value;
+        break;
       case DW_AT_decl_line:
         attributes.decl_line = value;
         break;

@@ -41,6 +41,7 @@ struct Attributes {
   Value call_line;
   Value decl_file;
   Value decl_line;
+  Value decl_column;
 };
 
 // What the first entry of a unit says about the whole.
