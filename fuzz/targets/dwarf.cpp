@@ -1,6 +1,7 @@
 // Line tables and inlined calls, and the types and variables that c2c reads through libdw.
 
 #include "binary/elf_file.h"
+#include "binary/types/parts.h"
 #include "binary/types/variables.h"
 #include "fuzz/targets/sandbox.h"
 #include "fuzz/targets/targets.h"
@@ -8,13 +9,15 @@
 namespace hotline::fuzz {
 namespace {
 
-void take_type_apart(const std::optional<binary::Type>& type) {
-  if (!type) return;
-  type->name();
-  for (const u64 offset : {u64{0}, type->size().value_or(0) / 2}) {
-    const std::optional<binary::Part> part = type->part_at(offset);
-    require(!part || offset - part->extent.offset < part->extent.size);
-    if (const auto pointee = type->pointee_at(offset)) pointee->type.part_at(8, true);
+void take_type_apart(const binary::Type* type) {
+  if (type == nullptr) return;
+  binary::leaves_of(*type);
+  for (const u64 offset : {u64{0}, type->size() / 2}) {
+    const std::optional<binary::Part> part = binary::part_at(*type, offset);
+    require(!part || part->extent.contains(offset));
+    if (const auto pointee = part ? binary::pointee_of(*part) : std::nullopt) {
+      binary::part_at(*pointee->type, 8, true);
+    }
   }
 }
 

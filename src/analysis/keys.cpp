@@ -135,6 +135,12 @@ bool line_matches(const KeySource& source, const std::string& wanted) {
          file_matches(source, wanted.substr(0, wanted.size() - number.size()));
 }
 
+std::pair<std::string_view, std::string_view> type_and_field(const KeySource& source) {
+  const auto& [split, text] = source.task->labels[Label::data];
+  if (text == nullptr) return {"-", "-"};
+  return {{text, static_cast<size_t>(split)}, text + split};
+}
+
 // In the order of Field. A name that is cut short means the first that it starts.
 constexpr auto key_table = std::to_array<Key>({
     {.name = "pid",
@@ -265,6 +271,17 @@ constexpr auto key_table = std::to_array<Key>({
        return {type != nullptr ? type : "-"};
      },
      .needed_label = Label::core_type},
+    {.name = "type",
+     .heading = "Data Type",
+     .noun = "type",
+     .value = [](const KeySource& source) -> KeyValue { return {type_and_field(source).first}; },
+     .needed_label = Label::data},
+    {.name = "field",
+     .heading = "Field",
+     .noun = "field",
+     .value = [](const KeySource& source) -> KeyValue { return {type_and_field(source).second}; },
+     .is_ragged = true,
+     .needed_label = Label::data},
 });
 
 struct Measure {
@@ -343,6 +360,11 @@ bool contains(std::span<const Field> fields, Field field) {
 
 bool needs_lines(std::span<const Field> keys) {
   return std::ranges::any_of(keys, [](Field key) { return key_of(key).needs_lines; });
+}
+
+bool needs_data(std::span<const Field> keys) {
+  return std::ranges::any_of(
+      keys, [](Field field) { return is_key(field) && key_of(field).needed_label == Label::data; });
 }
 
 profile::LabelKinds labels_needed(std::span<const Field> keys) {

@@ -123,6 +123,8 @@ char mode_letter(records::CpuMode mode);
 
 bool contains(std::span<const Field> fields, Field field);
 bool needs_lines(std::span<const Field> keys);
+// Only a c2c recording can say what data its samples were waiting for.
+bool needs_data(std::span<const Field> keys);
 profile::LabelKinds labels_needed(std::span<const Field> keys);
 
 std::string_view name_of(Field field);

@@ -65,6 +65,7 @@ struct CallGraph {
 struct SampleFields {
   bool cpu = false;
   bool data_address = false;      // With the data source. Implies data_mappings.
+  bool room_for_address = false;  // A data address that the kernel leaves at zero.
   bool physical_address = false;  // Left out where it is not allowed.
   bool weight = false;
   bool data_mappings = false;  // Report mappings that are not executable, too.

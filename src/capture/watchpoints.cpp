@@ -61,7 +61,7 @@ Lookup<records::Event> Watchpoints::event(const records::Event& sampled) {
 void Watchpoints::watch(const std::vector<WatchedLine>& lines) {
   std::vector<Burst> sweep;
   for (const WatchedLine& line : lines) {
-    const std::vector<i32> threads = threads_of(line.pid);
+    const std::vector<i32>& threads = line.threads;
     for (auto first = threads.begin(); first != threads.end();) {
       const auto last = first + std::min<ptrdiff_t>(threads_in_burst, threads.end() - first);
       for (u64 offset = 0; offset < watched_line_size;

@@ -11,10 +11,10 @@
 
 namespace hotline::capture {
 
-// A 64-byte cache line of a process.
+// A 64-byte cache line of a process, and those of its threads that may be writing it.
 struct WatchedLine {
-  i32 pid = 0;
   ProcessAddress start;
+  std::vector<i32> threads;
 };
 
 // Finds out who writes to a few cache lines, with the CPU's debug registers.

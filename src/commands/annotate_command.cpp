@@ -8,6 +8,7 @@
 #include "analysis/annotation/sampled_functions.h"
 #include "commands/annotation/annotation_options.h"
 #include "commands/annotation/annotation_printer.h"
+#include "commands/c2c/data_types.h"
 #include "commands/command.h"
 #include "commands/console.h"
 #include "commands/session_options.h"
@@ -44,8 +45,7 @@ class AnnotateCommand final : public Command {
     declare_symbol_options(options, symbols_);
     options.refuse(
         "--demangle-kernel,--ignore-vmlinux,--skip-empty,"
-        "-D,--dump-raw-trace,--itrace,--objdump,--addr2line,--gtk,--data-type,--type-stat,--insn-"
-        "stat");
+        "-D,--dump-raw-trace,--itrace,--objdump,--addr2line,--gtk,--type-stat,--insn-stat");
   }
 
   int run(const std::vector<std::string>& operands) override {
@@ -57,6 +57,7 @@ class AnnotateCommand final : public Command {
     symbols_.interactive = browsing;
     symbols_.force = input_.force;
     const auto notices = std::make_shared<Notices>();
+    if (data_type_) return annotate_data(browsing, notices);
     const auto input = std::make_shared<session::MergedInput>(input_, symbols_, notices);
     const auto history = std::make_shared<session::SampleHistory>(input, sample_filter_);
 
@@ -95,6 +96,10 @@ class AnnotateCommand final : public Command {
                    "Only functions with so much of the run");
     options.flag("--group", annotation_.annotator.group,
                  "All events side by side; by default, only a group's");
+    options.optional_value(
+        "--data-type", "NAME",
+        [this](std::optional<std::string_view> name) { data_type_ = name.value_or(""); },
+        "The layouts of structures with each member's time, from a c2c recording");
     declare_filter_options(options, sample_filter_);
     // What they ask for always holds.
     options.action("--skip-missing", [] {}, "");
@@ -147,6 +152,18 @@ class AnnotateCommand final : public Command {
       throw UsageError("more than one symbol was given", "give one, or none for all");
     }
     if (!operands.empty()) symbol_ = operands.front();
+  }
+
+  int annotate_data(bool browsing, const std::shared_ptr<Notices>& notices) const {
+    if (input_.paths.size() > 1 || !sample_filter_.empty() || layout_ == ListingLayout::json) {
+      throw UsageError("--data-type shows one whole recording, as text",
+                       "use `hotline report -s type,field` for several, for filters or for JSON");
+    }
+    const int status =
+        c2c::show_types(c2c::read_types(input_.each().front(), symbols_, notices),
+                        data_type_->empty() ? symbol_ : *data_type_, browsing, notices);
+    if (!quiet_ && !browsing) tell(*notices, verbose_);
+    return status;
   }
 
   // Never empty.
@@ -224,6 +241,7 @@ class AnnotateCommand final : public Command {
   AnnotationOptions annotation_;
   analysis::Filter filter_;
   std::string symbol_;
+  std::optional<std::string> data_type_;
   double percent_limit_ = 0;
   std::optional<ListingLayout> layout_;
   std::optional<bool> colour_;

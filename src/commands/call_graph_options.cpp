@@ -98,6 +98,7 @@ capture::CallGraph CallGraphRecording::request() const {
 void CallGraphViewing::declare(Options& options) {
   options.section("Call graphs");
   const auto take = [this](std::optional<std::string_view> text) {
+    was_asked_for_ = true;
     take_print_options(split(text.value_or(""), ','));
   };
   options.optional_value("-g,--call-graph", "STYLE", take,

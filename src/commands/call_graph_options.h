@@ -45,6 +45,8 @@ class CallGraphViewing {
   void declare_frames(Options& options);
 
   analysis::CallGraphStyle style() const;
+  // -g was given.
+  bool was_asked_for() const { return was_asked_for_; }
   // Where the samples have stacks at all.
   bool children() const { return children_; }
   analysis::Naming naming() const;
@@ -59,6 +61,7 @@ class CallGraphViewing {
   analysis::CallGraphStyle style_;
   std::optional<analysis::CallOrder> order_;
   bool merges_stacks_ = false;  // Into trees. Otherwise each is listed, as it was recorded.
+  bool was_asked_for_ = false;
   bool children_ = true;
   bool inlined_ = true;
   std::optional<size_t> max_stack_;

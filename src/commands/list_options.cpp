@@ -79,13 +79,21 @@ void ListOptions::declare(Options& options, Dialect dialect) {
   if (is_report) default_keys_.insert(default_keys_.begin(), Field::comm);
 
   // A leading plus adds to the usual ones.
-  const auto set_sort = [this](std::string_view list) {
-    sort_ = list.starts_with('+') ? default_keys_ : Fields();
-    append_new_fields(sort_, analysis::parse_fields(list.substr(list.starts_with('+'))));
+  const auto parse = [is_report](std::string_view list) {
+    Fields fields = analysis::parse_fields(list.substr(list.starts_with('+')));
+    if (!is_report && needs_data(fields)) {
+      throw Error("type and field are keys for a recording",
+                  "use `hotline c2c record`, and then `hotline report -s type,field`");
+    }
+    return fields;
   };
-  const auto set_fields = [this](std::string_view list) {
+  const auto set_sort = [this, parse](std::string_view list) {
+    sort_ = list.starts_with('+') ? default_keys_ : Fields();
+    append_new_fields(sort_, parse(list));
+  };
+  const auto set_fields = [this, parse](std::string_view list) {
     fields_ = list.starts_with('+') ? columns(nullptr) : Fields();
-    append_new_fields(fields_, analysis::parse_fields(list.substr(list.starts_with('+'))));
+    append_new_fields(fields_, parse(list));
   };
   const auto set_base = [this](std::string_view base) {
     if (base != "relative" && base != "absolute") throw Error("expected relative or absolute");

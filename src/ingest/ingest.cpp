@@ -19,7 +19,8 @@ class Ingest::Dispatcher {
         decoder_(run.events),
         machine_(run, modules),
         output_(std::move(sinks)),
-        derive_(run, decoder_, modules, notices, output_),
+        deriver_(options.make_deriver ? options.make_deriver(run, modules) : nullptr),
+        derive_(run, decoder_, modules, notices, deriver_.get(), output_),
         unwind_(run, decoder_, machine_, modules, options, derive_),
         track_(run, decoder_, machine_, modules, notices, output_) {}
 
@@ -80,6 +81,7 @@ class Ingest::Dispatcher {
   records::Decoder decoder_;
   process::Machine machine_;
   OutputStage output_;
+  std::unique_ptr<profile::SampleDeriver> deriver_;
   DeriveStage derive_;
   UnwindStage unwind_;
   TrackStage track_;

@@ -20,6 +20,7 @@ struct IngestOptions {
   bool report_truncation = true;
   // Where a recorded chain ends in addresses at which nothing is mapped, put [truncated] instead.
   bool trim_stray_callers = false;
+  profile::DeriverMaker make_deriver;
 };
 
 // The one dispatcher, for live runs and files alike: takes each record through the stages of

@@ -42,7 +42,8 @@ class OutputStage {
 class DeriveStage {
  public:
   DeriveStage(const records::RunDescription& run, const records::Decoder& decoder,
-              const binary::ModuleTable& modules, Notices& notices, const OutputStage& next);
+              const binary::ModuleTable& modules, Notices& notices, profile::SampleDeriver* deriver,
+              const OutputStage& next);
 
   // `fields` are those of `sample`, to be changed for each metric.
   void take(profile::Sample& sample, records::SampleRecord& fields);
@@ -58,6 +59,7 @@ class DeriveStage {
   std::vector<Meaning> meanings_;  // By event.
   CounterDeltas counters_;
   Notices& notices_;
+  profile::SampleDeriver* deriver_;
   const OutputStage& next_;
   u64 unmoved_ = 0;
 };

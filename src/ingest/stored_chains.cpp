@@ -1,6 +1,8 @@
 #include "ingest/stored_chains.h"
 
 #include <algorithm>
+#include <bit>
+#include <cstring>
 
 #include "ingest/chain_marks.h"
 #include "records/encoder.h"
@@ -62,13 +64,28 @@ ChainWriter::ChainWriter(std::span<const records::Event> sampled, bool keep_regi
   }
 }
 
+Bytes ChainWriter::as_sampled(const profile::Sample& sample) {
+  constexpr u64 before_address =
+      PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+  const Bytes bytes = sample.record.bytes();
+  const u64 address = sample.fields.data_address.value;
+  if (address == 0) return bytes;
+  const u64 fields_before = sampled_[sample.fields.event].attr.sample_type & before_address;
+  record_.assign(bytes.begin(), bytes.end());
+  std::memcpy(
+      &record_[records::Record::header_size + std::popcount(fields_before) * sizeof address],
+      &address, sizeof address);
+  return record_;
+}
+
 Bytes ChainWriter::record_of(const profile::Sample& sample) {
   if (!sample.first_of_record) return {};
   // The sample's own fields may be those of another counter in the group.
   decoder_.decode_sample(sample.record, fields_);
-  if (!sampled_[fields_.event].has(PERF_SAMPLE_STACK_USER)) return sample.record.bytes();
+  if (!sampled_[fields_.event].has(PERF_SAMPLE_STACK_USER)) return as_sampled(sample);
 
   encode_chain(sample, chain_);
+  fields_.data_address = sample.fields.data_address;
   if (sampled_[fields_.event].stream) {
     fields_.period = sample.fields.period;
     fields_.misc = sample.fields.misc;

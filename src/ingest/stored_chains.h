@@ -21,6 +21,8 @@ class ChainWriter {
   // The record to store, valid until the next call. Empty for all but the first of the samples
   // that one record gives.
   Bytes record_of(const profile::Sample& sample);
+  // The same with its stack copy: only a data address that was derived is new.
+  Bytes as_sampled(const profile::Sample& sample);
 
  private:
   std::vector<records::Event> sampled_;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 
-#include <sys/uio.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/process_memory.h"
 #include "binary/elf_file.h"
 
 namespace hotline::process {
@@ -44,9 +44,7 @@ void compare_with_memory(i32 pid, const binary::ElfFile& file, const CopiedCode&
     const u64 size = std::min(bytes_compared_at_once, place.size - done);
     const binary::Blob original = file.input().read(place.original.offset.value + done, size);
     ByteBuffer memory(size);
-    const iovec ours{memory.data(), size};
-    const iovec theirs{reinterpret_cast<void*>(place.start.value + done), size};
-    if (process_vm_readv(pid, &ours, 1, &theirs, 1, 0) != std::ssize(memory)) return;
+    if (read_process_memory(pid, place.start.value + done, memory) != std::ssize(memory)) return;
 
     bool any_equal = false;
     for (u64 page = 0; page < size; page += page_size()) {

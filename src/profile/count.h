@@ -27,8 +27,9 @@ struct Metric {
 using MetricIndex = records::EventIndex;
 
 // Whatever else a sample says about where its cost belongs.
-enum class Label { cpu, core_type };
-constexpr size_t label_kinds = static_cast<size_t>(Label::core_type) + 1;
+// The text of `data` is a type and then a field, and its number is where the field starts.
+enum class Label { cpu, core_type, data };
+constexpr size_t label_kinds = static_cast<size_t>(Label::data) + 1;
 using LabelKinds = std::bitset<label_kinds>;
 
 // A number or a text, as the label's kind has it.

@@ -1,10 +1,14 @@
 #pragma once
 
+#include <functional>
+#include <memory>
 #include <span>
 
+#include "binary/module_table.h"
 #include "process/thread.h"
 #include "profile/count.h"
 #include "profile/frame.h"
+#include "records/run_description.h"
 #include "records/sample_record.h"
 #include "records/side_band.h"
 
@@ -34,6 +38,18 @@ struct Sample {
 
   const Frame& leaf() const { return stack.front().frame; }
 };
+
+// Adds to a sample what has to be worked out, before any sink gets it. `fields` are the sample's.
+class SampleDeriver {
+ public:
+  virtual ~SampleDeriver() = default;
+
+  virtual void derive(Sample& sample, records::SampleRecord& fields) = 0;
+};
+
+// The arguments outlive what it makes.
+using DeriverMaker = std::function<std::unique_ptr<SampleDeriver>(const records::RunDescription&,
+                                                                  const binary::ModuleTable&)>;
 
 // Takes samples from ingest, in time order, on one thread.
 class SampleSink {

@@ -1,6 +1,8 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
+#include <memory>
 
 #include "base/hash.h"
 #include "profile/stack_tree.h"
@@ -37,6 +39,36 @@ struct ByteRange {
   auto operator<=>(const ByteRange&) const = default;
 };
 
+// The bytes that the code around an access uses through the same pointer, up to a line away.
+class Vicinity {
+ public:
+  void add(i64 distance, u32 size, bool writes) {
+    if (distance < -i64{line_bytes} || distance + size > line_bytes) return;
+    const ByteMask mask =
+        ByteRange{static_cast<u8>(distance + line_bytes), static_cast<u8>(size)}.mask();
+    used_ |= mask;
+    if (writes) written_ |= mask;
+  }
+
+  // As bytes of the line, for an access at this offset.
+  ByteMask used(u32 offset) const { return placed(used_, offset); }
+  ByteMask written(u32 offset) const { return placed(written_, offset); }
+
+ private:
+  static ByteMask placed(ByteMask mask, u32 offset) {
+    return offset < line_bytes ? mask >> (line_bytes - offset) : mask << (offset - line_bytes);
+  }
+
+  ByteMask used_ = 0;
+  ByteMask written_ = 0;
+};
+
+// What one timer sample proves of an access. It decides which member an index has reached.
+struct Witness {
+  ProcessAddress address;
+  std::array<u64, 16> registers{};  // By isa::x86::Register. Those that the access sets are unsure.
+};
+
 // All that tells one access to a line from another.
 struct Touch {
   profile::Frame code;  // The instruction that made the access.
@@ -62,6 +94,7 @@ struct Access {
   LineId line;
   Touch touch;
   ProcessAddress code_address;
+  std::shared_ptr<const Witness> witness;  // Null from hardware.
   u64 time = 0;
   u32 weight = 0;  // From hardware, the latency in cycles; from the timer, the period.
   // The thread's own clock, which stands still while it is off its CPU. It wraps.

@@ -13,6 +13,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 namespace hotline::sharing {
 namespace {
@@ -43,7 +44,62 @@ bool is_stored_back(const Routine& routine, size_t index) {
   return false;
 }
 
+// What the straight code around an access does through the same registers.
+Vicinity vicinity_of(const Routine& routine, size_t index) {
+  constexpr size_t reach = 24;
+  const isa::x86::Sum& own = routine[index].memory->address;
+  Vicinity vicinity;
+  const auto note = [&](const Step& step) {
+    if (!step.memory || !step.memory->computable) return;
+    isa::x86::Sum other = step.memory->address;
+    const i64 distance = std::exchange(other.displacement, own.displacement) - own.displacement;
+    if (other == own) vicinity.add(distance, step.memory->size, step.memory->writes);
+  };
+  const auto ends_search = [&](const Step& step) {
+    return step.changes(own.base) || step.changes(own.index) ||
+           (step.transfer != Transfer::none && step.transfer != Transfer::branch);
+  };
+  for (size_t next = index; next < std::min(routine.size(), index + reach); ++next) {
+    note(routine[next]);
+    if (ends_search(routine[next])) break;
+  }
+  for (size_t next = index; next-- > 0 && next + reach > index && !ends_search(routine[next]);) {
+    note(routine[next]);
+  }
+  return vicinity;
+}
+
+bool is_plausible_address(u64 address) { return address >> 16 != 0 && address >> 56 == 0; }
+
+std::optional<u64> value_in_stack_copy(const records::SampleRecord& fields, u64 address, u8 size) {
+  const u64 offset = address - fields.user_registers[sampled_number[isa::x86::rsp]].value_or(0);
+  if (offset >= fields.user_stack.size() || fields.user_stack.size() - offset < size) return {};
+  u64 value = 0;
+  std::memcpy(&value, &fields.user_stack[offset], size);
+  return value;
+}
+
 }  // namespace
+
+bool is_timer_event(const records::Event& event) {
+  return event.is_clock() && has_general_registers(event) && event.has(PERF_SAMPLE_CPU) &&
+         event.has(PERF_SAMPLE_TIME);
+}
+
+bool is_near_stack_pointer(const profile::Sample& sample, ProcessAddress address) {
+  constexpr u64 red_zone = 128;
+  constexpr u64 usual_frame = 1024;
+  const u64 stack_pointer = sample.fields.user_registers[sampled_number[isa::x86::rsp]].value_or(0);
+  return address.value - (stack_pointer - red_zone) < usual_frame;
+}
+
+Witness witness_of(const profile::Sample& sample, const Finding& finding) {
+  Witness witness{.address = finding.address};
+  for (size_t which = 0; which < witness.registers.size(); ++which) {
+    witness.registers[which] = sample.fields.user_registers[sampled_number[which]].value_or(0);
+  }
+  return witness;
+}
 
 bool has_general_registers(const records::Event& event) {
   return event.has(PERF_SAMPLE_REGS_USER) &&
@@ -51,7 +107,8 @@ bool has_general_registers(const records::Event& event) {
 }
 
 AccessFinder::Arrival AccessFinder::arrival_from(const Routine& routine, size_t from,
-                                                 size_t sampled) {
+                                                 size_t sampled,
+                                                 const isa::x86::RoutineAt& routine_at) {
   Arrival arrival{.loops_back = from >= sampled};
   const Step& last = routine[from];
   // After a call, the last instruction to run was the callee's.
@@ -67,7 +124,8 @@ AccessFinder::Arrival AccessFinder::arrival_from(const Routine& routine, size_t 
   arrival.distance = static_cast<i32>(step.address - routine[sampled].address);
   arrival.operand = *step.memory;
   arrival.operand.writes = step.memory->writes || is_stored_back(routine, accessing);
-  arrival.formula = isa::x86::address_after(routine, accessing);
+  arrival.formula = isa::x86::address_after(routine, accessing, routine_at);
+  arrival.vicinity = vicinity_of(routine, accessing);
   if (routine.flow().predecessors(sampled).size() > 1) {
     arrival.constants = isa::x86::constants_after(routine, from);
   }
@@ -91,14 +149,16 @@ AccessFinder::Plan AccessFinder::make_plan(const profile::Frame& frame) {
   if (!index) return {};
   const Routine& routine = *code->routine;
   Plan plan{.readable = true, .address = code->address};
+  const auto routine_at = [&](ElfAddress start) { return code_.routine_at(frame.module, start); };
   for (const size_t from : routine.flow().predecessors(*index)) {
-    plan.arrivals.push_back(arrival_from(routine, from, *index));
+    plan.arrivals.push_back(arrival_from(routine, from, *index, routine_at));
     if (from + 1 == *index) plan.above = plan.arrivals.back();
   }
   if (const std::optional<isa::x86::MemoryOperand>& memory = routine[*index].memory) {
     plan.own = {.has_access = true,
                 .operand = *memory,
-                .formula = isa::x86::address_before(routine, *index)};
+                .formula = isa::x86::address_before(routine, *index),
+                .vicinity = vicinity_of(routine, *index)};
   }
   return plan;
 }
@@ -110,26 +170,42 @@ AccessFinder::Plan& AccessFinder::plan_for(const profile::Frame& frame) {
   return entry->second;
 }
 
+// `derived` is the address that was worked out while the sample was recorded, or zero.
 Finding AccessFinder::evaluate(const Plan& plan, const Arrival& arrival,
-                               const profile::Sample& sample) {
+                               const profile::Sample& sample, ProcessAddress derived,
+                               LiveWords* words) {
   if (!arrival.has_access) return {};
-  if (!arrival.formula) return {Finding::Kind::unresolved};
+  Finding finding{.kind = Finding::Kind::unresolved,
+                  .instruction = sample.leaf().offset + arrival.distance,
+                  .size = arrival.operand.size,
+                  .reads = arrival.operand.reads,
+                  .writes = arrival.operand.writes,
+                  .vicinity = arrival.vicinity};
+  if (!arrival.formula) return finding;
+  const records::SampleRecord& fields = sample.fields;
+  u32 loads = 0;
+  const auto value_in = [&](isa::x86::Register which) {
+    return fields.user_registers[sampled_number[which]];
+  };
+  const auto value_at = [&](u64 address, u8 size) {
+    const std::optional<u64> copied = value_in_stack_copy(fields, address, size);
+    ++loads;
+    return copied || words == nullptr ? copied : words->read(sample, loads, address, size);
+  };
+  const bool takes_memory = arrival.formula->reads_memory();
   const u64 bias = sample.stack.front().address.value - plan.address.value;
-  u64 address = arrival.formula->constant + arrival.formula->bias_factor * bias;
-  for (const auto& [source, factor] : arrival.formula->terms) {
-    const std::optional<u64> value = sample.fields.user_registers[sampled_number[source]];
-    if (!value) return {Finding::Kind::unresolved};
-    address += *value * factor;
-  }
-  return {.kind = Finding::Kind::found,
-          .instruction = sample.leaf().offset + arrival.distance,
-          .address = ProcessAddress(address),
-          .size = arrival.operand.size,
-          .reads = arrival.operand.reads,
-          .writes = arrival.operand.writes};
+  const std::optional<u64> address = takes_memory && derived.value != 0
+                                         ? derived.value
+                                         : arrival.formula->evaluate({value_in, value_at, bias});
+  // The load did not fault, so memory that says otherwise has changed since.
+  if (!address || (takes_memory && !is_plausible_address(*address))) return finding;
+  finding.kind = Finding::Kind::found;
+  finding.address = ProcessAddress(*address);
+  finding.took_memory = takes_memory;
+  return finding;
 }
 
-Finding AccessFinder::after_tick(const profile::Sample& sample) {
+Finding AccessFinder::after_tick(const profile::Sample& sample, LiveWords* words) {
   const Plan& plan = plan_for(sample.leaf());
   if (!plan.readable) return {Finding::Kind::unresolved};
 
@@ -148,9 +224,10 @@ Finding AccessFinder::after_tick(const profile::Sample& sample) {
     if (accessing != nullptr) return {Finding::Kind::unresolved};
     accessing = &*arrival;
   }
-  if (accessing == nullptr) return evaluate(plan, plan.own, sample);
+  const ProcessAddress derived = sample.fields.data_address;
+  if (accessing == nullptr) return evaluate(plan, plan.own, sample, derived, words);
 
-  Finding finding = evaluate(plan, *accessing, sample);
+  Finding finding = evaluate(plan, *accessing, sample, derived, words);
   // The thread may have jumped past this instruction. A write that never happened would make
   // contention out of nothing, so it counts as a read until a watchpoint has caught it.
   if (possible > 1 && accessing->constants.empty() && finding.writes && !plan.above_was_caught) {
@@ -163,7 +240,7 @@ Finding AccessFinder::after_tick(const profile::Sample& sample) {
 Finding AccessFinder::after_hit(const profile::Sample& sample) {
   constexpr u64 word_size = 8;
   Plan& plan = plan_for(sample.leaf());
-  const Finding finding = evaluate(plan, plan.above, sample);
+  const Finding finding = evaluate(plan, plan.above, sample, {}, nullptr);
   const ProcessAddress word = sample.fields.data_address;
   if (finding.kind != Finding::Kind::found || !finding.writes ||
       finding.address >= word + word_size || finding.address + finding.size <= word) {

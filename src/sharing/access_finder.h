@@ -4,7 +4,9 @@
 
 #include "isa/x86/address_recovery.h"
 #include "profile/sample.h"
+#include "sharing/access.h"
 #include "sharing/code_reader.h"
+#include "sharing/live_words.h"
 
 namespace hotline::sharing {
 
@@ -13,15 +15,24 @@ struct Finding {
   enum class Kind : u8 { no_access, unresolved, found };
 
   Kind kind = Kind::no_access;
-  FileOffset instruction;
+  std::optional<FileOffset> instruction;  // It may be known though the address is not.
   ProcessAddress address;
   u8 size = 0;
   bool reads = false;
   bool writes = false;
+  bool took_memory = false;  // The registers alone did not give the address.
+  Vicinity vicinity;
 };
 
-// Whether the samples of `event` hold all that AccessFinder::after_tick needs.
 bool has_general_registers(const records::Event& event);
+// Whether the samples of `event` hold all that AccessFinder::after_tick needs.
+bool is_timer_event(const records::Event& event);
+
+// Whether the address is likely to be in the sampled function's own frame.
+bool is_near_stack_pointer(const profile::Sample& sample, ProcessAddress address);
+
+// Registers that the sample lacks are zero.
+Witness witness_of(const profile::Sample& sample, const Finding& finding);
 
 // Works out from a sample's code and registers which bytes it touched. For one thread.
 class AccessFinder {
@@ -29,7 +40,8 @@ class AccessFinder {
   explicit AccessFinder(const binary::ModuleTable& modules) : code_(modules) {}
 
   // For a timer sample in user code: the access that the thread was most likely waiting for.
-  Finding after_tick(const profile::Sample& sample);
+  // Memory comes from the sample's stack copy, or else from `words`.
+  Finding after_tick(const profile::Sample& sample, LiveWords* words = nullptr);
 
   // For a watchpoint hit: the write that set it off.
   Finding after_hit(const profile::Sample& sample);
@@ -47,6 +59,7 @@ class AccessFinder {
     i32 distance = 0;  // From the sampled instruction to the accessing one.
     isa::x86::MemoryOperand operand;
     std::optional<isa::x86::AddressFormula> formula;
+    Vicinity vicinity;
   };
 
   // What the code says about all samples at one address.
@@ -59,9 +72,11 @@ class AccessFinder {
     bool above_was_caught = false;  // A watchpoint has seen that instruction write.
   };
 
-  static Arrival arrival_from(const isa::x86::Routine& routine, size_t from, size_t sampled);
+  static Arrival arrival_from(const isa::x86::Routine& routine, size_t from, size_t sampled,
+                              const isa::x86::RoutineAt& routine_at);
   static bool is_possible(const Arrival& arrival, const records::Registers& registers);
-  static Finding evaluate(const Plan& plan, const Arrival& arrival, const profile::Sample& sample);
+  static Finding evaluate(const Plan& plan, const Arrival& arrival, const profile::Sample& sample,
+                          ProcessAddress derived, LiveWords* words);
   Plan make_plan(const profile::Frame& frame);
   Plan& plan_for(const profile::Frame& frame);
 

@@ -38,6 +38,7 @@ const Activity::Runner& Activity::note_tick(const profile::Sample& sample) {
   in_parallel_ = tick.time - last_tick_elsewhere_ <= longest_gap;
 
   Runner& runner = ticking_runner_of(sample, longest_gap);
+  runner.last_gap = runner.last_tick != 0 ? tick.time - runner.last_tick : tick.period;
   runner.last_tick = tick.time;
   runner.run_time += tick.period;
   return runner;

@@ -15,6 +15,7 @@ class Activity {
     process::ThreadLabel label;
     std::weak_ptr<const process::Process> process;
     u64 last_tick = 0;
+    u64 last_gap = 0;  // Between its last two ticks.
     i32 cpu = records::SampleId::unknown;
     u64 run_time = 0;  // These two are as in Access.
     u64 running_since = 0;

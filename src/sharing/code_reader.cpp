@@ -13,8 +13,18 @@ constexpr size_t most_steps_held = 200'000;
 std::optional<CodeAt> CodeReader::read(binary::ModuleId module_id, FileOffset offset) {
   const binary::Module& module = modules_[module_id];
   const std::optional<ElfAddress> address = module.address_of(offset);
-  if (!address || module.architecture() != Architecture::x86_64) return std::nullopt;
-  const binary::Symbol* function = module.function_at(*address);
+  return address ? read(module, *address) : std::nullopt;
+}
+
+std::shared_ptr<const isa::x86::Routine> CodeReader::routine_at(binary::ModuleId module,
+                                                                ElfAddress start) {
+  const std::optional<CodeAt> code = read(modules_[module], start);
+  return code && code->routine->flow().starting_at(start) == 0 ? code->routine : nullptr;
+}
+
+std::optional<CodeAt> CodeReader::read(const binary::Module& module, ElfAddress address) {
+  if (module.architecture() != Architecture::x86_64) return std::nullopt;
+  const binary::Symbol* function = module.function_at(address);
   if (function == nullptr || function->size > largest_function) return std::nullopt;
 
   if (steps_held_ > most_steps_held) {
@@ -29,7 +39,7 @@ std::optional<CodeAt> CodeReader::read(binary::ModuleId module_id, FileOffset of
     }
   }
   if (!entry->second) return std::nullopt;
-  return CodeAt{entry->second, *address};
+  return CodeAt{entry->second, address};
 }
 
 std::optional<isa::x86::Step> CodeReader::read_one(binary::ModuleId module_id,

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "records/side_band.h"
+#include "sharing/block_edges.h"
 #include "sharing/line_identity.h"
 
 namespace hotline::sharing {
@@ -16,21 +17,8 @@ constexpr TableLimits timer_limits{.backlog = 1 << 14, .rows = 1 << 17};
 constexpr u64 hot_window = 20'000'000;
 constexpr size_t least_worth_compacting = 1 << 12;
 
-bool is_timer_event(const records::Event& event) {
-  return event.is_clock() && has_general_registers(event) && event.has(PERF_SAMPLE_CPU) &&
-         event.has(PERF_SAMPLE_TIME);
-}
-
 bool is_memory_event(const records::Event& event) {
   return event.has(PERF_SAMPLE_DATA_SRC) && event.has(PERF_SAMPLE_ADDR) && !event.is_dummy();
-}
-
-bool is_near_stack_pointer(const profile::Sample& sample, ProcessAddress address) {
-  constexpr unsigned stack_pointer_number = 7;
-  constexpr u64 red_zone = 128;
-  constexpr u64 usual_frame = 1024;
-  const u64 stack_pointer = sample.fields.user_registers[stack_pointer_number].value_or(0);
-  return address.value - (stack_pointer - red_zone) < usual_frame;
 }
 
 bool may_be_contended(const Line& line) {
@@ -125,18 +113,30 @@ void Collector::take_tick(const profile::Sample& sample) {
   const bool idle = fields.tid == 0;
   if (idle) return;
   const Activity::Runner& runner = activity_.note_tick(sample);
-  Totals& totals = current_.totals;
-  totals.samples += 1;
-  totals.time += fields.period;
-  if (activity_.in_parallel()) totals.parallel_time += fields.period;
+  count_tick(fields, runner);
   if (fields.mode != records::CpuMode::user) return;
 
   const Finding finding = finder_.after_tick(sample);
-  if (finding.kind == Finding::Kind::unresolved) totals.unresolved_time += fields.period;
+  if (finding.kind == Finding::Kind::unresolved) {
+    current_.totals.unresolved_time += fields.period;
+    if (activity_.in_parallel()) current_.totals.unresolved_parallel_time += fields.period;
+  }
   if (finding.kind != Finding::Kind::found) return;
   Access access = begin_access(sample, runner);
   access.weight = access.tick = static_cast<u32>(fields.period);
   add_finding(sample, finding, access);
+}
+
+void Collector::count_tick(const records::SampleRecord& tick, const Activity::Runner& runner) {
+  Totals& totals = current_.totals;
+  totals.samples += 1;
+  totals.time += tick.period;
+  totals.lifetimes += runner.last_gap;
+  totals.elapsed += last_tick_ ? tick.time - std::min(last_tick_->time, tick.time) : tick.period;
+  if (last_tick_ && last_tick_->cpu != tick.cpu) totals.cpu_changes += 1;
+  if (activity_.in_parallel()) totals.parallel_time += tick.period;
+  last_tick_ = tick;
+  if (watch_) suspects_.note_running(runner);
 }
 
 void Collector::take_hit(const profile::Sample& sample) {
@@ -149,8 +149,9 @@ void Collector::take_hit(const profile::Sample& sample) {
 }
 
 void Collector::add_finding(const profile::Sample& sample, const Finding& finding, Access access) {
-  access.code_address = access.code_address + (finding.instruction - access.touch.code.offset);
-  access.touch.code.offset = finding.instruction;
+  access.code_address = access.code_address + (*finding.instruction - access.touch.code.offset);
+  access.touch.code.offset = *finding.instruction;
+  access.witness = std::make_shared<Witness>(witness_of(sample, finding));
   access.touch.reads = finding.reads;
   access.touch.writes = finding.writes;
   // An access that straddles two lines is evidence on both, and its time is shared between them.
@@ -161,11 +162,27 @@ void Collector::add_finding(const profile::Sample& sample, const Finding& findin
     place(access, sample, address, size - done);
     access.weight = u64{weight} * access.touch.bytes.size / size;
     if (!table_.follows(access.line) && is_hot(access.line)) follow(access.line, sample, address);
-    if (watch_ && weight != 0 && activity_.in_parallel()) {
-      suspects_.note(access.line, is_near_stack_pointer(sample, address));
+    if (weight != 0 && activity_.in_parallel()) {
+      const bool in_own_frame = is_near_stack_pointer(sample, address);
+      if (watch_) suspects_.note(access.line, in_own_frame);
+      if (done == 0 && !in_own_frame) add_visit(sample, finding, access);
     }
     table_.add(access);
   }
+}
+
+void Collector::add_visit(const profile::Sample& sample, const Finding& finding,
+                          const Access& access) {
+  const ByteRange bytes = access.touch.bytes;
+  const ByteMask line = ByteRange{0, static_cast<u8>(current_.line_size)}.mask();
+  const ProcessAddress start = finding.address - u64{bytes.offset};
+  spreads_.add({.access = access,
+                .line_address = start,
+                .anchor = anchor_in(sample.thread.process->memory, start),
+                .used = (finding.vicinity.used(bytes.offset) & line) | bytes.mask(),
+                .written = (finding.vicinity.written(bytes.offset) & line) |
+                           (finding.writes ? bytes.mask() : 0),
+                .weight = static_cast<double>(access.tick)});
 }
 
 Access Collector::begin_access(const profile::Sample& sample, const Activity::Runner& runner) {
@@ -210,9 +227,9 @@ void Collector::on_batch_end() {
   const std::optional<std::vector<Suspect>> picked = suspects_.pick(now_, activity_);
   if (!picked) return;
   std::vector<Suspect> lines;
-  for (const auto& [pid, start] : *picked) {
+  for (const auto& [start, threads] : *picked) {
     for (u32 half = 0; half < current_.line_size; half += line_bytes) {
-      lines.push_back({pid, start + half});
+      lines.push_back({start + half, threads});
     }
   }
   watch_(lines);
@@ -221,21 +238,27 @@ void Collector::on_batch_end() {
 void Collector::compact_stacks_and_threads() {
   std::vector<bool> used(stacks_.nodes().size());
   FlatSet<u32> threads;
-  table_.for_each_touch([&](const Touch& touch) {
+  const auto for_each_touch = [this](const std::function<void(Touch&)>& visit) {
+    table_.for_each_touch(visit);
+    spreads_.for_each_touch(visit);
+  };
+  for_each_touch([&](const Touch& touch) {
     used[touch.callers] = true;
     threads.insert(touch.thread);
   });
   const std::vector<profile::StackId> new_ids = stacks_.keep_only(std::move(used));
-  table_.for_each_touch([&](Touch& touch) { touch.callers = new_ids[touch.callers]; });
+  for_each_touch([&](Touch& touch) { touch.callers = new_ids[touch.callers]; });
   activity_.keep_only(threads);
   compact_at_ = 2 * (stacks_.nodes().size() + activity_.size()) + least_worth_compacting;
 }
 
 void Collector::decay(double factor) {
   table_.decay(factor);
+  spreads_.decay(factor);
   Totals& totals = current_.totals;
   for (double* figure : {&totals.samples, &totals.time, &totals.unresolved_time,
-                         &totals.parallel_time, &totals.hits}) {
+                         &totals.parallel_time, &totals.unresolved_parallel_time, &totals.hits,
+                         &totals.elapsed, &totals.lifetimes, &totals.cpu_changes}) {
     *figure *= factor;
   }
   for (auto& [traits, samples] : samples_by_traits_) samples *= factor;
@@ -247,6 +270,8 @@ Snapshot Collector::snapshot() {
   snapshot.lines = table_.lines([&](const Line& line) {
     return current_.source == Source::hardware || may_be_contended(line);
   });
+  mark_block_edges(snapshot.lines, spreads_.recent_visits());
+  snapshot.spreads = spreads_.spreads();
   snapshot.stacks = stacks_.nodes();
   snapshot.threads = activity_.labels();
   for (const auto& [traits, samples] : samples_by_traits_) {

@@ -8,6 +8,7 @@
 #include "sharing/access_finder.h"
 #include "sharing/activity.h"
 #include "sharing/line_table.h"
+#include "sharing/spreads.h"
 #include "sharing/suspects.h"
 
 namespace hotline::sharing {
@@ -47,10 +48,12 @@ class Collector final : public profile::SampleSink {
 
   void take_memory_sample(const profile::Sample& sample);
   void take_tick(const profile::Sample& sample);
+  void count_tick(const records::SampleRecord& tick, const Activity::Runner& runner);
   void take_hit(const profile::Sample& sample);
   void add_finding(const profile::Sample& sample, const Finding& finding, Access access);
   Access begin_access(const profile::Sample& sample, const Activity::Runner& runner);
   void place(Access& access, const profile::Sample& sample, ProcessAddress address, u32 size) const;
+  void add_visit(const profile::Sample& sample, const Finding& finding, const Access& access);
   void follow(const LineId& line, const profile::Sample& sample, ProcessAddress address);
   bool is_hot(const LineId& line);
   void compact_stacks_and_threads();
@@ -60,11 +63,13 @@ class Collector final : public profile::SampleSink {
   AccessFinder finder_;
   Activity activity_;
   LineTable table_;
+  SpreadFinder spreads_;
   profile::StackTree stacks_;
   FlatMap<Traits, double> samples_by_traits_;
   size_t compact_at_ = 0;
 
   u64 now_ = 0;
+  std::optional<records::SampleId> last_tick_;
   u64 window_start_ = 0;
   FlatSet<LineId> lines_in_window_;
   SuspectPicker suspects_;

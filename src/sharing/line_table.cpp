@@ -34,7 +34,7 @@ void LineTable::add(const Access& access) {
 void LineTable::sum(u32 index, const Access& access) {
   Line& line = entries_[index].line;
   const auto [place, added] = row_indexes_.try_emplace({access.touch, index}, line.rows.size());
-  Row& row = added ? line.rows.emplace_back(Row{access.touch, access.code_address})
+  Row& row = added ? line.rows.emplace_back(Row{access.touch, access.code_address, access.witness})
                    : line.rows[place->second];
   row.count += 1;
   row.weight += access.weight;

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "base/flat_map.h"
 #include "binary/module_table.h"
 #include "records/run_description.h"
 #include "sharing/access.h"
@@ -14,6 +15,7 @@ namespace hotline::sharing {
 struct Row {
   Touch touch;
   ProcessAddress code_address;
+  std::shared_ptr<const Witness> witness;  // Of the first of them. Null from hardware.
   double count = 0;
   double weight = 0;
   double meetings = 0;
@@ -35,9 +37,23 @@ struct Line {
   std::vector<Row> rows;
   double sampled_meetings = 0;
   double watched_meetings = 0;
-  double bursts = 0;         // That caught a busy writer.
+  double bursts = 0;  // That caught a busy writer.
+  bool is_block_edge = false;
   u64 physical_address = 0;  // The latest.
   u64 physical_changes = 0;  // How often it differed from the one before: perf's "PA cnt".
+};
+
+// False sharing over many lines, each of which is seldom sampled.
+struct Spread {
+  FlatMap<profile::Frame, double> weights;  // By instruction: the time that it spends on them.
+  double lines = 0;                         // An estimate.
+  Line example;                             // Its rows have no weight.
+
+  double weight() const {
+    double total = 0;
+    for (const auto& [code, part] : weights) total += part;
+    return total;
+  }
 };
 
 struct Totals {
@@ -46,7 +62,11 @@ struct Totals {
   double time = 0;
   double unresolved_time = 0;
   double parallel_time = 0;  // While another CPU was being sampled too.
+  double unresolved_parallel_time = 0;
   double hits = 0;
+  double elapsed = 0;      // From the first tick to the last.
+  double lifetimes = 0;    // The same for each thread, summed.
+  double cpu_changes = 0;  // From one tick to the next.
   // From hardware:
   Counters counters;
 
@@ -62,6 +82,7 @@ struct Snapshot {
   u32 line_size = line_bytes;
 
   std::vector<Line> lines;
+  std::vector<Spread> spreads;
   std::vector<profile::StackNode> stacks;     // Indexed by StackId.
   std::vector<process::ThreadLabel> threads;  // Sorted by serial.
   Totals totals;

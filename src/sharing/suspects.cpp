@@ -1,7 +1,7 @@
 #include "sharing/suspects.h"
 
 #include <algorithm>
-#include <set>
+#include <map>
 
 #include "sharing/line_identity.h"
 
@@ -13,22 +13,28 @@ constexpr u64 first_look = 15 * millisecond;
 constexpr u64 turn_length = 200 * millisecond;
 constexpr size_t lines_in_a_turn = 2;
 constexpr size_t most_lines_remembered = 4096;
+constexpr u32 ticks_of_the_busiest = 20;  // For each one of a thread that is worth watching.
 
 // A thread's own frame is hot in any unoptimised code, and seldom shared.
 constexpr double own_frame_heat = 0.1;
 
 void add_suspects(const LineId& line, const std::vector<const Activity::Runner*>& runners,
                   std::vector<Suspect>& suspects) {
-  std::set<Suspect> places;
+  std::map<i32, Suspect> by_process;
   size_t users = 0;
   for (const Activity::Runner* runner : runners) {
     const auto process = runner->process.lock();
     if (const auto address = process ? address_in(*process, line) : std::nullopt) {
-      places.insert({runner->label.pid, *address});
+      Suspect& suspect = by_process[runner->label.pid];
+      suspect.start = *address;
+      if (std::ranges::count(suspect.threads, runner->label.tid) == 0) {
+        suspect.threads.push_back(runner->label.tid);
+      }
       ++users;
     }
   }
-  if (users > 1) suspects.insert(suspects.end(), places.begin(), places.end());
+  if (users < 2) return;
+  for (auto& [pid, suspect] : by_process) suspects.push_back(std::move(suspect));
 }
 
 }  // namespace
@@ -59,7 +65,15 @@ std::vector<LineId> SuspectPicker::take_hottest() {
 
 std::optional<std::vector<Suspect>> SuspectPicker::pick(u64 now, const Activity& activity) {
   if (now - last_pick_ < (watching_ ? turn_length : first_look)) return std::nullopt;
-  const auto runners = activity.sampled_since(std::exchange(last_pick_, now));
+  auto runners = activity.sampled_since(std::exchange(last_pick_, now));
+  const auto ticks_of = [&](const Activity::Runner* runner) {
+    return ticks_[runner->label.serial];
+  };
+  std::ranges::stable_sort(runners, std::greater{}, ticks_of);
+  // A thread that hardly runs cannot write often enough to matter, and would only delay the sweep.
+  const u32 least_ticks = runners.empty() ? 0 : ticks_of(runners.front()) / ticks_of_the_busiest;
+  std::erase_if(runners, [&](const auto* runner) { return ticks_of(runner) < least_ticks; });
+  ticks_.clear();
   std::vector<Suspect> suspects;
   for (const LineId& line : take_hottest()) add_suspects(line, runners, suspects);
   watching_ = !suspects.empty();

@@ -9,12 +9,10 @@
 
 namespace hotline::sharing {
 
-// A line to set watchpoints on.
+// A line of one process to set watchpoints on.
 struct Suspect {
-  i32 pid = 0;
   ProcessAddress start;
-
-  auto operator<=>(const Suspect&) const = default;
+  std::vector<i32> threads;  // Those that have been running, busiest first.
 };
 
 // Chooses the lines on which to look for writers that never stall. Every hot line is a suspect,
@@ -22,6 +20,7 @@ struct Suspect {
 class SuspectPicker {
  public:
   void note(const LineId& line, bool in_own_frame);
+  void note_running(const Activity::Runner& runner) { ++ticks_[runner.label.serial]; }
 
   // The next suspects, hottest first, if the last ones have had their turn by `now`.
   std::optional<std::vector<Suspect>> pick(u64 now, const Activity& activity);
@@ -30,6 +29,7 @@ class SuspectPicker {
   std::vector<LineId> take_hottest();
 
   FlatMap<LineId, double> heat_;  // Since the last pick.
+  FlatMap<u32, u32> ticks_;       // The same, by thread.
   FlatMap<LineId, u32> turns_;
   u64 last_pick_ = 0;
   bool watching_ = false;

@@ -103,6 +103,70 @@ TEST(SoloC2cLive, NamesRustFields) {
   expect_live_finding("rust_counters.rs");
 }
 
+TEST(SoloC2cLive, NamesAnArrayInsideAStructureAndARustVectorsElements) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  NEEDS(program("rustc"));
+  expect_live_finding("array_member.c");
+  expect_live_finding("rust_vec.rs");
+}
+
+TEST(SoloC2cLive, FindsTheQuietWriterAmongSleepers) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  EXPECT_TRUE(
+      is_as_planted(examine({planted_program("sleepers.c"), "1500", "pinned"}), "sleepers.c"));
+}
+
+TEST(SoloC2cLive, ARecordingOfUnoptimisedCodeKeepsTheReadersAddresses) {
+  NEEDS(unprivileged_sampling());
+  NEEDS(two_cpus());
+  const TempDir folder;
+  for (const std::string file : {"unoptimised_sums.c", "unoptimised_reader.cpp"}) {
+    const std::string binary = build_program("sharing/" + file, {.flags = {"-O0", "-g"}});
+    EXPECT_TRUE(is_as_planted(examine({binary, "1000", "pinned"}, {.unprivileged = true}), file));
+    output_of({hotline_program(), "c2c", "record", "-N", "--source", "timer", "--", binary, "2000",
+               "pinned"},
+              {folder.path()});
+    const nlohmann::json document = report_on(folder / "perf.data");
+    EXPECT_TRUE(is_as_planted(document, file));
+    EXPECT_LT(document["unresolved_percent"], 5) << file;
+  }
+}
+
+TEST(SoloC2cLive, LinesWithOneCauseAreOneFinding) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  const nlohmann::json document = examine({planted_program("many_buckets.c"), "1500", "pinned"});
+  ASSERT_EQ(document["findings"].size(), 1) << document["findings"];
+  const nlohmann::json& finding = document["findings"][0];
+  EXPECT_EQ(finding["object"], "buckets");
+  EXPECT_EQ(finding["lines"].size(), 18);
+  double sum = 0;
+  for (const nlohmann::json& line : document["lines"]) sum += line["percent"].get<double>();
+  EXPECT_NEAR(finding["percent"], sum, 0.1);
+}
+
+TEST(SoloC2cLive, FindsColumnsButNeitherBlocksNorMisses) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  for (const char* file : {"columns.c", "blocks.c", "shared_misses.c"}) expect_live_finding(file);
+}
+
+TEST(SoloC2cLive, CannotTellWhenThreadsAreBlockedOrAddressesAreLost) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  for (const auto& [file, cause] : {std::pair("mostly_blocked.c", "the threads were blocked"),
+                                    std::pair("list_walkers.c", "have no recoverable address")}) {
+    const Outcome outcome =
+        run_hotline({"c2c", "--source", "timer", "--fail-above", "5", "--", build_program(file)});
+    EXPECT_EQ(outcome.status, 3);
+    EXPECT_THAT(outcome.out, HasSubstr("hotline cannot tell, because"));
+    EXPECT_THAT(outcome.out, Not(HasSubstr("No contended")));
+    EXPECT_THAT(outcome.err, HasSubstr(cause));
+  }
+}
+
 TEST(SoloC2cLive, RecordsAFileThatPerfOpensAndFailsAboveALimit) {
   NEEDS(sampling());
   NEEDS(two_cpus());

@@ -13,13 +13,14 @@
 namespace hotline::sharing::access_finder_test {
 
 // The kernel's numbers.
-enum SampledRegister { ax, bx, cx, dx, si, di, flags = 9 };
+enum SampledRegister { ax, bx, cx, dx, si, di, bp, sp, flags = 9 };
 constexpr u64 zero_flag = 1 << 6;
 
 struct Stop {
   std::string label;
   std::map<SampledRegister, u64> registers;
   u64 watched_word = 0;  // For a watchpoint hit.
+  std::vector<u64> stack;
 };
 
 class Describer final : public profile::SampleSink {
@@ -46,7 +47,9 @@ class Describer final : public profile::SampleSink {
 class AccessFinderTest : public testing::Test {
  protected:
   AccessFinderTest() {
-    recording_.add_event("cpu-clock", PERF_SAMPLE_REGS_USER | PERF_SAMPLE_ADDR);
+    recording_.add_event("cpu-clock",
+                         PERF_SAMPLE_REGS_USER | PERF_SAMPLE_ADDR | PERF_SAMPLE_STACK_USER);
+    recording_.run.events[0].attr.sample_stack_user = 64;
     recording_.run.events[0].attr.sample_regs_user = mask;
     binary_.emplace(recording_.map_binary(100, test::build_program("access_patterns.c")));
   }
@@ -63,6 +66,7 @@ class AccessFinderTest : public testing::Test {
       sample.data_address = ProcessAddress(stop.watched_word);
       sample.user_registers = {PERF_SAMPLE_REGS_ABI_64, mask,
                                PackedArray<u64>(std::span<const u64>(values))};
+      sample.user_stack = PackedArray<u64>(std::span<const u64>(stop.stack)).bytes();
       recording_.add_record(sample);
     }
     session::Input input({.path = recording_.write(folder_ / "perf.data")}, {},
@@ -91,6 +95,16 @@ TEST_F(AccessFinderTest, RebuildsAnOverwrittenAddressOnlyWhereThatCanBeProved) {
                       {"after_thread_local", {}}}),
             fmt::format("r 4 at 0x102c; r 2 at {:#x}; unresolved; unresolved; unresolved",
                         binary_->address_of("pair") + 8));
+}
+
+TEST_F(AccessFinderTest, ReplaysUnoptimisedCodeFromItsFrame) {
+  const std::vector<u64> stack{0, 0, 0x50000, 0};
+  EXPECT_EQ(found_at({{"after_from_slot", {{sp, 0x7000}}, 0, stack},
+                      {"after_from_argument", {{di, 0x50000}, {si, 0xabcd'ffff'fffe}}},
+                      {"after_from_call", {{sp, 0x7000}}, 0, stack},
+                      {"after_slot_changed", {{sp, 0x7000}}, 0, stack},
+                      {"after_from_slot", {{sp, 0x7000}}}}),
+            "r 8 at 0x50008; r 8 at 0x4fff0; r 4 at 0x50018; unresolved; unresolved");
 }
 
 TEST_F(AccessFinderTest, LooksThroughABranchToItsCompare) {

@@ -14,17 +14,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// Compilers and build scripts are the user's, and need the user's PATH and home.
-RunOptions as_the_user() {
-  RunOptions options{.timeout = std::chrono::minutes(25)};
-  for (const char* name : {"PATH", "HOME", "XDG_CACHE_HOME", "RUSTUP_HOME"}) {
-    if (const char* value = std::getenv(name)) {
-      options.environment.push_back(fmt::format("{}={}", name, value));
-    }
-  }
-  return options;
-}
-
 std::string default_compiler(const fs::path& source) {
   if (source.extension() == ".rs") return "rustc";
   return source.extension() == ".cpp" ? "g++-12" : "gcc-12";
@@ -40,6 +29,16 @@ std::string text_compiled(const fs::path& source) {
 }
 
 }  // namespace
+
+RunOptions as_the_user() {
+  RunOptions options{.timeout = std::chrono::minutes(25)};
+  for (const char* name : {"PATH", "HOME", "XDG_CACHE_HOME", "RUSTUP_HOME"}) {
+    if (const char* value = std::getenv(name)) {
+      options.environment.push_back(fmt::format("{}={}", name, value));
+    }
+  }
+  return options;
+}
 
 std::string build_program(const std::string& source, const BuildOptions& options) {
   const fs::path path = source_path("tests/programs/" + source);

@@ -11,6 +11,9 @@ struct BuildOptions {
   Arguments flags{"-O2", "-g"};  // They follow the source, so they may name libraries.
 };
 
+// Compilers and build scripts are the user's, and need the user's PATH and home.
+RunOptions as_the_user();
+
 // Compiles a source file in tests/programs/, once for all tests that ask for the same, and returns
 // the path of the result. It is named after the source, and must not be changed: copy it first.
 std::string build_program(const std::string& source, const BuildOptions& options = {});

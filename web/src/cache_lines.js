@@ -144,6 +144,7 @@ export function cacheLineSection(findings, codeOpener) {
       "details",
       { class: "card line", open: index < linesOpenAtFirst && "" },
       summary,
+      line.caption && element("p", { class: "faint" }, line.caption),
       ...pictures,
       line.moreThreads > 0 &&
         element("p", { class: "faint" }, `and ${line.moreThreads} more patterns of use`),
@@ -170,6 +171,7 @@ export function cacheLineSection(findings, codeOpener) {
     "Cache lines",
     [],
     element("p", { class: "summary faint" }, `${findings.summary}.`),
+    findings.doubt && element("p", {}, findings.doubt),
     ...cards,
     cards.length > 0 &&
       element("div", { class: "below" }, element("p", { class: "legend" }, ...legend), rest),

@@ -126,6 +126,7 @@
 /**
  * @typedef {object} CacheLines
  * @property {string} summary
+ * @property {string} doubt Why it proves nothing that no line was found. Mostly empty.
  * @property {string} scale What percentages are shares of.
  * @property {number} lineSize
  * @property {CacheLine[]} lines
@@ -139,6 +140,7 @@
  * @property {number} percent
  * @property {string} object
  * @property {string} place
+ * @property {string} caption Which line is drawn, if the finding has several.
  * @property {string} advice
  * @property {Field[]} fields
  * @property {{label: string, bytes: string}[]} threads Each byte is "W", "r" or ".".

@@ -1,12 +1,10 @@
 #pragma once
 
-#include <string>
-
 #include "analysis/c2c/report.h"
 
 namespace hotline::analysis::c2c {
 
-// One sentence on the fix that follows from a line's verdict and fields, in its language's terms.
-std::string advise(const Line& line, u32 line_size);
+// Gives each finding and each line one sentence on its fix, in the terms of its language.
+void add_advice(Report& report);
 
 }  // namespace hotline::analysis::c2c

@@ -1,12 +1,15 @@
 #include "analysis/c2c/analyser.h"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 #include <fmt/format.h>
 
 #include "analysis/c2c/advice.h"
+#include "analysis/c2c/doubt.h"
 #include "analysis/c2c/fields.h"
+#include "analysis/c2c/findings.h"
 #include "analysis/c2c/offsets.h"
 #include "analysis/c2c/verdict.h"
 
@@ -19,6 +22,11 @@ using sharing::Source;
 
 constexpr double least_hardware_percent = 0.1;  // perf's.
 constexpr double least_timer_percent = 0.25;
+// Lines that are each below that are listed if their one cause costs this much.
+constexpr double least_percent_of_slight_lines = 1;
+
+// Blocks must meet somewhere, and dealing out blocks is the cure.
+constexpr double least_percent_of_edges = 5;
 
 // Threads can meet by chance, at a hand-over or around a rare write. Contention does so steadily.
 constexpr double least_sampled_meetings = 4;
@@ -30,6 +38,7 @@ struct Candidate {
   const sharing::Line* line = nullptr;
   std::vector<WeighedRow> rows;
   double percent = 0;
+  std::optional<size_t> spread_over;
 };
 
 Candidate weigh_hardware_line(const sharing::Line& line, const Snapshot& snapshot, Metric metric) {
@@ -88,6 +97,36 @@ std::optional<Candidate> weigh_timer_line(const sharing::Line& line, const Snaps
   return contended ? std::optional(std::move(candidate)) : std::nullopt;
 }
 
+// One line stands for all those of a spread that are not among `chosen` by themselves.
+void add_spread(std::vector<Candidate>& chosen, const sharing::Spread& spread,
+                const Snapshot& snapshot) {
+  const double whole = 100 * spread.weight() / snapshot.totals.time;
+  Candidate candidate{.line = &spread.example, .percent = whole};
+  double lines = spread.lines;
+  const auto is_example = [&](const Candidate& other) {
+    return other.line->id == spread.example.id;
+  };
+  for (const Candidate& other : chosen) {
+    const double before = candidate.percent;
+    for (const auto& [row, percent] : other.rows) {
+      if (!is_example(other) && spread.weights.contains(row->touch.code))
+        candidate.percent -= percent;
+    }
+    if (candidate.percent != before) --lines;
+  }
+  if (lines < 2 || candidate.percent < std::max(least_percent_of_slight_lines, whole / 10)) return;
+
+  double samples = 0;
+  for (const Row& row : spread.example.rows) samples += row.count;
+  for (const Row& row : spread.example.rows) {
+    candidate.rows.push_back({&row, candidate.percent * row.count / samples});
+  }
+  candidate.spread_over = std::llround(lines);
+  std::erase_if(chosen, is_example);
+  chosen.push_back(std::move(candidate));
+}
+
+// From the timer they are all named, since many slight lines may have one cause.
 std::vector<Candidate> choose_lines(const Snapshot& snapshot, Report& report) {
   const bool hardware = snapshot.source == Source::hardware;
   std::vector<Candidate> chosen;
@@ -96,20 +135,43 @@ std::vector<Candidate> choose_lines(const Snapshot& snapshot, Report& report) {
         hardware ? weigh_hardware_line(line, snapshot, *report.query.metric)
                  : weigh_timer_line(line, snapshot);
     if (!candidate) continue;
-    if (report.query.show_all ||
-        candidate->percent >= (hardware ? least_hardware_percent : least_timer_percent)) {
+    if (report.query.show_all || !hardware || candidate->percent >= least_hardware_percent) {
       chosen.push_back(std::move(*candidate));
     } else {
       ++report.slight_lines;
     }
   }
+  for (const sharing::Spread& spread : snapshot.spreads) add_spread(chosen, spread, snapshot);
   std::ranges::sort(chosen, {}, [](const Candidate& candidate) {
     return std::tuple(-candidate.percent, candidate.line->address, candidate.line->id);
   });
   return chosen;
 }
 
+void drop_slight_causes(Report& report) {
+  std::vector<bool> is_kept(report.lines.size());
+  for (const Finding& finding : group_by_cause(report.lines)) {
+    const auto is_edge = [&](size_t index) { return report.lines[index].is_block_edge; };
+    if (std::ranges::all_of(finding.lines, is_edge) && finding.percent < least_percent_of_edges)
+      continue;
+    const bool matters = finding.percent >= least_percent_of_slight_lines;
+    for (const size_t index : finding.lines) {
+      is_kept[index] = matters || report.lines[index].percent >= least_timer_percent;
+    }
+  }
+  std::vector<Line> lines = std::exchange(report.lines, {});
+  for (size_t index = 0; index < lines.size(); ++index) {
+    if (is_kept[index]) report.lines.push_back(std::move(lines[index]));
+  }
+  report.slight_lines = lines.size() - report.lines.size();
+}
+
 void add_verdict(Line& line, const Candidate& candidate, const Snapshot& snapshot) {
+  if (candidate.spread_over) {
+    line.verdict = Verdict::false_sharing;
+    line.false_percent = line.percent;
+    return;
+  }
   std::vector<Use> uses;
   for (const auto& [row, percent] : candidate.rows) {
     const sharing::Touch& touch = row->touch;
@@ -130,21 +192,16 @@ void add_verdict(Line& line, const Candidate& candidate, const Snapshot& snapsho
 }
 
 void add_timer_notices(Report& report) {
-  constexpr double least_parallel_share = 0.02;
-  constexpr double worrying_unresolved_percent = 20;
-  const sharing::Totals& totals = report.totals;
-  if (totals.samples > 0 && totals.parallel_time < least_parallel_share * totals.time) {
+  if (cannot_contend(report.totals)) {
     report.notices.push_back({Severity::note,
                               "the target ran on one CPU at a time, so it cannot contend; if it is "
                               "confined (taskset, a cpuset), let it use more"});
   }
-  if (report.unresolved_percent() > worrying_unresolved_percent) {
+  // With no finding, the report itself says so.
+  if (report.doubt && !report.lines.empty()) {
     report.notices.push_back(
-        {Severity::warning,
-         fmt::format("{:.0f}% of the samples have no recoverable address, so contention may be "
-                     "missed; the usual causes are pointer chasing, unoptimised or generated code, "
-                     "and binaries that are not at hand",
-                     report.unresolved_percent())});
+        {Severity::warning, fmt::format("more contention may have been missed, because {}; {}",
+                                        report.doubt->cause, report.doubt->remedy)});
   }
 }
 
@@ -206,12 +263,17 @@ Report Analyser::analyse(const Snapshot& snapshot, Query query) {
     line.id = candidate.line->id;
     line.address = candidate.line->address;
     line.percent = candidate.percent;
+    line.is_block_edge = candidate.line->is_block_edge;
+    line.spread_over = candidate.spread_over;
     add_fields(line, *candidate.line, candidate.rows, snapshot, query, names_->sites, names_->data);
     add_verdict(line, candidate, snapshot);
-    line.advice = advise(line, snapshot.line_size);
     if (hardware) add_hardware_figures(line, *candidate.line, snapshot, query, names_->sites);
   }
+  if (!hardware && !query.show_all) drop_slight_causes(report);
   tell_sites_apart(report.lines);
+  report.findings = group_by_cause(report.lines);
+  add_advice(report);
+  report.doubt = doubt_about(report);
   add_notices(report);
   return report;
 }

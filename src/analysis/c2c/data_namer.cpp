@@ -23,60 +23,58 @@ std::optional<ElfAddress> start_of_code_mapping(const binary::Module& module, Fi
 }
 
 // How well a name answers "which of my variables is that?".
-int merit_of(const TypedAddress& address) {
-  const std::optional<DataName> name = PlacedObject{address}.name_at(0);
+constexpr int merit_of_a_member = 5;
+int merit_of(const Placement& placement) {
+  const std::optional<DataName> name = name_near(placement, 0, 0);
   if (!name) return 0;
-  if (!name->owner.empty()) return 5;
-  if (name->path.empty()) return name->field == name->object ? 1 : 2;
-  return address.any_element || name->path.ends_with(']') ? 4 : 3;
+  if (!name->owner.empty()) return merit_of_a_member;
+  // A library's pointer to bytes may point at anything.
+  if (name->path.empty()) {
+    return placement.type->size() == 1 ? 0 : name->field.starts_with(name->object) ? 1 : 2;
+  }
+  return name->path.ends_with(']') ? 4 : 3;
 }
 
-std::string path_from(const TypedAddress& address, const std::string& element,
-                      const std::string& inner) {
-  if (address.name.empty()) return {};
-  if (!address.is_pointer || !element.empty()) return address.name + element + inner;
-  if (inner.starts_with('.')) return fmt::format("{}->{}", address.name, inner.substr(1));
-  return inner.empty() ? "*" + address.name : address.name + inner;
+std::string path_from(const Placement& placement, const std::string& inner) {
+  const std::string& name = placement.name;
+  if (name.empty()) return {};
+  if (placement.is_element) return name + "[i]" + inner;
+  if (!placement.is_pointer) return name + inner;
+  if (inner.starts_with('.')) return fmt::format("{}->{}", name, inner.substr(1));
+  return inner.empty() ? "*" + name : name + inner;
 }
 
 }  // namespace
 
-std::optional<DataName> PlacedObject::name_at(u32 offset) const {
-  const i64 position = address.offset + offset;
-  std::optional<binary::Part> part;
-  if (position >= 0) part = address.type.part_at(position, address.any_element);
-  i64 within = position;
-  std::string element;
-  const bool indexes_itself = part && part->path.find('[') != std::string::npos;
-  if (address.is_pointer && address.any_element && !indexes_itself) {
-    const auto size = static_cast<i64>(address.type.size().value_or(0));
-    if (size <= 0) return std::nullopt;
-    within = (position % size + size) % size;
-    part = address.type.part_at(within);
-    element = "[i]";
-  }
+std::optional<DataName> name_near(const Placement& placement, i64 distance, u32 offset) {
+  const std::optional<binary::Part> part = placement.part(distance);
   if (!part) return std::nullopt;
-
-  const i64 object_start = offset - within;
-  DataName name{.path = path_from(address, element, part->path),
+  const i64 object_start = offset - (placement.offset + distance);
+  DataName name{.path = path_from(placement, part->path),
                 .type = part->type,
-                .object = global ? address.name : address.type.name(),
+                .object = placement.is_global ? placement.name : placement.type->name(),
                 .owner = part->owner,
-                .owner_size = part->owner_extent.size,
-                .owner_start = object_start + static_cast<i64>(part->owner_extent.offset),
                 .start = object_start + static_cast<i64>(part->extent.offset),
                 .size = part->extent.size,
-                .global = global};
+                .global = placement.is_global};
   if (!part->owner.empty()) {
+    const binary::Enclosure& owner = part->structures.back();
     name.field = fmt::format("{}::{}", part->owner, part->member);
-  } else if (part->path.empty() && !part->library_member.empty() && address.is_pointer) {
+    name.owner_size = owner.type->size();
+    if (placement.is_exact || !part->member.ends_with(']')) {
+      name.owner_start = object_start + static_cast<i64>(owner.start);
+    }
+  } else if (part->path.empty() && !part->library_member.empty() && placement.is_pointer &&
+             !placement.is_element) {
     // The pointer's name may be that of a library type around it: `*p` is no shared_ptr's count.
     name.field = part->library_member;
     name.path.clear();
   } else if (!name.path.empty()) {
     name.field = name.path;
+    // Plain values are better known by their variable than by their type.
+    name.object = placement.name;
   } else {
-    name.field = name.object + part->path;
+    name.field = name.object + (placement.is_element ? "[i]" : "") + part->path;
   }
   return name;
 }
@@ -88,28 +86,27 @@ binary::Variables* DataNamer::variables_of(const binary::Module& module) {
   return variables.get();
 }
 
-std::optional<DataName> DataNamer::global_name(const sharing::Line& line, u32 offset,
-                                               const Chain& chain) {
-  if (!line.anchor) return std::nullopt;
-  const binary::Module& module = modules_[line.anchor->code.module];
-  const std::optional<ElfAddress> code = start_of_code_mapping(module, line.anchor->code.offset);
+std::optional<GlobalByte> DataNamer::global_at(const std::optional<sharing::ImageAnchor>& anchor,
+                                               u32 offset, const Chain& chain) {
+  if (!anchor) return std::nullopt;
+  const binary::Module& module = modules_[anchor->code.module];
+  const std::optional<ElfAddress> code = start_of_code_mapping(module, anchor->code.offset);
   if (!code) return std::nullopt;
-  const ElfAddress line_start = *code + line.anchor->distance;
-  const binary::Symbol* symbol = module.variable_at(line_start + offset);
+  const ElfAddress address = *code + anchor->distance + offset;
+  const binary::Symbol* symbol = module.variable_at(address);
   if (symbol == nullptr) return std::nullopt;
 
-  const std::string name(module.name_of(*symbol));
-  const auto start = static_cast<i64>(symbol->start - line_start);
+  GlobalByte byte{std::string(module.name_of(*symbol)), address - symbol->start};
   if (binary::Variables* variables = variables_of(module)) {
     const auto user = std::ranges::find(chain, module.id(), &profile::Frame::module);
     const auto hint = user == chain.end() ? std::nullopt : module.address_of(user->code_offset());
-    if (const std::optional<binary::Type> type = variables->global_at(symbol->start, hint)) {
-      if (auto typed = PlacedObject{{*type, -start, name}, true}.name_at(offset)) return typed;
-    }
+    const Placement placement{.type = variables->global_at(symbol->start, hint),
+                              .offset = static_cast<i64>(byte.offset),
+                              .name = byte.name,
+                              .is_global = true};
+    if (placement.type != nullptr && placement.part()) byte.placement = placement;
   }
-  // With no type, all that is known to be one piece is what the access itself covered.
-  const std::string label = start == offset ? name : fmt::format("{}+{}", name, offset - start);
-  return DataName{.field = label, .path = label, .object = name, .start = offset, .global = true};
+  return byte;
 }
 
 DataNamer::Traced DataNamer::trace(const Chain& chain) {
@@ -125,33 +122,40 @@ DataNamer::Traced DataNamer::trace(const Chain& chain) {
     // A runtime's own types are of no interest, and its debug information is slow to load.
     binary::Variables* variables =
         binary::is_runtime_library(module) ? nullptr : variables_of(module);
-    activations.push_back({&module, variables, code->routine, *step});
+    const auto routine_at = [this, id = frame.module](ElfAddress start) {
+      return code_.routine_at(id, start);
+    };
+    activations.push_back({&module, variables, code->routine, *step, routine_at});
   }
   if (activations.empty()) return {};
-
-  Traced traced;
-  int best = 0;
-  for (const TypedAddress& address : trace_operand(activations)) {
-    if (const int merit = merit_of(address); merit > best) {
-      best = merit;
-      traced = {address, (*activations[0].routine)[activations[0].step].memory->size};
-    }
-  }
-  return traced;
+  const isa::x86::Step& access = (*activations[0].routine)[activations[0].step];
+  return {trace_operand(activations), access.memory.value_or(isa::x86::MemoryOperand())};
 }
 
-std::optional<PlacedObject> DataNamer::pointed_object(sharing::ByteRange bytes,
-                                                      const Chain& chain) {
+const DataNamer::Traced& DataNamer::traced(const Chain& chain) {
   if (traces_.size() > most_traces_remembered) traces_.clear();
   const auto [entry, added] = traces_.try_emplace(chain);
   if (added) entry->second = trace(chain);
-  const Traced& traced = entry->second;
-  if (!traced.address) return std::nullopt;
-  PlacedObject object{*traced.address};
-  // The access may have begun in the line before.
-  const int before = bytes.offset == 0 && bytes.size != 0 ? traced.size - bytes.size : 0;
-  object.address.offset += before - bytes.offset;
-  return object;
+  return entry->second;
+}
+
+// Callers are slow to read, and mostly not needed.
+std::optional<Placement> DataNamer::pointed_to(const Chain& chain,
+                                               const sharing::Witness* witness) {
+  std::optional<Placement> best;
+  int best_merit = 0;
+  for (const Chain& asked : {Chain{chain.front()}, chain}) {
+    const auto& [addresses, access] = traced(asked);
+    for (const TypedAddress& address : addresses) {
+      const std::optional<Placement> placement = place(address, access, witness);
+      if (const int merit = placement ? merit_of(*placement) : 0; merit > best_merit) {
+        best_merit = merit;
+        best = placement;
+      }
+      if (best_merit == merit_of_a_member) return best;
+    }
+  }
+  return best;
 }
 
 }  // namespace hotline::analysis::c2c

@@ -13,32 +13,39 @@ namespace hotline::analysis::c2c {
 // An access's instruction, and then its callers.
 using Chain = std::vector<profile::Frame>;
 
-// A typed object that an access fell in. Other accesses to the line may be in it too.
-struct PlacedObject {
-  TypedAddress address;  // Of the first byte of the line, so the offset may be negative.
-  bool global = false;
+// What the byte at `distance` from a placed address is called. `offset` is where that byte is in
+// its line. Nothing if it is not in the object, or is padding.
+std::optional<DataName> name_near(const Placement& placement, i64 distance, u32 offset);
 
-  // Nothing if the byte is not in the object, or is padding.
-  std::optional<DataName> name_at(u32 offset) const;
+// A byte of a global.
+struct GlobalByte {
+  std::string name;
+  u64 offset = 0;
+  std::optional<Placement> placement;  // If the global has a type.
 };
 
-// Names the bytes of lines. For one thread.
+// Finds the objects that accesses are in. For one thread.
 class DataNamer {
  public:
   explicit DataNamer(const binary::ModuleTable& modules) : modules_(modules), code_(modules) {}
 
-  // By its symbol, if the byte is in a global.
-  std::optional<DataName> global_name(const sharing::Line& line, u32 offset, const Chain& chain);
+  // By its symbol, if the byte that far past the anchor's line is in a global.
+  std::optional<GlobalByte> global_at(const std::optional<sharing::ImageAnchor>& anchor, u32 offset,
+                                      const Chain& chain);
 
-  // By the type of the pointer that the code used.
-  std::optional<PlacedObject> pointed_object(sharing::ByteRange bytes, const Chain& chain);
+  // The access's first byte, by the type of the pointer that the code used. `witness` may be null.
+  std::optional<Placement> pointed_to(const Chain& chain, const sharing::Witness* witness);
+
+  // Zero if the instruction cannot be read.
+  u8 size_of_access(const profile::Frame& code) { return traced({code}).access.size; }
 
  private:
   struct Traced {
-    std::optional<TypedAddress> address;
-    u8 size = 0;
+    std::vector<TypedAddress> addresses;
+    isa::x86::MemoryOperand access;
   };
 
+  const Traced& traced(const Chain& chain);
   Traced trace(const Chain& chain);
   binary::Variables* variables_of(const binary::Module& module);
 

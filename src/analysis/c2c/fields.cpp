@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include <fmt/format.h>
+
 namespace hotline::analysis::c2c {
 namespace {
 
@@ -34,26 +36,44 @@ std::vector<Group> group_rows(std::span<const WeighedRow> rows, const sharing::S
   return groups;
 }
 
-void name_groups(std::vector<Group>& groups, const sharing::Line& sampled, DataNamer& namer) {
-  std::vector<std::pair<PlacedObject, DataName>> objects;
+DataName name_of_global(const GlobalByte& byte, u32 offset) {
+  if (byte.placement) return *name_near(*byte.placement, 0, offset);
+  // With no type, all that is known to be one piece is what the access itself covered.
+  const std::string label =
+      byte.offset == 0 ? byte.name : fmt::format("{}+{}", byte.name, byte.offset);
+  return {.field = label, .path = label, .object = byte.name, .start = offset, .global = true};
+}
+
+void name_groups(std::vector<Group>& groups, const sharing::Line& sampled,
+                 const sharing::Snapshot& snapshot, Sites& sites, DataNamer& namer) {
+  std::vector<std::pair<Placement, i64>> objects;  // Each with the offset of its placed byte.
   for (Group& group : groups) {
-    group.name = namer.global_name(sampled, group.bytes.offset, group.chain);
-    if (group.name) continue;
-    if (std::optional<PlacedObject> object = namer.pointed_object(group.bytes, group.chain)) {
-      group.name = object->name_at(group.bytes.offset);
-      if (group.name) objects.emplace_back(std::move(*object), *group.name);
+    const u32 offset = group.bytes.offset;
+    if (const std::optional<GlobalByte> byte =
+            namer.global_at(sampled.anchor, offset, group.chain)) {
+      group.name = name_of_global(*byte, offset);
+      continue;
     }
+    const sharing::Row& row = *std::ranges::max(group.rows, {}, &WeighedRow::percent).row;
+    const std::optional<Placement> placement =
+        namer.pointed_to(sites.longer_chain_of(snapshot, row.touch), row.witness.get());
+    if (!placement) continue;
+    // The access may have begun in the line before.
+    const i64 before = offset == 0 && group.bytes.size != 0
+                           ? namer.size_of_access(row.touch.code) - group.bytes.size
+                           : 0;
+    group.name = name_near(*placement, before, offset);
+    if (placement->is_exact) objects.emplace_back(*placement, offset - before);
   }
   // One thread's pointer may have a type where another's has none.
   for (Group& group : groups) {
-    for (const auto& [object, known] : objects) {
+    for (const auto& [object, placed] : objects) {
       if (group.name && (group.name->global || !group.name->owner.empty())) break;
-      std::optional<DataName> name = object.name_at(group.bytes.offset);
-      if (!name) continue;
-      // How far an array reaches is not known, so an element speaks only for its own bytes.
-      const bool same_element = !name->owner.empty() && name->owner_start == known.owner_start;
-      if (object.address.any_element && !same_element) continue;
-      if (!group.name || !name->owner.empty()) group.name = std::move(name);
+      const i64 distance = group.bytes.offset - placed;
+      // How far a flexible array reaches is not known.
+      if (static_cast<u64>(object.offset + distance) >= object.type->size()) continue;
+      std::optional<DataName> name = name_near(object, distance, group.bytes.offset);
+      if (name && (!group.name || !name->owner.empty())) group.name = std::move(name);
     }
   }
 }
@@ -154,7 +174,7 @@ void add_fields(Line& line, const sharing::Line& sampled, std::span<const Weighe
                 const sharing::Snapshot& snapshot, const Query& query, Sites& sites,
                 DataNamer& namer) {
   std::vector<Group> groups = group_rows(rows, snapshot, sites);
-  name_groups(groups, sampled, namer);
+  name_groups(groups, sampled, snapshot, sites, namer);
   line.fields = make_fields(groups, snapshot.line_size);
 
   // Instructions of one source line make one access, which the heaviest of them stands for.

@@ -2,22 +2,13 @@
 
 #include <memory>
 #include <span>
-#include <string>
 #include <vector>
 
+#include "analysis/c2c/placement.h"
 #include "binary/types/variables.h"
-#include "isa/x86/routine.h"
+#include "isa/x86/address_recovery.h"
 
 namespace hotline::analysis::c2c {
-
-// An address, as a place in a typed object.
-struct TypedAddress {
-  binary::Type type;
-  i64 offset = 0;
-  std::string name;          // Of the object, or of the pointer to it. It may have none.
-  bool is_pointer = false;   // The name is a pointer's.
-  bool any_element = false;  // The offset is right but for some whole array elements.
-};
 
 // An instruction in a call chain: the access itself, or a call that led to it.
 struct Activation {
@@ -25,6 +16,7 @@ struct Activation {
   binary::Variables* variables = nullptr;  // Null where there is no debug information to go by.
   std::shared_ptr<const isa::x86::Routine> routine;
   size_t step = 0;
+  isa::x86::RoutineAt routine_at;  // For the functions that it calls.
 };
 
 // All that the code says about the address of the first instruction's memory operand, from the

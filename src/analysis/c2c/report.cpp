@@ -1,7 +1,6 @@
 #include "analysis/c2c/report.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
@@ -31,6 +30,30 @@ std::string Field::label() const {
   return fmt::format("bytes {}-{}", bytes.offset, bytes.end() - 1);
 }
 
+std::string with_any_index(std::string_view name) {
+  std::string general;
+  for (size_t open = 0; (open = name.find('[')) != name.npos;) {
+    const size_t close = std::min(name.find_first_not_of("0123456789", open + 1), name.size());
+    const bool is_number = close > open + 1 && name.substr(close).starts_with(']');
+    general.append(name.substr(0, is_number ? open + 1 : close)).append(is_number ? "i" : "");
+    name.remove_prefix(close);
+  }
+  return general.append(name);
+}
+
+const Access& Line::costliest_access() const {
+  return *std::ranges::max_element(accesses, {}, &Access::percent);
+}
+
+std::optional<Report::Place> Report::place_of(const sharing::LineId& id) const {
+  for (size_t finding = 0; finding < findings.size(); ++finding) {
+    for (const size_t line : findings[finding].lines) {
+      if (lines[line].id == id) return Place{finding, line};
+    }
+  }
+  return std::nullopt;
+}
+
 double Report::false_percent() const {
   double total = 0;
   for (const Line& line : lines) total += line.false_percent;
@@ -39,13 +62,6 @@ double Report::false_percent() const {
 
 double Report::unresolved_percent() const {
   return totals.time > 0 ? 100 * totals.unresolved_time / totals.time : 0;
-}
-
-double Report::usable_samples() const { return totals.samples * (1 - unresolved_percent() / 100); }
-
-// A verdict takes 8 samples on the line. Shares under 1% are beyond what a short run can promise.
-double Report::samples_needed(double percent) {
-  return std::ceil(100 * 8 / std::clamp(percent, 1.0, 8.0));
 }
 
 }  // namespace hotline::analysis::c2c

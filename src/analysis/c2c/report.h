@@ -18,6 +18,9 @@ namespace hotline::analysis::c2c {
 
 enum class Verdict { unknown, false_sharing, true_sharing, mixed };
 
+// A verdict is `mixed` if each cause has this much of the cost.
+constexpr double least_share_of_a_cause = 0.1;
+
 // "unknown", "false", "true" or "mixed".
 std::string_view name_of(Verdict verdict);
 
@@ -75,11 +78,14 @@ struct DataName {
   std::string object;  // The global, or else the type that was pointed to.
   std::string owner;   // The structure that it is a member of: "Slot"
   u64 owner_size = 0;
-  i64 owner_start = 0;  // Both are counted from the start of the line.
+  std::optional<i64> owner_start;  // Both are counted from the start of the line.
   i64 start = 0;
   u64 size = 0;
   bool global = false;
 };
+
+// "slots[i].count" for "slots[3].count".
+std::string with_any_index(std::string_view name);
 
 struct Field {
   sharing::ByteRange bytes;  // Its part of the line.
@@ -138,6 +144,29 @@ struct Line : HardwareFigures {
   std::vector<ThreadUse> threads;
   std::string advice;              // One sentence.
   std::vector<OffsetRow> offsets;  // From hardware only.
+  // It stands for about so many lines that are each too seldom sampled, and has the cost of all.
+  std::optional<size_t> spread_over;
+  bool is_block_edge = false;
+
+  const Access& costliest_access() const;
+};
+
+// The lines that have one cause.
+struct Finding {
+  std::vector<size_t> lines;  // These two index Report::lines.
+  size_t shown = 0;           // The one to draw.
+  size_t line_count = 0;
+  bool is_spread = false;  // The count is an estimate.
+  Verdict verdict = Verdict::unknown;
+  double percent = 0;
+  double false_percent = 0;
+  std::string advice;
+};
+
+// Why a report that finds nothing proves nothing.
+struct Doubt {
+  std::string cause;
+  std::string remedy;
 };
 
 struct Query {
@@ -155,7 +184,9 @@ struct Report {
   u32 line_size = sharing::line_bytes;
   Query query;  // With its metric filled in.
 
-  std::vector<Line> lines;  // Worst first.
+  std::vector<Line> lines;  // Both are worst first.
+  std::vector<Finding> findings;
+  std::optional<Doubt> doubt;
   size_t slight_lines = 0;  // Left out for costing next to nothing.
   sharing::Totals totals;
   // From hardware: all the lines that have a HITM or peer sample, listed or not.
@@ -163,14 +194,15 @@ struct Report {
   sharing::Counters shared_counters;
   std::vector<Notice> notices;  // What the evidence lacks.
 
+  struct Place {
+    size_t finding = 0;
+    size_t line = 0;
+  };
+  std::optional<Place> place_of(const sharing::LineId& id) const;
+
   double false_percent() const;
   // From the timer: the share of sampled time whose address could not be recovered.
   double unresolved_percent() const;
-
-  // The samples that could have shown contention.
-  double usable_samples() const;
-  // How many of those it takes to rule out a line with this share. No share takes under 100.
-  static double samples_needed(double percent = 100);
 };
 
 }  // namespace hotline::analysis::c2c

@@ -10,6 +10,7 @@ namespace hotline::analysis::c2c {
 namespace {
 
 constexpr size_t longest_chain = 16;
+constexpr size_t callers_asked_for_types = 2;
 
 }  // namespace
 
@@ -39,6 +40,16 @@ Chain Sites::chain_of(const sharing::Snapshot& snapshot, const sharing::Touch& t
   for (profile::StackId next = touch.callers; next != profile::empty_stack;
        next = snapshot.stacks[next].caller) {
     if (!origin_of(chain.back()).in_library || chain.size() == longest_chain) break;
+    chain.push_back(snapshot.stacks[next].frame);
+  }
+  return chain;
+}
+
+Chain Sites::longer_chain_of(const sharing::Snapshot& snapshot, const sharing::Touch& touch) {
+  const size_t length = chain_of(snapshot, touch).size() + callers_asked_for_types;
+  Chain chain{touch.code};
+  for (profile::StackId next = touch.callers; next != profile::empty_stack && chain.size() < length;
+       next = snapshot.stacks[next].caller) {
     chain.push_back(snapshot.stacks[next].frame);
   }
   return chain;

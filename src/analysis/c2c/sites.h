@@ -18,6 +18,9 @@ class Sites {
   // As much of a stack as it takes to get out of library code.
   Chain chain_of(const sharing::Snapshot& snapshot, const sharing::Touch& touch);
 
+  // The same with a few more callers, from which a pointer may have come.
+  Chain longer_chain_of(const sharing::Snapshot& snapshot, const sharing::Touch& touch);
+
   Site site_of(const Chain& chain, bool source_lines);
 
   // Nothing if no callers were sampled.

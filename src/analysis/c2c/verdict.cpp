@@ -19,7 +19,6 @@ using sharing::ByteRange;
 constexpr double enough_observations = 8;
 constexpr double least_beside_the_top_thread = 3;
 constexpr double stray_share = 0.03;
-constexpr double least_share_of_a_cause = 0.1;
 constexpr double least_samples_of_a_cause = 4;
 
 using UsesByThread = std::map<i32, Use>;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <map>
-#include <numeric>
 #include <set>
 
 #include "analysis/diff/noise.h"
+#include "base/disjoint_sets.h"
 #include "binary/linkage_name.h"
 
 namespace hotline::analysis {
@@ -25,7 +25,7 @@ std::string without_indexes(std::string_view name) {
 
 const c2c::Site* costliest_site(const c2c::Line& line) {
   if (line.accesses.empty()) return nullptr;
-  return &std::ranges::max_element(line.accesses, {}, &c2c::Access::percent)->site;
+  return &line.costliest_access().site;
 }
 
 std::string function_at_site(const c2c::Site& site) {
@@ -52,28 +52,18 @@ LineMarks marks_of(Side side, size_t index, const c2c::Line& line) {
   return marks;
 }
 
-// For each line, the first of those that it is joined to.
-std::vector<size_t> join_lines(const std::vector<LineMarks>& lines) {
-  std::vector<size_t> leaders(lines.size());
-  std::iota(leaders.begin(), leaders.end(), 0);
-  const auto leader_of = [&](size_t line) {
-    while (leaders[line] != line) line = leaders[line] = leaders[leaders[line]];
-    return line;
-  };
-  const auto join = [&](size_t one, size_t other) {
-    const auto [first, second] = std::minmax({leader_of(one), leader_of(other)});
-    leaders[second] = first;
-  };
+DisjointSets join_lines(const std::vector<LineMarks>& lines) {
+  DisjointSets sets(lines.size());
   std::map<std::string_view, size_t> by_field;
   std::map<std::string_view, size_t> unnamed_by_function;
   std::set<std::pair<Side, std::string_view>> unnamed;
   for (size_t line = 0; line < lines.size(); ++line) {
     const LineMarks& marks = lines[line];
     for (const std::string& field : marks.fields) {
-      join(line, by_field.try_emplace(field, line).first->second);
+      sets.join(line, by_field.try_emplace(field, line).first->second);
     }
     if (!marks.fields.empty()) continue;
-    join(line, unnamed_by_function.try_emplace(marks.function, line).first->second);
+    sets.join(line, unnamed_by_function.try_emplace(marks.function, line).first->second);
     unnamed.emplace(marks.side, marks.function);
   }
   // One build may name what the other could not.
@@ -82,11 +72,10 @@ std::vector<size_t> join_lines(const std::vector<LineMarks>& lines) {
     const Side other = marks.side == old_side ? new_side : old_side;
     if (unnamed.contains({other, marks.function}) &&
         !unnamed.contains({marks.side, marks.function})) {
-      join(line, unnamed_by_function.at(marks.function));
+      sets.join(line, unnamed_by_function.at(marks.function));
     }
   }
-  for (size_t line = 0; line < lines.size(); ++line) leaders[line] = leader_of(line);
-  return leaders;
+  return sets;
 }
 
 void add_contended_line(ContentionChange::Found& found, size_t index, const c2c::Line& line) {
@@ -131,12 +120,12 @@ ContentionDiff compare_contention(BySide<std::string> names, BySide<c2c::Report>
     }
   }
   const BySide<Sampled> sampled{sampled_in(reports[old_side]), sampled_in(reports[new_side])};
-  const std::vector<size_t> leaders = join_lines(lines);
+  DisjointSets same_data = join_lines(lines);
   std::map<size_t, ContentionChange> by_leader;
   for (size_t number = 0; number < lines.size(); ++number) {
     const Side side = lines[number].side;
     const c2c::Line& line = reports[side].lines[lines[number].index];
-    ContentionChange& data = by_leader[leaders[number]];
+    ContentionChange& data = by_leader[same_data.leader_of(number)];
     add_contended_line(data.found[side], lines[number].index, line);
     Amount& amount = side == old_side ? data.change.before : data.change.after;
     amount.samples += sampled[side].samples * line.percent / 100;

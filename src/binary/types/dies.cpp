@@ -1,5 +1,8 @@
 #include "binary/types/dies.h"
 
+#include <algorithm>
+#include <array>
+
 #include <dwarf.h>
 #include <fmt/format.h>
 
@@ -21,7 +24,11 @@ std::string_view outermost_namespace(Dwarf_Die die) {
 }
 
 std::string spell(Dwarf_Die type, int depth) {
-  if (const std::string_view name = own_name(type); !name.empty()) return std::string(name);
+  // A template's own words for its parameters say nothing.
+  constexpr std::array aliases{"value_type", "element_type", "reference", "pointer", "_Type"};
+  const std::string_view name = own_name(type);
+  const bool is_alias = tag_of(type) == DW_TAG_typedef && std::ranges::count(aliases, name) != 0;
+  if (!name.empty() && !is_alias) return std::string(name);
   const std::optional<Dwarf_Die> inner = type_of(type);
   std::string text = inner && depth < deepest_nesting ? spell(*inner, depth + 1) : "void";
   switch (tag_of(type)) {
@@ -32,6 +39,7 @@ std::string spell(Dwarf_Die type, int depth) {
       return text + "&";
     case DW_TAG_atomic_type:
       return "_Atomic " + text;
+    case DW_TAG_typedef:
     case DW_TAG_const_type:
     case DW_TAG_volatile_type:
     case DW_TAG_restrict_type:
@@ -113,17 +121,39 @@ std::vector<u64> dimensions_of(Dwarf_Die array) {
   return counts;
 }
 
+bool is_in_cxx_unit(Dwarf_Die die) {
+  Dwarf_Die unit;
+  if (dwarf_diecu(&die, &unit, nullptr, nullptr) == nullptr) return false;
+  const int language = dwarf_srclang(&unit);
+  return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_03 ||
+         language == DW_LANG_C_plus_plus_11 || language == DW_LANG_C_plus_plus_14;
+}
+
+std::optional<bool> is_from_library_file(Dwarf_Die die) {
+  // libdw asserts on the file of an entry in a split unit.
+  Dwarf_Attribute attribute;
+  Dwarf_Die unit;
+  const bool has_files = dwarf_attr_integrate(&die, DW_AT_decl_file, &attribute) != nullptr &&
+                         dwarf_cu_die(attribute.cu, &unit, nullptr, nullptr, nullptr, nullptr,
+                                      nullptr, nullptr) != nullptr &&
+                         dwarf_hasattr(&unit, DW_AT_stmt_list) != 0;
+  const char* file = has_files ? dwarf_decl_file(&die) : nullptr;
+  return file != nullptr ? std::optional(is_toolchain_source(file)) : std::nullopt;
+}
+
+// Rust's and Go's compilers name no file for a type.
 bool is_library_type(Dwarf_Die type) {
   type = bare(type);
-  // libdw asserts on the file of an entry in a split unit, and rustc names none.
-  Dwarf_Die unit;
-  const bool has_files = dwarf_diecu(&type, &unit, nullptr, nullptr) != nullptr &&
-                         dwarf_hasattr(&unit, DW_AT_stmt_list) != 0;
-  const char* file = has_files ? dwarf_decl_file(&type) : nullptr;
-  if (file != nullptr) return is_toolchain_source(file);
+  if (const std::optional<bool> known = is_from_library_file(type)) return *known;
+  constexpr std::array starts{
+      "__", "&", "*", "[]", "alloc::", "sync.", "sync/", "runtime.", "internal/", "hchan<"};
+  const std::string_view name = own_name(type);
+  if (std::ranges::any_of(starts, [name](const char* start) { return name.starts_with(start); })) {
+    return true;
+  }
   const std::string_view space = outermost_namespace(type);
-  return space == "std" || space == "core" || space == "alloc" || space == "__gnu_cxx" ||
-         own_name(type).starts_with("__");
+  return space == "std" || space == "core" || space == "alloc" || space == "hashbrown" ||
+         space == "__gnu_cxx" || name == "string";
 }
 
 }  // namespace hotline::binary::dies

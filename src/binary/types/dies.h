@@ -31,7 +31,10 @@ std::string spelling_of(Dwarf_Die type);
 // The number of elements in each dimension. Zero where it is not stated.
 std::vector<u64> dimensions_of(Dwarf_Die array);
 
-// It comes from the standard library or a system header, so its members mean little to the user.
+bool is_in_cxx_unit(Dwarf_Die die);
+
+// Whether it comes from the standard library or a system header. Nothing if it names no file.
+std::optional<bool> is_from_library_file(Dwarf_Die die);
 bool is_library_type(Dwarf_Die type);
 
 }  // namespace hotline::binary::dies

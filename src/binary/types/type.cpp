@@ -1,5 +1,8 @@
 #include "binary/types/type.h"
 
+#include <algorithm>
+#include <ranges>
+
 #include <dwarf.h>
 #include <fmt/format.h>
 
@@ -8,85 +11,48 @@
 namespace hotline::binary {
 namespace {
 
-// A member or an array element, and where it is in what holds it.
-struct Inside {
-  Dwarf_Die type;
-  Extent extent;
-  std::string_view name;  // Of a member.
-  Dwarf_Die declarer;     // Of a member: the structure, or the base class that has it.
-  std::vector<u64> indexes;
-};
+using Kind = Type::Kind;
 
-constexpr u64 unbounded_size = u64{1} << 48;
-
-bool is_structure(Dwarf_Die type) {
-  return dies::tag_of(type) == DW_TAG_structure_type || dies::tag_of(type) == DW_TAG_class_type;
-}
-
-std::optional<Extent> extent_of_member(Dwarf_Die member, Dwarf_Die type) {
-  if (const std::optional<u64> bit = dies::number_in(member, DW_AT_data_bit_offset)) {
-    const u64 bits = dies::number_in(member, DW_AT_bit_size).value_or(1);
-    return Extent{*bit / 8, (*bit % 8 + bits + 7) / 8};
-  }
-  const std::optional<u64> offset = dies::number_in(member, DW_AT_data_member_location);
-  if (!offset) return std::nullopt;
-  const bool flexible = dies::tag_of(dies::bare(type)) == DW_TAG_array_type;
-  return Extent{*offset, dies::size_of(type).value_or(flexible ? unbounded_size : 1)};
-}
-
-// `budget` bounds the base classes looked into.
-std::optional<Inside> member_at(Dwarf_Die structure, u64 offset, int& budget) {
-  std::optional<Inside> best;
-  for (const Dwarf_Die& child : dies::children_of(structure)) {
-    const int tag = dies::tag_of(child);
-    if (tag != DW_TAG_member && tag != DW_TAG_inheritance) continue;
-    const std::optional<Dwarf_Die> type = dies::type_of(child);
-    const std::optional<Extent> extent = type ? extent_of_member(child, *type) : std::nullopt;
-    if (!extent || offset - extent->offset >= extent->size) continue;
-    std::optional<Inside> found = Inside{*type, *extent, dies::own_name(child), structure};
-    if (tag == DW_TAG_inheritance) {
-      if (--budget < 0) break;
-      found = member_at(dies::bare(*type), offset - extent->offset, budget);
-      if (found) found->extent.offset += extent->offset;
+Kind kind_of_entry(Dwarf_Die type) {
+  switch (dies::tag_of(type)) {
+    case DW_TAG_base_type: {
+      const std::optional<u64> encoding = dies::number_in(type, DW_AT_encoding);
+      if (encoding == DW_ATE_complex_float) return Kind::other;
+      return encoding == DW_ATE_float ? Kind::floating : Kind::integer;
     }
-    // Empty members share their byte with a real one.
-    if (found && (!best || found->extent.size > best->extent.size)) best = found;
+    case DW_TAG_enumeration_type:
+      return Kind::integer;
+    case DW_TAG_pointer_type:
+      return dies::own_name(type).starts_with('&') ? Kind::reference : Kind::pointer;
+    case DW_TAG_reference_type:
+    case DW_TAG_rvalue_reference_type:
+      return Kind::reference;
+    case DW_TAG_array_type:
+      return dwarf_hasattr(&type, DW_AT_GNU_vector) != 0 ? Kind::other : Kind::array;
+    case DW_TAG_structure_type:
+    case DW_TAG_class_type:
+      return Kind::structure;
+    case DW_TAG_union_type:
+      return Kind::overlay;
+    default:
+      return Kind::other;
   }
-  return best;
 }
 
-std::optional<Inside> element_at(Dwarf_Die array, u64 offset) {
-  const std::optional<Dwarf_Die> type = dies::type_of(array);
-  const std::optional<u64> size = type ? dies::size_of(*type) : std::nullopt;
-  if (!size) return std::nullopt;
-  u64 number = offset / *size;
-  Inside element{*type, {number * *size, *size}};
-  element.indexes = dies::dimensions_of(array);
-  if (element.indexes.empty()) return std::nullopt;
-  for (size_t dimension = element.indexes.size() - 1; dimension > 0; --dimension) {
-    const u64 count = std::max<u64>(element.indexes[dimension], 1);
-    element.indexes[dimension] = number % count;
-    number /= count;
+std::optional<Extent> extent_of_member(Dwarf_Die member, const Type& type, Kind holder) {
+  const std::optional<u64> bits = dies::number_in(member, DW_AT_bit_size);
+  if (const std::optional<u64> bit = dies::number_in(member, DW_AT_data_bit_offset)) {
+    return Extent{*bit / 8, (*bit % 8 + bits.value_or(1) + 7) / 8};
   }
-  element.indexes.front() = number;
-  return element;
-}
-
-// Nothing for padding, for scalars, and for unions, whose active member is not known.
-std::optional<Inside> step_into(Dwarf_Die type, u64 offset) {
-  type = dies::bare(type);
-  int budget = dies::deepest_nesting;
-  if (is_structure(type)) return member_at(type, offset, budget);
-  const bool array =
-      dies::tag_of(type) == DW_TAG_array_type && !dwarf_hasattr(&type, DW_AT_GNU_vector);
-  return array ? element_at(type, offset) : std::nullopt;
-}
-
-// The name that the user knows a structure by. Closures and tuples have none.
-std::string name_of_structure(Dwarf_Die written, Dwarf_Die declarer) {
-  std::string name(dies::own_name(declarer));
-  if (name.empty()) name = dies::spelling_of(written);
-  return name.find_first_of("<({") == 0 ? std::string() : name;
+  std::optional<u64> offset = dies::number_in(member, DW_AT_data_member_location);
+  if (!offset && holder == Kind::overlay) offset = 0;
+  // Before DWARF 5, a bit field is counted from the top of the word that it is in.
+  if (const std::optional<u64> from_top = dies::number_in(member, DW_AT_bit_offset);
+      offset && bits && from_top) {
+    const u64 bit = 8 * (*offset + type.size()) - *from_top - *bits;
+    return Extent{bit / 8, (bit % 8 + *bits + 7) / 8};
+  }
+  return offset ? std::optional(Extent{*offset, type.size()}) : std::nullopt;
 }
 
 std::string_view written_name(std::string_view member) {
@@ -96,89 +62,136 @@ std::string_view written_name(std::string_view member) {
   return member;
 }
 
-void enter_user_member(Part& part, Dwarf_Die holder, Extent holder_extent, const Inside& member) {
-  const std::string_view name = written_name(member.name);
-  part.path += fmt::format(".{}", name);
-  // An anonymous structure lends its members to the one around it.
-  if (std::string owner = name_of_structure(holder, member.declarer); !owner.empty()) {
-    part.owner = std::move(owner);
-    part.owner_extent = holder_extent;
-    part.member = name;
-  } else {
-    part.member += fmt::format(".{}", name);
-  }
-}
+bool is_only_declared(Dwarf_Die type) { return dwarf_hasattr(&type, DW_AT_declaration) != 0; }
 
 }  // namespace
 
-std::string Type::name() const {
-  const DebugInfo::Session session = info_->session();
-  return dies::spelling_of(die_);
+const Type* TypeTable::type_of(const DebugInfo::Session& session, Dwarf_Die entry, int depth) {
+  const std::optional<Dwarf_Die> written = dies::type_of(entry);
+  if (!written || depth > dies::deepest_nesting) return nullptr;
+  if (const auto known = by_entry_.find(written->addr); known != by_entry_.end()) {
+    return known->second;
+  }
+  Type& type = types_.emplace_back();
+  by_entry_.emplace(written->addr, &type);
+  type.table_ = this;
+  type.die_ = dies::bare(*written);
+  type.kind_ = kind_of_entry(type.die_);
+  if (type.kind_ == Kind::structure && is_only_declared(type.die_)) {
+    type.die_ = definition_of(session, type.die_);
+  }
+  type.name_ = dies::spelling_of(*written);
+  type.size_ = dies::size_of(type.die_).value_or(0);
+  if (type.kind_ == Kind::array) read_array(session, type, depth);
+  if (type.kind_ == Kind::structure || type.kind_ == Kind::overlay) {
+    const std::string_view own = dies::own_name(type.die_);
+    const std::string_view name = own.empty() ? type.name_ : own;
+    if (name.find_first_of("<({") != 0) type.structure_name_ = name;
+  }
+  return &type;
 }
 
-std::optional<u64> Type::size() const {
-  const DebugInfo::Session session = info_->session();
-  return dies::size_of(die_);
+void TypeTable::read_array(const DebugInfo::Session& session, Type& type, int depth) {
+  const Type* element = type_of(session, type.die_, depth + 1);
+  const std::vector<u64> counts = dies::dimensions_of(type.die_);
+  if (element == nullptr || counts.empty()) {
+    type.kind_ = Kind::other;
+    return;
+  }
+  for (const u64 count : counts | std::views::drop(1) | std::views::reverse) {
+    Type& row = types_.emplace_back(type);
+    row.name_ = fmt::format("{}[{}]", element->name(), count);
+    row.size_ = count * element->size();
+    row.inner_ = std::exchange(element, &row);
+  }
+  type.size_ = counts.front() * element->size();
+  type.inner_ = element;
 }
 
-std::optional<Part> Type::part_at(u64 offset, bool any_element) const {
-  const DebugInfo::Session session = info_->session();
-  const auto [known, is_new] = known_parts_->try_emplace({offset, any_element});
-  if (is_new) known->second = find_part(offset, any_element);
-  return known->second;
-}
-
-std::optional<Part> Type::find_part(u64 offset, bool any_element) const {
-  Dwarf_Die type = die_;
-  Extent extent{0, dies::size_of(type).value_or(0)};
-  Part part{.type = dies::spelling_of(type), .extent = extent};
-  for (int depth = 0; depth < dies::deepest_nesting; ++depth) {
-    const std::optional<Inside> inside = step_into(type, offset - extent.offset);
-    if (!inside) break;
-    const Dwarf_Die holder = std::exchange(type, inside->type);
-    const Extent holder_extent =
-        std::exchange(extent, {extent.offset + inside->extent.offset, inside->extent.size});
-    if (!inside->indexes.empty()) {
-      for (const u64 index : inside->indexes) {
-        const std::string subscript = any_element ? "[i]" : fmt::format("[{}]", index);
-        part.path += subscript;
-        part.member += subscript;
-      }
-    } else if (dies::is_library_type(inside->declarer)) {
-      if (part.library_member.empty() && extent.size < holder_extent.size) {
-        const std::string_view owner = dies::own_name(inside->declarer);
-        part.library_member = fmt::format("{}::{}", owner.substr(0, owner.find('<')), inside->name);
-      }
-      continue;
-    } else if (inside->name.empty()) {
-      continue;
-    } else {
-      enter_user_member(part, holder, holder_extent, *inside);
+// `budget` bounds the base classes looked into.
+void TypeTable::add_members(const DebugInfo::Session& session, const Type& structure, u64 start,
+                            std::vector<Member>& members, int& budget) {
+  for (Dwarf_Die child : dies::children_of(structure.die_)) {
+    const int tag = dies::tag_of(child);
+    if ((tag != DW_TAG_member && tag != DW_TAG_inheritance) || is_only_declared(child)) continue;
+    const Type* type = type_of(session, child);
+    std::optional<Extent> extent =
+        type != nullptr ? extent_of_member(child, *type, structure.kind_) : std::nullopt;
+    if (!extent) continue;
+    extent->offset += start;
+    if (tag == DW_TAG_member) {
+      members.push_back({written_name(dies::own_name(child)), type, &structure, *extent,
+                         dwarf_hasattr(&child, DW_AT_bit_size) != 0});
+    } else if (--budget >= 0) {
+      add_members(session, *type, extent->offset, members, budget);
     }
-    part.type = dies::spelling_of(type);
-    part.extent = extent;
   }
-  const bool in_padding = step_into(type, 0) && !dies::is_library_type(type);
-  if (in_padding || offset - part.extent.offset >= part.extent.size) return std::nullopt;
-  return part;
 }
 
-std::optional<Pointee> Type::pointee_at(u64 offset) const {
-  const DebugInfo::Session session = info_->session();
-  Dwarf_Die type = die_;
-  for (int depth = 0; depth < dies::deepest_nesting; ++depth) {
-    const std::optional<Inside> inside = step_into(type, offset);
-    if (!inside) break;
-    type = inside->type;
-    offset -= inside->extent.offset;
+void TypeTable::index_classes(Dwarf_Die scope, const std::string& prefix, int depth) {
+  for (const Dwarf_Die& child : dies::children_of(scope)) {
+    const bool is_class = kind_of_entry(child) == Kind::structure;
+    const std::string_view own = dies::own_name(child);
+    if ((!is_class && dies::tag_of(child) != DW_TAG_namespace) || own.empty()) continue;
+    const std::string name = fmt::format("{}::{}", prefix, own);
+    if (is_class && is_only_declared(child)) {
+      declared_classes_.emplace(child.addr, name);
+    } else if (is_class) {
+      defined_classes_.emplace(name, child);
+    }
+    if (depth < dies::deepest_nesting) index_classes(child, name, depth + 1);
   }
-  type = dies::bare(type);
-  const int tag = dies::tag_of(type);
-  const bool reference = tag == DW_TAG_reference_type || tag == DW_TAG_rvalue_reference_type;
-  if (offset != 0 || (!reference && tag != DW_TAG_pointer_type)) return std::nullopt;
-  const std::optional<Dwarf_Die> target = dies::type_of(type);
-  if (!target) return std::nullopt;
-  return Pointee{Type(*info_, *target), reference || dies::own_name(type).starts_with('&')};
+}
+
+// C has no rule that gives one name one meaning, and a unit that uses a structure defines it.
+Dwarf_Die TypeTable::definition_of(const DebugInfo::Session& session, Dwarf_Die declaration) {
+  if (!dies::is_in_cxx_unit(declaration)) return declaration;
+  if (!std::exchange(has_indexed_classes_, true)) {
+    for (const Dwarf_Die& unit : session.units()) {
+      if (dies::is_in_cxx_unit(unit)) index_classes(unit, "", 0);
+    }
+  }
+  const auto name = declared_classes_.find(declaration.addr);
+  if (name == declared_classes_.end()) return declaration;
+  const auto definition = defined_classes_.find(name->second);
+  return definition != defined_classes_.end() ? definition->second : declaration;
+}
+
+bool Type::is_library() const {
+  if (!is_library_) {
+    const DebugInfo::Session session = table_->info_.session();
+    is_library_ = dies::is_library_type(die_);
+  }
+  return *is_library_;
+}
+
+std::span<const Member> Type::members() const {
+  if (kind_ != Kind::structure && kind_ != Kind::overlay) return {};
+  if (!members_) {
+    const DebugInfo::Session session = table_->info_.session();
+    int budget = dies::deepest_nesting;
+    table_->add_members(session, *this, 0, members_.emplace(), budget);
+    std::ranges::stable_sort(*members_, {}, [](const Member& one) { return one.extent.offset; });
+  }
+  return *members_;
+}
+
+const Type* Type::inner() const {
+  if (inner_) return *inner_;
+  const DebugInfo::Session session = table_->info_.session();
+  inner_ = nullptr;
+  if (kind_ == Kind::pointer || kind_ == Kind::reference) inner_ = table_->type_of(session, die_);
+  if (kind_ != Kind::structure) return *inner_;
+  const std::vector<Dwarf_Die> children = dies::children_of(die_);
+  const auto first = std::ranges::find(children, DW_TAG_template_type_parameter, dies::tag_of);
+  if (first != children.end()) inner_ = table_->type_of(session, *first);
+  return *inner_;
+}
+
+bool Type::is_flexible() const {
+  if (kind_ != Kind::structure || members().empty()) return false;
+  const Type& last = *members().back().type;
+  return last.kind() == Kind::array && last.size() == 0;
 }
 
 }  // namespace hotline::binary

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
 #include <span>
 
 #include <dwarf.h>
 
+#include "base/bytes.h"
 #include "binary/elf/cfi_limits.h"
 #include "binary/elf/section_image.h"
 #include "binary/types/dies.h"
@@ -21,6 +23,12 @@ Operations expression_at(Dwarf_Attribute* attribute, ElfAddress instruction) {
   size_t count = 0;
   if (dwarf_getlocation_addr(attribute, instruction.value, &operations, &count, 1) != 1) return {};
   return {operations, count};
+}
+
+// Go's linker gives single expressions a form that libdw refuses to evaluate.
+Bytes bytes_of_expression(Dwarf_Attribute& attribute) {
+  Dwarf_Block block;
+  return dwarf_formblock(&attribute, &block) == 0 ? Bytes(block.data, block.length) : Bytes();
 }
 
 std::optional<unsigned> numbered(const Dwarf_Op& operation, unsigned first_atom) {
@@ -39,6 +47,10 @@ std::optional<unsigned> register_on_entry(Dwarf_Attribute& location, const Dwarf
 std::optional<ElfAddress> fixed_address_of(Dwarf_Die variable) {
   Dwarf_Attribute location;
   if (dwarf_attr(&variable, DW_AT_location, &location) == nullptr) return std::nullopt;
+  if (const Bytes bytes = bytes_of_expression(location);
+      bytes.size() == 1 + sizeof(u64) && bytes[0] == DW_OP_addr) {
+    return ElfAddress(load<u64>(&bytes[1]));
+  }
   Dwarf_Op* operations = nullptr;
   size_t count = 0;
   if (dwarf_getlocation(&location, &operations, &count) != 0 || count != 1) return std::nullopt;
@@ -53,16 +65,70 @@ std::optional<ElfAddress> fixed_address_of(Dwarf_Die variable) {
   return ElfAddress(address);
 }
 
+// A sum of multiples of registers, by their numbers, and of a constant.
+using RegisterSum = std::map<std::optional<unsigned>, u64>;
+
+std::optional<RegisterSum> evaluate_sum(Operations operations) {
+  std::vector<RegisterSum> stack;
+  const auto constant = [](u64 value) { return RegisterSum{{std::nullopt, value}}; };
+  for (const Dwarf_Op& operation : operations) {
+    const u8 atom = operation.atom;
+    if (const std::optional<unsigned> number = numbered(operation, DW_OP_breg0)) {
+      stack.push_back({{std::nullopt, operation.number}, {number, 1}});
+    } else if (const std::optional<unsigned> literal = numbered(operation, DW_OP_lit0)) {
+      stack.push_back(constant(*literal));
+    } else if (atom >= DW_OP_const1u && atom <= DW_OP_consts) {
+      stack.push_back(constant(operation.number));
+    } else if (atom == DW_OP_plus_uconst && !stack.empty()) {
+      stack.back()[std::nullopt] += operation.number;
+    } else if (stack.size() < 2) {
+      return std::nullopt;
+    } else {
+      RegisterSum right = std::move(stack.back());
+      stack.pop_back();
+      if (atom == DW_OP_plus || atom == DW_OP_minus) {
+        for (const auto& [key, factor] : right) {
+          stack.back()[key] += atom == DW_OP_plus ? factor : -factor;
+        }
+      } else if (right.size() == 1 && (atom == DW_OP_mul || atom == DW_OP_shl)) {
+        const u64 operand = right[std::nullopt];
+        for (auto& [key, factor] : stack.back()) {
+          factor = atom == DW_OP_mul ? factor * operand : factor << (operand & 63);
+        }
+      } else {
+        return std::nullopt;
+      }
+    }
+  }
+  return stack.size() == 1 ? std::optional(stack.front()) : std::nullopt;
+}
+
+bool locate_by_sum(Local& local, Operations operations) {
+  std::optional<RegisterSum> sum = evaluate_sum(operations);
+  if (!sum) return false;
+  local.displacement = static_cast<i64>(sum->extract(std::nullopt).mapped());
+  const auto base = std::ranges::find_if(*sum, [](const auto& term) { return term.second == 1; });
+  if (base == sum->end() || sum->size() > 2) return false;
+  local.dwarf_register = *sum->extract(base).key();
+  for (const auto& [index, factor] : *sum) {
+    local.dwarf_index = *index;
+    local.scale = static_cast<i64>(factor);
+  }
+  return true;
+}
+
 // Fills in where `local` is, if the expression is one of the simple kinds.
 bool locate_piece(Local& local, Dwarf_Attribute& location, Operations piece,
                   const std::optional<FrameBase>& frame_base) {
   const bool is_value = !piece.empty() && piece.back().atom == DW_OP_stack_value;
-  if (piece.size() != (is_value ? 2 : 1)) return false;
-  const Dwarf_Op& operation = piece.front();
   local.place = is_value ? Local::Place::in_register : Local::Place::in_memory;
-  local.displacement = 0;
+  local.displacement = local.scale = 0;
+  if (is_value) piece = piece.first(piece.size() - 1);
+  if (piece.size() != 1) return locate_by_sum(local, piece);
+  const Dwarf_Op& operation = piece.front();
   std::optional<unsigned> number;
-  if (operation.atom == DW_OP_fbreg && frame_base) {
+  // Go names the canonical frame address only where that is the frame's base.
+  if ((operation.atom == DW_OP_fbreg || operation.atom == DW_OP_call_frame_cfa) && frame_base) {
     number = frame_base->dwarf_register;
     local.displacement = static_cast<i64>(frame_base->displacement + operation.number);
   } else if (number = numbered(operation, DW_OP_breg0); number) {
@@ -79,21 +145,32 @@ bool locate_piece(Local& local, Dwarf_Attribute& location, Operations piece,
 
 }  // namespace
 
-Variables::Variables(const Module& module) : module_(module), info_(*module.debug_info()) {}
+Variables::Variables(const Module& module)
+    : module_(module), info_(*module.debug_info()), types_(info_) {}
 
 Variables::~Variables() {
-  if (frames_ != nullptr) dwarf_cfi_end(frames_);
+  if (frames_ != nullptr && frame_section_ == nullptr) dwarf_cfi_end(frames_);
+  dwarf_end(frame_section_);
+}
+
+// Go has only .debug_frame.
+void Variables::open_frames(const ElfFile& file) {
+  const Section* table = file.find_section(".eh_frame");
+  const bool is_for_debuggers = table == nullptr;
+  if (is_for_debuggers) table = file.find_section(".debug_frame");
+  std::vector<std::string_view> sections;
+  if (table != nullptr && entries_within_limits(file, *table)) {
+    sections.emplace_back(is_for_debuggers ? ".debug_frame" : ".eh_frame");
+  }
+  frame_image_ = std::make_unique<SectionImage>(file, sections);
+  if (is_for_debuggers)
+    frame_section_ = dwarf_begin_elf(frame_image_->handle(), DWARF_C_READ, nullptr);
+  frames_ =
+      is_for_debuggers ? dwarf_getcfi(frame_section_) : dwarf_getcfi_elf(frame_image_->handle());
 }
 
 std::optional<FrameBase> Variables::canonical_frame(ElfAddress instruction) {
-  if (!frame_image_ && module_.elf_file() != nullptr) {
-    const ElfFile& file = *module_.elf_file();
-    std::vector<std::string_view> sections;
-    const Section* table = file.find_section(".eh_frame");
-    if (table != nullptr && entries_within_limits(file, *table)) sections.push_back(table->name);
-    frame_image_ = std::make_unique<SectionImage>(file, sections);
-    frames_ = dwarf_getcfi_elf(frame_image_->handle());
-  }
+  if (!frame_image_ && module_.elf_file() != nullptr) open_frames(*module_.elf_file());
   Dwarf_Frame* frame = nullptr;
   if (dwarf_cfi_addrframe(frames_, instruction.value, &frame) != 0) return std::nullopt;
   const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
@@ -107,17 +184,20 @@ std::optional<FrameBase> Variables::canonical_frame(ElfAddress instruction) {
 
 std::optional<FrameBase> Variables::frame_base(Dwarf_Die function, ElfAddress instruction) {
   Dwarf_Attribute attribute;
-  const Operations base =
-      expression_at(dwarf_attr(&function, DW_AT_frame_base, &attribute), instruction);
+  if (dwarf_attr(&function, DW_AT_frame_base, &attribute) == nullptr) return std::nullopt;
+  if (const Bytes bytes = bytes_of_expression(attribute);
+      bytes.size() == 1 && bytes[0] == DW_OP_call_frame_cfa) {
+    return canonical_frame(instruction);
+  }
+  const Operations base = expression_at(&attribute, instruction);
   if (base.size() != 1) return std::nullopt;
-  if (base[0].atom == DW_OP_call_frame_cfa) return canonical_frame(instruction);
   const std::optional<unsigned> number = numbered(base[0], DW_OP_reg0);
   return number ? std::optional(FrameBase{*number, 0}) : std::nullopt;
 }
 
-void Variables::add_locals(Dwarf_Die scope, ElfAddress instruction,
-                           const std::optional<FrameBase>& base, std::vector<Local>& locals,
-                           int depth) const {
+void Variables::add_locals(const DebugInfo::Session& session, Dwarf_Die scope,
+                           ElfAddress instruction, const std::optional<FrameBase>& base,
+                           std::vector<Local>& locals, int depth) {
   for (Dwarf_Die child : dies::children_of(scope)) {
     const int tag = dies::tag_of(child);
     if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) {
@@ -126,36 +206,35 @@ void Variables::add_locals(Dwarf_Die scope, ElfAddress instruction,
           dwarf_hasattr(&child, DW_AT_low_pc) || dwarf_hasattr(&child, DW_AT_ranges);
       if (depth < dies::deepest_nesting &&
           (!bounded || dwarf_haspc(&child, instruction.value) == 1)) {
-        add_locals(child, instruction, base, locals, depth + 1);
+        add_locals(session, child, instruction, base, locals, depth + 1);
       }
     }
     Dwarf_Attribute location;
     if (tag != DW_TAG_variable && tag != DW_TAG_formal_parameter) continue;
     Operations rest = expression_at(dwarf_attr(&child, DW_AT_location, &location), instruction);
-    const std::optional<Dwarf_Die> type = dies::type_of(child);
-    if (!type) continue;
-    Local local{dies::own_name(child), Type(info_, *type)};
+    const Type* type = rest.empty() ? nullptr : types_.type_of(session, child);
+    if (type == nullptr) continue;
+    Local local{dies::own_name(child), type, dies::is_from_library_file(child).value_or(false)};
     while (!rest.empty()) {
       const auto end = std::ranges::find(rest, u8{DW_OP_piece}, &Dwarf_Op::atom);
-      // Only a whole variable in memory has its other bytes beside it.
-      if (locate_piece(local, location, {rest.begin(), end}, base) &&
-          (end == rest.end() || local.place != Local::Place::in_memory)) {
-        locals.push_back(local);
-      }
+      local.piece.size = end != rest.end() ? end->number : type->size();
+      if (locate_piece(local, location, {rest.begin(), end}, base)) locals.push_back(local);
       if (end == rest.end()) break;
-      local.piece_offset += end->number;
+      local.piece.offset += end->number;
       rest = {end + 1, rest.end()};
     }
   }
 }
 
-std::vector<Local> Variables::locals_at(ElfAddress instruction) {
+std::span<const Local> Variables::locals_at(ElfAddress instruction) {
+  const auto [entry, is_new] = locals_.try_emplace(instruction);
+  if (!is_new) return entry->second;
   const DebugInfo::Session session = info_.session();
   const std::vector<Dwarf_Die> scopes = session.scopes_at(instruction);
-  std::vector<Local> locals;
-  if (scopes.empty()) return locals;
-  add_locals(scopes.back(), instruction, frame_base(scopes.back(), instruction), locals, 0);
-  return locals;
+  if (scopes.empty()) return {};
+  add_locals(session, scopes.back(), instruction, frame_base(scopes.back(), instruction),
+             entry->second, 0);
+  return entry->second;
 }
 
 void Variables::index_globals(Dwarf_Die scope, int depth) {
@@ -163,10 +242,7 @@ void Variables::index_globals(Dwarf_Die scope, int depth) {
   for (const Dwarf_Die& child : dies::children_of(scope)) {
     const int tag = dies::tag_of(child);
     if (tag == DW_TAG_variable) {
-      const std::optional<ElfAddress> address = fixed_address_of(child);
-      if (const auto type = address ? dies::type_of(child) : std::nullopt) {
-        global_types_.emplace(*address, *type);
-      }
+      if (const auto address = fixed_address_of(child)) globals_.emplace(*address, child);
     }
     const bool may_hold =
         tag == DW_TAG_namespace || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
@@ -174,27 +250,24 @@ void Variables::index_globals(Dwarf_Die scope, int depth) {
   }
 }
 
-std::optional<Type> Variables::global_at(ElfAddress start, std::optional<ElfAddress> user) {
+const Type* Variables::global_at(ElfAddress start, std::optional<ElfAddress> user) {
   const DebugInfo::Session session = info_.session();
   if (const auto unit = user ? session.unit_at(*user) : std::nullopt) index_globals(*unit, 0);
-  if (!global_types_.contains(start) && !all_indexed_) {
+  if (!globals_.contains(start) && !all_indexed_) {
     for (const Dwarf_Die& unit : session.units()) {
       index_globals(unit, 0);
-      if (global_types_.contains(start)) break;
+      if (globals_.contains(start)) break;
     }
-    all_indexed_ = !global_types_.contains(start);
+    all_indexed_ = !globals_.contains(start);
   }
-  const auto found = global_types_.find(start);
-  if (found == global_types_.end()) return std::nullopt;
-  return Type(info_, found->second);
+  const auto found = globals_.find(start);
+  return found != globals_.end() ? types_.type_of(session, found->second) : nullptr;
 }
 
-std::optional<Type> Variables::result_of_function(ElfAddress start) const {
+const Type* Variables::result_of_function(ElfAddress start) {
   const DebugInfo::Session session = info_.session();
   const std::vector<Dwarf_Die> scopes = session.scopes_at(start);
-  const std::optional<Dwarf_Die> type =
-      scopes.empty() ? std::nullopt : dies::type_of(scopes.back());
-  return type ? std::optional(Type(info_, *type)) : std::nullopt;
+  return scopes.empty() ? nullptr : types_.type_of(session, scopes.back());
 }
 
 }  // namespace hotline::binary

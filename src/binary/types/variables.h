@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <vector>
 
@@ -11,6 +12,7 @@
 
 namespace hotline::binary {
 
+class ElfFile;
 class SectionImage;
 
 // A local variable, or a piece of one, and where it is at some instruction.
@@ -22,11 +24,14 @@ struct Local {
   };
 
   std::string_view name;
-  Type type;
+  const Type* type = nullptr;
+  bool is_library = false;  // It is declared in library code that was inlined.
   Place place = Place::in_register;
   unsigned dwarf_register = 0;
   i64 displacement = 0;
-  u64 piece_offset = 0;  // In the variable.
+  unsigned dwarf_index = 0;  // This register is added too, times `scale`.
+  i64 scale = 0;
+  Extent piece;  // Of the variable.
 };
 
 // What the places of a function's variables are relative to.
@@ -42,26 +47,31 @@ class Variables {
   explicit Variables(const Module& module);
   ~Variables();
 
-  std::vector<Local> locals_at(ElfAddress instruction);
+  // Valid for as long as this is.
+  std::span<const Local> locals_at(ElfAddress instruction);
 
   // The type of the global that starts at `start`. The unit of `user`, an instruction that refers
-  // to it, is searched first, which mostly spares reading the others.
-  std::optional<Type> global_at(ElfAddress start, std::optional<ElfAddress> user);
+  // to it, is searched first, which mostly spares reading the others. Null if it has none.
+  const Type* global_at(ElfAddress start, std::optional<ElfAddress> user);
 
-  std::optional<Type> result_of_function(ElfAddress start) const;
+  const Type* result_of_function(ElfAddress start);
 
  private:
   std::optional<FrameBase> frame_base(Dwarf_Die function, ElfAddress instruction);
+  void open_frames(const ElfFile& file);
   std::optional<FrameBase> canonical_frame(ElfAddress instruction);
-  void add_locals(Dwarf_Die scope, ElfAddress instruction, const std::optional<FrameBase>& base,
-                  std::vector<Local>& locals, int depth) const;
+  void add_locals(const DebugInfo::Session& session, Dwarf_Die scope, ElfAddress instruction,
+                  const std::optional<FrameBase>& base, std::vector<Local>& locals, int depth);
   void index_globals(Dwarf_Die scope, int depth);
 
   const Module& module_;
   const DebugInfo& info_;
   std::unique_ptr<SectionImage> frame_image_;
+  Dwarf* frame_section_ = nullptr;  // Only for .debug_frame. It owns `frames_`.
   Dwarf_CFI* frames_ = nullptr;
-  FlatMap<ElfAddress, Dwarf_Die> global_types_;
+  TypeTable types_;
+  FlatMap<ElfAddress, std::vector<Local>> locals_;
+  FlatMap<ElfAddress, Dwarf_Die> globals_;
   FlatSet<const void*> indexed_units_;
   bool all_indexed_ = false;
 };

@@ -85,6 +85,7 @@ void set_privilege(EventSpec& spec, const Request& request, const Permissions& p
 
 void set_fields(perf_event_attr& attr, const SampleFields& fields, const Permissions& permissions) {
   attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
+  if (fields.room_for_address) attr.sample_type |= PERF_SAMPLE_ADDR;
   if (fields.data_address) attr.sample_type |= PERF_SAMPLE_ADDR | PERF_SAMPLE_DATA_SRC;
   if (fields.physical_address && permissions.kernel) attr.sample_type |= PERF_SAMPLE_PHYS_ADDR;
   if (fields.weight) {

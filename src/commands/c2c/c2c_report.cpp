@@ -1,6 +1,7 @@
 #include <unistd.h>
 
 #include "base/parallel.h"
+#include "commands/c2c/data_types.h"
 #include "commands/c2c/findings.h"
 #include "commands/c2c/subcommands.h"
 #include "commands/session_options.h"
@@ -78,7 +79,9 @@ class ReportSubcommand final : public Command {
     sinks.push_back(&few_samples);
     input.run(sinks, {.report_truncation = hardware});
     few_samples.explain(input.name());
-    return findings.present(input.name());
+    return findings.present(input.name(), [&](tui::Application& application) {
+      return std::vector{data_types_key(application, input, input_.force, symbols_)};
+    });
   }
 
  private:

@@ -21,7 +21,7 @@ struct TopSettings {
   session::RecorderSetup sampling;
   ViewOptions view;
   double delay = session::LiveLoop::default_delay;
-  size_t most_lines = text::c2c::FindingsStyle().most_lines;
+  size_t most_findings = text::c2c::FindingsStyle().most_findings;
   bool zero = false;
 };
 
@@ -94,7 +94,7 @@ class LiveFindings {
     const auto show_report = [&](const analysis::c2c::Report& report) {
       findings_.add_notices_of(report);
       page = text::c2c::findings_text(
-          report, {.most_lines = settings_.most_lines, .colour = wants_colour()});
+          report, {.most_findings = settings_.most_findings, .colour = wants_colour()});
       terminal.show_page(page);
       quit_if_done();
     };
@@ -158,8 +158,8 @@ class TopSubcommand final : public Command {
                  "Clear counts at each refresh, instead of fading them");
     options.flag("--stdio", plain_, "Print plain pages (the default into a pipe)");
     options.action("--tui", [this] { plain_ = false; }, "");
-    options.number("-E,--entries", "LINES", settings_.most_lines,
-                   "Show so many lines on a plain page");
+    options.number("-E,--entries", "COUNT", settings_.most_findings,
+                   "Show so many findings on a plain page");
     options.text("-o,--output", "FILE", settings_.sampling.recording.path, "Also save the samples");
     options.flag("-v,--verbose", settings_.view.verbose, "Explain the fallbacks that were taken");
     settings_.view.declare_analysis(options, ShortNames::no);

@@ -1,10 +1,10 @@
 #include "commands/c2c/findings.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include <fmt/format.h>
 
+#include "analysis/c2c/doubt.h"
 #include "commands/annotation/annotation_options.h"
 #include "commands/console.h"
 #include "session/messages.h"
@@ -144,11 +144,13 @@ tui::c2c::Setup Findings::browser_setup(tui::Application& application, std::stri
                         notices_](const Report& report) { pass_on_notices(report, *notices); }};
 }
 
-int Findings::browse(const std::string& subject) {
+int Findings::browse(const std::string& subject, const KeyMaker& more_keys) {
   tui::Application application(notices_, options_.verbose);
   publish_to(application);
   application.catch_up();
-  application.open<tui::c2c::LineList>(browser_setup(application, subject));
+  tui::c2c::Setup setup = browser_setup(application, subject);
+  if (more_keys) setup.more_keys = more_keys(application);
+  application.open<tui::c2c::LineList>(std::move(setup));
   const int signal = application.run();
   if (signal == 0 && options_.fail_above) return enforce_limit(analyse(collector_.snapshot()));
   return signal == 0 ? 0 : 128 + signal;
@@ -167,7 +169,7 @@ std::string Findings::text_of(const Report& report) const {
       break;
   }
   text::c2c::FindingsStyle style{.colour = wants_colour()};
-  if (options_.query.show_all) style.most_lines = style.most_accesses_a_field = SIZE_MAX;
+  if (options_.query.show_all) style.most_findings = style.most_accesses_a_field = SIZE_MAX;
   std::string text = text::c2c::findings_text(report, style);
   if (hardware && options_.output == Output::text_and_tables) {
     text += "\n" + text::c2c::perf_tables(report, options_.tables);
@@ -175,7 +177,7 @@ std::string Findings::text_of(const Report& report) const {
   return text;
 }
 
-int Findings::present(const std::string& subject) {
+int Findings::present(const std::string& subject, const KeyMaker& more_keys) {
   std::optional<Report> report;
   {
     const sharing::Snapshot snapshot = collector_.snapshot();
@@ -184,7 +186,7 @@ int Findings::present(const std::string& subject) {
     if (snapshot.source == Source::hardware && accesses == 0 && !options_.fail_above) {
       refuse_for_lack_of_samples(subject);
     }
-    if (options_.output == Output::browser) return browse(subject);
+    if (options_.output == Output::browser) return browse(subject, more_keys);
     const session::Progress progress("naming the data");
     report = analyse(snapshot);
   }
@@ -200,12 +202,10 @@ int Findings::enforce_limit(const Report& report) const {
         fmt::format("false sharing takes {:.1f}% of {}, more than the {}% that --fail-above allows",
                     report.false_percent(), text::c2c::scale_of(report), *options_.fail_above));
   }
-  const double needed = Report::samples_needed(*options_.fail_above);
-  if (report.usable_samples() >= needed) return 0;
-  tell(
-      fmt::format("too few samples to judge: --fail-above {} needs {} usable ones, and there are "
-                  "{:.0f}; run for longer, or raise -F",
-                  *options_.fail_above, needed, std::floor(report.usable_samples())));
+  const std::optional<analysis::c2c::Doubt> doubt = doubt_about(report, *options_.fail_above);
+  if (!doubt) return 0;
+  tell(fmt::format("cannot judge --fail-above {}, because {}; {}", *options_.fail_above,
+                   doubt->cause, doubt->remedy));
   return undecided_status;
 }
 

@@ -45,11 +45,13 @@ class Findings {
 
   // Once the run has ended: prints or browses, tells the notices, and returns the exit status.
   // `subject` names the recording or the target.
-  int present(const std::string& subject);
+  // A browser also gets the keys that `more_keys` makes.
+  using KeyMaker = std::function<std::vector<tui::Binding>(tui::Application&)>;
+  int present(const std::string& subject, const KeyMaker& more_keys = {});
 
  private:
   std::string text_of(const analysis::c2c::Report& report) const;
-  int browse(const std::string& subject);
+  int browse(const std::string& subject, const KeyMaker& more_keys);
   // Throws Error if false sharing takes more than --fail-above allows. Returns the exit status.
   int enforce_limit(const analysis::c2c::Report& report) const;
 

@@ -6,6 +6,7 @@
 #include "capture/registers.h"
 #include "capture/watchpoints.h"
 #include "commands/sampling_options.h"
+#include "sharing/address_filler.h"
 
 namespace hotline::commands::c2c {
 namespace {
@@ -64,6 +65,7 @@ void Sampling::ask_for_timer(capture::Request& request) const {
   request.usual_frequency = timer_frequency;
   request.fields.cpu = true;
   request.fields.data_mappings = true;
+  request.fields.room_for_address = true;
   request.fields.user_registers = capture::general_registers();
   request.watchpoints = !without_watchpoints_;
   if (!wants_callers()) {
@@ -96,6 +98,7 @@ Source Sampling::complete(session::RecorderSetup& setup, const std::vector<std::
   }
   ask_for_timer(request);
   setup.recording.keep_registers = true;
+  setup.ingest.make_deriver = sharing::AddressFiller::make;
   if (without_watchpoints_) {
     notices.add(Severity::note, "without watchpoints, writers that never stall may be missed");
   }
@@ -108,7 +111,7 @@ void watch_suspects(sharing::Collector& collector, capture::LiveSource& source) 
   collector.report_suspects_to([watchpoints](const std::vector<sharing::Suspect>& suspects) {
     std::vector<capture::WatchedLine> lines;
     lines.reserve(suspects.size());
-    for (const auto& [pid, start] : suspects) lines.push_back({pid, start});
+    for (const auto& [start, threads] : suspects) lines.push_back({start, threads});
     watchpoints->watch(lines);
   });
 }

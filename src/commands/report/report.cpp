@@ -11,10 +11,13 @@
 
 #include <fmt/format.h>
 
+#include "analysis/c2c/data_uses.h"
 #include "analysis/calls/name_preloader.h"
 #include "base/notices.h"
 #include "base/printable.h"
 #include "commands/browse.h"
+#include "commands/c2c/data_types.h"
+#include "commands/c2c/findings.h"
 #include "commands/console.h"
 #include "commands/file_summary.h"
 #include "profile/profile.h"
@@ -66,7 +69,9 @@ Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
       samples_(options.samples),
       notices_(std::move(notices)),
       input_(std::make_shared<session::MergedInput>(options.input, options.symbols, notices_)) {
-  if (std::ranges::any_of(input_->description()->events, records::has_stacks)) {
+  // The short stacks of a c2c recording would only clutter a list of data.
+  if (std::ranges::any_of(input_->description()->events, records::has_stacks) &&
+      (options.calls.was_asked_for() || !needs_data(options.list.query(nullptr).keys))) {
     calls_ = &options.calls;
   }
   query_ = options.list.query(calls_);
@@ -114,6 +119,7 @@ int Report::browse() {
     tell(*notices_, options_.verbose);
     return 0;
   }
+  setup.has_data = needs_data(query_.keys);
   setup.query.metrics = setup.event_sets.front();
   setup.header = [this](const analysis::HotSpots& spots, int width) {
     return tui::recording_header(input_->name(), spots, width);
@@ -123,6 +129,11 @@ int Report::browse() {
     application.open<tui::Pager>(input_->name(), headers());
   };
   setup.actions.push_back({{'i'}, "Show what the recording says about itself", show_header});
+  if (input_->parts().size() == 1 && sharing::was_made_for_c2c(*input_->description())) {
+    const tui::Binding key = c2c::data_types_key(application, *input_->parts().front(),
+                                                 options_.input.force, options_.symbols);
+    setup.actions.push_back({key.keys, key.help, [key](const tui::Selection&) { key.action(); }});
+  }
   application.publish(snapshot_);
   open_browser(application, std::move(setup), options_.annotation.session(history));
   const std::jthread downloads = watch_downloads(application, snapshot_, *notices_);
@@ -136,6 +147,14 @@ void Report::count_samples(session::SampleHistory* history) {
   const profile::Detail detail{
       .callers = ingest.callers,
       .labels = labels_needed(history ? analysis::all_keys() : query_.keys)};
+  if (needs_data(query_.keys)) {
+    for (const auto& part : input_->parts())
+      c2c::source_of_recording(*part->description(), part->name());
+    ingest.make_deriver = analysis::c2c::make_data_labeller;
+    // A pointer's type may be known only to a caller.
+    ingest.callers = true;
+    ingest.report_truncation = false;
+  }
   // The browser shows functions before DWARF is read, so it must not wait for that here.
   analysis::NamePreloader preloader(*input_->modules(), query_.naming());
   std::vector<profile::SampleSink*> sinks;

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/format.h>
-
 #include "base/printable.h"
 #include "text/c2c/picture.h"
 #include "text/folded_name.h"
@@ -61,16 +59,17 @@ Json field_data(const c2c::Line& line, size_t index, const c2c::Report& report, 
           {"accesses", accesses}};
 }
 
-Json line_data(const c2c::Line& line, const c2c::Report& report, NameTable& names) {
-  Json data{
-      {"verdict", name_of(line.verdict)},
-      {"title", text::c2c::verdict_title(line.verdict).text},
-      {"percent", line.percent},
-      {"object", short_name(line.object)},
-      {"place", fmt::format("{} at {:#x}", text::c2c::kind_of_memory(line), line.address.value)},
-      {"advice", printable(line.advice)},
-      {"fields", Json::array()},
-      {"threads", Json::array()}};
+Json finding_data(const c2c::Finding& finding, const c2c::Report& report, NameTable& names) {
+  const c2c::Line& line = report.lines[finding.shown];
+  Json data{{"verdict", name_of(finding.verdict)},
+            {"title", text::c2c::verdict_title(finding.verdict).text},
+            {"percent", finding.percent},
+            {"object", short_name(line.object)},
+            {"place", text::c2c::place_of(finding, report)},
+            {"caption", text::c2c::caption_of(finding, line)},
+            {"advice", printable(line.advice)},
+            {"fields", Json::array()},
+            {"threads", Json::array()}};
   for (size_t field = 0; field < line.fields.size(); ++field) {
     data["fields"].push_back(field_data(line, field, report, names));
   }
@@ -87,14 +86,18 @@ Json line_data(const c2c::Line& line, const c2c::Report& report, NameTable& name
 }  // namespace
 
 Json cache_line_data(const c2c::Report& report, NameTable& names, size_t most_lines) {
-  const size_t shown = std::min(report.lines.size(), most_lines);
+  const std::span findings(report.findings);
+  const size_t shown = std::min(findings.size(), most_lines);
+  size_t rest = report.slight_lines;
+  for (const c2c::Finding& finding : findings.subspan(shown)) rest += finding.line_count;
   Json data{{"summary", text::c2c::summary_of(report)},
+            {"doubt", text::c2c::doubt_text(report)},
             {"scale", text::c2c::scale_of(report)},
             {"lineSize", report.line_size},
-            {"moreLines", report.lines.size() - shown + report.slight_lines},
+            {"moreLines", rest},
             {"lines", Json::array()}};
-  for (const c2c::Line& line : std::span(report.lines).first(shown)) {
-    data["lines"].push_back(line_data(line, report, names));
+  for (const c2c::Finding& finding : findings.first(shown)) {
+    data["lines"].push_back(finding_data(finding, report, names));
   }
   return data;
 }

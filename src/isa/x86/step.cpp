@@ -42,6 +42,16 @@ bool only_names_memory(const Decoded& decoded) {
          category == ZYDIS_CATEGORY_PREFETCH;
 }
 
+// Compilers copy any kind of data through vector registers, so a move says nothing.
+bool is_floating_scalar(const Decoded& decoded, const DecodedOperand& operand) {
+  const ZydisInstructionCategory category = decoded.meta.category;
+  return (operand.element_type == ZYDIS_ELEMENT_TYPE_FLOAT32 ||
+          operand.element_type == ZYDIS_ELEMENT_TYPE_FLOAT64) &&
+         operand.element_count == 1 && category != ZYDIS_CATEGORY_DATAXFER &&
+         category != ZYDIS_CATEGORY_BROADCAST &&
+         (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) == 0;
+}
+
 std::optional<MemoryOperand> memory_of(const Decoded& decoded, DecodedOperands operands,
                                        const Step& step) {
   if (only_names_memory(decoded)) return std::nullopt;
@@ -60,6 +70,7 @@ std::optional<MemoryOperand> memory_of(const Decoded& decoded, DecodedOperands o
         .writes = (operand.actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0,
         .computable = !hidden && !segmented && memory.type == ZYDIS_MEMOP_TYPE_MEM &&
                       decoded.address_width == 64,
+        .is_floating = is_floating_scalar(decoded, operand),
     };
   }
   return std::nullopt;
@@ -81,31 +92,64 @@ std::optional<Sum> result_with_constant(ZydisMnemonic mnemonic, Register target,
   }
 }
 
-// The arithmetic that compilers build addresses with.
-std::optional<Sum> result_of(const Decoded& decoded, DecodedOperands operands, const Step& step) {
+// The arithmetic that compilers build addresses with, as if it were done on whole registers.
+std::optional<Sum> arithmetic_of(const Decoded& decoded, DecodedOperands operands,
+                                 const Step& step) {
   const ZydisMnemonic mnemonic = decoded.mnemonic;
-  const Register target = register_of(operands[0]);
+  const Register target = register_of(operands[0], 32);
   const DecodedOperand& source = operands[1];
-  const bool constant = source.type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
-  if (mnemonic == ZYDIS_MNEMONIC_XOR && register_of(source, 32) == register_of(operands[0], 32)) {
-    return Sum{};
+  if (source.type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+    return result_with_constant(mnemonic, target, source.imm.value.s);
   }
-  if (target == no_register) {
-    // A 32-bit move clears the upper half. That is how code that is not PIE names a global.
-    if (mnemonic != ZYDIS_MNEMONIC_MOV || !constant) return std::nullopt;
-    return Sum{.displacement = static_cast<u32>(source.imm.value.u)};
-  }
-  if (constant) return result_with_constant(mnemonic, target, source.imm.value.s);
   if (mnemonic == ZYDIS_MNEMONIC_INC) return Sum{.displacement = 1, .base = target};
   if (mnemonic == ZYDIS_MNEMONIC_DEC) return Sum{.displacement = -1, .base = target};
+  if (mnemonic == ZYDIS_MNEMONIC_NEG) return Sum{.scale = -1, .index = target};
   if (mnemonic == ZYDIS_MNEMONIC_LEA && decoded.address_width == 64) {
     return sum_of(source.mem, step);
   }
-  const Register other = register_of(source);
+  const Register other = register_of(source, 32);
   if (other == no_register) return std::nullopt;
+  if (mnemonic == ZYDIS_MNEMONIC_XOR && other == target) return Sum{};
   if (mnemonic == ZYDIS_MNEMONIC_MOV) return Sum{.base = other};
   if (mnemonic == ZYDIS_MNEMONIC_ADD) return Sum{.scale = 1, .base = target, .index = other};
+  if (mnemonic == ZYDIS_MNEMONIC_SUB) return Sum{.scale = -1, .base = target, .index = other};
+  if (mnemonic == ZYDIS_MNEMONIC_IMUL && operands.size() > 2 &&
+      operands[2].type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
+    return Sum{.scale = static_cast<i32>(operands[2].imm.value.s), .index = other};
+  }
   return std::nullopt;
+}
+
+bool is_high_byte(const DecodedOperand& operand) {
+  return operand.type == ZYDIS_OPERAND_TYPE_REGISTER && operand.reg.value >= ZYDIS_REGISTER_AH &&
+         operand.reg.value <= ZYDIS_REGISTER_BH;
+}
+
+// Writing 32 bits of a register clears the rest.
+void note_result(const Decoded& decoded, DecodedOperands operands, Step& step) {
+  const ZydisMnemonic mnemonic = decoded.mnemonic;
+  const Register target = register_of(operands[0], 32);
+  const DecodedOperand& source = operands[1];
+  if (target == no_register || is_high_byte(source)) return;
+  const bool is_whole = operands[0].size == 64;
+  const bool extends_sign = mnemonic == ZYDIS_MNEMONIC_MOVSX || mnemonic == ZYDIS_MNEMONIC_MOVSXD ||
+                            mnemonic == ZYDIS_MNEMONIC_CDQE;
+  if ((extends_sign && is_whole) || mnemonic == ZYDIS_MNEMONIC_MOVZX ||
+      (mnemonic == ZYDIS_MNEMONIC_MOV && step.memory && !is_whole)) {
+    step.narrowing = {target, std::nullopt, {static_cast<u8>(source.size / 8), extends_sign}};
+    if (!step.memory) step.narrowing->source = Sum{.base = register_of(source, 8)};
+    return;
+  }
+  std::optional<Sum> sum = arithmetic_of(decoded, operands, step);
+  if (!sum) return;
+  if (!is_whole && (sum->base != no_register || sum->index != no_register || sum->in_image)) {
+    step.narrowing = {target, sum, {4}};
+    return;
+  }
+  // That is how code that is not PIE names a global.
+  if (!is_whole) sum->displacement = static_cast<u32>(sum->displacement);
+  step.result = sum;
+  step.target = target;
 }
 
 void note_registers(const Decoded& decoded, DecodedOperands operands, Step& step) {
@@ -116,16 +160,19 @@ void note_registers(const Decoded& decoded, DecodedOperands operands, Step& step
     }
   }
   if (operands.size() < 2) return;
-  if (const Register target = register_of(operands[0], 32); target != no_register) {
-    step.result = result_of(decoded, operands, step);
-    if (step.result) step.target = target;
-  }
+  note_result(decoded, operands, step);
   if (decoded.mnemonic == ZYDIS_MNEMONIC_ADD && step.memory) {
     step.added_to = register_of(operands[0]);
+  }
+  if (decoded.mnemonic == ZYDIS_MNEMONIC_IMUL && step.memory &&
+      decoded.operand_count_visible == 3) {
+    step.multiplied = register_of(operands[0]);
+    step.multiplier = static_cast<i32>(operands[2].imm.value.s);
   }
   if (decoded.mnemonic == ZYDIS_MNEMONIC_MOV && step.memory) {
     step.target = register_of(operands[0]);
     step.stored = register_of(operands[1]);
+    if (!is_high_byte(operands[1])) step.stored_part = register_of(operands[1], 8);
   }
 }
 

@@ -36,6 +36,26 @@ struct MemoryOperand {
   bool writes = false;
   // False where `address` does not tell: fs and gs, gathers, string instructions.
   bool computable = true;
+  bool is_floating = false;  // It is used as one floating-point number.
+};
+
+// The low bytes of a value, and how they are widened again.
+struct Width {
+  u8 bytes = 8;
+  bool is_signed = false;
+
+  u64 extend(u64 value) const {
+    const int spare = 64 - 8 * bytes;
+    return is_signed ? static_cast<i64>(value << spare) >> spare : value << spare >> spare;
+  }
+  bool operator==(const Width&) const = default;
+};
+
+// Sets a register to less than a whole word, as 32-bit arithmetic and widening moves do.
+struct Narrowing {
+  Register target = no_register;
+  std::optional<Sum> source;  // Or else the memory operand.
+  Width width;
 };
 
 enum class Transfer : u8 { none, branch, jump, call, leave };
@@ -47,13 +67,17 @@ struct Step {
   ElfAddress address;
   // The stack traffic of push, pop, call and ret is left out, and so are prefetches.
   std::optional<MemoryOperand> memory;
-  std::optional<Sum> result;              // The new value of `target`, from the old registers.
+  std::optional<Sum> result;  // The new value of `target`, from the old registers.
+  std::optional<Narrowing> narrowing;
   std::optional<ElfAddress> destination;  // Of a direct transfer.
   u16 changed = 0;                        // A bit for each register. Calls follow the System V ABI.
   u8 length = 0;
-  Register target = no_register;    // Set to `result`, or else loaded whole from memory.
-  Register added_to = no_register;  // Gains a whole word from memory.
-  Register stored = no_register;    // Copied whole to memory.
+  Register target = no_register;      // Set to `result`, or else loaded whole from memory.
+  Register added_to = no_register;    // Gains a whole word from memory.
+  Register multiplied = no_register;  // Set to a whole word from memory, times `multiplier`.
+  i32 multiplier = 0;
+  Register stored = no_register;       // Copied whole to memory.
+  Register stored_part = no_register;  // The same, or only its low bytes.
   Transfer transfer = Transfer::none;
   std::optional<u8> condition;  // Of a branch on flags, as encoded.
   StackUse stack_use = StackUse::none;

@@ -94,7 +94,7 @@ void RecordingSink::on_sample(const profile::Sample& sample) {
   for (const profile::SampledFrame& caller : sample.stack) {
     state.binaries.add(caller.frame.module);
   }
-  state.writer.write(state.options.keep_stacks ? sample.record.bytes()
+  state.writer.write(state.options.keep_stacks ? state.chains.as_sampled(sample)
                                                : state.chains.record_of(sample));
 }
 

@@ -67,13 +67,25 @@ Json line_json(const analysis::c2c::Line& line, const analysis::c2c::Report& rep
             {"false_percent", share(line.false_percent)},
             {"object", known(line.object)},
             {"memory", spaces[static_cast<size_t>(line.id.space)]},
-            {"advice", line.advice}};
+            {"advice", line.advice},
+            {"spread_over", line.spread_over ? Json(*line.spread_over) : Json()}};
   if (report.source == sharing::Source::hardware) json["counters"] = counters_json(line.counters);
   for (const auto& field : line.fields) json["fields"].push_back(field_json(field));
   for (const auto& access : line.accesses) {
     json["accesses"].push_back(access_json(access, line, report.query));
   }
   return json;
+}
+
+Json finding_json(const analysis::c2c::Finding& finding, const analysis::c2c::Report& report) {
+  return {{"verdict", name_of(finding.verdict)},
+          {"percent", share(finding.percent)},
+          {"false_percent", share(finding.false_percent)},
+          {"object", known(report.lines[finding.shown].object)},
+          {"advice", finding.advice},
+          {"line_count", finding.line_count},
+          {"lines", finding.lines},
+          {"shown", finding.shown}};
 }
 
 }  // namespace
@@ -83,7 +95,10 @@ std::string findings_json(const analysis::c2c::Report& report, const std::vector
   Json document = json_document(notices);
   document["source"] = hardware ? "hardware" : "timer";
   document["samples"] = whole_count(report.totals.samples);
-  document["enough_samples"] = report.usable_samples() >= analysis::c2c::Report::samples_needed();
+  document["enough_samples"] = !report.doubt;
+  document["doubt"] = report.doubt
+                          ? Json{{"cause", report.doubt->cause}, {"remedy", report.doubt->remedy}}
+                          : Json();
   document["line_size"] = report.line_size;
   document["false_percent"] = share(report.false_percent());
   if (hardware) {
@@ -92,6 +107,10 @@ std::string findings_json(const analysis::c2c::Report& report, const std::vector
   } else {
     document["unresolved_percent"] = share(report.unresolved_percent());
     document["watchpoint_hits"] = whole_count(report.totals.hits);
+  }
+  document["findings"] = Json::array();
+  for (const auto& finding : report.findings) {
+    document["findings"].push_back(finding_json(finding, report));
   }
   document["lines"] = Json::array();
   for (const auto& line : report.lines) document["lines"].push_back(line_json(line, report));

@@ -16,18 +16,27 @@ void append_callers(std::string& output, const analysis::c2c::Callers& callers,
 
 std::string findings_text(const analysis::c2c::Report& report, const FindingsStyle& style) {
   std::string output = summary_of(report) + ".\n";
-  const size_t shown = std::min(report.lines.size(), style.most_lines);
-  for (size_t index = 0; index < shown; ++index) {
+  for (const Row& row : lay_out_doubt(report, style.width)) {
+    output += terminal_text(row.spans, style.colour);
+  }
+  size_t rest = report.slight_lines;
+  for (size_t index = 0; index < report.findings.size(); ++index) {
+    const analysis::c2c::Finding& finding = report.findings[index];
+    if (index >= style.most_findings) {
+      rest += finding.line_count;
+      continue;
+    }
     output += '\n';
-    for (const Row& row : lay_out_line(report, index, style.width, style.most_accesses_a_field)) {
+    for (const Row& row :
+         lay_out_finding(report, index, finding.shown, style.width, style.most_accesses_a_field)) {
       output += terminal_text(row.spans, style.colour);
       if (!row.access) continue;
-      if (const auto& callers = report.lines[index].accesses[*row.access].callers) {
+      if (const auto& callers = report.lines[finding.shown].accesses[*row.access].callers) {
         append_callers(output, *callers, *report.query.callers);
       }
     }
   }
-  if (const size_t rest = report.lines.size() - shown + report.slight_lines; rest > 0) {
+  if (rest > 0) {
     output +=
         fmt::format("\n--show-all adds {} that cost{} less.\n",
                     rest == 1 ? "1 line" : fmt::format("{} lines", rest), rest == 1 ? "s" : "");

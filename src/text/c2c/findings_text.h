@@ -8,7 +8,7 @@ namespace hotline::text::c2c {
 
 struct FindingsStyle {
   size_t width = 100;
-  size_t most_lines = 10;
+  size_t most_findings = 10;
   size_t most_accesses_a_field = 3;
   bool colour = false;
 };

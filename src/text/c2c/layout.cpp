@@ -14,6 +14,7 @@ namespace {
 
 using analysis::c2c::Access;
 using analysis::c2c::Field;
+using analysis::c2c::Finding;
 using analysis::c2c::Line;
 using analysis::c2c::Report;
 using analysis::c2c::Verdict;
@@ -52,15 +53,14 @@ class RowBuilder {
 };
 
 Row heading(const Report& report, size_t index, size_t width) {
-  const Line& line = report.lines[index];
-  const Span title = verdict_title(line.verdict);
-  const std::string place = fmt::format("{} at {:#x}", kind_of_memory(line), line.address.value);
+  const Finding& finding = report.findings[index];
+  const Span title = verdict_title(finding.verdict);
   RowBuilder row(width);
   row.add(fmt::format("#{:<3}", index + 1), style::strong).add(title.text, title.style);
-  row.add(fmt::format("  {:.1f}%", line.percent), style::strong);
+  row.add(fmt::format("  {:.1f}%", finding.percent), style::strong);
   row.add(fmt::format(" of {}", scale_of(report)));
-  row.add_name(" in ", line.object, style::strong, 24);
-  return row.add(", " + place, style::faint).take();
+  row.add_name(" in ", report.lines[finding.shown].object, style::strong, 24);
+  return row.add(", " + place_of(finding, report), style::faint).take();
 }
 
 Row field_row(const Field& field, size_t index, size_t width) {
@@ -118,12 +118,11 @@ void add_fields(Rows& rows, const Line& line, size_t width, size_t most_accesses
   }
 }
 
-void add_advice(Rows& rows, const Line& line, size_t width) {
-  const std::string label = line.verdict == Verdict::unknown ? "    Note: " : "    Fix: ";
-  const size_t room = std::max(width, 2 * label.size()) - label.size();
-  const std::string advice = printable(line.advice);
+void add_paragraph(Rows& rows, const std::string& label, std::string_view words, size_t width) {
+  const size_t room = std::max(width, 2 * label.size() + 1) - label.size();
+  const std::string paragraph = printable(words);
   rows.push_back({{{label, style::strong}, {}}});
-  for (std::string_view rest = advice; !rest.empty();) {
+  for (std::string_view rest = paragraph; !rest.empty();) {
     const std::string word = folded_name(take_word(rest), room);
     const std::string& so_far = rows.back().spans.back().text;
     if (!so_far.empty() && display_width(so_far) + 1 + display_width(word) > room) {
@@ -157,12 +156,15 @@ std::string_view scale_of(const Report& report) {
 }
 
 std::string summary_of(const Report& report) {
-  const size_t count = report.lines.size();
-  const bool is_too_few = count == 0 && report.usable_samples() < Report::samples_needed();
-  const std::string lines =
-      is_too_few ? "Too little evidence to judge contention"
-                 : fmt::format("{} contended cache line{}",
-                               count == 0 ? "No" : std::to_string(count), count == 1 ? "" : "s");
+  size_t count = 0;
+  for (const Finding& finding : report.findings) count += finding.line_count;
+  const size_t causes = report.findings.size();
+  std::string lines =
+      fmt::format("{}{} contended cache line{}",
+                  std::ranges::any_of(report.findings, &Finding::is_spread) ? "About " : "",
+                  count == 0 ? "No" : std::to_string(count), count == 1 ? "" : "s");
+  if (causes != count) lines += fmt::format(", with {} cause{},", causes, causes == 1 ? "" : "s");
+  if (count == 0 && report.doubt) lines = "Too little evidence to judge contention";
   const sharing::Totals& totals = report.totals;
   if (report.source == sharing::Source::timer) {
     return fmt::format("{} in {:.0f} timer samples ({:.1f}% with no recoverable address)", lines,
@@ -205,14 +207,51 @@ std::string field_list(const Line& line) {
   return fmt::format("{}", fmt::join(names, ", "));
 }
 
-Rows lay_out_line(const Report& report, size_t index, size_t width, size_t most_accesses_a_field) {
-  const Line& line = report.lines[index];
-  Rows rows{heading(report, index, width), {}};
-  for (Row& row : draw_picture(line, report.line_size, width)) rows.push_back(std::move(row));
+std::string place_of(const Finding& finding, const Report& report) {
+  const Line& line = report.lines[finding.shown];
+  if (finding.line_count == 1) {
+    return fmt::format("{} at {:#x}", kind_of_memory(line), line.address.value);
+  }
+  return fmt::format("{}{} lines, {}", finding.is_spread ? "about " : "", finding.line_count,
+                     kind_of_memory(line));
+}
+
+std::string caption_of(const Finding& finding, const Line& line) {
+  if (finding.line_count == 1) return {};
+  if (line.spread_over) {
+    return fmt::format("The few samples of one line, at {:#x}, stand for them all:",
+                       line.address.value);
+  }
+  return fmt::format("The line at {:#x} has {:.1f}%:", line.address.value, line.percent);
+}
+
+Rows lay_out_finding(const Report& report, size_t finding, size_t line, size_t width,
+                     size_t most_accesses_a_field) {
+  const Finding& found = report.findings[finding];
+  const Line& shown = report.lines[line];
+  Rows rows{heading(report, finding, width), {}};
+  if (const std::string caption = caption_of(found, shown); !caption.empty()) {
+    rows.push_back(RowBuilder(width).add("    " + caption, style::faint).take());
+  }
+  for (Row& row : draw_picture(shown, report.line_size, width)) rows.push_back(std::move(row));
   rows.emplace_back();
-  add_fields(rows, line, width, most_accesses_a_field);
+  add_fields(rows, shown, width, most_accesses_a_field);
   rows.emplace_back();
-  add_advice(rows, line, width);
+  add_paragraph(rows, shown.verdict == Verdict::unknown ? "    Note: " : "    Fix: ", shown.advice,
+                width);
+  return rows;
+}
+
+std::string doubt_text(const Report& report) {
+  if (!report.doubt || !report.lines.empty()) return {};
+  return fmt::format("hotline cannot tell, because {}; {}.", report.doubt->cause,
+                     report.doubt->remedy);
+}
+
+Rows lay_out_doubt(const Report& report, size_t width) {
+  Rows rows;
+  if (const std::string text = doubt_text(report); !text.empty())
+    add_paragraph(rows, "", text, width);
   return rows;
 }
 

@@ -42,8 +42,18 @@ std::string_view plain_name(std::string_view symbol);
 // The line's fields by name. Raw.
 std::string field_list(const analysis::c2c::Line& line);
 
-// Heading, picture, fields with their accesses, and the fix.
-Rows lay_out_line(const analysis::c2c::Report& report, size_t index, size_t width,
-                  size_t most_accesses_a_field);
+// "heap or stack at 0x5c0", or "about 4096 lines, global".
+std::string place_of(const analysis::c2c::Finding& finding, const analysis::c2c::Report& report);
+
+// What a finding of several lines says above the picture of one. Empty for a single line.
+std::string caption_of(const analysis::c2c::Finding& finding, const analysis::c2c::Line& line);
+
+// A finding's heading and fix, around the picture and fields of one of its lines.
+Rows lay_out_finding(const analysis::c2c::Report& report, size_t finding, size_t line, size_t width,
+                     size_t most_accesses_a_field);
+
+// If nothing was found and that proves nothing: why, and what to run. Else it is empty.
+std::string doubt_text(const analysis::c2c::Report& report);
+Rows lay_out_doubt(const analysis::c2c::Report& report, size_t width);
 
 }  // namespace hotline::text::c2c

@@ -85,6 +85,10 @@ void Browser::choose_grouping() {
     analysis::Fields keys = analysis::parse_fields(list);
     std::erase_if(keys, std::not_fn(analysis::is_key));
     if (keys.empty()) throw Error("that is nothing to group by", "name a key, such as symbol");
+    if (needs_data(keys) && !setup_.has_data) {
+      throw Error("the data of these samples has not been named",
+                  "start `hotline report -s type,field` on a c2c recording");
+    }
     regroup(std::move(keys));
   };
   items.push_back(

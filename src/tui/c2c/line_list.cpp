@@ -25,11 +25,7 @@ LineList::LineList(Application& application, Setup setup)
     : View(application, "Contended cache lines"),
       session_(std::make_shared<Session>(application, std::move(setup))) {
   const auto open_line = [this] { this->application().open<LineView>(session_, selected().id); };
-  const auto annotate = [this] {
-    const auto& accesses = selected().accesses;
-    session_->setup().annotate(
-        std::ranges::max_element(accesses, {}, &analysis::c2c::Access::percent)->site);
-  };
+  const auto annotate = [this] { session_->setup().annotate(selected().costliest_access().site); };
   bind({key::enter, 'd', key::right}, "Open the line", open_line, "open");
   bind({'a'}, "Annotate its costliest access", annotate, "annotate");
   for (Binding& more : session_->common_keys()) bind(more.keys, more.help, more.action, more.hint);
@@ -38,7 +34,7 @@ LineList::LineList(Application& application, Setup setup)
 
 const analysis::c2c::Line& LineList::selected() const {
   if (cursor_.empty()) throw Error("no line is contended");
-  return report_->lines[cursor_.index()];
+  return report_->lines[report_->findings[cursor_.index()].shown];
 }
 
 void LineList::update() {
@@ -48,17 +44,23 @@ void LineList::update() {
   const std::optional<sharing::LineId> followed =
       has_moved_ && !cursor_.empty() ? std::optional(selected().id) : std::nullopt;
   report_ = latest;
-  cursor_.resize(report_->lines.size());
-  const auto line = std::ranges::find(report_->lines, followed, &analysis::c2c::Line::id);
-  if (line != report_->lines.end()) cursor_.follow(line - report_->lines.begin());
+  cursor_.resize(report_->findings.size());
+  if (const auto place = followed ? report_->place_of(*followed) : std::nullopt) {
+    cursor_.follow(place->finding);
+  }
 }
 
 void LineList::draw_row(const Canvas& row, size_t index) const {
-  const analysis::c2c::Line& line = report_->lines[index];
-  const Span title = text::c2c::verdict_title(line.verdict);
+  const analysis::c2c::Finding& finding = report_->findings[index];
+  const analysis::c2c::Line& line = report_->lines[finding.shown];
+  const Span title = text::c2c::verdict_title(finding.verdict);
   row.put(verdict_column, 0, title.text, title.style);
-  row.put_right(percent_end, 0, fmt::format("{:.2f}%", line.percent), style::heat(line.percent));
-  row.put_right(address_end, 0, fmt::format("{:#x}", line.address.value), style::faint);
+  row.put_right(percent_end, 0, fmt::format("{:.2f}%", finding.percent),
+                style::heat(finding.percent));
+  row.put_right(address_end, 0,
+                finding.line_count > 1 ? fmt::format("{} lines", finding.line_count)
+                                       : fmt::format("{:#x}", line.address.value),
+                style::faint);
   row.put(object_column, 0, text::folded_name(line.object, fields_column - object_column - 2));
   row.put(fields_column, 0,
           elide(text::c2c::field_list(line), std::max(row.width() - fields_column, 1)));
@@ -69,7 +71,14 @@ void LineList::draw(const Canvas& canvas) {
   const Setup& setup = session_->setup();
   draw_title(canvas, "hotline c2c", setup.subject, setup.state ? setup.state() : "");
   canvas.put(1, 1, report_ ? text::c2c::summary_of(*report_) : "Naming the data…");
-  if (cursor_.empty()) return;
+  const auto width = static_cast<size_t>(std::max(canvas.width() - 1, 0));
+  if (cursor_.empty()) {
+    if (!report_) return;
+    for (int y = 3; const auto& row : text::c2c::lay_out_doubt(*report_, width)) {
+      canvas.put(1, y++, row.spans);
+    }
+    return;
+  }
 
   canvas.put(verdict_column, 3, "Verdict", style::heading);
   canvas.put_right(percent_end, 3, "Share", style::heading);
@@ -85,9 +94,9 @@ void LineList::draw(const Canvas& canvas) {
 
   int y = static_cast<int>(end - first);
   body.row(y++).fill("─", style::faint);
-  const auto width = static_cast<size_t>(std::max(canvas.width() - 1, 0));
+  const size_t shown = report_->findings[cursor_.index()].shown;
   for (const auto& row :
-       text::c2c::lay_out_line(*report_, cursor_.index(), width, accesses_in_preview)) {
+       text::c2c::lay_out_finding(*report_, cursor_.index(), shown, width, accesses_in_preview)) {
     body.put(1, y++, row.spans);
   }
 }

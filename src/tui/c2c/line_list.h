@@ -6,7 +6,7 @@
 
 namespace hotline::tui::c2c {
 
-// The contended lines, worst first, above a preview of the selected one.
+// The findings, worst first, above a preview of the selected one.
 class LineList final : public View {
  public:
   LineList(Application& application, Setup setup);
@@ -15,6 +15,7 @@ class LineList final : public View {
   void draw(const Canvas& canvas) override;
 
  private:
+  // The line that the selected finding shows.
   const analysis::c2c::Line& selected() const;
   void draw_row(const Canvas& row, size_t index) const;
 

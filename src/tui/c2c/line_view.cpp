@@ -19,6 +19,8 @@ LineView::LineView(Application& application, std::shared_ptr<Session> session, s
   };
   bind({'a', key::right}, "Annotate the accessing instruction", annotate, "annotate");
   bind({key::enter, '+', 'e'}, "Show or hide its callers", [this] { toggle_callers(); }, "callers");
+  bind({']'}, "Show the finding's next line", [this] { step_to_line(1); });
+  bind({'['}, "Show its previous line", [this] { step_to_line(-1); });
   bind({'E'}, "Show all callers", expand_all);
   bind({'C'}, "Hide all callers", [this] { expanded_.clear(); });
   for (Binding& more : session_->common_keys()) bind(more.keys, more.help, more.action, more.hint);
@@ -36,11 +38,20 @@ void LineView::toggle_callers() {
   if (expanded_.erase(key_of(access)) == 0) expanded_.insert(key_of(access));
 }
 
+void LineView::step_to_line(std::ptrdiff_t distance) {
+  const std::vector<size_t>& lines = report_->findings[place_.finding].lines;
+  if (lines.size() == 1) throw Error("no other line of this finding was sampled enough");
+  const std::ptrdiff_t position = std::ranges::find(lines, place_.line) - lines.begin();
+  place_.line = lines[(position + distance + std::ssize(lines)) % std::ssize(lines)];
+  id_ = line().id;
+  cursor_.resize(line().accesses.size());
+}
+
 void LineView::update() {
   session_->refresh();
   const SharedReport latest = application().latest<analysis::c2c::Report>();
-  const auto found = std::ranges::find(latest->lines, id_, &analysis::c2c::Line::id);
-  has_faded_ = found == latest->lines.end();
+  const std::optional<analysis::c2c::Report::Place> place = latest->place_of(id_);
+  has_faded_ = !place;
   if (has_faded_) {
     if (!report_) throw Error("that line is no longer contended");
     return;
@@ -48,10 +59,10 @@ void LineView::update() {
   const std::optional<AccessKey> followed =
       report_ ? std::optional(key_of(line().accesses[cursor_.index()])) : std::nullopt;
   report_ = latest;
-  index_ = found - latest->lines.begin();
-  cursor_.resize(found->accesses.size());
-  const auto access = std::ranges::find(found->accesses, followed, key_of);
-  if (access != found->accesses.end()) cursor_.select(access - found->accesses.begin());
+  place_ = *place;
+  cursor_.resize(line().accesses.size());
+  const auto access = std::ranges::find(line().accesses, followed, key_of);
+  if (access != line().accesses.end()) cursor_.select(access - line().accesses.begin());
 }
 
 void LineView::draw(const Canvas& canvas) {
@@ -63,7 +74,8 @@ void LineView::draw(const Canvas& canvas) {
   size_t selected = 0;
   size_t selected_end = 0;
   const auto width = static_cast<size_t>(std::max(canvas.width() - 1, 0));
-  for (const auto& row : text::c2c::lay_out_line(*report_, index_, width, cursor_.size())) {
+  for (const auto& row :
+       text::c2c::lay_out_finding(*report_, place_.finding, place_.line, width, cursor_.size())) {
     if (row.access == cursor_.index()) selected = rows.size();
     rows.push_back(row.spans);
     if (!row.access) continue;

@@ -30,8 +30,10 @@ std::vector<Line> ContentionList::pictures(int width, size_t most_accesses_a_fie
     lines.push_back({{side == analysis::old_side ? "Old" : "New", style::key},
                      {found.empty() ? "  not contended" : ""}});
     if (!found.empty()) {
-      for (const auto& row : text::c2c::lay_out_line(
-               diff_.reports[side], found.front(), std::max(width - 1, 0), most_accesses_a_field)) {
+      const analysis::c2c::Report& report = diff_.reports[side];
+      const auto [finding, line] = *report.place_of(report.lines[found.front()].id);
+      for (const auto& row : text::c2c::lay_out_finding(
+               report, finding, line, std::max(width - 1, 0), most_accesses_a_field)) {
         lines.push_back(row.spans);
       }
     }

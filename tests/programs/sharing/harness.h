@@ -2,7 +2,8 @@
 //
 // Each starts with what `hotline c2c` must say of it: "verdict:" (none for a clean one), "fields:"
 // and perhaps "flags:" to build it with. The lines that it must point to end in "// contended".
-// One that uses APART has a padded twin, which -DPADDED builds.
+// One that uses APART has a padded twin, which -DPADDED builds. The twin is clean, unless "twin:"
+// gives a verdict that it still has, as an OpenMP barrier is truly shared.
 //
 // Usage: PROGRAM [MILLISECONDS [pinned]]. It prints the nanoseconds that an operation took.
 
