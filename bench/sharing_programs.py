@@ -11,9 +11,10 @@ from typing import Any
 from harness import ROOT, Bench, BenchError, Command, output_of
 
 FOLDER = ROOT / "tests" / "programs" / "sharing"
-COMPILERS = {".c": ["gcc-12", "clang-19"], ".cpp": ["g++-12", "clang++-19"], ".rs": ["rustc"]}
+COMPILERS = {".c": ["gcc-12", "clang-19"], ".cpp": ["g++-12", "clang++-19"], ".rs": ["rustc"],
+             ".go": ["go"]}
 
-Finding = dict[str, Any]
+Report = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -35,25 +36,34 @@ class Program:
 
     @property
     def has_twin(self) -> bool:
-        return re.search("APART|PADDED", self.source.read_text()) is not None
+        return re.search(r'APART|PADDED|\.c"', self.source.read_text()) is not None
 
     def build(self, bench: Bench, padded: bool = False) -> Path:
-        rust = self.compiler == "rustc"
-        flags = ["-O", "-g"] if rust else ["-O2", "-g", "-pthread", *self.header("flags")]
-        if padded:
-            flags += ["--cfg", "PADDED"] if rust else ["-DPADDED"]
         edited = max(path.stat().st_mtime_ns for path in (self.source, FOLDER / "harness.h"))
         name = f"{self.source.stem}{'-padded' * padded}-{self.compiler}-{edited:x}"
         return bench.input(name, lambda path: subprocess.run(
-            [self.compiler, self.source, *flags, "-o", path], check=True))
+            self.build_command(bench, path, padded), check=True))
 
-    def fault_in(self, lines: list[Finding]) -> str | None:
-        """What is wrong with the findings for a planted program, if anything is."""
-        if not lines:
+    def build_command(self, bench: Bench, output: Path, padded: bool) -> Command:
+        if self.compiler == "go":
+            copy = bench.scratch / self.source.name
+            text = self.source.read_text()
+            copy.write_text(text.replace("//PADDED ", "") if padded else text)
+            return ["go", "build", "-o", output, copy]
+        if self.compiler == "rustc":
+            flags = ["-O", "-g", *["--cfg", "PADDED"] * padded]
+        else:
+            flags = ["-O2", "-g", "-pthread", *self.header("flags"), *["-DPADDED"] * padded]
+        return [self.compiler, self.source, *flags, "-o", output]
+
+    def fault_in(self, report: Report) -> str | None:
+        """What is wrong with the first finding for a planted program, if anything is."""
+        if not report["findings"]:
             return "nothing found"
-        if lines[0]["verdict"] != self.verdict:
-            return f"verdict {lines[0]['verdict']}"
-        accesses = lines[0]["accesses"]
+        finding = report["findings"][0]
+        if finding["verdict"] != self.verdict:
+            return f"verdict {finding['verdict']}"
+        accesses = report["lines"][finding["shown"]]["accesses"]
         for field in self.header("fields"):
             if not any(str(access["field"]).endswith(field) for access in accesses):
                 return f"no field {field}"
@@ -72,9 +82,9 @@ def programs(folder: Path = FOLDER) -> list[Program]:
     return found
 
 
-def examine(bench: Bench, command: Command) -> tuple[list[Finding], str]:
-    """Runs `command` under the timer method. Returns the contended lines, and what it printed."""
+def examine(bench: Bench, command: Command) -> tuple[Report, str]:
+    """Runs `command` under the timer method. Returns the report, and what it printed."""
     printed = bench.scratch / "printed"
     document = output_of([bench.hotline, "c2c", "--source", "timer", "--format", "json", "--",
                           "sh", "-c", 'exec "$@" >"$0"', printed, *command])
-    return json.loads(document)["lines"], printed.read_text()
+    return json.loads(document), printed.read_text()

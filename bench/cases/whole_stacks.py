@@ -7,37 +7,21 @@ import itertools
 import os
 import statistics
 import subprocess
-from dataclasses import dataclass
 from pathlib import Path
 
+from debian_programs import Program, postgres
 from harness import ROOT, Bench, BenchError, Command, Row, output_of
 
 COPY_SIZES = [2048, 4096, 8192, 16384, 32768, 65528]
 # So many points more still count as the same share.
 SHARE_NOISE = 0.5
 WORKLOADS = ROOT / "bench" / "workloads"
-POSTGRES = "/usr/lib/postgresql/15/bin"
-
-
-@dataclass(frozen=True)
-class Program:
-    """Lines of shell. Only `work` is timed, and it runs in an empty folder."""
-
-    name: str
-    work: str
-    before: str = "true"
-    after: str = "true"
-
-    def command(self) -> Command:
-        return ["bash", "-ec", f"{self.before}; start=$EPOCHREALTIME; ({self.work}) >/dev/null; "
-                               f"echo $start $EPOCHREALTIME; {self.after}"]
 
 
 def programs(bench: Bench) -> list[Program]:
     gofmt = bench.input("gofmt", lambda path: output_of(
         ["go", "build", "-ldflags=-s -w", "-o", path, "cmd/gofmt"]))
     is_root = os.geteuid() == 0
-    user = "setpriv --reuid=65534 --regid=65534 --clear-groups" if is_root else ""
     modules = "asyncio, decimal, email.mime.text, http.server, json, logging, unittest, xml.dom"
     browser = ("chromium --headless --disable-gpu --disable-quic --no-first-run --disable-sync "
                "--disable-background-networking --disable-component-update --user-data-dir=data")
@@ -51,11 +35,7 @@ def programs(bench: Bench) -> list[Program]:
         Program("gofmt, stripped", f"{gofmt} -l /usr/share/go-*/src/{{net,crypto,encoding,math}}"),
         Program("Chromium", f"{browser} {'--no-sandbox' if is_root else ''} "
                             f"--dump-dom file://{WORKLOADS}/page.html"),
-        Program("PostgreSQL", f"{user} {POSTGRES}/pgbench -h $PWD -S -c 4 -t 15000 postgres",
-                before=f"chmod 777 .; {{ {user} {POSTGRES}/initdb -N data; "
-                       f"{user} {POSTGRES}/pg_ctl -D data -l log -o \"-k $PWD -h ''\" start; "
-                       f"{user} {POSTGRES}/pgbench -h $PWD -i postgres; }} >/dev/null",
-                after=f"{user} {POSTGRES}/pg_ctl -D data -m immediate stop >/dev/null"),
+        postgres("-S -c 4 -t 15000"),
         Program("Redis", "redis-benchmark -s socket -n 100000 -t set,get,lpush -P 2",
                 before="redis-server --port 0 --unixsocket socket --save '' >/dev/null & "
                        "until [ -S socket ]; do sleep 0.01; done",
