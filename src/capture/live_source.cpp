@@ -264,6 +264,8 @@ std::optional<records::Batch> LiveSource::next_batch() {
   return state.gap_repair->repair(state.filter->filter(*batch));
 }
 
+void LiveSource::adapt_to(records::StackDepth depth) { state_->source->adapt_to(depth); }
+
 void LiveSource::stop() { state_->rings->stop(); }
 
 const std::string& LiveSource::target_name() const { return state_->scope.name; }

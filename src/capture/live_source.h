@@ -27,6 +27,7 @@ class LiveSource : public records::RecordSource {
 
   const records::RunDescription& description() const override;
   std::optional<records::Batch> next_batch() override;
+  void adapt_to(records::StackDepth depth) override;
 
   // Any thread, or a signal handler. What has been sampled so far is still delivered.
   void stop();

@@ -37,6 +37,8 @@ class Ingest::Dispatcher {
     end_batch();
   }
 
+  records::StackDepth stack_depth() const { return unwind_.stack_depth(); }
+
   void finish() {
     unwind_.release_all();
     end_batch();
@@ -95,6 +97,8 @@ Ingest::Ingest(const records::RunDescription& run, binary::ModuleTable& modules,
 Ingest::~Ingest() = default;
 
 void Ingest::consume(records::Batch batch) { dispatcher_->consume(batch); }
+
+records::StackDepth Ingest::stack_depth() const { return dispatcher_->stack_depth(); }
 
 void Ingest::finish() { dispatcher_->finish(); }
 

@@ -33,6 +33,7 @@ class Ingest {
   ~Ingest();
 
   void consume(records::Batch batch);
+  records::StackDepth stack_depth() const;
 
   // Delivers the samples that still wait for a later record.
   void finish();

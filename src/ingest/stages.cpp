@@ -115,14 +115,18 @@ void UnwindStage::take(records::Record sample, size_t index) {
 void UnwindStage::take_unwound(records::Record sample, const process::Thread& thread,
                                UnwoundStack user) {
   const size_t copy_size = run_.events[fields_.event].attr.sample_stack_user;
+  const bool has_large_copy = copy_size > streams_.shallow_size(fields_.event).value_or(copy_size);
   if (!streams_.weigh(fields_, user.is_deep)) return;
   // During execve the registers are still those of the program that is gone, and it has no stack.
   const bool is_between_programs =
       fields_.mode == records::CpuMode::kernel && user.frames.size() == 1 && !has_lost_records_ &&
       user.frames.front().location.module == binary::ModuleTable::unknown;
   if (is_between_programs) user = {};
-  pass_on(sample, thread,
-          stacks_.unwound(fields_, thread, user.frames, why_cut(user, thread, copy_size)));
+  const std::optional<Truncations::Cause> cause = why_cut(user, thread, copy_size);
+  if (has_large_copy) {
+    depths_.add(fields_.time, user.is_deep, cause == Truncations::Cause::largest_copy);
+  }
+  pass_on(sample, thread, stacks_.unwound(fields_, thread, user.frames, cause));
 }
 
 std::optional<Truncations::Cause> UnwindStage::why_cut(const UnwoundStack& user,

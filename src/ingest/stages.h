@@ -6,6 +6,7 @@
 #include "ingest/batch_unwinder.h"
 #include "ingest/counter_deltas.h"
 #include "ingest/deferred_samples.h"
+#include "ingest/depth_gauge.h"
 #include "ingest/ingest.h"
 #include "ingest/live_mappings.h"
 #include "ingest/stack_builder.h"
@@ -79,6 +80,7 @@ class UnwindStage {
   void release_all() { release(deferred_.take_all(), {}); }
 
   void report(Notices& notices);
+  records::StackDepth stack_depth() const { return depths_.depth(); }
 
  private:
   void take_unwound(records::Record sample, const process::Thread& thread, UnwoundStack user);
@@ -94,6 +96,7 @@ class UnwindStage {
   DeriveStage& next_;
   unwind::RuleBook rules_;
   StreamWeights streams_;
+  DepthGauge depths_;
   BatchUnwinder unwinder_;
   Truncations truncations_;
   StackBuilder stacks_;

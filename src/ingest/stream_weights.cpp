@@ -17,8 +17,9 @@ constexpr double share_worth_a_note = 0.05;
 StreamWeights::StreamWeights(std::span<const records::Event> events) : events_(events) {
   for (const records::Event& event : events) {
     if (!event.is_helper()) continue;
-    (event.stream->role == Role::deep ? deep_frequency_ : backstop_frequency_) =
-        event.stream->frequency;
+    if (event.stream->role == Role::deep) deep_frequency_ = event.stream->frequency;
+    if (event.stream->role == Role::dense) dense_frequency_ = event.stream->frequency;
+    if (event.stream->role == Role::backstop) backstop_frequency_ = event.stream->frequency;
   }
 }
 
@@ -31,8 +32,10 @@ std::optional<size_t> StreamWeights::shallow_size(records::EventIndex event) con
 bool StreamWeights::weigh(records::SampleRecord& sample, bool is_deep) {
   const std::optional<records::StackStream>& stream = events_[sample.event].stream;
   if (!stream) return true;
-  const bool is_alone = (sample.misc & records::without_shallow_stream) != 0;
-  sample.misc &= ~records::without_shallow_stream;
+  constexpr u16 marks = records::alone_for_switches | records::alone_for_depth;
+  const bool switches_often = (sample.misc & records::alone_for_switches) != 0;
+  const bool is_alone = (sample.misc & marks) != 0 || stream->role == Role::dense;
+  sample.misc &= ~marks;
   if ((is_deep || is_alone) && stream->role == Role::shallow) return false;
   const records::Event& main = events_[sample.event = stream->main];
   const auto own_rate = static_cast<double>(stream->frequency);
@@ -42,12 +45,18 @@ bool StreamWeights::weigh(records::SampleRecord& sample, bool is_deep) {
   if (!is_deep && !is_alone && stream->role != Role::backstop) period *= own_rate / whole_rate;
   // A timer's weights are whole multiples of one period, so that they can be counted as samples.
   if (const double unit = std::floor(nanoseconds_a_second / whole_rate); main.is_clock()) {
-    period = unit * std::round(period / unit);
+    const double exact = period + (stream->role == Role::dense ? owed_to_dense_ : 0);
+    period = unit * std::round(exact / unit);
+    if (stream->role == Role::dense) owed_to_dense_ = exact - period;
   }
   sample.period = std::max<u64>(std::llround(period), 1);
 
   whole_ += period;
-  if (is_deep || is_alone) (is_alone ? alone_ : deep_) += period;
+  if (stream->role == Role::dense) {
+    dense_ += period;
+  } else if (is_deep || is_alone) {
+    (switches_often ? switching_ : is_deep ? deep_ : among_deep_) += period;
+  }
   if (is_thinned) thinned_ += period;
   if (stream->role == Role::backstop) from_backstop_ += period;
   return true;
@@ -63,7 +72,16 @@ void StreamWeights::report(Notices& notices) const {
     return fmt::format("{:.0f}% of stacks are deep, and were sampled at the lower rate of {} Hz",
                        percent, deep_frequency_);
   });
-  say("frequent switches", alone_, [&](double percent) {
+  say("among deep stacks", among_deep_, [&](double percent) {
+    return fmt::format("{:.0f}% of stacks came among deep ones, and were sampled at their {} Hz",
+                       percent, deep_frequency_);
+  });
+  say("dense stream", dense_, [&](double percent) {
+    return fmt::format(
+        "to join stacks that are deeper than any copy, the rate was {} Hz for {:.0f}% of the time",
+        dense_frequency_, percent);
+  });
+  say("frequent switches", switching_, [&](double percent) {
     return fmt::format(
         "threads switch so often that the rate was lowered to {} Hz for {:.0f}% of the time, to "
         "slow them less",

@@ -12,7 +12,7 @@ namespace hotline::ingest {
 //
 // A stack that fits the small copy can be taken by the shallow stream or the deep one, and weighs
 // as one sample at their joint rate. Any other can be taken only by the deep one, and keeps its
-// period.
+// period. So does every stack while the shallow stream is off.
 class StreamWeights {
  public:
   explicit StreamWeights(std::span<const records::Event> events);
@@ -30,11 +30,15 @@ class StreamWeights {
  private:
   std::span<const records::Event> events_;
   u64 deep_frequency_ = 0;
+  u64 dense_frequency_ = 0;
   u64 backstop_frequency_ = 0;
+  double owed_to_dense_ = 0;  // What rounding has left of its periods.
   // Sums of periods.
   double whole_ = 0;
   double deep_ = 0;
-  double alone_ = 0;
+  double among_deep_ = 0;
+  double switching_ = 0;
+  double dense_ = 0;
   double thinned_ = 0;
   double from_backstop_ = 0;
 };

@@ -16,7 +16,7 @@ using EventIndex = u32;
 // One of the events that share a live run's sampling of stacks: see
 // capture/opening/stack_streams.h.
 struct StackStream {
-  enum class Role : u8 { shallow, deep, backstop };
+  enum class Role : u8 { shallow, deep, dense, backstop };
 
   Role role = Role::shallow;
   EventIndex main = 0;  // The event that its samples are shown and stored under.

@@ -5,6 +5,7 @@
 
 #include "records/record.h"
 #include "records/run_description.h"
+#include "records/stack_depth.h"
 
 namespace hotline::records {
 
@@ -21,6 +22,9 @@ class RecordSource {
   // The next records in time order, valid until the next call; nullopt after the last. A live
   // source returns an empty batch rather than wait longer than about a tenth of a second.
   virtual std::optional<Batch> next_batch() = 0;
+
+  // A live source may sample otherwise from now on.
+  virtual void adapt_to(StackDepth /*depth*/) {}
 };
 
 }  // namespace hotline::records

@@ -14,9 +14,10 @@ constexpr u64 first_context_marker = static_cast<u64>(PERF_CONTEXT_MAX);
 // The user frames come in a later record, and the next value is the cookie to join them by.
 constexpr u64 deferred_context_marker = static_cast<u64>(-640);
 
-// In the `misc` of a live sample, where the kernel uses no such bit: see StackStream. It is never
-// stored.
-constexpr u16 without_shallow_stream = 1 << 8;
+// In the `misc` of a live sample, where the kernel uses no such bits: see StackStream. Each says
+// that the shallow stream was off, and why. They are never stored.
+constexpr u16 alone_for_switches = 1 << 8;
+constexpr u16 alone_for_depth = 1 << 9;
 
 // In branch_sample_type: a word of counters follows for each branch.
 constexpr u64 branch_counters_option = u64{1} << 19;

@@ -58,7 +58,10 @@ Pipeline::Pipeline(records::RecordSource& source, std::shared_ptr<binary::Module
 void Pipeline::run(std::vector<profile::SampleSink*> sinks, ingest::IngestOptions options) {
   modules_->select_machine(machine_);
   ingest::Ingest ingest(*run_, *modules_, *notices_, std::move(sinks), options);
-  while (const std::optional<records::Batch> batch = source_.next_batch()) ingest.consume(*batch);
+  while (const std::optional<records::Batch> batch = source_.next_batch()) {
+    ingest.consume(*batch);
+    source_.adapt_to(ingest.stack_depth());
+  }
   ingest.finish();
 }
 

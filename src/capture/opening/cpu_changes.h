@@ -28,7 +28,7 @@ class CpuChanges {
     const Scope& scope;
     const std::vector<EventSpec>& specs;
     const CpuRings& rings;
-    const EventSet& events;
+    EventSet& events;
     RingSize ring_size;
   };
 

@@ -20,6 +20,10 @@ bool is_backstop(const records::Event& event) {
   return event.stream && event.stream->role == records::StackStream::Role::backstop;
 }
 
+bool is_dense(const records::Event& event) {
+  return event.stream && event.stream->role == records::StackStream::Role::dense;
+}
+
 // Nullopt if the first event can do the tracking itself.
 std::optional<records::Event> tracker_for(const EventSpec& first, const Scope& scope,
                                           const CpuRings& rings) {
@@ -99,7 +103,9 @@ class EventSet::Opener {
       for (size_t index = 0; index < specs_.size(); ++index) {
         records::Event& event = specs_[index].event;
         const bool has_copy_ring = rings_.at(cpu).copies.has_value();
-        if (!specs_[index].counts_on(cpu) || (is_backstop(event) && !has_copy_ring)) continue;
+        if (!specs_[index].counts_on(cpu) ||
+            ((is_backstop(event) || is_dense(event)) && !has_copy_ring))
+          continue;
         const bool leads = event.group_leader.value_or(index) == index;
         if (leads) leader = set_.events_.size();
         records::Event opened{event.name, event.attr, event.config3};
@@ -140,12 +146,14 @@ class EventSet::Opener {
     ids.push_back(id_of(opened.descriptor));
     new_ids_.push_back(ids.back());
     const bool has_backstop = copies && std::ranges::any_of(specs_, is_backstop, &EventSpec::event);
-    const bool is_spare_timer =
-        has_backstop && event.is_clock() && !specs_[*sampler].event.is_helper();
+    const auto timer_role = has_backstop && event.is_clock()
+                                ? std::optional(specs_[*sampler].event.stream->role)
+                                : std::nullopt;
+    const bool needs_enabling = event.attr.disabled && !event.attr.enable_on_exec &&
+                                !(sampler && is_dense(specs_[*sampler].event));
     if (event.attr.pinned) set_.pinned_.emplace_back(opened.descriptor.get(), event.name);
     set_.events_.push_back({std::move(opened.descriptor), sampler, place, event.attr.read_format,
-                            event.attr.disabled && !event.attr.enable_on_exec, has_backstop,
-                            is_spare_timer});
+                            needs_enabling, has_backstop, timer_role});
     return true;
   }
 
@@ -204,18 +212,27 @@ void EventSet::disable() const {
   for (const OpenEvent& event : events_) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
 }
 
-void EventSet::disable_on(u32 cpu) const {
-  for (const OpenEvent& event : events_) {
-    if (std::cmp_equal(event.place.cpu, cpu))
-      ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+void EventSet::disable_on(u32 cpu) {
+  for (OpenEvent& event : events_) {
+    if (std::cmp_not_equal(event.place.cpu, cpu)) continue;
+    ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+    event.timer_role.reset();
   }
 }
 
-bool EventSet::disable_spare_timers() const {
+bool EventSet::choose_streams(records::StackDepth depth) const {
+  using enum records::StackStream::Role;
+  const auto has = [&](records::StackStream::Role role) {
+    return std::ranges::count(events_, role, &OpenEvent::timer_role) != 0;
+  };
+  const auto large = depth == records::StackDepth::beyond_copies && has(dense) ? dense : deep;
   for (const OpenEvent& event : events_) {
-    if (event.is_spare_timer) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+    if (!event.timer_role) continue;
+    const bool runs = event.timer_role == shallow ? depth == records::StackDepth::mixed
+                                                  : event.timer_role == large;
+    ioctl(event.descriptor.get(), runs ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
   }
-  return std::ranges::any_of(events_, &OpenEvent::is_spare_timer);
+  return has(shallow);
 }
 
 bool EventSet::targets_have_exited() {

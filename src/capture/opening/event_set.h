@@ -10,6 +10,7 @@
 #include "capture/opening/cpu_rings.h"
 #include "capture/opening/perf_event.h"
 #include "capture/opening/scope.h"
+#include "records/stack_depth.h"
 
 namespace hotline::capture {
 
@@ -28,9 +29,10 @@ class EventSet {
   // Events on a launched command wait for its exec instead.
   void enable() const;
   void disable() const;
-  void disable_on(u32 cpu) const;
-  // The timers that the deep stream can stand in for. False if there are none.
-  bool disable_spare_timers() const;
+  // For good.
+  void disable_on(u32 cpu);
+  // Runs only the timers that suit such stacks. False if there is no choice of streams.
+  bool choose_streams(records::StackDepth depth) const;
 
   // The kernel switches a pinned event off for good, and in silence, once the PMU has no room.
   void report_evicted(Notices& notices) const;
@@ -64,8 +66,8 @@ class EventSet {
     Place place;
     u64 read_format = 0;
     bool needs_enabling = false;
-    bool has_backstop = false;  // What it cannot write is no loss.
-    bool is_spare_timer = false;
+    bool has_backstop = false;                             // What it cannot write is no loss.
+    std::optional<records::StackStream::Role> timer_role;  // If choose_streams() may switch it.
   };
 
   std::vector<OpenEvent> events_;

@@ -24,7 +24,7 @@ class KernelRings : public RingSet {
   void stop() override;
   std::span<Ring> rings() override { return rings_; }
   std::span<Ring> copy_rings() override { return copy_rings_; }
-  bool stop_spare_timers() override { return events_.disable_spare_timers(); }
+  bool choose_streams(records::StackDepth depth) override { return events_.choose_streams(depth); }
   bool wait(std::chrono::milliseconds longest) override;
   Bytes other_records() override;
   u64 lost_in_all() const override { return events_.lost_records() + cpu_changes_.lost_records(); }

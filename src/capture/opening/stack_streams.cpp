@@ -27,6 +27,7 @@ constexpr double backstop_pause = 3;
 struct StreamPlan {
   u64 shallow = 0;  // Each is a frequency, and zero if there is no such stream.
   u64 deep = 0;
+  u64 dense = 0;
   u64 backstop = 0;
   u64 deep_size = 0;
 };
@@ -61,6 +62,9 @@ StreamPlan plan_streams(const EventSpec& spec, const Request& request, const Cpu
                                      fitting == whole && whole > usual ? whole : fitting * 3 / 4,
                                      std::random_device()());
   plan.deep = (plan.shallow + 1) / 3;
+  for (const u64 dense : {2 * plan.deep, plan.shallow}) {
+    if (spec.event.is_clock() && load(dense, 1) * least_pause <= ring) plan.dense = dense;
+  }
   const auto most =
       static_cast<u64>(static_cast<double>(rings.main.ring().size()) / small / backstop_pause);
   plan.backstop = std::max<u64>(most, 2);
@@ -88,7 +92,7 @@ bool suits_stack_streams(const std::vector<EventSpec>& specs, const Request& req
   std::vector<records::Event> events;
   for (const EventSpec& spec : specs) events.push_back(spec.event);
   records::merge_core_types(events);
-  // Three streams and the tracking need a descriptor each, for every thread on every CPU.
+  // Four streams and the tracking need a descriptor each, for every thread on every CPU.
   rlimit descriptors{};
   getrlimit(RLIMIT_NOFILE, &descriptors);
   const size_t threads = scope.attaches() ? scope.threads().size() : 1;
@@ -96,7 +100,7 @@ bool suits_stack_streams(const std::vector<EventSpec>& specs, const Request& req
   return request.call_graph.reaches_deeper && request.purpose != records::Purpose::c2c &&
          std::ranges::all_of(specs, is_plain) &&
          std::ranges::count_if(events, &records::Event::is_metric) == 1 &&
-         (4 * threads + 2) * scope.cpus.size() + 128 < descriptors.rlim_cur;
+         (5 * threads + 2) * scope.cpus.size() + 128 < descriptors.rlim_cur;
 }
 
 void add_stack_streams(std::vector<EventSpec>& specs, const Request& request, const CpuRing& rings,
@@ -115,6 +119,7 @@ void add_stack_streams(std::vector<EventSpec>& specs, const Request& request, co
       spec.event.attr.sample_freq = frequency;
       spec.event.attr.sample_stack_user = size;
       if (role != Role::shallow) copy_tracking({}, spec.event.attr);
+      if (role == Role::dense) spec.event.attr.enable_on_exec = 0;
       return spec;
     };
     const u64 usual_size = specs[main].event.attr.sample_stack_user;
@@ -123,6 +128,7 @@ void add_stack_streams(std::vector<EventSpec>& specs, const Request& request, co
       continue;
     }
     specs.push_back(stream(Role::deep, plan.deep, plan.deep_size));
+    if (plan.dense != 0) specs.push_back(stream(Role::dense, plan.dense, plan.deep_size));
     if (plan.backstop != 0) specs.push_back(stream(Role::backstop, plan.backstop, usual_size));
     specs[main] = stream(Role::shallow, plan.shallow, usual_size);
   }

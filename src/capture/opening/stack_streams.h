@@ -2,18 +2,24 @@
 
 // A stack copy has a fixed size, and takes that much of the ring however shallow the stack is. A
 // large one leaves room for few samples, and a small one cuts the stacks of compilers. Nor can size
-// or rate be changed in events that threads have inherited. So plain -g opens up to three at once:
+// or rate be changed in events that threads have inherited. So plain -g opens up to four at once:
 //
 //   shallow   8 KB, at three quarters of the rate. Those that its copy cuts are dropped.
 //   deep      64 KB, at a quarter of the rate. Those deeper than 8 KB stand in for the dropped.
+//   dense     64 KB, at three quarters, or at half if the ring is small. It starts switched off.
 //   backstop  8 KB, some 40 times a second. It counts only while the others' ring is full.
 //
 // Each sample is then weighed by the chance of taking it (ingest/stream_weights.h), so shares stay
 // true. Nothing has to react in time: the backstop is there even if hotline gets no CPU for
 // seconds.
 //
-// Each switch between threads sets the CPU's timer once more for each stream. So a timer's shallow
-// stream is switched off for good if the sampled threads switch very often.
+// A timer's streams are switched as the run goes on (rings/stream_choice.h):
+//
+// - The shallow one is off while nearly all its samples would be dropped.
+// - It is off for good if the sampled threads switch very often, since each switch between threads
+//   sets the CPU's timer once more for each stream.
+// - The dense one replaces the deep one while stacks are cut at 64 KB. Samples that are closer in
+//   time share more frames, so more of them can be joined (ingest/stack_joiner.h).
 
 #include <vector>
 

@@ -1,10 +1,10 @@
 #include "capture/rings/copy_ring_reader.h"
 
 #include <bit>
+#include <utility>
 
 #include "base/monotonic_time.h"
 #include "records/record.h"
-#include "records/sample_record.h"
 
 namespace hotline::capture {
 namespace {
@@ -34,7 +34,10 @@ CopyRingReader::CopyRingReader(std::span<const records::Event> events, size_t ri
   }
 }
 
-void CopyRingReader::end_shallow_stream() { end_of_shallow_stream_ = monotonic_time(); }
+void CopyRingReader::mark_from_now(u16 marks) {
+  earlier_marks_ = std::exchange(marks_, marks);
+  marks_since_ = monotonic_time();
+}
 
 BlockPool::Room CopyRingReader::take(size_t number, Ring& ring, u32 one_in, BlockPool& pool) {
   Coverage& coverage = coverage_[number];
@@ -90,7 +93,7 @@ size_t CopyRingReader::copy_sample(const Ring& ring, size_t offset, size_t size,
 
   auto header = std::bit_cast<perf_event_header>(word(0));
   header.size = static_cast<u16>(copy + filled + rest);
-  if (word(time_offset_) > end_of_shallow_stream_) header.misc |= records::without_shallow_stream;
+  header.misc |= word(time_offset_) > marks_since_ ? marks_ : earlier_marks_;
   const u64 period = word(period_offset_) * weight;
   std::memcpy(output, &header, sizeof header);
   std::memcpy(output + period_offset_, &period, sizeof period);

@@ -24,8 +24,8 @@ class CopyRingReader {
 
   // Of the latest sample that was taken, or zero.
   u32 latest_thread() const { return latest_thread_; }
-  // Samples from now on are marked with records::without_shallow_stream.
-  void end_shallow_stream();
+  // Samples from now on get these bits in their `misc`. Every ring must be taken between two calls.
+  void mark_from_now(u16 marks);
 
   // Empties the ring with this number. Given a backstop, it keeps only one sample in `one_in`, with
   // so many times its period; or with zero, none, and leaves the time to the backstop.
@@ -55,7 +55,9 @@ class CopyRingReader {
   size_t largest_sample_ = 0;
   bool has_backstop_ = false;
   u32 latest_thread_ = 0;
-  u64 end_of_shallow_stream_ = ~u64{0};
+  u16 earlier_marks_ = 0;
+  u16 marks_ = 0;
+  u64 marks_since_ = 0;
   std::vector<Coverage> coverage_;
   std::minstd_rand random_;
 };

@@ -8,6 +8,7 @@
 #include <linux/perf_event.h>
 
 #include "base/bytes.h"
+#include "records/stack_depth.h"
 
 namespace hotline::capture {
 
@@ -68,8 +69,8 @@ class RingSet {
   virtual std::span<Ring> rings() = 0;
   // None, or one for each of rings(): see copy_ring_reader.h.
   virtual std::span<Ring> copy_rings() { return {}; }
-  // Switches off the timers that the deep stream can stand in for. False if there are none.
-  virtual bool stop_spare_timers() { return false; }
+  // Runs only the streams that suit such stacks. False if there is no choice of streams.
+  virtual bool choose_streams(records::StackDepth /*depth*/) { return false; }
   // Sleeps for `longest`, or until a ring is filling up. False once nothing more will be written.
   virtual bool wait(std::chrono::milliseconds longest) = 0;
   // Once a pass: records that come by another way than the rings.

@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "capture/system/switch_rate.h"
+#include "capture/rings/stream_choice.h"
 #include "records/record.h"
 
 namespace hotline::capture {
@@ -107,8 +107,8 @@ void RingReader::run() {
   // Copies fill their rings within milliseconds. Only a privileged user is granted this.
   if (copies_) setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
   const size_t limit = options_.backlog_limit.value_or(default_backlog_limit(rings_));
-  std::optional<SwitchRate> switch_rate;
-  if (copies_ && copies_->has_backstop()) switch_rate.emplace();
+  std::optional<StreamChoice> streams;
+  if (copies_ && copies_->has_backstop()) streams.emplace(rings_, *copies_);
   std::chrono::milliseconds pause = first_pause;
   for (bool more = true; more; pause = std::min(pause + first_pause, options_.pause)) {
     more = rings_.wait(pause);
@@ -117,10 +117,7 @@ void RingReader::run() {
     Pass pass = read_rings(static_cast<double>(waiting) / static_cast<double>(limit));
     pass.last = !more;
     deliver(std::move(pass));
-    if (switch_rate && switch_rate->is_high(copies_->latest_thread())) {
-      switch_rate.reset();
-      if (rings_.stop_spare_timers()) copies_->end_shallow_stream();
-    }
+    if (streams && more) streams->revise(depth_);
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <condition_variable>
 #include <deque>
@@ -52,6 +53,9 @@ class RingReader {
   // The oldest pass, unless there is none within `longest`.
   std::optional<Pass> take(std::chrono::milliseconds longest);
 
+  // Any thread. It takes effect after the next pass.
+  void adapt_to(records::StackDepth depth) { depth_ = depth; }
+
  private:
   void run();
   Pass read_rings(double load);
@@ -62,6 +66,7 @@ class RingReader {
   ReaderOptions options_;
   BlockPool pool_;
   std::optional<CopyRingReader> copies_;
+  std::atomic<records::StackDepth> depth_ = records::StackDepth::mixed;
 
   std::mutex mutex_;
   std::condition_variable delivered_;
