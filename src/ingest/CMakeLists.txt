@@ -1,1 +1,1 @@
-hotline_library(ingest USES profile unwind)
+hotline_library(ingest USES profile unwind LINKS PkgConfig::libxxhash)

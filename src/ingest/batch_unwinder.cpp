@@ -168,6 +168,9 @@ void BatchUnwinder::work(std::span<Job> jobs, size_t worker) {
       job.ending = unwinder.unwind(job.state, job.process->memory, frames, options);
     }
     job.count = frames.size() - job.first;
+    const bool may_be_joined =
+        job.shallow_size ? job.is_deep && job.copy_size > *job.shallow_size : run_.completes_stacks;
+    if (may_be_joined) digest_contents(std::span(frames).subspan(job.first), job.state.stack);
   }
 }
 

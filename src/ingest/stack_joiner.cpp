@@ -7,6 +7,7 @@
 #include <thread>
 
 #include <sys/uio.h>
+#include <xxhash.h>
 
 #include "base/monotonic_time.h"
 
@@ -17,6 +18,7 @@ using unwind::UnwoundFrame;
 using FrameSpan = std::span<const UnwoundFrame>;
 
 constexpr size_t least_overlap = 2;
+constexpr size_t least_equal_contents = 4;
 // With fewer, a process whose overlaps mislead could have escaped notice.
 constexpr size_t sights_before_trust = 32;
 constexpr std::chrono::milliseconds pause_between_first_reads{1};
@@ -54,8 +56,20 @@ bool have_same_calls(FrameSpan one, FrameSpan other) {
   return std::ranges::equal(one, other, {}, &UnwoundFrame::address, &UnwoundFrame::address);
 }
 
-// The longest run of identical frames that have different callers in the two stacks.
-size_t misleading_overlap_of(FrameSpan one, FrameSpan other) {
+bool have_same_identity(const UnwoundFrame& one, const UnwoundFrame& other) {
+  return one.identity == other.identity;
+}
+
+bool have_same_content(const UnwoundFrame& one, const UnwoundFrame& other) {
+  return one.content != 0 && one.content == other.content;
+}
+
+// Any large program has a few equal frames by chance. A long run of them is no chance, and a longer
+// one may come.
+size_t margin_for(size_t misleading_run) { return misleading_run * misleading_run / 3; }
+
+// The longest run of equal frames that have different callers in the two stacks.
+size_t misleading_run_of(FrameSpan one, FrameSpan other, const auto& are_equal) {
   while (!one.empty() && !other.empty() && one.back().address == other.back().address &&
          one.back().stack_pointer == other.back().stack_pointer) {
     one = one.first(one.size() - 1);
@@ -65,7 +79,7 @@ size_t misleading_overlap_of(FrameSpan one, FrameSpan other) {
   for (size_t run = 0; !one.empty() && !other.empty();) {
     const u64 left = one.front().stack_pointer;
     const u64 right = other.front().stack_pointer;
-    run = one.front().identity == other.front().identity ? run + 1 : 0;
+    run = are_equal(one.front(), other.front()) ? run + 1 : 0;
     longest = std::max(longest, run);
     if (left <= right) one = one.subspan(1);
     if (right <= left) other = other.subspan(1);
@@ -103,20 +117,53 @@ size_t read_live(i32 tid, u64 address, std::span<u8> bytes, bool& is_permitted) 
 
 }  // namespace
 
+void digest_contents(std::span<UnwoundFrame> frames, Bytes stack) {
+  for (size_t index = 0; index + 1 < frames.size() && frames[index + 1].identity != 0; ++index) {
+    const u64 start = frames[index].stack_pointer - frames.front().stack_pointer;
+    const u64 end = frames[index + 1].stack_pointer - frames.front().stack_pointer;
+    if (start > end || end > stack.size()) return;
+    frames[index].content =
+        XXH3_64bits_withSeed(stack.data() + start, end - start, frames[index].identity);
+  }
+}
+
 bool StackJoiner::Trust::is_earned() const { return is_readable && sights >= sights_before_trust; }
 
-// Any large program has a few equal frames by chance. A long run of them is no chance, and a longer
-// one may come.
-size_t StackJoiner::Trust::needed_overlap(std::span<const UnwoundFrame> copied) const {
-  return std::max(telling_overlap_of(copied),
-                  least_overlap + misleading_overlap * misleading_overlap / 3);
+size_t StackJoiner::Trust::needed_identities() const {
+  return least_overlap + margin_for(misleading_overlap);
+}
+
+size_t StackJoiner::Trust::needed_contents() const {
+  return least_equal_contents + margin_for(misleading_contents);
+}
+
+size_t StackJoiner::Trust::least_overlap_for(std::span<const UnwoundFrame> copied) const {
+  return std::max(telling_overlap_of(copied), std::min(needed_identities(), needed_contents()));
+}
+
+bool StackJoiner::Trust::is_proof(std::span<const UnwoundFrame> copied,
+                                  std::span<const UnwoundFrame> seen) const {
+  size_t overlap = 0;
+  size_t equal_contents = 0;
+  auto other = seen.rbegin();
+  for (size_t run = 0; overlap < std::min(copied.size(), seen.size()); ++overlap, ++other) {
+    const UnwoundFrame& frame = copied[copied.size() - 1 - overlap];
+    if (!have_same_identity(frame, *other)) break;
+    run = have_same_content(frame, *other) ? run + 1 : 0;
+    equal_contents = std::max(equal_contents, run);
+  }
+  return overlap >= least_overlap_for(copied) &&
+         (overlap >= needed_identities() || equal_contents >= needed_contents());
 }
 
 void StackJoiner::Trust::compare(std::span<const UnwoundFrame> sight,
                                  std::span<const UnwoundFrame> before) {
   ++sights;
   huge_frames_mislead |= has_misleading_huge_frame(sight, before);
-  misleading_overlap = std::max(misleading_overlap, misleading_overlap_of(sight, before));
+  misleading_overlap =
+      std::max(misleading_overlap, misleading_run_of(sight, before, have_same_identity));
+  misleading_contents =
+      std::max(misleading_contents, misleading_run_of(sight, before, have_same_content));
 }
 
 bool StackJoiner::may_read(const process::Process& process) const {
@@ -202,15 +249,8 @@ UnwoundStack StackJoiner::complete_from(FrameSpan seen, const process::Process& 
     return trust.huge_frames_mislead ? cut : join(inner, callers);
   }
   const auto junction = std::ranges::find(seen, inner.back().identity, &UnwoundFrame::identity);
-  if (junction == seen.end()) return cut;
-  const auto is_same = [](const UnwoundFrame& one, const UnwoundFrame& other) {
-    return one.identity == other.identity;
-  };
-  const size_t overlap = std::mismatch(inner.rbegin(), inner.rend(),
-                                       std::reverse_iterator(junction + 1), seen.rend(), is_same)
-                             .first -
-                         inner.rbegin();
-  return overlap < trust.needed_overlap(inner) ? cut : join(inner, {junction + 1, seen.end()});
+  if (junction == seen.end() || !trust.is_proof(inner, {seen.begin(), junction + 1})) return cut;
+  return join(inner, {junction + 1, seen.end()});
 }
 
 UnwoundStack StackJoiner::join(FrameSpan inner, FrameSpan outer) {
@@ -229,7 +269,7 @@ void StackJoiner::look_at_live_stack(const Moment& moment, ThreadSights& sights,
 
   // The longest overlap that is still there shows best whether overlaps mislead.
   const auto read = [&]() -> std::optional<Frames> {
-    const size_t needed = trust.needed_overlap(sampled);
+    const size_t needed = trust.least_overlap_for(sampled);
     for (size_t overlap = sampled.size() - 1; overlap >= needed;
          overlap = overlap > needed ? std::max(overlap / 2, needed) : 0) {
       size_t start = sampled.size() - overlap;
@@ -274,10 +314,12 @@ std::optional<StackJoiner::Frames> StackJoiner::read_live_stack(
           read_live(moment.tid, frames.back().stack_pointer, live_bytes_, trust.is_readable);
       if (count == 0) break;
       frames.pop_back();
+      const size_t first = frames.size();
       registers.clear();
       const unwind::Ending ending =
           unwinder_.unwind_from(from, Bytes(live_bytes_).first(count), moment.process.memory,
                                 frames, {.identifies_frames = true, .registers = &registers});
+      digest_contents(std::span(frames).subspan(first), Bytes(live_bytes_).first(count));
       const size_t compared = std::min(frames.size(), overlap.size());
       if (!std::ranges::equal(FrameSpan(frames).first(compared), overlap.first(compared), {},
                               &UnwoundFrame::identity, &UnwoundFrame::identity)) {

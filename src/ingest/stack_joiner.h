@@ -11,6 +11,9 @@
 // the one before, and if equal frames ever had other callers, the process needs a far longer
 // overlap. Reading the live process finds that out in time, because ingest runs behind it.
 //
+// Such frames seldom have the same local variables too. So a run of frames that are equal in every
+// byte is a second proof, with its own record of how far it has misled.
+//
 // A frame that is larger than any copy, as one in rustc is, never has its caller sampled. For that
 // alone, it is proof enough that the same function has the same stack pointer.
 
@@ -22,6 +25,10 @@
 #include "process/thread.h"
 
 namespace hotline::ingest {
+
+// Sets the `content` of each identified frame that lies wholly in `stack`, which starts at the
+// first.
+void digest_contents(std::span<unwind::UnwoundFrame> frames, Bytes stack);
 
 class StackJoiner {
  public:
@@ -67,12 +74,19 @@ class StackJoiner {
   };
   struct Trust {
     size_t sights = 0;
-    size_t misleading_overlap = 0;  // The longest that had different callers.
+    size_t misleading_overlap = 0;   // The longest that had different callers.
+    size_t misleading_contents = 0;  // The same for frames that were equal in every byte.
     bool huge_frames_mislead = false;
     bool is_readable = true;
 
     bool is_earned() const;
-    size_t needed_overlap(std::span<const unwind::UnwoundFrame> copied) const;
+    size_t needed_identities() const;
+    size_t needed_contents() const;
+    // No shorter one can be a proof.
+    size_t least_overlap_for(std::span<const unwind::UnwoundFrame> copied) const;
+    // `seen` ends at the frame that has the identity of the last of `copied`.
+    bool is_proof(std::span<const unwind::UnwoundFrame> copied,
+                  std::span<const unwind::UnwoundFrame> seen) const;
     void compare(std::span<const unwind::UnwoundFrame> sight,
                  std::span<const unwind::UnwoundFrame> before);
   };

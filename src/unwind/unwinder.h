@@ -28,6 +28,8 @@ struct UnwoundFrame {
   u64 identity = 0;
   // The same for all the calls that it makes: a digest of its function and its stack pointer.
   u64 activation = 0;
+  // Left to whoever needs it: a digest of its identity and all its bytes. Zero if there is none.
+  u64 content = 0;
 };
 
 // Why a stack ends where it does.

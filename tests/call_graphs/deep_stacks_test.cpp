@@ -14,8 +14,7 @@ class SoloDeepStacks : public RecordedStacks {
   // Each stack in a leaf must be the one that the program says it has, or the inner end of it.
   void expect_no_wrong_frame(const Arguments& scenes, const Arguments& options = {"-g"}) {
     SCOPED_TRACE(testing::PrintToString(scenes));
-    const std::string truths =
-        record(Arguments{build_program("stacks/recursion.c")} + scenes, options).out;
+    const std::string truths = record(Arguments{build_program(source)} + scenes, options).out;
     int checked = 0;
     for (const auto& [stack, weight] : stacks) {
       const size_t leaf = stack.find(";leaf");
@@ -28,6 +27,8 @@ class SoloDeepStacks : public RecordedStacks {
     }
     EXPECT_GT(checked, 0);
   }
+
+  std::string source = "stacks/recursion.c";
 };
 
 TEST_F(SoloDeepStacks, FarBeyondTheLargestCopyAreWhole) {
@@ -55,6 +56,40 @@ TEST_F(SoloDeepStacks, WithEqualFramesUnderOtherCallersHaveNoWrongFrame) {
   for (const std::string phase : {"50", "3000", "20000", "150000"}) {
     expect_no_wrong_frame({"2", "twins", phase, "600"});
   }
+}
+
+TEST_F(SoloDeepStacks, WithEqualFramesAreToldApartByTheirLocals) {
+  source = "stacks/stamped_twins.c";
+  for (const std::string phase : {"50", "3000", "150000"}) {
+    expect_no_wrong_frame({"abc", phase, "1200"});
+  }
+  NEEDS(no_sanitizer());
+  EXPECT_GT(weight_of("^_start;.*;leaf"), 0.5 * weight_of(";leaf"));
+}
+
+TEST_F(SoloDeepStacks, WhoseLocalsMisleadOnlyLaterHaveNoWrongFrame) {
+  source = "stacks/stamped_twins.c";
+  for (const std::string phase : {"50", "3000", "20000", "150000"}) {
+    expect_no_wrong_frame({"abb", phase, "600"});
+  }
+}
+
+TEST_F(SoloDeepStacks, ThatStayCutAreSampledDenselyAndKeepTheirShare) {
+  const std::string shallow = build_program("stacks/crowd.c", {.flags = {"-O2", "-pthread"}});
+  const Outcome outcome =
+      record({"sh", "-c", build_program(source) + " 2 twins 1000 1000; " + shallow + " 1 1000"},
+             {"-g", "-e", "cpu-clock"});
+  EXPECT_NEAR(weight_of(";leaf") / weight_of(";(leaf|heavy|light)"), 0.5, 0.05);
+  EXPECT_THAT(outcome.err, HasSubstr("to join stacks that are deeper than any copy"));
+}
+
+TEST_F(SoloDeepStacks, LowerTheRateOfShallowOnesOnlyForAMoment) {
+  NEEDS(no_sanitizer());
+  const std::string shallow = build_program("stacks/crowd.c", {.flags = {"-O2", "-pthread"}});
+  const std::string script = build_program(source) + " 1 any 1000 700; " + shallow + " 1 1400";
+  const Outcome outcome = record({"sh", "-c", script}, {"-g", "-v", "-e", "cpu-clock"});
+  EXPECT_NEAR(weight_of(";leaf0") / weight_of(";(leaf0|heavy|light)"), 0.33, 0.05);
+  EXPECT_THAT(outcome.err, testing::ContainsRegex(" 1?[0-9]% of stacks came among deep ones"));
 }
 
 TEST_F(SoloDeepStacks, WeighAsMuchAsShallowOnes) {
