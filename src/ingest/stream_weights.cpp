@@ -34,7 +34,8 @@ bool StreamWeights::weigh(records::SampleRecord& sample, bool is_deep) {
   if (!stream) return true;
   constexpr u16 marks = records::alone_for_switches | records::alone_for_depth;
   const bool switches_often = (sample.misc & records::alone_for_switches) != 0;
-  const bool is_alone = (sample.misc & marks) != 0 || stream->role == Role::dense;
+  const bool is_dense = stream->role == Role::dense;
+  const bool is_alone = (sample.misc & marks) != 0 || is_dense;
   sample.misc &= ~marks;
   if ((is_deep || is_alone) && stream->role == Role::shallow) return false;
   const records::Event& main = events_[sample.event = stream->main];
@@ -45,17 +46,18 @@ bool StreamWeights::weigh(records::SampleRecord& sample, bool is_deep) {
   if (!is_deep && !is_alone && stream->role != Role::backstop) period *= own_rate / whole_rate;
   // A timer's weights are whole multiples of one period, so that they can be counted as samples.
   if (const double unit = std::floor(nanoseconds_a_second / whole_rate); main.is_clock()) {
-    const double exact = period + (stream->role == Role::dense ? owed_to_dense_ : 0);
+    const double exact = period + (is_dense ? owed_to_dense_ : 0);
     period = unit * std::round(exact / unit);
-    if (stream->role == Role::dense) owed_to_dense_ = exact - period;
+    if (is_dense) owed_to_dense_ = exact - period;
   }
   sample.period = std::max<u64>(std::llround(period), 1);
 
   whole_ += period;
-  if (stream->role == Role::dense) {
-    dense_ += period;
+  has_dense_samples_ |= is_dense;
+  if (switches_often && !is_dense) {
+    switching_ += period;
   } else if (is_deep || is_alone) {
-    (switches_often ? switching_ : is_deep ? deep_ : among_deep_) += period;
+    (is_deep ? deep_ : among_deep_) += period;
   }
   if (is_thinned) thinned_ += period;
   if (stream->role == Role::backstop) from_backstop_ += period;
@@ -68,18 +70,18 @@ void StreamWeights::report(Notices& notices) const {
     notices.set(topic, part < share_worth_a_note * whole_ ? Severity::detail : Severity::note,
                 text_for(100 * part / whole_) + "; shares allow for that");
   };
+  const auto deep_rate = [&] {
+    return has_dense_samples_ ? fmt::format("{} Hz, or {} Hz while some were deeper than any copy",
+                                            deep_frequency_, dense_frequency_)
+                              : fmt::format("{} Hz", deep_frequency_);
+  };
   say("deep stacks", deep_, [&](double percent) {
-    return fmt::format("{:.0f}% of stacks are deep, and were sampled at the lower rate of {} Hz",
-                       percent, deep_frequency_);
+    return fmt::format("{:.0f}% of stacks are deep, and were sampled at the lower rate of {}",
+                       percent, deep_rate());
   });
   say("among deep stacks", among_deep_, [&](double percent) {
-    return fmt::format("{:.0f}% of stacks came among deep ones, and were sampled at their {} Hz",
-                       percent, deep_frequency_);
-  });
-  say("dense stream", dense_, [&](double percent) {
-    return fmt::format(
-        "to join stacks that are deeper than any copy, the rate was {} Hz for {:.0f}% of the time",
-        dense_frequency_, percent);
+    return fmt::format("{:.0f}% of stacks came among deep ones, and were sampled at their rate",
+                       percent);
   });
   say("frequent switches", switching_, [&](double percent) {
     return fmt::format(

@@ -32,13 +32,13 @@ class StreamWeights {
   u64 deep_frequency_ = 0;
   u64 dense_frequency_ = 0;
   u64 backstop_frequency_ = 0;
+  bool has_dense_samples_ = false;
   double owed_to_dense_ = 0;  // What rounding has left of its periods.
   // Sums of periods.
   double whole_ = 0;
   double deep_ = 0;
   double among_deep_ = 0;
   double switching_ = 0;
-  double dense_ = 0;
   double thinned_ = 0;
   double from_backstop_ = 0;
 };

@@ -80,7 +80,7 @@ TEST_F(SoloDeepStacks, ThatStayCutAreSampledDenselyAndKeepTheirShare) {
       record({"sh", "-c", build_program(source) + " 2 twins 1000 1000; " + shallow + " 1 1000"},
              {"-g", "-e", "cpu-clock"});
   EXPECT_NEAR(weight_of(";leaf") / weight_of(";(leaf|heavy|light)"), 0.5, 0.05);
-  EXPECT_THAT(outcome.err, HasSubstr("to join stacks that are deeper than any copy"));
+  EXPECT_THAT(outcome.err, HasSubstr("Hz while some were deeper than any copy"));
 }
 
 TEST_F(SoloDeepStacks, LowerTheRateOfShallowOnesOnlyForAMoment) {
