@@ -138,7 +138,8 @@ size_t StackJoiner::Trust::needed_contents() const {
 }
 
 size_t StackJoiner::Trust::least_overlap_for(std::span<const UnwoundFrame> copied) const {
-  return std::max(telling_overlap_of(copied), std::min(needed_identities(), needed_contents()));
+  const size_t with_contents = std::max(needed_contents(), misleading_overlap + 1);
+  return std::max(telling_overlap_of(copied), std::min(needed_identities(), with_contents));
 }
 
 bool StackJoiner::Trust::is_proof(std::span<const UnwoundFrame> copied,
@@ -149,7 +150,7 @@ bool StackJoiner::Trust::is_proof(std::span<const UnwoundFrame> copied,
   for (size_t run = 0; overlap < std::min(copied.size(), seen.size()); ++overlap, ++other) {
     const UnwoundFrame& frame = copied[copied.size() - 1 - overlap];
     if (!have_same_identity(frame, *other)) break;
-    run = have_same_content(frame, *other) ? run + 1 : 0;
+    run = have_same_content(frame, *other) && !other->was_read_live ? run + 1 : 0;
     equal_contents = std::max(equal_contents, run);
   }
   return overlap >= least_overlap_for(copied) &&
@@ -267,11 +268,14 @@ void StackJoiner::look_at_live_stack(const Moment& moment, ThreadSights& sights,
                    {.identifies_frames = true, .registers = &registers});
   if (sampled.empty() || registers.size() != sampled.size()) return;
 
-  // The longest overlap that is still there shows best whether overlaps mislead.
+  // The longest overlap that is still there shows best whether overlaps mislead. A short one
+  // serves only to show that.
+  bool is_short = false;
   const auto read = [&]() -> std::optional<Frames> {
     const size_t needed = trust.least_overlap_for(sampled);
     for (size_t overlap = sampled.size() - 1; overlap >= needed;
          overlap = overlap > needed ? std::max(overlap / 2, needed) : 0) {
+      is_short = overlap < trust.needed_identities();
       size_t start = sampled.size() - overlap;
       // A frame that was restored has no registers of its own.
       while (start + 1 < sampled.size() &&
@@ -281,11 +285,13 @@ void StackJoiner::look_at_live_stack(const Moment& moment, ThreadSights& sights,
               read_live_stack(moment, FrameSpan(sampled).subspan(start), registers[start], trust))
         return live;
     }
+    is_short = false;
     return read_past_huge_frame(moment, sampled.back(), registers.back(), trust);
   };
   while (std::optional<Frames> live = read()) {
+    for (UnwoundFrame& frame : *live) frame.was_read_live = true;
     trust.compare(*live, sights.ahead.empty() ? sights.latest : sights.ahead.back().frames);
-    sights.ahead.push_back({monotonic_time(), *std::move(live)});
+    if (!is_short) sights.ahead.push_back({monotonic_time(), *std::move(live)});
     if (trust.sights >= sights_before_trust) break;
     std::this_thread::sleep_for(pause_between_first_reads);
   }

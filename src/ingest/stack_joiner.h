@@ -11,8 +11,10 @@
 // the one before, and if equal frames ever had other callers, the process needs a far longer
 // overlap. Reading the live process finds that out in time, because ingest runs behind it.
 //
-// Such frames seldom have the same local variables too. So a run of frames that are equal in every
-// byte is a second proof, with its own record of how far it has misled.
+// Such frames seldom have the same local variables too. So an overlap need only be longer than any
+// that has misled if a run of its frames is equal in every byte; such runs have their own record of
+// misleading. Only samples give them: a live read may find the variables of calls that have
+// returned, under the callers of later ones.
 //
 // A frame that is larger than any copy, as one in rustc is, never has its caller sampled. For that
 // alone, it is proof enough that the same function has the same stack pointer.

@@ -21,6 +21,7 @@ struct UnwoundFrame {
   bool is_signal = false;
   bool is_jit = false;
   bool calls_callee_directly = false;  // As the code shows.
+  bool was_read_live = false;  // From a thread that ran on meanwhile, and not from a sample.
   // These are set only if they are asked for, and only for frames that were found in the copy.
   u64 stack_pointer = 0;
   // A digest of all that stays the same while the frame waits for a call: its address, its stack

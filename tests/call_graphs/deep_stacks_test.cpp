@@ -61,16 +61,17 @@ TEST_F(SoloDeepStacks, WithEqualFramesUnderOtherCallersHaveNoWrongFrame) {
 TEST_F(SoloDeepStacks, WithEqualFramesAreToldApartByTheirLocals) {
   source = "stacks/stamped_twins.c";
   for (const std::string phase : {"50", "3000", "150000"}) {
-    expect_no_wrong_frame({"abc", phase, "1200"});
+    expect_no_wrong_frame({"abc", "180", phase, "600"});
+    expect_no_wrong_frame({"abc", "30", phase, "1200"});
   }
   NEEDS(no_sanitizer());
-  EXPECT_GT(weight_of("^_start;.*;leaf"), 0.5 * weight_of(";leaf"));
+  EXPECT_GT(weight_of("^_start;.*;leaf[01]"), 0.5 * weight_of(";leaf[01]"));
 }
 
 TEST_F(SoloDeepStacks, WhoseLocalsMisleadOnlyLaterHaveNoWrongFrame) {
   source = "stacks/stamped_twins.c";
   for (const std::string phase : {"50", "3000", "20000", "150000"}) {
-    expect_no_wrong_frame({"abb", phase, "600"});
+    expect_no_wrong_frame({"abb", "180", phase, "600"});
   }
 }
 
