@@ -69,9 +69,9 @@ FlatMap<ElfAddress, Referent> AddressNamer::read_got() const try {
   const binary::SymbolEntries symbols(file, *table);
   const binary::Section& got = *got_of(module_);
   FlatMap<ElfAddress, Referent> slots;
-  for (const binary::Relocation& relocation : read_relocations(file, *relocations)) {
+  for_each_relocation(file, *relocations, [&](const binary::Relocation& relocation) {
     const ElfAddress slot(relocation.target);
-    if (!got.contains(slot)) continue;
+    if (!got.contains(slot)) return;
     Referent referent;
     if (relocation.symbol != 0 && relocation.symbol < symbols.size()) {
       referent.name =
@@ -80,7 +80,7 @@ FlatMap<ElfAddress, Referent> AddressNamer::read_got() const try {
       referent = function_holding(module_, ElfAddress(relocation.addend.value_or(0)));
     }
     if (!referent.name.empty()) slots[slot] = {referent.name + "@got", referent.function};
-  }
+  });
   return slots;
 } catch (const Error&) {
   return {};  // Damaged tables cost only these names.

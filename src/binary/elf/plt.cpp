@@ -130,14 +130,14 @@ GotSlots read_got_slots(const ElfFile& file, const SymbolTable& resolvers) {
        {".rela.plt", ".rel.plt", ".rela.dyn", ".rel.dyn", ".rela.iplt", ".rel.iplt"}) {
     const Section* section = file.find_section(name);
     if (section == nullptr || !holds_relocations(*section)) continue;
-    for (const Relocation& relocation : read_relocations(file, *section)) {
+    for_each_relocation(file, *section, [&](const Relocation& relocation) {
       if (name.ends_with(".plt")) slots.lazy.push_back(relocation.target);
       if (is_irelative(file.machine(), relocation.type)) {
         slots.names[relocation.target] = name_of_resolver(file, relocation, resolvers);
       } else if (relocation.symbol != 0 && symbols && relocation.symbol < symbols->size()) {
         slots.names[relocation.target] = symbols->name_of((*symbols)[relocation.symbol]);
       }
-    }
+    });
   }
   return slots;
 }

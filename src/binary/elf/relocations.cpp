@@ -8,18 +8,30 @@ namespace hotline::binary {
 namespace {
 
 template <typename Class>
-std::vector<Relocation> decode_relocations(Bytes table, bool has_addends) {
+void decode_relocations(const ElfFile& file, const Section& section,
+                        const std::function<void(const Relocation&)>& visit) {
+  using Word = typename Class::Word;
   constexpr int type_bits = Class::relocation_type_bits;
-  const PackedArray<typename Class::Word> words(table);
+  constexpr u64 entries_in_a_block = 4096;
+  const bool has_addends = section.type == SHT_RELA;
   const size_t stride = has_addends ? 3 : 2;
-  std::vector<Relocation> relocations;
-  for (size_t first = 0; first + stride <= words.size(); first += stride) {
-    const u64 info = words[first + 1];
-    relocations.push_back({words[first], static_cast<u32>(info & ((u64{1} << type_bits) - 1)),
-                           static_cast<u32>(info >> type_bits)});
-    if (has_addends) relocations.back().addend = words[first + 2];
+  const u64 block_size = entries_in_a_block * stride * sizeof(Word);
+  for (u64 done = 0; done < section.size; done += block_size) {
+    Blob block;
+    try {
+      block =
+          file.input().read(section.offset.value + done, std::min(block_size, section.size - done));
+    } catch (const Error& error) {
+      return file.note_damage(section.name, error.what());
+    }
+    const PackedArray<Word> words(block.bytes());
+    for (size_t first = 0; first + stride <= words.size(); first += stride) {
+      const u64 info = words[first + 1];
+      visit({words[first], static_cast<u32>(info & ((u64{1} << type_bits) - 1)),
+             static_cast<u32>(info >> type_bits),
+             has_addends ? std::optional<u64>(words[first + 2]) : std::nullopt});
+    }
   }
-  return relocations;
 }
 
 // The size of the plain "symbol plus addend" that a relocation stores, or 0 for any other kind.
@@ -35,11 +47,10 @@ bool holds_relocations(const Section& section) {
   return section.type == SHT_RELA || section.type == SHT_REL;
 }
 
-std::vector<Relocation> read_relocations(const ElfFile& file, const Section& section) {
-  const Blob table = file.read(section);
-  const bool has_addends = section.type == SHT_RELA;
-  return file.is_64_bit() ? decode_relocations<Elf64Class>(table.bytes(), has_addends)
-                          : decode_relocations<Elf32Class>(table.bytes(), has_addends);
+void for_each_relocation(const ElfFile& file, const Section& section,
+                         const std::function<void(const Relocation&)>& visit) {
+  (file.is_64_bit() ? decode_relocations<Elf64Class>
+                    : decode_relocations<Elf32Class>)(file, section, visit);
 }
 
 void apply_relocations(const ElfFile& file, const Section& section, std::span<u8> content) {
@@ -51,7 +62,7 @@ void apply_relocations(const ElfFile& file, const Section& section, std::span<u8
       continue;
     }
     const SymbolEntries symbols(file, sections[table.link]);
-    for (const Relocation& relocation : read_relocations(file, table)) {
+    for_each_relocation(file, table, [&](const Relocation& relocation) {
       const size_t size = absolute_size(file.machine(), relocation.type);
       if (relocation.symbol >= symbols.size() || relocation.target > content.size() ||
           size > content.size() - relocation.target) {
@@ -59,7 +70,7 @@ void apply_relocations(const ElfFile& file, const Section& section, std::span<u8
       }
       const u64 value = symbols[relocation.symbol].address.value + relocation.addend.value_or(0);
       std::memcpy(content.data() + relocation.target, &value, size);
-    }
+    });
     return;
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <functional>
 #include <optional>
-#include <vector>
 
 #include "binary/elf_file.h"
 
@@ -15,7 +15,9 @@ struct Relocation {
 };
 
 bool holds_relocations(const Section& section);
-std::vector<Relocation> read_relocations(const ElfFile& file, const Section& section);
+// A browser has a million, so they are read a block at a time.
+void for_each_relocation(const ElfFile& file, const Section& section,
+                         const std::function<void(const Relocation&)>& visit);
 
 // Fills in the addresses and offsets in a debug section of a kernel module, which was never
 // linked. Throws Malformed.
