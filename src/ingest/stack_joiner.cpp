@@ -1,15 +1,14 @@
 #include "ingest/stack_joiner.h"
 
 #include <algorithm>
-#include <bit>
 #include <cerrno>
 #include <chrono>
 #include <thread>
 
-#include <sys/uio.h>
 #include <xxhash.h>
 
 #include "base/monotonic_time.h"
+#include "base/process_memory.h"
 
 namespace hotline::ingest {
 namespace {
@@ -108,9 +107,7 @@ bool has_misleading_huge_frame(FrameSpan one, FrameSpan other) {
 
 // Returns how many bytes it read.
 size_t read_live(i32 tid, u64 address, std::span<u8> bytes, bool& is_permitted) {
-  const iovec ours{bytes.data(), bytes.size()};
-  const iovec theirs{std::bit_cast<void*>(address), bytes.size()};
-  const ssize_t count = process_vm_readv(tid, &ours, 1, &theirs, 1, 0);
+  const ssize_t count = read_process_memory(tid, address, bytes);
   if (count < 0 && errno == EPERM) is_permitted = false;
   return std::max<ssize_t>(count, 0);
 }

@@ -1,8 +1,6 @@
 #include "unwind/call_frame_table.h"
 
 #include <algorithm>
-#include <cstdlib>
-#include <memory>
 #include <span>
 #include <utility>
 
@@ -127,39 +125,9 @@ Rule compile_row(Dwarf_Frame* row, const Abi& abi) {
 
 }  // namespace
 
-CallFrameTable::CallFrameTable(const binary::ElfFile& file, Source source, const Abi& abi)
-    : abi_(abi) {
-  const std::string_view name = source == Source::eh_frame ? ".eh_frame" : ".debug_frame";
-  const binary::Section* section = file.find_section(name);
-  const auto entries = section != nullptr ? entries_within_limits(file, *section) : std::nullopt;
-  if (!entries) return;
-
-  std::vector<std::string_view> sections{name};
-  if (source == Source::eh_frame) {
-    // Without the index, which static programs lack, libdw reads entries until it finds one.
-    if (has_sound_index(file, *section, *entries)) {
-      sections.insert(sections.begin(), ".eh_frame_hdr");
-    }
-    table_ = dwarf_getcfi_elf(image_.emplace(file, sections).handle());
-  } else {
-    dwarf_ = dwarf_begin_elf(image_.emplace(file, sections).handle(), DWARF_C_READ, nullptr);
-    table_ = dwarf_getcfi(dwarf_);
-  }
-}
-
-CallFrameTable::~CallFrameTable() {
-  if (dwarf_ != nullptr) {
-    dwarf_end(dwarf_);
-  } else {
-    dwarf_cfi_end(table_);
-  }
-}
-
 std::optional<Rule> CallFrameTable::rule_at(ElfAddress address) {
-  Dwarf_Frame* row = nullptr;
-  if (dwarf_cfi_addrframe(table_, address.value, &row) != 0) return std::nullopt;
-  const std::unique_ptr<Dwarf_Frame, decltype(&std::free)> owner(row, &std::free);
-  return compile_row(row, abi_);
+  const binary::CfiTable::Row row = rows_.row_at(address);
+  return row ? std::optional(compile_row(row.get(), abi_)) : std::nullopt;
 }
 
 }  // namespace hotline::unwind

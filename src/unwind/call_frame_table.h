@@ -2,32 +2,25 @@
 
 #include <optional>
 
-#include <elfutils/libdw.h>
-
-#include "binary/elf/section_image.h"
+#include "binary/elf/cfi_table.h"
 #include "unwind/rule.h"
 
 namespace hotline::unwind {
 
-// One section of call frame information (CFI), read through libdw. For one thread at a time.
+// The rows of a section of CFI, as rules. For one thread at a time.
 class CallFrameTable {
  public:
-  enum class Source { eh_frame, debug_frame };
+  using Source = binary::CfiTable::Source;
 
-  // A file that lacks the section, or in which it is damaged, gives a table without rows.
-  CallFrameTable(const binary::ElfFile& file, Source source, const Abi& abi);
-  CallFrameTable(const CallFrameTable&) = delete;
-  CallFrameTable& operator=(const CallFrameTable&) = delete;
-  ~CallFrameTable();
+  CallFrameTable(const binary::ElfFile& file, Source source, const Abi& abi)
+      : abi_(abi), rows_(file, source) {}
 
   // Nothing if no row covers the address.
   std::optional<Rule> rule_at(ElfAddress address);
 
  private:
   const Abi& abi_;
-  std::optional<binary::SectionImage> image_;
-  Dwarf* dwarf_ = nullptr;  // Owns `table_`, for .debug_frame.
-  Dwarf_CFI* table_ = nullptr;
+  binary::CfiTable rows_;
 };
 
 }  // namespace hotline::unwind

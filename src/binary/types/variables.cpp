@@ -2,15 +2,12 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
 #include <map>
 #include <span>
 
 #include <dwarf.h>
 
 #include "base/bytes.h"
-#include "binary/elf/cfi_limits.h"
-#include "binary/elf/section_image.h"
 #include "binary/types/dies.h"
 
 namespace hotline::binary {
@@ -148,35 +145,17 @@ bool locate_piece(Local& local, Dwarf_Attribute& location, Operations piece,
 Variables::Variables(const Module& module)
     : module_(module), info_(*module.debug_info()), types_(info_) {}
 
-Variables::~Variables() {
-  if (frames_ != nullptr && frame_section_ == nullptr) dwarf_cfi_end(frames_);
-  dwarf_end(frame_section_);
-}
-
-// Go has only .debug_frame.
-void Variables::open_frames(const ElfFile& file) {
-  const Section* table = file.find_section(".eh_frame");
-  const bool is_for_debuggers = table == nullptr;
-  if (is_for_debuggers) table = file.find_section(".debug_frame");
-  std::vector<std::string_view> sections;
-  if (table != nullptr && entries_within_limits(file, *table)) {
-    sections.emplace_back(is_for_debuggers ? ".debug_frame" : ".eh_frame");
-  }
-  frame_image_ = std::make_unique<SectionImage>(file, sections);
-  if (is_for_debuggers)
-    frame_section_ = dwarf_begin_elf(frame_image_->handle(), DWARF_C_READ, nullptr);
-  frames_ =
-      is_for_debuggers ? dwarf_getcfi(frame_section_) : dwarf_getcfi_elf(frame_image_->handle());
-}
-
 std::optional<FrameBase> Variables::canonical_frame(ElfAddress instruction) {
-  if (!frame_image_ && module_.elf_file() != nullptr) open_frames(*module_.elf_file());
-  Dwarf_Frame* frame = nullptr;
-  if (dwarf_cfi_addrframe(frames_, instruction.value, &frame) != 0) return std::nullopt;
-  const std::unique_ptr<Dwarf_Frame, void (*)(void*)> owner(frame, std::free);
+  if (const ElfFile* file = module_.elf_file(); !frames_ && file != nullptr) {
+    // Go has only .debug_frame.
+    using enum CfiTable::Source;
+    frames_.emplace(*file, file->find_section(".eh_frame") != nullptr ? eh_frame : debug_frame);
+  }
+  if (!frames_) return std::nullopt;
+  const CfiTable::Row row = frames_->row_at(instruction);
   Dwarf_Op* rule = nullptr;
   size_t count = 0;
-  if (dwarf_frame_cfa(frame, &rule, &count) != 0 || count != 1 || rule->atom != DW_OP_bregx) {
+  if (dwarf_frame_cfa(row.get(), &rule, &count) != 0 || count != 1 || rule->atom != DW_OP_bregx) {
     return std::nullopt;
   }
   return FrameBase{static_cast<unsigned>(rule->number), static_cast<i64>(rule->number2)};

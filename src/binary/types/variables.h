@@ -7,13 +7,11 @@
 #include <vector>
 
 #include "base/flat_map.h"
+#include "binary/elf/cfi_table.h"
 #include "binary/module.h"
 #include "binary/types/type.h"
 
 namespace hotline::binary {
-
-class ElfFile;
-class SectionImage;
 
 // A local variable, or a piece of one, and where it is at some instruction.
 struct Local {
@@ -45,7 +43,6 @@ class Variables {
  public:
   // The module must have debug information.
   explicit Variables(const Module& module);
-  ~Variables();
 
   // Valid for as long as this is.
   std::span<const Local> locals_at(ElfAddress instruction);
@@ -58,7 +55,6 @@ class Variables {
 
  private:
   std::optional<FrameBase> frame_base(Dwarf_Die function, ElfAddress instruction);
-  void open_frames(const ElfFile& file);
   std::optional<FrameBase> canonical_frame(ElfAddress instruction);
   void add_locals(const DebugInfo::Session& session, Dwarf_Die scope, ElfAddress instruction,
                   const std::optional<FrameBase>& base, std::vector<Local>& locals, int depth);
@@ -66,9 +62,7 @@ class Variables {
 
   const Module& module_;
   const DebugInfo& info_;
-  std::unique_ptr<SectionImage> frame_image_;
-  Dwarf* frame_section_ = nullptr;  // Only for .debug_frame. It owns `frames_`.
-  Dwarf_CFI* frames_ = nullptr;
+  std::optional<CfiTable> frames_;
   TypeTable types_;
   FlatMap<ElfAddress, std::vector<Local>> locals_;
   FlatMap<ElfAddress, Dwarf_Die> globals_;
