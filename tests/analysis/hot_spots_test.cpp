@@ -103,6 +103,9 @@ TEST(HotSpots, AZoomIntoARowOfAnyKeyListsJustItsSamples) {
   for (profile::LabelSet& labels : snapshot->label_sets) {
     labels[profile::Label::core_type].text =
         snapshot->modules->keep(labels[profile::Label::cpu].number == 0 ? "cpu_core" : "cpu_atom");
+    labels[profile::Label::data] = {
+        4, snapshot->modules->keep(labels[profile::Label::cpu].number == 0 ? "PairPair::left"
+                                                                           : "Slotcount")};
   }
   for (const Field key : all_keys()) {
     const SharedHotSpots spots = HotSpotFinder().find(snapshot, {.keys = {key}});

@@ -206,7 +206,7 @@ TEST(LiveSource, WatchpointsFindWritesInBoundedBursts) {
   if (source.watchpoints() == nullptr)
     GTEST_SKIP() << "skipped because " << notices.list().back().text;
   const auto start = std::chrono::steady_clock::now();
-  source.watchpoints()->watch({{writer.pid(), line}});
+  source.watchpoints()->watch({{line, threads_of(writer.pid())}});
 
   const records::Decoder decoder(source.description().events);
   records::SampleRecord sample;
@@ -238,7 +238,7 @@ TEST(LiveSource, WatchpointsLeaveATracedThreadsRegistersToItsDebugger) {
   LiveSource source(
       {.target = {.pids = {writer.pid()}}, .events = {"cpu-clock"}, .watchpoints = true}, notices);
   if (source.watchpoints() == nullptr) GTEST_SKIP() << "skipped because there are no watchpoints";
-  source.watchpoints()->watch({{writer.pid(), ProcessAddress(*parse_hex(trim(writer.out())))}});
+  source.watchpoints()->watch({{ProcessAddress(*parse_hex(trim(writer.out()))), {writer.pid()}}});
 
   test::Subprocess debugger(
       {test::build_program("capture/register_taker.c"), std::to_string(writer.pid())});

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "binary/elf_file.h"
 #include "binary/module_table.h"
+#include "binary/types/parts.h"
 #include "support/subprocess.h"
 
 namespace hotline::binary::variables_test {
@@ -33,11 +34,11 @@ TEST_F(ForeignVariables, OutliveASplitFileThatShrinks) {
   const Module& module =
       build("struct { long hits, misses; } counts = {1}; void work(void) {}", {"-gsplit-dwarf"});
   Variables variables(module);
-  const auto type =
+  const Type* type =
       variables.global_at(module.elf_file()->find_section(".data")->address, std::nullopt);
   ASSERT_TRUE(type);
   std::filesystem::resize_file(folder / "library-a.dwo", 0);
-  EXPECT_EQ(type->part_at(8).value().path, ".misses");
+  EXPECT_EQ(part_at(*type, 8).value().path, ".misses");
 }
 
 TEST_F(ForeignVariables, DoNotUseCfiThatWouldTakeGigabytes) {
