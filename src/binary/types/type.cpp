@@ -62,6 +62,9 @@ std::string_view written_name(std::string_view member) {
   return member;
 }
 
+// No address space holds more, and offsets must not overflow.
+u64 believable(u64 size) { return size >> 48 == 0 ? size : 0; }
+
 bool is_only_declared(Dwarf_Die type) { return dwarf_hasattr(&type, DW_AT_declaration) != 0; }
 
 }  // namespace
@@ -81,7 +84,7 @@ const Type* TypeTable::type_of(const DebugInfo::Session& session, Dwarf_Die entr
     type.die_ = definition_of(session, type.die_);
   }
   type.name_ = dies::spelling_of(*written);
-  type.size_ = dies::size_of(type.die_).value_or(0);
+  type.size_ = believable(dies::size_of(type.die_).value_or(0));
   if (type.kind_ == Kind::array) read_array(session, type, depth);
   if (type.kind_ == Kind::structure || type.kind_ == Kind::overlay) {
     const std::string_view own = dies::own_name(type.die_);
@@ -101,10 +104,10 @@ void TypeTable::read_array(const DebugInfo::Session& session, Type& type, int de
   for (const u64 count : counts | std::views::drop(1) | std::views::reverse) {
     Type& row = types_.emplace_back(type);
     row.name_ = fmt::format("{}[{}]", element->name(), count);
-    row.size_ = count * element->size();
+    row.size_ = believable(count * element->size());
     row.inner_ = std::exchange(element, &row);
   }
-  type.size_ = counts.front() * element->size();
+  type.size_ = believable(counts.front() * element->size());
   type.inner_ = element;
 }
 
