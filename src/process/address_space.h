@@ -13,6 +13,7 @@ struct Mapping {
   binary::Location first_byte;
   binary::ModuleKind kind = binary::ModuleKind::unknown;
   bool executable = false;
+  bool is_constant = false;  // Private, and not writable.
   // Nonzero for MAP_SHARED memory, and equal for all mappings of the same memory.
   u32 shared_memory = 0;
   // Where `start` is in that memory.

@@ -76,6 +76,8 @@ binary::ModuleId Machine::apply(const records::MmapRecord& mapping, u64 time) {
                    .first_byte = placement,
                    .kind = modules_[placement.module].kind(),
                    .executable = file.executable,
+                   .is_constant = (mapping.protection & (PROT_READ | PROT_WRITE)) == PROT_READ &&
+                                  (mapping.flags & MAP_SHARED) == 0,
                    .shared_memory = shared_memory_of(mapping),
                    .shared_offset = mapping.offset};
   };

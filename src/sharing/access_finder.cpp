@@ -69,6 +69,15 @@ Vicinity vicinity_of(const Routine& routine, size_t index) {
   return vicinity;
 }
 
+bool starts_in_constants(const isa::x86::Sum& address, const profile::Sample& sample) {
+  ProcessAddress table(address.displacement);
+  if (address.base != isa::x86::no_register) {
+    table = table + sample.fields.user_registers[sampled_number[address.base]].value_or(0);
+  }
+  const process::Mapping* mapping = sample.thread.process->memory.find(table);
+  return mapping != nullptr && mapping->is_constant;
+}
+
 bool is_plausible_address(u64 address) { return address >> 16 != 0 && address >> 56 == 0; }
 
 std::optional<u64> value_in_stack_copy(const records::SampleRecord& fields, u64 address, u8 size) {
@@ -126,6 +135,8 @@ AccessFinder::Arrival AccessFinder::arrival_from(const Routine& routine, size_t 
   arrival.operand.writes = step.memory->writes || is_stored_back(routine, accessing);
   arrival.formula = isa::x86::address_after(routine, accessing, routine_at);
   arrival.vicinity = vicinity_of(routine, accessing);
+  arrival.keeps_base = step.memory->computable && step.memory->address.scale > 1 &&
+                       !step.changes(step.memory->address.base);
   if (routine.flow().predecessors(sampled).size() > 1) {
     arrival.constants = isa::x86::constants_after(routine, from);
   }
@@ -181,6 +192,8 @@ Finding AccessFinder::evaluate(const Plan& plan, const Arrival& arrival,
                   .reads = arrival.operand.reads,
                   .writes = arrival.operand.writes,
                   .vicinity = arrival.vicinity};
+  finding.reads_constants =
+      arrival.keeps_base && starts_in_constants(arrival.operand.address, sample);
   if (!arrival.formula) return finding;
   const records::SampleRecord& fields = sample.fields;
   u32 loads = 0;

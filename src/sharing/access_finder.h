@@ -20,6 +20,8 @@ struct Finding {
   u8 size = 0;
   bool reads = false;
   bool writes = false;
+  // Its index is lost, but it reads a table of constants, for which nobody can contend.
+  bool reads_constants = false;
   bool took_memory = false;  // The registers alone did not give the address.
   Vicinity vicinity;
 };
@@ -60,6 +62,7 @@ class AccessFinder {
     isa::x86::MemoryOperand operand;
     std::optional<isa::x86::AddressFormula> formula;
     Vicinity vicinity;
+    bool keeps_base = false;
   };
 
   // What the code says about all samples at one address.

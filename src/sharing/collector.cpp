@@ -117,7 +117,7 @@ void Collector::take_tick(const profile::Sample& sample) {
   if (fields.mode != records::CpuMode::user) return;
 
   const Finding finding = finder_.after_tick(sample);
-  if (finding.kind == Finding::Kind::unresolved) {
+  if (finding.kind == Finding::Kind::unresolved && !finding.reads_constants) {
     current_.totals.unresolved_time += fields.period;
     if (activity_.in_parallel()) current_.totals.unresolved_parallel_time += fields.period;
   }

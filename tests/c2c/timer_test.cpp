@@ -186,6 +186,13 @@ TEST(SoloC2cLive, RecordsAFileThatPerfOpensAndFailsAboveALimit) {
   EXPECT_THAT(reported.out + reported.err, Not(HasSubstr("HITM")));
 }
 
+TEST(C2cLive, LookUpsInATableOfConstantsLeaveNoDoubt) {
+  NEEDS(sampling());
+  const nlohmann::json document = examine({build_program("table_lookups.c")});
+  EXPECT_GT(document["samples"], 50);
+  EXPECT_LT(document["unresolved_percent"], 5);
+}
+
 TEST(C2cLive, SaysThatATargetOnOneCpuCannotContendAndPassesOnItsStatus) {
   NEEDS(sampling());
   const Outcome outcome = run_hotline({"c2c", "--source", "timer", "--fail-above", "0", "--", "sh",
