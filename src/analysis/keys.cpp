@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/string_tools.h"
+#include "records/thread_state.h"
 
 namespace hotline::analysis {
 namespace {
@@ -139,6 +140,12 @@ std::pair<std::string_view, std::string_view> type_and_field(const KeySource& so
   const auto& [split, text] = source.task->labels[Label::data];
   if (text == nullptr) return {"-", "-"};
   return {{text, static_cast<size_t>(split)}, text + split};
+}
+
+KeyValue wait_value(const KeySource& source) {
+  constexpr std::array by_state{"-", "CPU", "(not seen)"};
+  const auto& [state, text] = source.task->labels[Label::wait];
+  return {text != nullptr ? text : by_state[std::max<i64>(state, 0)]};
 }
 
 // In the order of Field. A name that is cut short means the first that it starts.
@@ -282,6 +289,21 @@ constexpr auto key_table = std::to_array<Key>({
      .value = [](const KeySource& source) -> KeyValue { return {type_and_field(source).second}; },
      .is_ragged = true,
      .needed_label = Label::data},
+    {.name = "state",
+     .heading = "State",
+     .noun = "state",
+     .option = "--state",
+     .value = [](const KeySource& source) -> KeyValue {
+       const i64 state = std::max<i64>(source.task->labels[Label::wait].number, 0);
+       return {name_of(static_cast<records::ThreadState>(state))};
+     },
+     .needed_label = Label::wait},
+    {.name = "wait",
+     .heading = "Waits For",
+     .noun = "wait",
+     .value = wait_value,
+     .is_ragged = true,
+     .needed_label = Label::wait},
 });
 
 struct Measure {
@@ -298,7 +320,7 @@ constexpr auto measure_table = std::to_array<Measure>({{"overhead", "Overhead"},
 constexpr const Key& entry_of(Field key) {
   return key_table[static_cast<size_t>(key) - measure_table.size()];
 }
-static_assert(entry_of(Field::pid).name == "pid" && entry_of(Field::function).name == "function");
+static_assert(entry_of(Field::pid).name == "pid" && entry_of(Field::wait).name == "wait");
 
 Field field_named(std::string_view typed) {
   const std::string name = lower_case(typed);

@@ -34,6 +34,11 @@ enum class Field : u8 {
   srcline,
   srcfile,
   function,
+  core_type,
+  type,
+  field,
+  state,
+  wait,
 };
 
 using Fields = std::vector<Field>;

@@ -41,9 +41,11 @@ ModuleTable::ModuleTable(SymbolOptions options, Notices& notices)
     : state_(std::make_unique<State>(std::move(options), notices)) {
   state_->modules.add<BareModule>(
       "[unknown]", "[unknown]", Diagnosis{.reason = "no mapping was recorded at these addresses"});
-  const Symbol everywhere{ElfAddress(0), std::numeric_limits<u64>::max(), "[truncated]"};
-  state_->modules.add<OneFunctionModule>(ModuleKind::marker, "[truncated]", "[truncated]",
-                                         everywhere);
+  for (const char* name : {"[truncated]", "[running, not sampled]", "[waiting for a CPU]",
+                           "[blocked, stack not seen]"}) {
+    const Symbol everywhere{ElfAddress(0), std::numeric_limits<u64>::max(), name};
+    state_->modules.add<OneFunctionModule>(ModuleKind::marker, name, name, everywhere);
+  }
 }
 
 ModuleTable::~ModuleTable() = default;

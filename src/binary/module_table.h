@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <functional>
 #include <map>
 #include <memory>
@@ -72,6 +73,8 @@ class ModuleTable {
   static constexpr ModuleId unknown{0};
   // Has one function, "[truncated]", that covers every offset.
   static constexpr ModuleId truncated{1};
+  // The same for time with no stack, by the thread's state: running, runnable or blocked.
+  static constexpr std::array<ModuleId, 3> unseen{ModuleId{2}, ModuleId{3}, ModuleId{4}};
 
   // Throws Error if a file that `options` names is unusable.
   ModuleTable(SymbolOptions options, SampledMachine machine, Notices& notices);

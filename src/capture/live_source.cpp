@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include "base/error.h"
 #include "base/monotonic_time.h"
 #include "capture/opening/attributes.h"
 #include "capture/opening/double_count_filter.h"
@@ -39,6 +40,19 @@ rlimit raise_descriptor_limit() {
   return before;
 }
 
+// Switch records come for all the threads of a process, and for a CPU they are of another kind.
+void check_wall_scope(const Target& target, const Scope& scope) {
+  if (scope.kind == Scope::Kind::cpus || scope.kind == Scope::Kind::user) {
+    throw UsageError(
+        "--wall follows the threads of a program, and not a machine, a cgroup or a user",
+        "give it `-- COMMAND` or -p PID");
+  }
+  if (!scope.tids.empty() || !target.inherit) {
+    throw UsageError("--wall follows all the threads of a process",
+                     "record them all, and choose some with `hotline report --tid`");
+  }
+}
+
 }  // namespace
 
 // The members are in the order in which they come to be, and each may refer to those above it.
@@ -54,6 +68,7 @@ struct LiveSource::State {
   std::optional<EventSet> events;
   std::optional<Watchpoints> watchpoints;
   records::RunDescription run;
+  std::optional<WaitWatcher> waits;
   std::optional<DoubleCountFilter> filter;
   std::optional<GapRepair> gap_repair;
   std::optional<CpuChanges> cpu_changes;
@@ -70,6 +85,8 @@ struct LiveSource::State {
   void launch(const Request& request, const rlimit& descriptor_limit);
   void open(const Request& request);
   void add_watchpoints();
+  void add_waits();
+  void watch_first_threads();
   void start_reading(const Request& request);
   void describe_what_runs(const std::vector<KernelPart>& kernel, const Request& request);
   void describe_new_modules();
@@ -86,6 +103,7 @@ LiveSource::LiveSource(const Request& request, Notices& notices)
   const EventNames names;
   const Permissions permissions = Permissions::probe();
   state.scope = resolve_target(request.target, permissions, notices);
+  if (request.wall) check_wall_scope(request.target, state.scope);
   state.cpu_count = state.scope.cpus.size();
   state.specs = choose_events(request, names, state.scope, permissions, notices);
 
@@ -102,9 +120,11 @@ LiveSource::LiveSource(const Request& request, Notices& notices)
   state.launch(request, inherited_limit);
   state.open(request);
   if (request.watchpoints) state.add_watchpoints();
+  if (request.wall) state.add_waits();
   state.start_reading(request);
   // In this order, a mapping that is made meanwhile is heard of twice rather than never.
   state.events->enable();
+  if (request.wall) state.watch_first_threads();
   state.watch_for_missed_processes(request);
   state.describe_what_runs(kernel, request);
 }
@@ -160,10 +180,26 @@ void LiveSource::State::add_watchpoints() {
   }
 }
 
+void LiveSource::State::add_waits() {
+  run.events.front().name = records::Event::wall_clock_name;
+  run.events.push_back(WaitWatcher::event(run.events.front()));
+  waits.emplace(run, notices);
+}
+
+void LiveSource::State::watch_first_threads() {
+  run.attached_time = monotonic_time();
+  for (const i32 pid : scope.processes()) {
+    for (const i32 tid : threads_of(pid)) {
+      waits->watch({pid, tid});
+      if (scope.attaches() && status_letter(tid) != 'Z') run.attached_threads.push_back({pid, tid});
+    }
+  }
+}
+
 void LiveSource::State::start_reading(const Request& request) {
-  std::optional<records::EventIndex> watchpoint_event;
-  if (watchpoints) watchpoint_event = run.events.size() - 1;
-  filter.emplace(run.events, events->late_threads(), watchpoint_event);
+  std::optional<records::EventIndex> own_event;
+  if (watchpoints || waits) own_event = run.events.size() - 1;
+  filter.emplace(run.events, events->late_threads(), own_event);
   gap_repair.emplace(run.events);
   cpu_changes.emplace(
       CpuChanges::Opening{scope, specs, cpu_rings, *events, ring_size},
@@ -171,8 +207,11 @@ void LiveSource::State::start_reading(const Request& request) {
   multiplexing.emplace(run.events, *events);
   rings.emplace(cpu_rings, *events, *cpu_changes, *multiplexing,
                 command ? command->exit_notifier().get() : -1,
-                watchpoints ? &*watchpoints : nullptr, notices);
-  source.emplace(run, *rings, ReaderOptions{.realtime_priority = request.realtime_priority});
+                watchpoints ? &*watchpoints : nullptr, waits ? &*waits : nullptr, notices);
+  ReaderOptions reading{.realtime_priority = request.realtime_priority};
+  // A new thread's waits go unseen until its records have been read.
+  if (waits) reading.pause = std::chrono::milliseconds(10);
+  source.emplace(run, *rings, reading);
 }
 
 void LiveSource::State::describe_what_runs(const std::vector<KernelPart>& kernel,
@@ -261,6 +300,7 @@ std::optional<records::Batch> LiveSource::next_batch() {
   const std::optional<records::Batch> batch = state.source->next_batch();
   if (!batch) return state.finish();
   if (state.newcomers) state.newcomers->follow(*batch);
+  if (state.waits) state.waits->follow(*batch);
   return state.gap_repair->repair(state.filter->filter(*batch));
 }
 

@@ -96,6 +96,9 @@ struct Request {
   SampleFields fields;
   // Declares one more event, the last, for the hits of LiveSource::watchpoints().
   bool watchpoints = false;
+  bool switch_records = false;
+  // The one event is `wall-clock`. That takes stack copies, and no other events.
+  bool wall = false;
 
   std::optional<size_t> ring_bytes;      // For each CPU. By default it suits the rate.
   std::optional<int> realtime_priority;  // SCHED_FIFO, for the thread that reads the rings.

@@ -53,10 +53,8 @@ void CallGraphRecording::declare(Options& options) {
 
 void CallGraphRecording::declare_enabling(Options& options) {
   options.section("Call graphs");
-  const auto enable = [this] {
-    if (!enabled()) call_graph_.mode = CallGraphMode::dwarf;
-  };
-  options.action("-g", enable, "Take each sample's stack, with or without frame pointers");
+  options.action(
+      "-g", [this] { enable(); }, "Take each sample's stack, with or without frame pointers");
 }
 
 void CallGraphRecording::declare_keeping(Options& options) {

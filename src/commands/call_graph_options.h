@@ -17,6 +17,10 @@ class CallGraphRecording {
   // -g, --call-graph and --keep-stacks.
   void declare(Options& options);
 
+  // As -g does.
+  void enable() {
+    if (!enabled()) call_graph_.mode = capture::CallGraphMode::dwarf;
+  }
   // For capture::Request::call_graph.
   capture::CallGraph request() const;
   bool enabled() const { return call_graph_.mode != capture::CallGraphMode::none; }

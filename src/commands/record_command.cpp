@@ -14,6 +14,7 @@
 #include "commands/console.h"
 #include "commands/sampling_options.h"
 #include "commands/session_options.h"
+#include "commands/wall_options.h"
 #include "session/record/recorder.h"
 
 namespace hotline::commands {
@@ -57,6 +58,9 @@ class RecordCommand final : public Command {
     declare_event_options(options, setup_.request);
     options.flag("--all-user", setup_.request.only_user, "Sample user code only");
     options.flag("--all-kernel", setup_.request.only_kernel, "Sample kernel code only");
+    declare_wall_option(options, "--wall,--off-cpu", setup_.request);
+    options.flag("--switch-events", setup_.request.switch_records,
+                 "Also record each context switch");
     declare_sample_fields(options);
     calls_.declare(options);
     declare_recorder_options(options, setup_);
@@ -70,7 +74,8 @@ class RecordCommand final : public Command {
       throw UsageError("--all-user and --all-kernel exclude each other");
     }
     setup_.request.target.command = operands;
-    setup_.request.call_graph = calls_.request();
+    settle_call_graph(setup_.request, calls_);
+    setup_.ingest.pass_switches = setup_.request.switch_records;
     setup_.recording.keep_stacks = calls_.keep_stacks();
     setup_.recording.keep_registers = setup_.request.fields.user_registers != 0;
     setup_.ingest.report_truncation = !calls_.keep_stacks();
@@ -128,8 +133,8 @@ class RecordCommand final : public Command {
         "--clang-opt,--clang-path,"
         "--control,--data-page-size,--debuginfod,--dry-run,--exclude-perf,--filter,--kcore,"
         "--kernel-callchains,--max-size,--mmap-flush,--namespaces,--no-buffering,"
-        "--num-thread-synthesize,--off-cpu,--overwrite,--per-thread,--proc-map-timeout,"
-        "--running-time,--sample-identifier,--switch-events,--switch-max-files,--switch-output,"
+        "--num-thread-synthesize,--overwrite,--per-thread,--proc-map-timeout,"
+        "--running-time,--sample-identifier,--switch-max-files,--switch-output,"
         "--switch-output-event,--synth,--tail-synthesize,--threads,--timestamp-filename,"
         "--transaction,--user-callchains,--vmlinux");
   }

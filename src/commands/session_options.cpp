@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/string_tools.h"
+#include "commands/wall_options.h"
 #include "session/live/live_loop.h"
 
 namespace hotline::commands {
@@ -60,6 +61,7 @@ void declare_filter_options(Options& options, session::SampleFilter& samples) {
         for (const u32 cpu : *list) cpus.push_back(std::to_string(cpu));
       },
       "Only samples on these CPUs, such as 0-3,8");
+  declare_state_option(options, samples.filter);
   options.value(
       "--pid", "PIDS",
       [&samples](std::string_view text) {

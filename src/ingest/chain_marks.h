@@ -17,5 +17,8 @@ namespace hotline::ingest {
 
 // "truncate" in ASCII. No architecture can map it.
 constexpr u64 truncated_address = 0x7472'756e'6361'7465;
+// "unseen" in ASCII, and then a records::ThreadState. It is the only address of a wall-clock sample
+// that has no stack.
+constexpr u64 first_unseen_address = 0x756e'7365'656e'0000;
 
 }  // namespace hotline::ingest

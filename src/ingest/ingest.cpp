@@ -20,7 +20,10 @@ class Ingest::Dispatcher {
         machine_(run, modules),
         output_(std::move(sinks)),
         deriver_(options.make_deriver ? options.make_deriver(run, modules) : nullptr),
-        derive_(run, decoder_, modules, notices, deriver_.get(), output_),
+        wall_(run.events.front().is_wall_clock()
+                  ? std::make_unique<WallStage>(run, decoder_, machine_, modules, output_)
+                  : nullptr),
+        derive_(run, decoder_, modules, notices, deriver_.get(), wall_.get(), output_),
         unwind_(run, decoder_, machine_, modules, options, derive_),
         track_(run, decoder_, machine_, modules, notices, output_) {}
 
@@ -41,6 +44,7 @@ class Ingest::Dispatcher {
 
   void finish() {
     unwind_.release_all();
+    if (wall_) wall_->finish();
     end_batch();
   }
 
@@ -65,7 +69,9 @@ class Ingest::Dispatcher {
       if (record.type() == RecordType::sample) return unwind_.take(record, index);
       const records::SideBand decoded = records::decode_side_band(record, decoder_.time_of(record));
       unwind_.release_for(decoded);
-      track_.take(decoded);
+      if (wall_) wall_->follow(decoded);
+      if (record.type() != RecordType::context_switch || options_.pass_switches)
+        track_.take(decoded);
     } catch (const Malformed& problem) {
       notices_.set("malformed records", Severity::warning,
                    fmt::format("skipped {} malformed records; in the last, {}", ++malformed_,
@@ -84,6 +90,7 @@ class Ingest::Dispatcher {
   process::Machine machine_;
   OutputStage output_;
   std::unique_ptr<profile::SampleDeriver> deriver_;
+  std::unique_ptr<WallStage> wall_;
   DeriveStage derive_;
   UnwindStage unwind_;
   TrackStage track_;

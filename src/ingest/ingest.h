@@ -20,6 +20,7 @@ struct IngestOptions {
   bool report_truncation = true;
   // Where a recorded chain ends in addresses at which nothing is mapped, put [truncated] instead.
   bool trim_stray_callers = false;
+  bool pass_switches = true;  // Otherwise no sink gets the records of context switches.
   profile::DeriverMaker make_deriver;
 };
 

@@ -205,8 +205,12 @@ void UnwindStage::pass_on(records::Record record, const process::Thread& thread,
 
 DeriveStage::DeriveStage(const records::RunDescription& run, const records::Decoder& decoder,
                          const binary::ModuleTable& modules, Notices& notices,
-                         profile::SampleDeriver* deriver, const OutputStage& next)
-    : counters_(run.events, decoder), notices_(notices), deriver_(deriver), next_(next) {
+                         profile::SampleDeriver* deriver, WallStage* wall, const OutputStage& next)
+    : counters_(run.events, decoder),
+      notices_(notices),
+      deriver_(deriver),
+      wall_(wall),
+      next_(next) {
   for (const records::Event& event : run.events) {
     meanings_.push_back({event.counted_under.value_or(meanings_.size()),
                          event.core_type.empty() ? nullptr : modules.keep(event.core_type)});
@@ -223,6 +227,7 @@ void DeriveStage::pass_on(profile::Sample& sample) const {
 void DeriveStage::take(profile::Sample& sample, records::SampleRecord& fields) {
   sample.labels[profile::Label::cpu].number = fields.cpu;
   if (deriver_ != nullptr) deriver_->derive(sample, fields);
+  if (wall_ != nullptr) return wall_->take(sample, fields);
   if (fields.counter_values.empty()) return pass_on(sample);
 
   for (const CounterDeltas::Delta& delta : counters_.advance(fields)) {

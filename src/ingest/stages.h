@@ -9,7 +9,9 @@
 #include "ingest/depth_gauge.h"
 #include "ingest/ingest.h"
 #include "ingest/live_mappings.h"
+#include "ingest/output_stage.h"
 #include "ingest/stack_builder.h"
+#include "ingest/wall/wall_stage.h"
 
 namespace hotline::ingest {
 
@@ -18,33 +20,17 @@ namespace hotline::ingest {
 //   track    follows threads, mappings and losses, and so knows whose sample it is
 //   unwind   gives it its stack, and holds it back if that comes in a later record
 //   derive   decides what it counts for: its labels, and one sample for each metric
+//   wall     in a wall-clock run, weighs it, and adds the time that its thread was not running
 //   output   hands it to the sinks
 //
 // They are declared last to first, since each is given the next. All that they are given must
 // outlive them. Any may throw Malformed.
 
-class OutputStage {
- public:
-  explicit OutputStage(std::vector<profile::SampleSink*> sinks) : sinks_(std::move(sinks)) {}
-
-  // Calls a member of each sink.
-  template <typename Member, typename... Arguments>
-  void tell(Member member, const Arguments&... arguments) const {
-    for (profile::SampleSink* sink : sinks_) (sink->*member)(arguments...);
-  }
-  void take(const profile::Sample& sample) const {
-    for (profile::SampleSink* sink : sinks_) sink->on_sample(sample);
-  }
-
- private:
-  std::vector<profile::SampleSink*> sinks_;
-};
-
 class DeriveStage {
  public:
   DeriveStage(const records::RunDescription& run, const records::Decoder& decoder,
               const binary::ModuleTable& modules, Notices& notices, profile::SampleDeriver* deriver,
-              const OutputStage& next);
+              WallStage* wall, const OutputStage& next);
 
   // `fields` are those of `sample`, to be changed for each metric.
   void take(profile::Sample& sample, records::SampleRecord& fields);
@@ -60,7 +46,8 @@ class DeriveStage {
   std::vector<Meaning> meanings_;  // By event.
   CounterDeltas counters_;
   Notices& notices_;
-  profile::SampleDeriver* deriver_;
+  profile::SampleDeriver* deriver_;  // Either may be null.
+  WallStage* wall_;
   const OutputStage& next_;
   u64 unmoved_ = 0;
 };

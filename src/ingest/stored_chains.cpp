@@ -50,6 +50,7 @@ records::Event stored_event(const records::Event& sampled, bool keep_registers) 
   attr.exclude_callchain_user = 0;
   attr.sample_max_stack = records::unlimited_chain;
   attr.size = std::max<u32>(attr.size, PERF_ATTR_SIZE_VER5);
+  if (sampled.is_wall_clock()) attr.sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
   if (!keep_registers) {
     attr.sample_type &= ~u64{PERF_SAMPLE_REGS_USER};
     attr.sample_regs_user = 0;
@@ -86,7 +87,9 @@ Bytes ChainWriter::record_of(const profile::Sample& sample) {
 
   encode_chain(sample, chain_);
   fields_.data_address = sample.fields.data_address;
-  if (sampled_[fields_.event].stream) {
+  if (sample.fields.event == 0 && sampled_.front().is_wall_clock()) {
+    fields_ = sample.fields;
+  } else if (sampled_[fields_.event].stream) {
     fields_.period = sample.fields.period;
     fields_.misc = sample.fields.misc;
   }

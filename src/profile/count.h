@@ -28,8 +28,9 @@ using MetricIndex = records::EventIndex;
 
 // Whatever else a sample says about where its cost belongs.
 // The text of `data` is a type and then a field, and its number is where the field starts.
-enum class Label { cpu, core_type, data };
-constexpr size_t label_kinds = static_cast<size_t>(Label::data) + 1;
+// The number of `wait` is a records::ThreadState, and its text what the thread waits for.
+enum class Label { cpu, core_type, data, wait };
+constexpr size_t label_kinds = static_cast<size_t>(Label::wait) + 1;
 using LabelKinds = std::bitset<label_kinds>;
 
 // A number or a text, as the label's kind has it.

@@ -54,6 +54,10 @@ struct Event {
            (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
   }
 
+  // A timer whose samples account for all of each thread's time. It is a run's first event.
+  static constexpr std::string_view wall_clock_name = "wall-clock";
+  bool is_wall_clock() const { return is_clock() && name == wall_clock_name; }
+
   // It never samples, and is only there to report mappings and threads.
   bool is_dummy() const {
     return attr.type == PERF_TYPE_SOFTWARE && attr.config == PERF_COUNT_SW_DUMMY;

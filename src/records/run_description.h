@@ -46,6 +46,11 @@ struct RecordedBuildId {
   CpuMode mode = CpuMode::user;
 };
 
+struct ThreadId {
+  i32 pid = 0;
+  i32 tid = 0;
+};
+
 // What a recording was made for. Those of perf, and of hotline's first release, do not say.
 enum class Purpose { unstated, profile, c2c };
 
@@ -59,6 +64,9 @@ struct RunDescription {
   // Live only: stacks that outgrow their copies may be completed from what else is seen of the
   // thread.
   bool completes_stacks = false;
+  // Live wall-clock runs only: the threads that were there when sampling began, and when that was.
+  std::vector<ThreadId> attached_threads;
+  u64 attached_time = 0;
 
   std::string machine;  // As uname -m prints it.
   std::string hostname;

@@ -92,6 +92,7 @@ void FewSamples::explain(const std::string& subject) {
 
 // An event that samples at a known rate whenever the target runs, or null.
 const records::Event* FewSamples::timer() const {
+  if (run_.events.front().is_wall_clock()) return nullptr;
   const auto event = std::ranges::find_if(run_.events, [](const records::Event& one) {
     const bool is_cycles = one.attr.type == PERF_TYPE_HARDWARE &&
                            (one.attr.config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_CPU_CYCLES;
@@ -125,6 +126,7 @@ std::string FewSamples::idle_cause() const {
   if (attr.exclude_kernel) cause += ", or in the kernel, which is not sampled";
   if (attr.exclude_user) cause += ", or in user code, which is not sampled";
   if (!attr.exclude_kernel && !attr.exclude_user) cause += ", and only time on a CPU is sampled";
+  cause += "; --wall shows where it waits";
   // A live run finds out whether they do.
   if (!run_.live && !starts_with_exec_)
     cause += "; if its children do the work, record with --tree";

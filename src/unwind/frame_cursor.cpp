@@ -18,6 +18,7 @@ Step FrameCursor::step(const Rule& rule) {
   if (next_in_kernel_chain_) return step_in_kernel_chain(rule);
 
   const std::optional<u64> cfa = find_cfa(rule);
+  lacks_cfa_ = !cfa;
   if (!cfa) return Step::stuck;
   const std::optional<u64> frame_pointer = registers_[abi_.frame_pointer];
   const Step result = step_in_copy(rule, *cfa);

@@ -33,6 +33,16 @@ class FrameCursor {
   // `rule` is for the code at address(). The cursor is of no more use unless it has moved.
   Step step(const Rule& rule);
 
+  // Whether that step failed, and changed nothing, since the frame pointer was never known.
+  bool lacks_frame_pointer_for(const Rule& rule) const {
+    return lacks_cfa_ && !first_frame_pointer_ && rule.cfa_register == abi_.frame_pointer &&
+           rule.cfa_expression.empty() && registers_[abi_.stack_pointer];
+  }
+  // The CFA is `depth` above the stack pointer.
+  void place_frame_pointer(const Rule& rule, u64 depth) {
+    registers_.set(abi_.frame_pointer, *registers_[abi_.stack_pointer] + depth - rule.cfa_offset);
+  }
+
  private:
   Step step_in_copy(const Rule& rule, u64 cfa);
   Step step_in_kernel_chain(const Rule& rule);
@@ -49,6 +59,7 @@ class FrameCursor {
 
   u64 address_;
   bool interrupted_;
+  bool lacks_cfa_ = false;
   u64 stack_floor_;  // The stack pointer, or if that is lost, an address that is not above it.
   std::optional<size_t> next_in_kernel_chain_;  // Set once the copy is left behind.
 };

@@ -5,6 +5,7 @@
 
 #include "unwind/bare_code.h"
 #include "unwind/call_frame_table.h"
+#include "unwind/frame_depth.h"
 #include "unwind/go_frames.h"
 #include "unwind/tail_calls.h"
 
@@ -143,6 +144,15 @@ std::vector<FileOffset> RuleBook::skipped_caller(binary::ModuleId module, const 
 }
 
 // In a stripped file, the loop's cold part has no name.
+std::optional<u64> RuleBook::frame_depth(const CodePoint& point) const {
+  const binary::Module& module = modules_[point.module];
+  const std::optional<ElfAddress> address =
+      module.address_of(point.offset - static_cast<u64>(point.is_return));
+  const binary::Symbol* function = address ? module.function_at(*address) : nullptr;
+  if (function == nullptr || module.elf_file() == nullptr) return std::nullopt;
+  return frame_depth_at(*module.elf_file(), *function, *address);
+}
+
 bool RuleBook::evaluates_python(const CodePoint& point) const {
   const binary::Module& module = modules_[point.module];
   if (module.name().find("python") == std::string::npos) return false;

@@ -47,6 +47,9 @@ class RuleBook {
   std::vector<FileOffset> skipped_caller(binary::ModuleId module, const Site& caller,
                                          const Site& callee);
 
+  // See frame_depth_at().
+  std::optional<u64> frame_depth(const CodePoint& point) const;
+
   // Whether it is in the loop of CPython's interpreter, which is what its trampolines call.
   bool evaluates_python(const CodePoint& point) const;
 

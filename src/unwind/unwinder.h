@@ -99,6 +99,7 @@ class Unwinder {
               std::vector<UnwoundFrame>& frames, const WalkOptions& options);
   Site site_for(const CodePoint& point, const process::Mapping& mapping, const Callee& callee,
                 const process::AddressSpace& memory);
+  bool recover_frame_pointer(FrameCursor& cursor, const CodePoint& point, const Rule& rule);
   void identify(UnwoundFrame& frame, const Site& site, const RegisterFile& registers) const;
   void restore_missing_frames(const Site& caller, const Callee& callee,
                               std::vector<UnwoundFrame>& frames);
@@ -112,6 +113,7 @@ class Unwinder {
   Rule signal_rule_;
   Rule python_trampoline_rule_;
   FlatMap<CodePoint, Site> cache_;
+  FlatMap<CodePoint, std::optional<u64>> frame_depths_;
   FlatMap<CodePoint, bool> evaluates_python_;
   // By the function that was called and the one that was reached, each with its module.
   FlatMap<std::array<u64, 4>, std::vector<FileOffset>> missing_frames_;

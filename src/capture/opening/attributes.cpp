@@ -157,7 +157,7 @@ void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope
                     const Permissions& permissions, Notices& notices) {
   // What follows the kernel's other records must be the same for all events.
   const bool attaches = scope == Scope::Kind::processes || scope == Scope::Kind::user;
-  const bool identified = specs.size() > 1 || request.watchpoints || attaches;
+  const bool identified = specs.size() > 1 || request.watchpoints || request.wall || attaches;
   const bool with_cpu =
       request.fields.cpu || scope == Scope::Kind::cpus ||
       std::ranges::any_of(specs, [](const EventSpec& spec) { return !spec.tracepoint.empty(); });
@@ -188,6 +188,7 @@ void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope
     }
   }
   set_tracking(specs.front().event.attr, request.fields, permissions);
+  specs.front().event.attr.context_switch = request.switch_records || request.wall;
 }
 
 void copy_tracking(const perf_event_attr& from, perf_event_attr& to) {
@@ -199,6 +200,7 @@ void copy_tracking(const perf_event_attr& from, perf_event_attr& to) {
   to.comm_exec = from.comm_exec;
   to.task = from.task;
   to.ksymbol = from.ksymbol;
+  to.context_switch = from.context_switch;
 }
 
 u64 largest_sample_bytes(const std::vector<EventSpec>& specs) {

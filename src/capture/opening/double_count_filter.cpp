@@ -6,8 +6,8 @@ namespace hotline::capture {
 
 DoubleCountFilter::DoubleCountFilter(std::span<const records::Event> events,
                                      const FlatMap<i32, std::vector<u64>>& late_threads,
-                                     std::optional<records::EventIndex> watchpoint_event)
-    : decoder_(events), watchpoint_event_(watchpoint_event) {
+                                     std::optional<records::EventIndex> own_event)
+    : decoder_(events), own_event_(own_event) {
   for (const auto& [tid, ids] : late_threads) {
     counted_under_[tid] = tid;
     for (const u64 id : ids) opened_on_[id] = tid;
@@ -29,7 +29,7 @@ bool DoubleCountFilter::admit(records::Record record) {
   records::SampleId from;
   if (record.type() == RecordType::sample) {
     decoder_.decode_sample(record, sample_);
-    if (sample_.event == watchpoint_event_) return true;
+    if (sample_.event == own_event_) return true;
     from = sample_;
   } else {
     from = decoder_.decode_sample_id(record);

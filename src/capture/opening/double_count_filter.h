@@ -17,11 +17,11 @@ namespace hotline::capture {
 // opened, and that tells them apart. The thread's own children inherit both sets in turn.
 class DoubleCountFilter {
  public:
-  // `late_threads` has, for each such thread, the ids of its own events. Watchpoints are
-  // never inherited, so their hits all pass.
+  // `late_threads` has, for each such thread, the ids of its own events. `own_event` is that of
+  // watchpoints or sightings. It is never inherited, so its samples all pass.
   DoubleCountFilter(std::span<const records::Event> events,
                     const FlatMap<i32, std::vector<u64>>& late_threads,
-                    std::optional<records::EventIndex> watchpoint_event);
+                    std::optional<records::EventIndex> own_event);
 
   // `batch` without the duplicates, valid until the next call.
   records::Batch filter(records::Batch batch);
@@ -31,7 +31,7 @@ class DoubleCountFilter {
   void follow_fork(records::Record fork);
 
   records::Decoder decoder_;
-  std::optional<records::EventIndex> watchpoint_event_;
+  std::optional<records::EventIndex> own_event_;
   FlatMap<u64, i32> opened_on_;      // By id.
   FlatMap<i32, i32> counted_under_;  // By thread: the late thread that it is, or descends from.
   records::SampleRecord sample_;

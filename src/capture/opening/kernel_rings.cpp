@@ -16,11 +16,12 @@ enum PolledSlot { stop_slot, command_slot, target_slot };
 
 KernelRings::KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes,
                          Multiplexing& multiplexing, int command_exit, Watchpoints* watchpoints,
-                         Notices& notices)
+                         WaitWatcher* waits, Notices& notices)
     : events_(events),
       cpu_changes_(cpu_changes),
       multiplexing_(multiplexing),
       watchpoints_(watchpoints),
+      waits_(waits),
       notices_(notices),
       stop_request_(eventfd(0, EFD_CLOEXEC)) {
   if (!stop_request_) throw too_few_descriptors(events.size() + rings.size());
@@ -58,6 +59,7 @@ Bytes KernelRings::other_records() {
   cpu_changes_.collect(other_records_);
   multiplexing_.look_if_due(is_over_, other_records_);
   if (watchpoints_ != nullptr) append_bytes(other_records_, watchpoints_->collect());
+  if (waits_ != nullptr) waits_->collect(other_records_);
   return other_records_;
 }
 

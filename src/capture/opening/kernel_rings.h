@@ -8,6 +8,7 @@
 #include "capture/opening/cpu_rings.h"
 #include "capture/opening/event_set.h"
 #include "capture/opening/multiplexing.h"
+#include "capture/waits/wait_watcher.h"
 #include "capture/watchpoints.h"
 
 namespace hotline::capture {
@@ -15,11 +16,11 @@ namespace hotline::capture {
 // The rings of a live run, which ends on stop(), or when the targets or the command have exited.
 class KernelRings : public RingSet {
  public:
-  // `command_exit` is a descriptor that becomes readable, or -1. `watchpoints` may be null. The
-  // arguments must outlive it.
+  // `command_exit` is a descriptor that becomes readable, or -1. `watchpoints` and `waits` may be
+  // null. The arguments must outlive it.
   KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes,
               Multiplexing& multiplexing, int command_exit, Watchpoints* watchpoints,
-              Notices& notices);
+              WaitWatcher* waits, Notices& notices);
 
   void stop() override;
   std::span<Ring> rings() override { return rings_; }
@@ -36,6 +37,7 @@ class KernelRings : public RingSet {
   CpuChanges& cpu_changes_;
   Multiplexing& multiplexing_;
   Watchpoints* watchpoints_;
+  WaitWatcher* waits_;
   Notices& notices_;
   std::chrono::steady_clock::time_point next_eviction_check_;
   bool is_over_ = false;

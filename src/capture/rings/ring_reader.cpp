@@ -1,7 +1,5 @@
 #include "capture/rings/ring_reader.h"
 
-#include <csignal>
-
 #include <fmt/format.h>
 #include <pthread.h>
 #include <sys/resource.h>
@@ -9,6 +7,7 @@
 
 #include "base/error.h"
 #include "capture/rings/stream_choice.h"
+#include "capture/system/unsignalled_thread.h"
 #include "records/record.h"
 
 namespace hotline::capture {
@@ -54,18 +53,6 @@ size_t remove_samples(std::span<u8> bytes, const IsKept& is_kept) {
   return kept;
 }
 
-// Signals are for the program's own threads, and a new thread has its creator's mask.
-template <typename Body>
-std::thread thread_without_signals(const Body& body) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  std::thread thread(body);
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
-  return thread;
-}
-
 }  // namespace
 
 RingReader::RingReader(RingSet& rings, const ReaderOptions& options,
@@ -76,7 +63,7 @@ RingReader::RingReader(RingSet& rings, const ReaderOptions& options,
       copies_(rings.copy_rings().empty()
                   ? std::nullopt
                   : std::optional(CopyRingReader(events, rings.copy_rings().size()))),
-      thread_(thread_without_signals([this] { run(); })) {
+      thread_(thread_without_signals<std::thread>([this] { run(); })) {
   if (!options.realtime_priority) return;
   const sched_param priority{.sched_priority = *options.realtime_priority};
   const int failure = pthread_setschedparam(thread_.native_handle(), SCHED_FIFO, &priority);

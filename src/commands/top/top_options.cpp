@@ -5,6 +5,7 @@
 #include "commands/sampling_options.h"
 #include "commands/session_options.h"
 #include "commands/symbol_options.h"
+#include "commands/wall_options.h"
 
 namespace hotline::commands {
 
@@ -31,6 +32,8 @@ void TopOptions::declare(Options& options) {
   declare_target_options(options, request);
   options.action("-i", [this] { request.target.inherit = false; }, "The same as --no-inherit");
   declare_event_options(options, request);
+  declare_wall_option(options, "--wall", request);
+  declare_state_option(options, states);
   declare_hybrid_option(options, merge_core_types);
   calls.declare(options);
   list.declare(options, ListOptions::Dialect::top);
@@ -53,7 +56,7 @@ void TopOptions::settle(const std::vector<std::string>& command) {
   if (!plain) plain = isatty(STDOUT_FILENO) == 0 || !annotated_symbol.empty();
   if (!*plain) list.default_to_functions();
   request.target.command = command;
-  request.call_graph = calls.recording.request();
+  settle_call_graph(request, calls.recording);
   request.fields.cpu = true;
   recording.keep_stacks = calls.recording.keep_stacks();
   symbols.interactive = true;

@@ -17,6 +17,7 @@ struct TopOptions {
   capture::Request request;
   LiveCallGraphs calls;
   ListOptions list;
+  analysis::Filter states;
   AnnotationOptions annotation;
   binary::SymbolOptions symbols;
   session::RecordingOptions recording;

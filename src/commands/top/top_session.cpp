@@ -19,6 +19,7 @@ TopSetup setup_of_top(const TopOptions& options, const session::Pipeline& pipeli
   analysis::HotSpotQuery query = options.list.query(calls);
   query.metrics = analysis::event_sets(*pipeline.description(), true).front();
   query.attribution.as_sampled = options.annotation.as_sampled;
+  query.filter.narrow_to(options.states);
   query.filter.hide_idle = true;
   query.filter.hide_kernel = options.hide_kernel;
   query.filter.hide_user = options.hide_user;
@@ -37,7 +38,8 @@ TopSetup setup_of_top(const TopOptions& options, const session::Pipeline& pipeli
 
 // The browser's list may be regrouped by any key.
 profile::Detail detail_for_top(const TopOptions& options, const TopSetup& setup) {
-  return {.labels = labels_needed(*options.plain ? setup.query.keys : analysis::all_keys()),
+  return {.labels = labels_needed(*options.plain ? setup.query.keys : analysis::all_keys()) |
+                    labels_needed(options.states.keys()),
           .most_counts = profile::Detail::most_live_counts};
 }
 
@@ -70,6 +72,8 @@ std::unique_ptr<TopFrontEnd> TopSession::make_plain_front_end() const {
                          .annotated_symbol = options_.annotated_symbol,
                          .hide_kernel = options_.hide_kernel,
                          .hide_user = options_.hide_user};
+  // One sample may be a long wait.
+  if (options_.request.wall) settings.least_samples = 0;
   settings.least_samples = options_.least_samples.value_or(settings.least_samples);
   for (const auto& alone : analysis::event_sets(*setup_.run, false)) {
     settings.events.push_back(alone.front());
@@ -113,8 +117,10 @@ session::LiveRun::Work TopSession::work() {
   std::vector<profile::SampleSink*> sinks{&profile_, &loop_};
   if (saved_) std::ranges::copy(saved_->sinks(), std::back_inserter(sinks));
   if (options_.dump_symbols) sinks.push_back(&symbol_dump_);
-  return {*options_.plain ? sinks : history_->added_to(sinks),
-          options_.calls.viewing.ingest_options(), std::bind_front(&session::LiveLoop::end, &loop_),
+  ingest::IngestOptions ingest = options_.calls.viewing.ingest_options();
+  ingest.pass_switches = false;
+  return {*options_.plain ? sinks : history_->added_to(sinks), ingest,
+          std::bind_front(&session::LiveLoop::end, &loop_),
           saved_ ? &saved_->file().output() : nullptr};
 }
 

@@ -42,6 +42,7 @@ class Browser : public View {
   bool zoom_out(ZoomKind kind);
   void toggle_zoom(ZoomKind kind, const analysis::Fields& keys);
   void offer_zooms(ZoomKind kind, const analysis::SharedHotSpots& choices);
+  void next_state();
   void zoom_into_row();
   void search();
 

@@ -39,6 +39,7 @@ std::vector<Grouping> usual_groupings() {
       {'p', "Process", {Field::tgid}},
       {'t', "Thread", {Field::tid}},
       {'u', "CPU", {Field::cpu}},
+      {'w', "State, and what is waited for (--wall)", {Field::state, Field::wait}},
   };
 }
 

@@ -66,6 +66,8 @@ void Browser::bind_filters() {
   bind({'d'}, "Zoom into the shared object, or out again",
        [this] { toggle_zoom(ZoomKind::object, {Field::dso, Field::symbol, Field::function}); });
   bind({'k'}, "Zoom into the kernel, or out again", kernel);
+  bind({'W'}, "Of a wall-clock profile: all time, only running, or only waiting",
+       [this] { next_state(); });
   bind({key::escape, key::left}, "Undo the last zoom or filter", undo);
   bind({'K'}, "Hide or show kernel code", toggle(setup_.query.filter.hide_kernel));
   bind({'U'}, "Hide or show user code", toggle(setup_.query.filter.hide_user));

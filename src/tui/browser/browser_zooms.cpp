@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "tui/application.h"
 #include "tui/browser/browser.h"
 #include "tui/menu.h"
@@ -77,6 +78,18 @@ void Browser::offer_zooms(ZoomKind kind, const analysis::SharedHotSpots& choices
   } else if (!items.empty()) {
     application().open<Menu>("Zoom into", std::move(items));
   }
+}
+
+void Browser::next_state() {
+  if (!application().latest<profile::Snapshot>()->run->events.front().is_wall_clock()) {
+    throw Error("this profile has only running time", "sample with --wall");
+  }
+  const std::vector<std::string> running{"running"};
+  const std::vector<std::string> shown = zoomed({}, zooms_).values_of(Field::state);
+  zoom_out(ZoomKind::state);
+  if (shown.empty()) zoom_in({ZoomKind::state, {.values = {{Field::state, running}}}});
+  if (shown == running)
+    zoom_in({ZoomKind::state, {.values = {{Field::state, {"runnable", "blocked"}}}}});
 }
 
 void Browser::zoom_into_row() {

@@ -41,7 +41,9 @@ std::vector<Line> recording_header(std::string_view name, const analysis::HotSpo
               {fmt::format(" samples of {}  ", metric.name)}};
   if (metric.is_time()) {
     totals.insert(totals.end(),
-                  {{fmt::format("{:.2f} s", whole.period / 1e9), style::strong}, {" of CPU time"}});
+                  {{fmt::format("{:.2f} s", whole.period / 1e9), style::strong},
+                   {metric.event != nullptr && metric.event->is_wall_clock() ? " of threads' time"
+                                                                             : " of CPU time"}});
   } else {
     totals.insert(totals.end(), {{with_thousands(whole.period), style::strong}, {" events"}});
   }
