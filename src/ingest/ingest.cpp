@@ -19,7 +19,7 @@ class Ingest::Dispatcher {
         decoder_(run.events),
         machine_(run, modules),
         output_(std::move(sinks)),
-        deriver_(options.make_deriver ? options.make_deriver(run, modules) : nullptr),
+        deriver_(options.make_deriver != nullptr ? options.make_deriver(run, modules) : nullptr),
         wall_(run.events.front().is_wall_clock()
                   ? std::make_unique<WallStage>(run, decoder_, machine_, modules, output_)
                   : nullptr),

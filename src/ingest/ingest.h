@@ -21,7 +21,7 @@ struct IngestOptions {
   // Where a recorded chain ends in addresses at which nothing is mapped, put [truncated] instead.
   bool trim_stray_callers = false;
   bool pass_switches = true;  // Otherwise no sink gets the records of context switches.
-  profile::DeriverMaker make_deriver;
+  profile::DeriverMaker make_deriver = nullptr;
 };
 
 // The one dispatcher, for live runs and files alike: takes each record through the stages of

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <span>
 
@@ -48,8 +47,8 @@ class SampleDeriver {
 };
 
 // The arguments outlive what it makes.
-using DeriverMaker = std::function<std::unique_ptr<SampleDeriver>(const records::RunDescription&,
-                                                                  const binary::ModuleTable&)>;
+using DeriverMaker = std::unique_ptr<SampleDeriver> (*)(const records::RunDescription&,
+                                                        const binary::ModuleTable&);
 
 // Takes samples from ingest, in time order, on one thread.
 class SampleSink {

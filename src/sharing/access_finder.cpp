@@ -63,8 +63,9 @@ Vicinity vicinity_of(const Routine& routine, size_t index) {
     note(routine[next]);
     if (ends_search(routine[next])) break;
   }
-  for (size_t next = index; next-- > 0 && next + reach > index && !ends_search(routine[next]);) {
-    note(routine[next]);
+  for (size_t back = 1; back <= std::min(index, reach) && !ends_search(routine[index - back]);
+       ++back) {
+    note(routine[index - back]);
   }
   return vicinity;
 }

@@ -164,8 +164,7 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
     }
     if (const auto ending = ending_by_rule(rule, registers, *abi_)) return *ending;
 
-    Step step = cursor.step(rule);
-    if (step == Step::stuck && recover_frame_pointer(cursor, point, rule)) step = cursor.step(rule);
+    const Step step = step_out(cursor, point, rule);
     if (step != Step::moved) return ending_of_step(step, rule, has_switched_stacks, registers);
     has_switched_stacks |= rule.switches_stacks;
     callee = {mapping, point, site,
@@ -175,15 +174,17 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
 }
 
 // /proc gives a blocked thread's stack pointer and no other register.
-bool Unwinder::recover_frame_pointer(FrameCursor& cursor, const CodePoint& point,
-                                     const Rule& rule) {
-  if (!cursor.lacks_frame_pointer_for(rule) || abi_->architecture != Architecture::x86_64)
-    return false;
+Step Unwinder::step_out(FrameCursor& cursor, const CodePoint& point, const Rule& rule) {
+  const Step step = cursor.step(rule);
+  if (step != Step::stuck || !cursor.lacks_frame_pointer_for(rule) ||
+      abi_->architecture != Architecture::x86_64)
+    return step;
   if (frame_depths_.size() == max_cached_rules) frame_depths_.clear();
   const auto [entry, is_new] = frame_depths_.try_emplace(point);
   if (is_new) entry->second = rules_.frame_depth(point);
-  if (entry->second) cursor.place_frame_pointer(rule, *entry->second);
-  return entry->second.has_value();
+  if (!entry->second) return step;
+  cursor.place_frame_pointer(rule, *entry->second);
+  return cursor.step(rule);
 }
 
 void Unwinder::identify(UnwoundFrame& frame, const Site& site,

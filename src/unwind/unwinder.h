@@ -99,7 +99,7 @@ class Unwinder {
               std::vector<UnwoundFrame>& frames, const WalkOptions& options);
   Site site_for(const CodePoint& point, const process::Mapping& mapping, const Callee& callee,
                 const process::AddressSpace& memory);
-  bool recover_frame_pointer(FrameCursor& cursor, const CodePoint& point, const Rule& rule);
+  Step step_out(FrameCursor& cursor, const CodePoint& point, const Rule& rule);
   void identify(UnwoundFrame& frame, const Site& site, const RegisterFile& registers) const;
   void restore_missing_frames(const Site& caller, const Callee& callee,
                               std::vector<UnwoundFrame>& frames);

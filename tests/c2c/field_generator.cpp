@@ -122,7 +122,7 @@ class FieldGenerator {
 
   // `k` counts a loop's rounds, and is used once.
   std::string any_index() {
-    if (loop_indexes_ > 0 && --loop_indexes_ == 0) {
+    if (--loop_indexes_ == 0) {
       return any_of<std::string>({"k", "k", "k", "k + 1", "n - k"});
     }
     return any_of<std::string>({"i", "i", "j", "j", "2", "i + 1", "j - 1"});

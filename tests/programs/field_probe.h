@@ -1,5 +1,5 @@
-// For the programs that tests/c2c/field_generator.cpp writes. Their data is in a protected arena, so
-// each access faults, runs as a single step, and is printed as a timer sample would show it:
+// For the programs that tests/c2c/field_generator.cpp writes. Their data is in a protected arena,
+// so each access faults, runs as a single step, and is printed as a timer sample would show it:
 //
 //   CASE DATA-ADDRESS REGISTER... INSTRUCTION CALLER...
 
@@ -42,9 +42,9 @@ inline void on_step(int, siginfo_t*, void* context) {
   // The first access, and two from later rounds of a loop.
   if (++accesses != 1 && accesses != 4 && accesses != 5) return;
   std::printf("%d %p", current_case, address);
-  for (const int which : {REG_RAX, REG_RBX, REG_RCX, REG_RDX, REG_RSI, REG_RDI, REG_RBP, REG_RSP,
-                          REG_RIP, REG_EFL, REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13,
-                          REG_R14, REG_R15}) {
+  for (const int which :
+       {REG_RAX, REG_RBX, REG_RCX, REG_RDX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_RIP, REG_EFL,
+        REG_R8, REG_R9, REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15}) {
     std::printf(" %llx", registers[which]);
   }
   void* frames[8];

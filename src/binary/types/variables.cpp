@@ -65,6 +65,18 @@ std::optional<ElfAddress> fixed_address_of(Dwarf_Die variable) {
 // A sum of multiples of registers, by their numbers, and of a constant.
 using RegisterSum = std::map<std::optional<unsigned>, u64>;
 
+// False if the result would be no such sum.
+bool combine(RegisterSum& left, u8 atom, RegisterSum& right) {
+  if (atom == DW_OP_plus || atom == DW_OP_minus) {
+    for (const auto& [key, factor] : right) left[key] += atom == DW_OP_plus ? factor : -factor;
+    return true;
+  }
+  if (right.size() != 1 || (atom != DW_OP_mul && atom != DW_OP_shl)) return false;
+  const u64 operand = right[std::nullopt];
+  for (auto& [key, factor] : left) factor *= atom == DW_OP_mul ? operand : u64{1} << (operand & 63);
+  return true;
+}
+
 std::optional<RegisterSum> evaluate_sum(Operations operations) {
   std::vector<RegisterSum> stack;
   const auto constant = [](u64 value) { return RegisterSum{{std::nullopt, value}}; };
@@ -78,23 +90,10 @@ std::optional<RegisterSum> evaluate_sum(Operations operations) {
       stack.push_back(constant(operation.number));
     } else if (atom == DW_OP_plus_uconst && !stack.empty()) {
       stack.back()[std::nullopt] += operation.number;
-    } else if (stack.size() < 2) {
-      return std::nullopt;
-    } else {
-      RegisterSum right = std::move(stack.back());
+    } else if (stack.size() >= 2 && combine(stack[stack.size() - 2], atom, stack.back())) {
       stack.pop_back();
-      if (atom == DW_OP_plus || atom == DW_OP_minus) {
-        for (const auto& [key, factor] : right) {
-          stack.back()[key] += atom == DW_OP_plus ? factor : -factor;
-        }
-      } else if (right.size() == 1 && (atom == DW_OP_mul || atom == DW_OP_shl)) {
-        const u64 operand = right[std::nullopt];
-        for (auto& [key, factor] : stack.back()) {
-          factor = atom == DW_OP_mul ? factor * operand : factor << (operand & 63);
-        }
-      } else {
-        return std::nullopt;
-      }
+    } else {
+      return std::nullopt;
     }
   }
   return stack.size() == 1 ? std::optional(stack.front()) : std::nullopt;

@@ -16,7 +16,8 @@ struct Combination {
   Combination& add(const Combination& part, u64 factor = 1) {
     constant += part.constant * factor;
     for (const auto& [symbol, weight] : part.factors) {
-      if ((factors[symbol] += weight * factor) == 0) factors.erase(symbol);
+      factors[symbol] += weight * factor;
+      if (factors[symbol] == 0) factors.erase(symbol);
     }
     return *this;
   }

@@ -1,4 +1,4 @@
-// A reader reaches its data through a global pointer and a call, and its load overwrites the result.
+// A reader reaches its data by a global pointer and a call, and its load overwrites the result.
 // verdict: false
 // fields: Entry::limit Entry::uses
 // flags: -O0
