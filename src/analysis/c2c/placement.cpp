@@ -109,6 +109,10 @@ class Placer {
   bool explains_strides(const Part& part) const { return arrays_stepped_through(part).has_value(); }
 
   bool is_at_start(const Part& part, u64 offset) const {
+    // A stride longer than the array is more likely to be that of the next one.
+    if (part.arrays.empty() || std::ranges::max(inner_strides_) > part.arrays[0].type->size()) {
+      return false;
+    }
     const std::optional<std::vector<bool>> stepped = arrays_stepped_through(part);
     for (size_t index = 0; stepped && index < stepped->size(); ++index) {
       const auto& [array, start] = part.arrays[index];
