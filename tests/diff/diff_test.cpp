@@ -194,9 +194,10 @@ TEST(Diff, FindsASlowdownPlantedInARealProgram) {
     const std::string program = build_program("slowdown.c", {.flags = {"-O2", "-g", rounds}});
     std::filesystem::remove(folder / "app");
     std::filesystem::copy_file(program, folder / "app");
-    output_of(
-        {hotline_program(), "record", "-e", "cpu-clock:u", "--buildid-dir", "cache", "--", "./app"},
-        {.folder = folder.path()});
+    // On some machines a turn takes one default period, so that the timer keeps in step with it.
+    output_of({hotline_program(), "record", "-e", "cpu-clock:u", "-c", "50000", "--buildid-dir",
+               "cache", "--", "./app"},
+              {.folder = folder.path()});
   }
   const json document = json::parse(
       output_of({hotline_program(), "diff", "--buildid-dir", "cache", "--format", "json"},
