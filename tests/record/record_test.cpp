@@ -210,7 +210,7 @@ TEST_F(Record, SaysWhatIsWrongInOneLine) {
            {{"-z99"}, 2, "1 to 22"},
            {{"-j", "calls"}, 2, "unknown branch filter"},
            {{"--user-regs=zz"}, 2, "unknown register 'zz'"},
-           {{"--off-cpu"}, 2, "--off-cpu"}}) {
+           {{"--aux-sample"}, 2, "--aux-sample"}}) {
     const Outcome outcome = record(arguments + Arguments{"--", "true"});
     EXPECT_EQ(outcome.status, status) << outcome;
     EXPECT_THAT(outcome.err, HasSubstr(complaint));
