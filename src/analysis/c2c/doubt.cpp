@@ -39,8 +39,7 @@ std::optional<Doubt> doubt_about(const Report& report, double percent) {
         fmt::format("{:.0f}% of the samples have no recoverable address",
                     report.unresolved_percent()),
         "record with `hotline c2c record`, and `hotline report -s sym,field` shows whose they are: "
-        "the "
-        "usual causes are pointer chasing, generated code and binaries that are not at hand"};
+        "the usual causes are pointer chasing, generated code and binaries that are not at hand"};
   }
   if (were_mostly_blocked(totals)) {
     return Doubt{
