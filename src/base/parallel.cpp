@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <atomic>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <map>
 #include <mutex>
@@ -12,6 +11,8 @@
 
 #include <sched.h>
 #include <sys/resource.h>
+
+#include "base/unsignalled_thread.h"
 
 namespace hotline {
 namespace {
@@ -47,20 +48,8 @@ class ThreadPool {
     size_t idle_threads = 0;
   };
 
-  // A new thread has its creator's mask of signals.
   void start_thread(Queue& queue, int nice) {
-    struct SignalsBlocked {
-      sigset_t before{};
-      SignalsBlocked() {
-        sigset_t all;
-        sigfillset(&all);
-        // A crash must still reach the handler that restores the terminal.
-        for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigdelset(&all, fault);
-        pthread_sigmask(SIG_SETMASK, &all, &before);
-      }
-      ~SignalsBlocked() { pthread_sigmask(SIG_SETMASK, &before, nullptr); }
-    } const blocked;
-    std::thread([this, &queue, nice] { serve(queue, nice); }).detach();
+    thread_without_signals<std::thread>([this, &queue, nice] { serve(queue, nice); }).detach();
   }
 
   void serve(Queue& queue, int nice) {

@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/unsignalled_thread.h"
 #include "capture/rings/stream_choice.h"
-#include "capture/system/unsignalled_thread.h"
 #include "records/record.h"
 
 namespace hotline::capture {
