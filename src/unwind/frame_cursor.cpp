@@ -81,6 +81,9 @@ Step FrameCursor::step_in_copy(const Rule& rule, u64 cfa) {
 
   u64 kept = by_frame_pointer ? bit_of(abi_.frame_pointer) : abi_.callee_saved;
   if (rule.is_signal) kept |= restored;
+  // 32-bit code that realigns its stack has its CFA in a scratch register while it calls the thunk
+  // that finds its data. A leaf that has saved nothing still holds whatever it has to preserve.
+  if (abi_.word_size == 4 && interrupted_ && rule.saved.size() == 1) kept = ~u64{0};
   if (!(by_frame_pointer && abi_.link_register)) kept |= bit_of(abi_.stack_pointer);
   registers_.keep_only(kept);
 

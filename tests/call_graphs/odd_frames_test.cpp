@@ -40,6 +40,12 @@ TEST_F(OddFrames, AStrippedProgramWithOnlyFramePointersIsWhole) {
   EXPECT_LT(weight_of("truncated"), 0.03 * weight_of("."));
 }
 
+TEST_F(OddFrames, ACallerWhoseFrameIsInAScratchRegisterIsFoundFromItsThunk) {
+  NEEDS(file("/usr/lib32/libc.so.6"));
+  record({build_program("stacks/scratch_frame.c", {.flags = {"-O2", "-m32"}})});
+  expect_all("slow_thunk", "^_start;.*;main;realigning");
+}
+
 TEST_F(OddFrames, AFibersOwnRootIsWhole) {
   EXPECT_THAT(record({build(), "fiber"}).err, Not(HasSubstr("truncated")));
   expect_all("spin", "^[^;[]+;fiber");
