@@ -22,6 +22,14 @@ class Program:
                                f"echo $start $EPOCHREALTIME; {self.after}"]
 
 
+def redis(benchmark_options: str) -> Program:
+    """A server of its own, on a Unix socket."""
+    return Program("Redis", f"redis-benchmark -s socket {benchmark_options}",
+                   before="redis-server --port 0 --unixsocket socket --save '' >/dev/null & "
+                          "until [ -S socket ]; do sleep 0.01; done",
+                   after="kill $!; wait")
+
+
 def postgres(pgbench_options: str) -> Program:
     """A server of its own, on a Unix socket."""
     user = "setpriv --reuid=65534 --regid=65534 --clear-groups" if os.geteuid() == 0 else ""

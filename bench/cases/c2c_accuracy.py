@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import debian_programs
-from harness import ROOT, Bench, BenchError, Command
+from harness import Bench, BenchError, Command
 from sharing_programs import Program, examine, programs
 
 ROUNDS = int(os.environ.get("C2C_ROUNDS", "10"))
@@ -74,7 +74,6 @@ def print_row(*cells: str) -> None:
 
 
 def print_real_findings(bench: Bench, wanted: re.Pattern[str]) -> None:
-    subprocess.run([ROOT / "scripts" / "install", "servers"], check=True)
     text = bench.input("shuffled-numbers", lambda path: subprocess.run(
         ["shuf", "-i", "1-8000000", "-o", path], check=True))
     real = [debian_programs.Program("xz -T2", f"xz -T2 -1 -c {text}"),

@@ -6,10 +6,9 @@ The peer is perf with the smallest stack copy that cuts no more, or else with it
 import itertools
 import os
 import statistics
-import subprocess
 from pathlib import Path
 
-from debian_programs import Program, postgres
+from debian_programs import Program, postgres, redis
 from harness import ROOT, Bench, BenchError, Command, Row, output_of
 
 COPY_SIZES = [2048, 4096, 8192, 16384, 32768, 65528]
@@ -36,10 +35,7 @@ def programs(bench: Bench) -> list[Program]:
         Program("Chromium", f"{browser} {'--no-sandbox' if is_root else ''} "
                             f"--dump-dom file://{WORKLOADS}/page.html"),
         postgres("-S -c 4 -t 15000"),
-        Program("Redis", "redis-benchmark -s socket -n 100000 -t set,get,lpush -P 2",
-                before="redis-server --port 0 --unixsocket socket --save '' >/dev/null & "
-                       "until [ -S socket ]; do sleep 0.01; done",
-                after="kill $!; wait"),
+        redis("-n 100000 -t set,get,lpush -P 2"),
     ]
 
 
@@ -93,7 +89,6 @@ def compare(bench: Bench, program: Program) -> None:
 
 
 def run(bench: Bench) -> None:
-    subprocess.run([ROOT / "scripts" / "install", "servers"], check=True)
     for program in programs(bench):
         print(f"  {program.name}", flush=True)
         compare(bench, program)

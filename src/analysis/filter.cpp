@@ -51,6 +51,7 @@ Fields Filter::keys() const {
 
 Filter Filter::part(Key::Scope scope) const {
   Filter part{values};
+  if (scope == Key::Scope::task) part.parked = parked;
   std::erase_if(part.values,
                 [scope](const auto& entry) { return key_of(entry.first).scope != scope; });
   return part;
@@ -60,14 +61,23 @@ void Filter::narrow_to(const Filter& narrower) {
   for (const Field key : narrower.keys()) values[key] = narrower.values_of(key);
   if (!narrower.search.empty()) search = narrower.search;
   only_kernel |= narrower.only_kernel;
+  parked = std::max(parked, narrower.parked);
 }
 
 bool Filter::tests(Key::Scope scope) const {
   if (scope == Key::Scope::code && (!search.empty() || only_kernel || hides_code())) return true;
-  return !part(scope).keys().empty();
+  return !part(scope).keys().empty() || part(scope).parked != Parked::included;
+}
+
+bool Filter::names_threads() const {
+  return std::ranges::any_of(std::array{Field::pid, Field::tid, Field::tgid, Field::comm},
+                             [this](Field key) { return !values_of(key).empty(); });
 }
 
 bool Filter::admits(const Task& task) const {
+  if (task.is_parked ? parked == Parked::folded && !names_threads() : parked == Parked::only) {
+    return false;
+  }
   return passes_keys(*this, Key::Scope::task, {.task = &task});
 }
 
@@ -132,6 +142,13 @@ bool FilterCache::admits(u32 number, const process::ThreadLabel& thread,
   const auto [known, is_new] = tasks_.try_emplace({number, labels});
   if (is_new) known->second = filter_.admits(Task::of(thread, labels));
   return known->second;
+}
+
+bool FilterCache::folds_away(const profile::Snapshot& snapshot, const profile::Count& count) {
+  if (filter_.parked == Parked::included) return false;
+  const bool is_parked = snapshot.threads[count.thread].is_parked;
+  return filter_.parked == Parked::only ? !is_parked
+                                        : is_parked && !admits_task_of(snapshot, count);
 }
 
 Admission FilterCache::judge(const profile::Frame& sampled) {

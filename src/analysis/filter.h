@@ -15,6 +15,13 @@ enum class Admission : u8 {
   wanted,
 };
 
+// What becomes of parked threads. Those that a filter leaves out are in no total either.
+enum class Parked : u8 {
+  included,
+  folded,  // They are left out, unless the filter names them.
+  only,
+};
+
 // Which samples a view is about. Every command, and every zoom, filters with this.
 struct Filter {
   // For some keys, the values to let through, as label_of() gives them. An empty list lets all.
@@ -26,6 +33,7 @@ struct Filter {
   bool hide_user = false;
   bool hide_idle = false;
   bool hide_unresolved = false;
+  Parked parked = Parked::included;
 
   // Those of one key, which may be none.
   const std::vector<std::string>& values_of(Field key) const;
@@ -39,6 +47,7 @@ struct Filter {
   bool tests(Key::Scope scope) const;
   bool hides_code() const { return hide_kernel || hide_user || hide_idle || hide_unresolved; }
 
+  bool names_threads() const;
   bool admits(const Task& task) const;
   Admission judge(const KeySource& code) const;
   bool admits(const NamedFrame& code) const { return judge({.code = &code}) == Admission::wanted; }
@@ -61,6 +70,8 @@ class FilterCache {
     return !tests_tasks_ ||
            admits(count.thread, snapshot.threads[count.thread], snapshot.labels_of(count));
   }
+  // For whether it is parked, it is in no total.
+  bool folds_away(const profile::Snapshot& snapshot, const profile::Count& count);
   Admission judge(const profile::Frame& sampled);
 
   // Its task is wanted, and it is not hidden. For views of whole stacks, to which the function that

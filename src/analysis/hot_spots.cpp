@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/hot_spots/parked_row.h"
 #include "analysis/hot_spots/ranking.h"
 #include "analysis/hot_spots/row_collector.h"
 #include "base/file.h"
@@ -45,6 +46,7 @@ double HotSpots::percent(const profile::Weight& weight, size_t event) const {
 }
 
 double HotSpots::percent(const HotSpot& row) const {
+  if (row.parked_threads != 0) return 0;
   const Cost& cost = row.costs.front();
   return percent(query.ranks_by_children() ? cost.children : cost.self);
 }
@@ -56,13 +58,18 @@ CallTree HotSpots::call_tree(const HotSpot& row) const {
 }
 
 SharedHotSpots HotSpotFinder::find(profile::SharedSnapshot snapshot, HotSpotQuery query) {
+  if (query.filter.parked == Parked::folded && !can_fold(*snapshot, query)) {
+    query.filter.parked = Parked::included;
+  }
   const Naming naming = query.naming();
+  const WaitPlacement waits = query.waits.value_or(
+      query.reach() == Reach::across_calls ? WaitPlacement::at_callers : WaitPlacement::as_sampled);
   if (!names_ || naming != naming_) {
     names_.emplace(*snapshot->modules, naming);
     naming_ = naming;
   }
   const profile::SharedSnapshot counted =
-      attributor_.attribute(snapshot, query.attribution.as_sampled, naming, query.reach());
+      attributor_.attribute(snapshot, query.attribution.as_sampled, naming, query.reach(), waits);
   if (naming.reads_any_lines() || query.calls) names_->prepare(*counted);
 
   const auto spots = std::make_shared<HotSpots>();
@@ -70,11 +77,16 @@ SharedHotSpots HotSpotFinder::find(profile::SharedSnapshot snapshot, HotSpotQuer
   spots->query = std::move(query);
   collect_rows(*spots, *counted, *names_);
   rank_rows(*spots);
+  add_parked_row(*spots);
   return spots;
 }
 
 Filter filter_for_row(const HotSpotQuery& query, const HotSpot& row) {
   Filter filter = query.filter;
+  if (row.parked_threads != 0) {
+    filter.parked = Parked::only;
+    return filter;
+  }
   for (const Field key : std::span(query.keys).first(row.keys)) {
     for (std::optional<Field> next = key; next; next = key_of(*next).within) {
       filter.values[*next] = {label_of(key_of(*next), row.source())};
@@ -94,6 +106,9 @@ std::vector<std::vector<records::EventIndex>> event_sets(const records::RunDescr
     sets.back().push_back(index);
     leader = event.group_leader;
   }
+  // Even where it is derived, and so the last of the events.
+  std::ranges::stable_partition(
+      sets, [&](const auto& set) { return run.events[set.front()].is_wall_clock(); });
   if (sets.empty() && !run.events.empty()) sets.push_back({0});
   return sets;
 }

@@ -38,6 +38,8 @@ struct HotSpotQuery {
   double least_percent = 0;
   double least_samples = 0;
   size_t most_rows = 0;  // Zero for all.
+  // By default, a list by function or line has waits at their callers.
+  std::optional<WaitPlacement> waits;
 
   bool has_children() const { return children && calls && !hierarchy; }
   bool needs_lines() const;
@@ -81,6 +83,8 @@ struct HotSpot {
   Costs costs;  // For each of the query's metrics.
   std::optional<size_t> graph_row;
   u32 call_depth = 0;  // Where children tie, callers come before their callees.
+  // Nonzero in the one row that parked threads are folded into. It has no share of the whole.
+  u32 parked_threads = 0;
 
   KeySource source() const { return {task, &place->code}; }
 };

@@ -4,9 +4,9 @@
 
 #include <fmt/format.h>
 
+#include "analysis/waits/wait_frames.h"
 #include "base/error.h"
 #include "base/string_tools.h"
-#include "records/thread_state.h"
 
 namespace hotline::analysis {
 namespace {
@@ -143,9 +143,8 @@ std::pair<std::string_view, std::string_view> type_and_field(const KeySource& so
 }
 
 KeyValue wait_value(const KeySource& source) {
-  constexpr std::array by_state{"-", "CPU", "(not seen)"};
-  const auto& [state, text] = source.task->labels[Label::wait];
-  return {text != nullptr ? text : by_state[std::max<i64>(state, 0)]};
+  const std::string_view wait = what_is_waited_for(source.task->labels);
+  return {wait.empty() ? "-" : wait};
 }
 
 // In the order of Field. A name that is cut short means the first that it starts.
@@ -294,8 +293,7 @@ constexpr auto key_table = std::to_array<Key>({
      .noun = "state",
      .option = "--state",
      .value = [](const KeySource& source) -> KeyValue {
-       const i64 state = std::max<i64>(source.task->labels[Label::wait].number, 0);
-       return {name_of(static_cast<records::ThreadState>(state))};
+       return {name_of(profile::WaitLabel::of(source.task->labels).state)};
      },
      .needed_label = Label::wait},
     {.name = "wait",

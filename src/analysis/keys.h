@@ -58,9 +58,11 @@ struct Task {
   // These two are known only for the rows of a list.
   std::string_view thread_name;  // The last comm that the thread had.
   std::string_view process_name;
+  bool is_parked = false;
 
   static Task of(const process::ThreadLabel& thread, const profile::LabelSet& labels) {
-    return {thread.comm, thread.pid, thread.tid, thread.recording, labels};
+    return {thread.comm, thread.pid, thread.tid, thread.recording,
+            labels,      {},         {},         thread.is_parked};
   }
 };
 

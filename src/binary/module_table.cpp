@@ -7,6 +7,7 @@
 #include "binary/module_list.h"
 #include "binary/simple_modules.h"
 #include "binary/user/user_modules.h"
+#include "binary/wait_module.h"
 
 namespace hotline::binary {
 
@@ -46,6 +47,11 @@ ModuleTable::ModuleTable(SymbolOptions options, Notices& notices)
     const Symbol everywhere{ElfAddress(0), std::numeric_limits<u64>::max(), name};
     state_->modules.add<OneFunctionModule>(ModuleKind::marker, name, name, everywhere);
   }
+  state_->modules.add<WaitModule>();
+}
+
+FileOffset ModuleTable::wait_named(std::string name) const {
+  return static_cast<const WaitModule&>((*this)[waits]).offset_named(std::move(name));
 }
 
 ModuleTable::~ModuleTable() = default;

@@ -75,6 +75,13 @@ class ModuleTable {
   static constexpr ModuleId truncated{1};
   // The same for time with no stack, by the thread's state: running, runnable or blocked.
   static constexpr std::array<ModuleId, 3> unseen{ModuleId{2}, ModuleId{3}, ModuleId{4}};
+  static constexpr bool is_unseen(ModuleId id) {
+    return id >= unseen.front() && id <= unseen.back();
+  }
+  // Has a function for each thing that is waited for: see wait_named().
+  static constexpr ModuleId waits{5};
+  // Its functions are no code that ran, but time in which a thread did not.
+  static constexpr bool is_wait(ModuleId id) { return id > unseen.front() && id <= waits; }
 
   // Throws Error if a file that `options` names is unusable.
   ModuleTable(SymbolOptions options, SampledMachine machine, Notices& notices);
@@ -94,6 +101,7 @@ class ModuleTable {
   u64 names_version() const;
   // Gives text the lifetime of the table. Equal texts are stored once.
   const char* keep(std::string text) const { return (*this)[unknown].keep(std::move(text)).data(); }
+  FileOffset wait_named(std::string name) const;
 
   // The ingesting thread, as records arrive. These are quick: they hold files open, and parse
   // nothing large. Mappings of one build of a file share a module.

@@ -27,6 +27,7 @@
 #include "capture/system/process_snapshot.h"
 #include "capture/system/system_files.h"
 #include "capture/system/this_machine.h"
+#include "capture/waits/scheduler_events.h"
 
 namespace hotline::capture {
 namespace {
@@ -40,17 +41,11 @@ rlimit raise_descriptor_limit() {
   return before;
 }
 
-// Switch records come for all the threads of a process, and for a CPU they are of another kind.
-void check_wall_scope(const Target& target, const Scope& scope) {
-  if (scope.kind == Scope::Kind::cpus || scope.kind == Scope::Kind::user) {
-    throw UsageError(
-        "--wall follows the threads of a program, and not a machine, a cgroup or a user",
-        "give it `-- COMMAND` or -p PID");
-  }
-  if (!scope.tids.empty() || !target.inherit) {
-    throw UsageError("--wall follows all the threads of a process",
-                     "record them all, and choose some with `hotline report --tid`");
-  }
+// A thread that ran elsewhere would seem to be blocked.
+void check_wall_scope(const Scope& scope) {
+  if (!scope.chose_cpus && !scope.cgroup) return;
+  throw UsageError("--wall follows threads wherever they run, so it cannot keep to -C or -G",
+                   "give it `-- COMMAND`, -p, -u or -a");
 }
 
 }  // namespace
@@ -69,6 +64,7 @@ struct LiveSource::State {
   std::optional<Watchpoints> watchpoints;
   records::RunDescription run;
   std::optional<WaitWatcher> waits;
+  std::optional<SchedulerBudget> scheduler_budget;
   std::optional<DoubleCountFilter> filter;
   std::optional<GapRepair> gap_repair;
   std::optional<CpuChanges> cpu_changes;
@@ -83,7 +79,8 @@ struct LiveSource::State {
   std::optional<records::Record> last_record;
 
   void launch(const Request& request, const rlimit& descriptor_limit);
-  void open(const Request& request);
+  // With `for_waits`, the scheduler's events are opened too.
+  void open(const Request& request, const Tracepoints* for_waits);
   void add_watchpoints();
   void add_waits();
   void watch_first_threads();
@@ -103,13 +100,12 @@ LiveSource::LiveSource(const Request& request, Notices& notices)
   const EventNames names;
   const Permissions permissions = Permissions::probe();
   state.scope = resolve_target(request.target, permissions, notices);
-  if (request.wall) check_wall_scope(request.target, state.scope);
+  if (request.wall) check_wall_scope(state.scope);
   state.cpu_count = state.scope.cpus.size();
   state.specs = choose_events(request, names, state.scope, permissions, notices);
 
   state.run = describe_this_machine();
   state.run.purpose = request.purpose;
-  state.run.tracing_data = names.tracepoints.tracing_data(state.specs);
   if (permissions.kernel) state.module_watch.emplace();
   const std::vector<KernelPart> kernel =
       permissions.kernel ? find_kernel_parts() : std::vector<KernelPart>();
@@ -118,7 +114,8 @@ LiveSource::LiveSource(const Request& request, Notices& notices)
   }
 
   state.launch(request, inherited_limit);
-  state.open(request);
+  state.open(request, request.wall && permissions.kernel ? &names.tracepoints : nullptr);
+  state.run.tracing_data = names.tracepoints.tracing_data(state.specs);
   if (request.watchpoints) state.add_watchpoints();
   if (request.wall) state.add_waits();
   state.start_reading(request);
@@ -137,7 +134,7 @@ void LiveSource::State::launch(const Request& request, const rlimit& descriptor_
   if (scope.kind == Scope::Kind::command) scope.pids = {command->pid()};
 }
 
-void LiveSource::State::open(const Request& request) {
+void LiveSource::State::open(const Request& request, const Tracepoints* for_waits) {
   std::vector<u32> cpus = online_cpus();
   if (scope.kind != Scope::Kind::cpus) {
     std::ranges::copy(standby_cpus(specs), std::back_inserter(cpus));
@@ -149,6 +146,7 @@ void LiveSource::State::open(const Request& request) {
     with_copies = map_rings_with_copies(cpus, request.ring_bytes);
   }
   if (with_copies) add_stack_streams(specs, request, with_copies->begin()->second, notices);
+  if (with_copies && for_waits != nullptr) add_scheduler_events(specs, scope, *for_waits);
   ring_size = {
       request.ring_bytes.value_or(suitable_ring_size(bytes_per_second(specs), cpus.size())),
       2 * largest_sample_bytes(specs)};
@@ -182,16 +180,30 @@ void LiveSource::State::add_watchpoints() {
 
 void LiveSource::State::add_waits() {
   run.events.front().name = records::Event::wall_clock_name;
-  run.events.push_back(WaitWatcher::event(run.events.front()));
+  records::Event waited_for{std::string(records::Event::waited_for_name), run.events.front().attr};
+  copy_tracking({}, waited_for.attr);
+  for (records::Event event : {waited_for, WaitWatcher::event(run.events.front())}) {
+    event.ids = {unused_event_id()};
+    run.events.push_back(std::move(event));
+  }
   waits.emplace(run, notices);
+  scheduler_budget.emplace(run.events, notices);
 }
 
 void LiveSource::State::watch_first_threads() {
   run.attached_time = monotonic_time();
+  run.has_bystanders = !scope.tids.empty() ||
+                       (scope.kind != Scope::Kind::cpus && specs.front().event.attr.inherit == 0);
   for (const i32 pid : scope.processes()) {
+    const bool is_whole = scope.tids.empty() || std::ranges::count(scope.pids, pid) > 0;
     for (const i32 tid : threads_of(pid)) {
+      if (!is_whole && std::ranges::count(scope.tids, tid) == 0) continue;
       waits->watch({pid, tid});
-      if (scope.attaches() && status_letter(tid) != 'Z') run.attached_threads.push_back({pid, tid});
+      // A user's protected processes have no events, and would seem never to run.
+      const bool is_followed = scope.kind == Scope::Kind::cpus || events->samples(tid);
+      if (scope.kind != Scope::Kind::command && is_followed && status_letter(tid) != 'Z') {
+        run.attached_threads.push_back({pid, tid});
+      }
     }
   }
 }
@@ -300,7 +312,10 @@ std::optional<records::Batch> LiveSource::next_batch() {
   const std::optional<records::Batch> batch = state.source->next_batch();
   if (!batch) return state.finish();
   if (state.newcomers) state.newcomers->follow(*batch);
-  if (state.waits) state.waits->follow(*batch);
+  if (state.waits) {
+    state.waits->follow(*batch);
+    if (state.scheduler_budget->is_spent_by(*batch)) state.events->disable_evidence();
+  }
   return state.gap_repair->repair(state.filter->filter(*batch));
 }
 

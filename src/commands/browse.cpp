@@ -5,6 +5,7 @@
 #include "tui/annotation/annotation_view.h"
 #include "tui/browser/browser.h"
 #include "tui/calls/call_views.h"
+#include "tui/lock_list.h"
 #include "tui/missing_names_view.h"
 
 namespace hotline::commands {
@@ -18,6 +19,8 @@ void open_browser(tui::Application& application, tui::BrowserSetup setup,
     application.open<tui::AnnotationView>(annotation, request, selection.address);
   };
   tui::add_call_views(application, setup);
+  setup.actions.push_back(tui::locks_action(application, setup.annotate));
+  if (contains(setup.query.keys, analysis::Field::wait)) setup.actions.back().hint = "locks";
   setup.actions.push_back(tui::missing_names_action(application));
   application.open<tui::Browser>(std::move(setup));
 }

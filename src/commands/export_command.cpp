@@ -186,7 +186,8 @@ class ExportCommand final : public Command {
     if (format_ != ExportFormat::html) {
       subject.snapshot =
           analysis::Attributor().attribute(subject.snapshot, subject.attribution.as_sampled,
-                                           subject.naming(format_ != ExportFormat::folded));
+                                           subject.naming(format_ != ExportFormat::folded),
+                                           analysis::Reach::across_calls, subject.waits());
     }
     switch (*format_) {
       case ExportFormat::pprof:

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "base/file.h"
+#include "commands/wall_options.h"
 
 namespace hotline::commands {
 namespace {
@@ -106,6 +107,7 @@ void ListOptions::declare(Options& options, Dialect dialect) {
   options.flag("-n,--show-nr-samples", show_samples_, "Add a column of sample counts");
   options.flag("--show-total-period", show_period_, "Add a column of period sums");
   declare_own_code_option(options, own_code_);
+  declare_parked_option(options, with_parked_);
   options.flag("--hierarchy", hierarchy_, "Show the keys as a tree");
   options.flag("--full-source-path", full_paths_, "Show source files with their whole paths");
   options.value(names("-c", "--comms"), "NAMES", name_collector(filter_.values[Field::comm]),
@@ -124,6 +126,7 @@ void ListOptions::declare(Options& options, Dialect dialect) {
 Fields ListOptions::sort_keys() const {
   if (!sort_.empty() || !fields_.empty()) return sort_;
   if (hierarchy_ || (!by_function_ && !own_code_)) return default_keys_;
+  if (has_waits_) return {Field::wait, Field::dso, Field::function};
   return {Field::dso, Field::function};
 }
 
@@ -149,6 +152,7 @@ analysis::HotSpotQuery ListOptions::query(const CallGraphViewing* calls) const {
                                .full_paths = full_paths_,
                                .hierarchy = hierarchy_,
                                .least_percent = least_percent_.value_or(0)};
+  if (has_waits_ && !with_parked_) query.filter.parked = analysis::Parked::folded;
   std::ranges::copy_if(query.order, std::back_inserter(query.keys), analysis::is_key);
   if (hierarchy_ && query.keys.empty()) {
     throw UsageError("--hierarchy has no keys to show", "name some with --sort");

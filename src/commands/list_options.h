@@ -26,6 +26,8 @@ class ListOptions {
 
   // For the browser: unless keys or columns were chosen, it lists functions as they were written.
   void default_to_functions();
+  // For a wall-clock run: those functions are told apart by their waits, and parked threads fold.
+  void expect_waits() { has_waits_ = true; }
 
   // `calls` is null unless the samples have stacks. The query's events are left to the caller.
   analysis::HotSpotQuery query(const CallGraphViewing* calls) const;
@@ -46,6 +48,8 @@ class ListOptions {
   bool relative_ = false;
   bool own_code_ = false;
   bool by_function_ = false;
+  bool has_waits_ = false;
+  bool with_parked_ = false;
   std::optional<double> least_percent_;
 };
 

@@ -25,6 +25,11 @@ void settle_call_graph(capture::Request& request, CallGraphRecording& calls) {
   request.events = {"cpu-clock"};
 }
 
+void declare_parked_option(Options& options, bool& with_parked) {
+  options.flag("--parked", with_parked,
+               "Of a wall-clock profile: show parked threads like any other");
+}
+
 void declare_state_option(Options& options, analysis::Filter& filter) {
   const auto choose = [&filter](std::string_view name) {
     std::vector<std::string>& states = filter.values[analysis::Field::state];

@@ -14,6 +14,7 @@ void declare_wall_option(Options& options, std::string_view names, capture::Requ
 // UsageError.
 void settle_call_graph(capture::Request& request, CallGraphRecording& calls);
 
+void declare_parked_option(Options& options, bool& with_parked);
 void declare_state_option(Options& options, analysis::Filter& filter);
 
 }  // namespace hotline::commands

@@ -5,6 +5,7 @@
 namespace hotline::exports {
 
 CodeKind kind_of(const binary::Module& module) {
+  if (binary::ModuleTable::is_wait(module.id())) return CodeKind::wait;
   switch (module.kind()) {
     case binary::ModuleKind::file:
       return module.is_library() ? CodeKind::library : CodeKind::program;

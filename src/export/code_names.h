@@ -6,7 +6,7 @@
 
 namespace hotline::exports {
 
-enum class CodeKind { unknown, program, library, kernel, jit };
+enum class CodeKind { unknown, program, library, kernel, jit, wait };
 
 CodeKind kind_of(const binary::Module& module);
 

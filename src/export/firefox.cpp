@@ -55,11 +55,13 @@ class ColumnTable {
 
 // By CodeKind.
 Json firefox_categories() {
-  constexpr auto kinds = std::to_array<std::pair<const char*, const char*>>({{"Other", "grey"},
-                                                                             {"Program", "yellow"},
-                                                                             {"Library", "blue"},
-                                                                             {"Kernel", "orange"},
-                                                                             {"JIT", "green"}});
+  constexpr auto kinds =
+      std::to_array<std::pair<const char*, const char*>>({{"Other", "grey"},
+                                                          {"Program", "yellow"},
+                                                          {"Library", "blue"},
+                                                          {"Kernel", "orange"},
+                                                          {"JIT", "green"},
+                                                          {"Waiting", "purple"}});
   Json categories;
   for (const auto& [name, colour] : kinds) {
     categories.push_back({{"name", name}, {"color", colour}, {"subcategories", {"Other"}}});

@@ -26,6 +26,10 @@ struct Subject {
             .own_code = attribution.own_code};
   }
 
+  analysis::WaitPlacement waits() const {
+    return redact ? analysis::WaitPlacement::on_top_redacted : analysis::WaitPlacement::on_top;
+  }
+
   profile::Metric metric(profile::MetricIndex index) const { return snapshot->metric(index); }
 
   // From the first sample to the last, in the longest of the recordings.

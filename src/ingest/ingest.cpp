@@ -20,9 +20,7 @@ class Ingest::Dispatcher {
         machine_(run, modules),
         output_(std::move(sinks)),
         deriver_(options.make_deriver != nullptr ? options.make_deriver(run, modules) : nullptr),
-        wall_(run.events.front().is_wall_clock()
-                  ? std::make_unique<WallStage>(run, decoder_, machine_, modules, output_)
-                  : nullptr),
+        wall_(make_wall_stage(run, modules)),
         derive_(run, decoder_, modules, notices, deriver_.get(), wall_.get(), output_),
         unwind_(run, decoder_, machine_, modules, options, derive_),
         track_(run, decoder_, machine_, modules, notices, output_) {}
@@ -52,6 +50,13 @@ class Ingest::Dispatcher {
   static constexpr size_t threads_that_stay_cached = 256;
   static constexpr size_t fetched_together = std::tuple_size_v<process::Machine::FewTids>;
 
+  std::unique_ptr<WallStage> make_wall_stage(const records::RunDescription& run,
+                                             const binary::ModuleTable& modules) {
+    const std::optional<records::WallEvents> events = records::wall_events_of(run);
+    return events ? std::make_unique<WallStage>(run, *events, decoder_, machine_, modules, output_)
+                  : nullptr;
+  }
+
   // The threads of the first few records, and the bytes of the next few.
   void prefetch(records::Batch coming) const {
     if (coming.size() < 2 * fetched_together) return;
@@ -70,8 +75,7 @@ class Ingest::Dispatcher {
       const records::SideBand decoded = records::decode_side_band(record, decoder_.time_of(record));
       unwind_.release_for(decoded);
       if (wall_) wall_->follow(decoded);
-      if (record.type() != RecordType::context_switch || options_.pass_switches)
-        track_.take(decoded);
+      if (!is_switch(record.type()) || options_.pass_switches) track_.take(decoded);
     } catch (const Malformed& problem) {
       notices_.set("malformed records", Severity::warning,
                    fmt::format("skipped {} malformed records; in the last, {}", ++malformed_,

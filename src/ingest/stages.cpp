@@ -118,8 +118,10 @@ void UnwindStage::take_unwound(records::Record sample, const process::Thread& th
   const bool has_large_copy = copy_size > streams_.shallow_size(fields_.event).value_or(copy_size);
   if (!streams_.weigh(fields_, user.is_deep)) return;
   // During execve the registers are still those of the program that is gone, and it has no stack.
+  const bool is_in_kernel =
+      fields_.mode == records::CpuMode::kernel || run_.events[fields_.event].is_evidence;
   const bool is_between_programs =
-      fields_.mode == records::CpuMode::kernel && user.frames.size() == 1 && !has_lost_records_ &&
+      is_in_kernel && user.frames.size() == 1 && !has_lost_records_ &&
       user.frames.front().location.module == binary::ModuleTable::unknown;
   if (is_between_programs) user = {};
   const std::optional<Truncations::Cause> cause = why_cut(user, thread, copy_size);
@@ -227,7 +229,7 @@ void DeriveStage::pass_on(profile::Sample& sample) const {
 void DeriveStage::take(profile::Sample& sample, records::SampleRecord& fields) {
   sample.labels[profile::Label::cpu].number = fields.cpu;
   if (deriver_ != nullptr) deriver_->derive(sample, fields);
-  if (wall_ != nullptr) return wall_->take(sample, fields);
+  if (wall_ != nullptr && wall_->take(sample, fields)) return;
   if (fields.counter_values.empty()) return pass_on(sample);
 
   for (const CounterDeltas::Delta& delta : counters_.advance(fields)) {

@@ -7,6 +7,7 @@
 #include "ingest/chain_marks.h"
 #include "records/encoder.h"
 #include "records/event_stacks.h"
+#include "records/thread_state.h"
 
 namespace hotline::ingest {
 namespace {
@@ -50,7 +51,7 @@ records::Event stored_event(const records::Event& sampled, bool keep_registers) 
   attr.exclude_callchain_user = 0;
   attr.sample_max_stack = records::unlimited_chain;
   attr.size = std::max<u32>(attr.size, PERF_ATTR_SIZE_VER5);
-  if (sampled.is_wall_clock()) attr.sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
+  if (sampled.has_states()) attr.sample_type |= PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD;
   if (!keep_registers) {
     attr.sample_type &= ~u64{PERF_SAMPLE_REGS_USER};
     attr.sample_regs_user = 0;
@@ -87,8 +88,10 @@ Bytes ChainWriter::record_of(const profile::Sample& sample) {
 
   encode_chain(sample, chain_);
   fields_.data_address = sample.fields.data_address;
-  if (sample.fields.event == 0 && sampled_.front().is_wall_clock()) {
+  if (sampled_[sample.fields.event].has_states()) {
     fields_ = sample.fields;
+    // Readers need records in order.
+    fields_.time += records::decode_state(fields_.raw).lag;
   } else if (sampled_[fields_.event].stream) {
     fields_.period = sample.fields.period;
     fields_.misc = sample.fields.misc;

@@ -22,8 +22,9 @@ struct ThreadLabel {
   u32 serial = 0;
   i32 pid = 0;
   i32 tid = 0;
-  std::string comm;   // Raw: make it printable before showing it.
-  u32 recording = 0;  // Which of several merged recordings it is in. Each has its own pids.
+  std::string comm;        // Raw: make it printable before showing it.
+  u32 recording = 0;       // Which of several merged recordings it is in. Each has its own pids.
+  bool is_parked = false;  // Only in a snapshot: see analysis/waits/parked_threads.h.
 };
 
 struct Thread {

@@ -28,9 +28,10 @@ using MetricIndex = records::EventIndex;
 
 // Whatever else a sample says about where its cost belongs.
 // The text of `data` is a type and then a field, and its number is where the field starts.
-// The number of `wait` is a records::ThreadState, and its text what the thread waits for.
-enum class Label { cpu, core_type, data, wait };
-constexpr size_t label_kinds = static_cast<size_t>(Label::wait) + 1;
+// For `wait`, see wait_label.h. The number of `lock` is the address that is waited at, and its text
+// the way there from a variable, once that has been found.
+enum class Label { cpu, core_type, data, wait, lock };
+constexpr size_t label_kinds = static_cast<size_t>(Label::lock) + 1;
 using LabelKinds = std::bitset<label_kinds>;
 
 // A number or a text, as the label's kind has it.
@@ -40,6 +41,7 @@ struct LabelValue {
   i64 number = absent;
   const char* text = nullptr;  // From ModuleTable::keep(), so equal texts have one address.
 
+  std::string_view text_or_empty() const { return text != nullptr ? text : ""; }
   bool operator==(const LabelValue&) const = default;
 };
 

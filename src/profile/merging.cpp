@@ -80,6 +80,7 @@ Snapshot merge(std::span<const Snapshot> snapshots, const binary::SameBuilds& bu
     sum.threads.insert(sum.threads.end(), part.threads.begin(), part.threads.end());
     sum.spans.insert(sum.spans.end(), part.spans.begin(), part.spans.end());
     sum.total += part.total;
+    sum.elapsed += part.elapsed;
   }
   sum.stacks = stacks.nodes();
   sum.branch_blocks = merged_blocks(snapshots, builds);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "profile/wait_label.h"
 #include "records/side_band.h"
 
 namespace hotline::profile {
@@ -14,7 +15,13 @@ Profile::Profile(std::shared_ptr<const records::RunDescription> run,
                .modules = std::move(modules),
                .derived_metrics = detail_.derived_metrics,
                .spans = {TimeRange()}},
-      counts_(detail_.most_counts, detail_.most_timed_counts) {}
+      timer_(current_.run->wall_clock()),
+      span_(*current_.run),
+      counts_(detail_.most_counts, detail_.most_timed_counts) {
+  const std::vector<records::Event>& events = current_.run->events;
+  const auto clock = std::ranges::find_if(events, &records::Event::is_clock);
+  if (!timer_ && clock != events.end()) timer_ = clock - events.begin();
+}
 
 void Profile::on_sample(const Sample& sample) {
   const records::SampleRecord& fields = sample.fields;
@@ -24,6 +31,9 @@ void Profile::on_sample(const Sample& sample) {
   if (!fields.branches.empty()) branches_.add(sample, current_.run->events[fields.event]);
   current_.spans.front().extend_to(fields.time);
   current_.total.add(fields.mode, 1);
+  if (sample.metric == timer_ && fields.tid != 0 && !WaitLabel::of(sample.labels).is_waiting()) {
+    current_.total.cpu_time += fields.period;
+  }
   current_.total.exact += fields.exact() ? 1 : 0;
 }
 
@@ -53,6 +63,7 @@ void Profile::name_earlier_samples(const records::CommRecord& comm) {
 }
 
 void Profile::on_record(const records::SideBand& record) {
+  span_.on_record(record);
   if (const auto* comm = record.as<records::CommRecord>()) name_earlier_samples(*comm);
   if (record.type() == records::RecordType::fork)
     unnamed_threads_.erase(record.as<records::TaskRecord>()->tid);
@@ -84,6 +95,7 @@ void Profile::compact_if_needed() {
 Snapshot Profile::snapshot() {
   counts_.flush();
   Snapshot snapshot = current_;
+  snapshot.elapsed = span_.with(current_.spans.front()).length();
   snapshot.counts = counts_.counts();
   snapshot.stacks = counts_.stacks();
   snapshot.timeline = counts_.sealed_timeline();

@@ -7,6 +7,7 @@
 #include "base/flat_map.h"
 #include "profile/branch_counter.h"
 #include "profile/count_table.h"
+#include "profile/run_span.h"
 #include "profile/snapshot.h"
 #include "records/side_band.h"
 
@@ -52,7 +53,9 @@ class Profile final : public SampleSink {
   void compact_if_needed();
 
   Detail detail_;
-  Snapshot current_;  // All but its counts, stacks, timeline and branch blocks.
+  Snapshot current_;                  // All but its counts, stacks, timeline and branch blocks.
+  std::optional<MetricIndex> timer_;  // The metric that tells the CPU time.
+  RunSpan span_;
   CountTable counts_;
   BranchCounter branches_;
   FlatMap<u32, u32> thread_indexes_;  // By serial.

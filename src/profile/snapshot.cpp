@@ -5,8 +5,9 @@
 namespace hotline::profile {
 namespace {
 
-constexpr std::array tallied{&Tally::samples,    &Tally::kernel, &Tally::user, &Tally::guest_kernel,
-                             &Tally::guest_user, &Tally::exact,  &Tally::lost, &Tally::throttled};
+constexpr std::array tallied{&Tally::samples,      &Tally::kernel,     &Tally::user,
+                             &Tally::guest_kernel, &Tally::guest_user, &Tally::exact,
+                             &Tally::lost,         &Tally::throttled,  &Tally::cpu_time};
 
 }  // namespace
 
@@ -34,6 +35,13 @@ Metric Snapshot::metric(MetricIndex index) const {
   if (index >= run->events.size()) return derived_metrics[index - run->events.size()];
   const records::Event& event = run->events[index];
   return {event.metric_name(), event.is_clock() ? Unit::nanoseconds : Unit::events, &event};
+}
+
+void Snapshot::recount(const std::function<Count(Count)>& change) {
+  std::ranges::transform(counts, counts.begin(), std::cref(change));
+  Timeline changed;
+  changed.append(timeline, change);
+  timeline = std::move(changed);
 }
 
 Snapshot Snapshot::slice(TimeRange range) const {

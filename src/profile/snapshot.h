@@ -21,6 +21,7 @@ struct Tally {
   u64 exact = 0;
   u64 lost = 0;
   u64 throttled = 0;
+  u64 cpu_time = 0;  // In nanoseconds. Only a timer tells it.
 
   void add(records::CpuMode mode, u64 count);
   Tally& operator+=(const Tally& other);
@@ -41,6 +42,8 @@ struct Snapshot {
   Timeline timeline;
   // From the first sample to the last, for each of several merged recordings by its own clock.
   std::vector<TimeRange> spans;
+  // From the start of the run to its end or to now, in nanoseconds. Merged recordings add up.
+  u64 elapsed = 0;
   std::vector<BranchBlock> branch_blocks;  // Empty unless branch records carry cycles.
 
   Tally total;
@@ -53,12 +56,16 @@ struct Snapshot {
     return static_cast<double>(recent.samples) > heavy_rate * recent_seconds;
   }
 
+  double elapsed_seconds() const { return static_cast<double>(elapsed) / 1e9; }
   size_t metric_count() const { return run->events.size() + derived_metrics.size(); }
   Metric metric(MetricIndex index) const;
 
   // The samples of a range of time, as a snapshot like any other. It goes by the timeline, so it is
   // as precise as a bucket is wide. It has no branch blocks, and its tally no losses.
   Snapshot slice(TimeRange range) const;
+
+  // Replaces each count, in the timeline too. `change` may add stacks and label sets.
+  void recount(const std::function<Count(Count)>& change);
 
   const LabelSet& labels_of(const Count& count) const { return label_sets[count.labels]; }
   const Frame& leaf_of(const Count& count) const { return stacks[count.stack].frame; }

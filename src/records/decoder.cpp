@@ -112,11 +112,11 @@ Bytes read_user_stack(FieldReader& reader) {
 
 // An id must be found before the layout is known, so all events put it where the first does.
 Decoder::Decoder(std::span<const Event> events)
-    : events_(events),
+    : events_(events.begin(), std::ranges::find_if(events, &Event::is_derived)),
       sample_id_offset_(id_offset(events.front())),
       trailer_id_distance_(trailer_id_distance(events.front())),
       common_time_offset_(time_offset(events.front())) {
-  for (EventIndex index = 0; index < events.size(); ++index) {
+  for (EventIndex index = 0; index < events_.size(); ++index) {
     for (const u64 id : events[index].ids) ids_.push_back({id, index});
     if (time_offset(events[index]) != common_time_offset_) common_time_offset_ = 0;
   }

@@ -41,10 +41,14 @@ struct Event {
 
   std::optional<StackStream> stream;
 
+  // These two are for wall-clock runs, and are not stored: see wall_events.h.
+  bool is_evidence = false;  // Its samples only go into those of `wall-clock`.
+  bool is_derived = false;   // The recording has no such event. Derived events come last.
+
   bool is_helper() const { return stream && stream->role != StackStream::Role::shallow; }
   const std::string& metric_name() const { return merged_name.empty() ? name : merged_name; }
   // Views list it: it has samples, and they count for no other event.
-  bool is_metric() const { return !is_dummy() && !counted_under && !is_helper(); }
+  bool is_metric() const { return !is_dummy() && !counted_under && !is_helper() && !is_evidence; }
 
   bool has(u64 sample_field) const { return (attr.sample_type & sample_field) != 0; }
 
@@ -54,9 +58,19 @@ struct Event {
            (attr.config == PERF_COUNT_SW_CPU_CLOCK || attr.config == PERF_COUNT_SW_TASK_CLOCK);
   }
 
-  // A timer whose samples account for all of each thread's time. It is a run's first event.
+  bool is_cycles() const {
+    return attr.type == PERF_TYPE_HARDWARE &&
+           (attr.config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_CPU_CYCLES;
+  }
+
+  // A timer whose samples account for all of each thread's time.
   static constexpr std::string_view wall_clock_name = "wall-clock";
   bool is_wall_clock() const { return is_clock() && name == wall_clock_name; }
+  // The time that threads waited for another, by what that other was doing.
+  static constexpr std::string_view waited_for_name = "waited-for";
+  bool is_waited_for() const { return is_clock() && name == waited_for_name; }
+  // Its samples have a StateNote.
+  bool has_states() const { return is_wall_clock() || is_waited_for(); }
 
   // It never samples, and is only there to report mappings and threads.
   bool is_dummy() const {

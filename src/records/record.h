@@ -54,6 +54,10 @@ enum class RecordType : u32 {
   compressed2 = 83,
 };
 
+constexpr bool is_switch(RecordType type) {
+  return type == RecordType::context_switch || type == RecordType::context_switch_cpu_wide;
+}
+
 // Who was running. The values are those of PERF_RECORD_MISC_CPUMODE_MASK.
 enum class CpuMode : u8 { unknown, kernel, user, hypervisor, guest_kernel, guest_user };
 

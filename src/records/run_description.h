@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <vector>
@@ -67,6 +68,8 @@ struct RunDescription {
   // Live wall-clock runs only: the threads that were there when sampling began, and when that was.
   std::vector<ThreadId> attached_threads;
   u64 attached_time = 0;
+  // Switch records may also be of threads that are neither those nor their heirs.
+  bool has_bystanders = false;
 
   std::string machine;  // As uname -m prints it.
   std::string hostname;
@@ -89,6 +92,11 @@ struct RunDescription {
   std::optional<u64> last_sample_time;
   // The date of the recording's file, in nanoseconds.
   std::optional<i64> written_ns;
+
+  std::optional<EventIndex> wall_clock() const {
+    const auto found = std::ranges::find_if(events, &Event::is_wall_clock);
+    return found == events.end() ? std::nullopt : std::optional<EventIndex>(found - events.begin());
+  }
 
   Architecture architecture() const { return architecture_named(machine); }
 };

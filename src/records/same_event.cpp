@@ -34,6 +34,7 @@ bool is_same_event(const Event& one, const Event& other) {
   if ((left.exclude_user || right.exclude_user) && (left.exclude_kernel || right.exclude_kernel)) {
     return false;
   }
+  if (one.has_states() || other.has_states()) return one.name == other.name;
   if (is_generic_event(one) && left.type == right.type && config_of(one) == config_of(other)) {
     return true;
   }

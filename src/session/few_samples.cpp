@@ -21,6 +21,7 @@ std::string run_length_text(double seconds) {
 }  // namespace
 
 void FewSamples::on_record(const records::SideBand& record) {
+  waiting_.on_record(record);
   follow_exec(record);
   if (samples_ < fewest_useful_samples) follow_time(record);
 }
@@ -65,8 +66,11 @@ void FewSamples::follow_time(const records::SideBand& record) {
 }
 
 void FewSamples::on_batch_end() {
-  if (!run_.live || std::chrono::steady_clock::now() - started_ < std::chrono::milliseconds(900)) {
-    return;
+  const auto now = std::chrono::steady_clock::now();
+  if (!run_.live || now - started_ < std::chrono::milliseconds(900)) return;
+  if (now - last_verdict_ > std::chrono::seconds(1)) {
+    last_verdict_ = now;
+    say_if_mostly_waiting();
   }
   const records::Event* event = timer();
   if (samples_ >= fewest_useful_samples || has_lost_a_program_ || has_lost_records_) {
@@ -76,7 +80,15 @@ void FewSamples::on_batch_end() {
   }
 }
 
+void FewSamples::say_if_mostly_waiting() {
+  constexpr std::string_view topic = "mostly waiting";
+  const bool can_tell = samples_ >= fewest_useful_samples && !has_lost_records_;
+  const std::string verdict = can_tell ? waiting_.verdict() : "";
+  verdict.empty() ? notices_.withdraw(topic) : notices_.set(topic, Severity::note, verdict);
+}
+
 void FewSamples::explain(const std::string& subject) {
+  say_if_mostly_waiting();
   notices_.withdraw(few_samples_topic);
   if (samples_ >= fewest_useful_samples) return;
   const std::string why = has_lost_a_program_ || has_lost_records_ ? "" : cause();
@@ -92,11 +104,9 @@ void FewSamples::explain(const std::string& subject) {
 
 // An event that samples at a known rate whenever the target runs, or null.
 const records::Event* FewSamples::timer() const {
-  if (run_.events.front().is_wall_clock()) return nullptr;
+  if (run_.wall_clock()) return nullptr;
   const auto event = std::ranges::find_if(run_.events, [](const records::Event& one) {
-    const bool is_cycles = one.attr.type == PERF_TYPE_HARDWARE &&
-                           (one.attr.config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_CPU_CYCLES;
-    return (one.is_clock() || is_cycles) && one.attr.freq != 0;
+    return (one.is_clock() || one.is_cycles()) && one.attr.freq != 0;
   });
   return event == run_.events.end() ? nullptr : &*event;
 }

@@ -7,23 +7,30 @@
 #include "base/notices.h"
 #include "profile/sample.h"
 #include "records/run_description.h"
+#include "session/mostly_waiting.h"
 
 namespace hotline::session {
 
-// Says in the notices why a profile is empty or tiny. It goes by the records alone, so a recording
-// gets the same explanation when it is made and when it is read.
+// Says in the notices why a profile is empty or tiny, or has little of the time. It goes by the
+// records alone, so a recording gets the same explanation when it is made and when it is read.
 class FewSamples final : public profile::SampleSink {
  public:
   // The arguments must outlive it.
-  FewSamples(const records::RunDescription& run, Notices& notices) : run_(run), notices_(notices) {}
+  FewSamples(const records::RunDescription& run, Notices& notices)
+      : run_(run), notices_(notices), waiting_(run, timer()) {}
 
-  void on_sample(const profile::Sample& /*sample*/) override { ++samples_; }
+  void on_sample(const profile::Sample& sample) override {
+    ++samples_;
+    waiting_.on_sample(sample);
+  }
   void on_record(const records::SideBand& record) override;
   void on_losses(const profile::Losses& losses) override;
   void on_batch_end() override;
 
   // After the last record. `subject` is "the run", or a recording's name.
   void explain(const std::string& subject);
+  // Only that part of it.
+  void say_if_mostly_waiting();
 
  private:
   void follow_exec(const records::SideBand& record);
@@ -34,8 +41,10 @@ class FewSamples final : public profile::SampleSink {
 
   const records::RunDescription& run_;
   Notices& notices_;
+  MostlyWaiting waiting_;
   std::chrono::steady_clock::time_point started_ = std::chrono::steady_clock::now();
 
+  std::chrono::steady_clock::time_point last_verdict_;
   u64 samples_ = 0;
   bool has_lost_records_ = false;
   bool has_lost_a_program_ = false;

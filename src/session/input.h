@@ -15,6 +15,7 @@ struct InputOptions {
   std::string path;  // Empty for the default: standard input if that is a pipe, else perf.data.
   bool force = false;
   bool merge_core_types = true;
+  bool derive_wall_clock = false;  // See records/wall_events.h.
 
   std::string chosen_path() const;
 };

@@ -3,6 +3,7 @@
 #include <ctime>
 
 #include "records/core_types.h"
+#include "records/wall_events.h"
 
 namespace hotline::session {
 namespace {
@@ -20,9 +21,11 @@ binary::SampledMachine machine_of(const records::RunDescription& run) {
   return machine;
 }
 
-auto description_for_views(const records::RunDescription& recorded, bool merge_core_types) {
+auto description_for_views(const records::RunDescription& recorded, bool merge_core_types,
+                           bool derive_wall_clock) {
   auto run = std::make_shared<records::RunDescription>(recorded);
   merge_core_types ? records::merge_core_types(run->events) : records::find_core_types(run->events);
+  if (derive_wall_clock) records::derive_wall_clock(*run);
   return run;
 }
 
@@ -48,10 +51,10 @@ Pipeline::Pipeline(records::RecordSource& source, const binary::SymbolOptions& s
     : Pipeline(source, make_module_table(symbols, notices), notices, merge_core_types) {}
 
 Pipeline::Pipeline(records::RecordSource& source, std::shared_ptr<binary::ModuleTable> modules,
-                   std::shared_ptr<Notices> notices, bool merge_core_types)
+                   std::shared_ptr<Notices> notices, bool merge_core_types, bool derive_wall_clock)
     : source_(source),
       notices_(std::move(notices)),
-      run_(description_for_views(source.description(), merge_core_types)),
+      run_(description_for_views(source.description(), merge_core_types, derive_wall_clock)),
       modules_(std::move(modules)),
       machine_(modules_->add_machine(machine_of(*run_))) {}
 

@@ -17,6 +17,7 @@ std::string measure_text(const analysis::HotSpots& spots, const analysis::HotSpo
   const analysis::Cost& cost = row.costs[event];
   if (measure == Field::sample) return fmt::format("{:.0f}", cost.self.samples);
   if (measure == Field::period) return fmt::format("{:.0f}", cost.self.period);
+  if (row.parked_threads != 0) return "-";
   return fmt::format("{:.2f}%",
                      spots.percent(measure == Field::children ? cost.children : cost.self, event));
 }

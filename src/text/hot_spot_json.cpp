@@ -39,6 +39,11 @@ void add_key_json(nlohmann::ordered_json& object, const HotSpot& row, Field key)
 nlohmann::ordered_json hot_spot_row_json(const HotSpots& spots, const HotSpot& row) {
   const analysis::HotSpotQuery& query = spots.query;
   nlohmann::ordered_json object = cost_json(spots, row, 0);
+  if (row.parked_threads != 0) {
+    object["parked_threads"] = row.parked_threads;
+    object["percent"] = 0;
+    if (query.has_children()) object["children"]["percent"] = 0;
+  }
   if (query.hierarchy) object["depth"] = row.keys - 1;
   for (const Field key : std::span(query.keys).first(row.keys)) add_key_json(object, row, key);
   for (size_t event = 0; query.metrics.size() > 1 && event < query.metrics.size(); ++event) {
@@ -74,6 +79,10 @@ std::string hot_spots_json(const profile::Snapshot& snapshot, u64 skipped,
   document["samples"] = snapshot.total.samples;
   document["skipped_samples"] = skipped;
   document["lost_samples"] = snapshot.total.lost;
+  document["elapsed_seconds"] = snapshot.elapsed_seconds();
+  if (snapshot.total.cpu_time > 0) {
+    document["cpu_seconds"] = static_cast<double>(snapshot.total.cpu_time) / 1e9;
+  }
   document["tables"] = nlohmann::ordered_json::array();
   for (const analysis::SharedHotSpots& spots : tables) {
     document["tables"].push_back(hot_spot_table_json(*spots));

@@ -24,10 +24,11 @@ class SoloWall : public testing::Test {
   void SetUp() override { NEEDS(unprivileged_sampling()); }
 
   // Returns what the program says of itself. It fails if a call was interrupted.
-  Times record(const std::string& program, const std::string& mode) {
+  Times record(const std::string& program, const std::string& mode, bool unprivileged = true) {
     const Outcome outcome = run_hotline(
         {"record", "--wall", "-o", recording_, "--buildid-dir", cache_, "--", program, mode},
-        {.unprivileged = true});
+        {.unprivileged = unprivileged});
+    notices_ = outcome.err;
     EXPECT_EQ(outcome.status, 0) << outcome;
     Times own;
     for (const std::string_view line : split(outcome.out, '\n')) {
@@ -59,6 +60,7 @@ class SoloWall : public testing::Test {
   }
 
   TempDir folder_;
+  std::string notices_;
   std::string recording_ = folder_ / "perf.data";
   std::string cache_ = folder_ / "cache";
 };
@@ -75,7 +77,7 @@ TEST_F(SoloWall, EachKindOfWaitHasItsShareWithAndWithoutFramePointers) {
     for (const auto& [start, function] : {std::pair("sleep", "in_sleep"),
                                           {"write pipe:[", "in_pipe"},
                                           {"read socket:[", "in_socket"},
-                                          {"futex 0x", "in_mutex"}}) {
+                                          {"mutex mutex", "in_mutex"}}) {
       const auto wait = waits.lower_bound(start);
       ASSERT_TRUE(wait != waits.end() && wait->first.starts_with(start)) << start;
       EXPECT_NEAR(wait->second / own.at(function), 1, 0.1) << start;
@@ -83,7 +85,53 @@ TEST_F(SoloWall, EachKindOfWaitHasItsShareWithAndWithoutFramePointers) {
   }
 }
 
+TEST_F(SoloWall, ConditionsSocketsAndFilesAreNamed) {
+  NEEDS(no_sanitizer());
+  const Times own = record(waiting_program(), "more");
+  Times measured = times_by("symbol");
+  // Part of an fsync runs in the kernel, where this user cannot sample.
+  measured["in_fsync"] += measured["[running, not sampled]"];
+  for (const char* function : {"in_condition", "in_tcp", "in_poll", "in_fsync"}) {
+    EXPECT_NEAR(100 * (measured[function] - own.at(function)) / own.at("all"), 0, 3) << function;
+  }
+  using testing::MatchesRegex;
+  EXPECT_THAT(times_by("wait"),
+              testing::IsSupersetOf({testing::Key(MatchesRegex("condition condition")),
+                                     testing::Key(MatchesRegex("read socket to 127.0.0.1:[0-9]+")),
+                                     testing::Key(MatchesRegex("poll socket to known.socket"))}));
+  const auto folded = [&](const Arguments& more) {
+    return output_of(Arguments{hotline_program(), "export", "-f", "-i", recording_, "--format",
+                               "folded", "--buildid-dir", cache_} +
+                     more);
+  };
+  EXPECT_THAT(folded({}), ContainsRegex(";in_tcp;[^\n]*;\\[read socket to …:[0-9]+\\] [0-9]+\n"));
+  EXPECT_THAT(folded({"--no-redact"}), HasSubstr(";[read socket to 127.0.0.1:"));
+}
+
+TEST_F(SoloWall, AProcessThatMayNotBeReadHasTrueLengthsAndANotice) {
+  NEEDS(no_sanitizer());
+  const Times own = record(waiting_program(), "hidden");
+  EXPECT_THAT(notices_, HasSubstr("true lengths but no stacks"));
+  EXPECT_NEAR(times_by("symbol")["[blocked, stack not seen]"] / own.at("in_sleep"), 1, 0.03);
+}
+
 class SlowWall : public SoloWall {};
+
+TEST_F(SlowWall, AWaitOfTenSecondsHasItsLength) {
+  expect_own_shares(record(waiting_program(), "long"));
+}
+
+TEST_F(SlowWall, WithMoreRightsWaitsOfMicrosecondsHaveTheirStacks) {
+  NEEDS(kernel_sampling());
+  NEEDS(two_cpus());
+  const Times own = record(waiting_program(), "brief", false);
+  Times waiting = times_by("symbol", {"--state", "waiting"});
+  EXPECT_LT(waiting["[blocked, stack not seen]"], 0.03 * waiting["main"]);
+  Times measured = times_by("symbol");
+  for (const char* function : {"in_quick_answer", "in_slower_answer"}) {
+    EXPECT_NEAR(100 * (measured[function] - own.at(function)) / own.at("all"), 0, 3) << function;
+  }
+}
 
 TEST_F(SlowWall, WaitsThatAreShorterThanALookKeepTheirProportions) {
   Times own = record(waiting_program(), "short");
@@ -118,11 +166,40 @@ TEST_F(SoloWall, AThreadThatWasBlockedBeforeHasItsStackAndPerfOpensTheFile) {
               ContainsRegex("event 'wall-clock'(.|\n)*100.00% .* in_parking"));
 }
 
+TEST_F(SoloWall, OneThreadCanBeChosenAndItsNeighboursAreLeftOut) {
+  const Subprocess target({waiting_program(), "kinds"});
+  ASSERT_TRUE(eventually([&] { return capture::threads_of(target.pid()).size() == 2; }));
+  output_of({hotline_program(), "record", "--wall", "-o", recording_, "-t",
+             std::to_string(target.pid()), "--", "sleep", "0.8"});
+  const std::string threads =
+      output_of({hotline_program(), "report", "-i", recording_, "-s", "comm", "-g", "none"});
+  EXPECT_THAT(threads, HasSubstr("100.00%  known_waits"));
+  EXPECT_THAT(threads, testing::Not(HasSubstr("  other")));
+}
+
+TEST_F(SoloWall, ACpuProfileOfAWaitingProgramSaysSoAndHasTheElapsedTime) {
+  const Outcome recorded =
+      run_hotline({"record", "-N", "-o", recording_, "--", waiting_program(), "kinds"});
+  EXPECT_THAT(recorded.err, ContainsRegex("mostly waiting.*--wall"));
+  const Outcome report = run_hotline({"report", "-i", recording_});
+  EXPECT_THAT(report.err, ContainsRegex("mostly waiting.*--wall"));
+  EXPECT_THAT(report.out,
+              ContainsRegex("# Time: 1\\.[789][0-9] s elapsed, [23][0-9]{2} ms of CPU"));
+  EXPECT_THAT(run_hotline({"diff", recording_, recording_}).out,
+              ContainsRegex("Elapsed: 1\\.[789][0-9] s, then"));
+  EXPECT_THAT(run_hotline({"record", "-N", "-o", recording_, "--", waiting_program(), "crowd"}).err,
+              HasSubstr("mostly waiting"));
+  EXPECT_THAT(run_hotline({"record", "-N", "-o", recording_, "--", "timeout", "1", "sh", "-c",
+                           "while :; do :; done"})
+                  .err,
+              testing::Not(HasSubstr("waiting")));
+}
+
 TEST_F(SoloWall, TopShowsAWaitAsItGoesOnAndAKeyChoosesTheState) {
   NEEDS(program("tmux"));
   const Terminal terminal(
       {hotline_program(), "top", "--wall", "-d", "0.2", "--", waiting_program(), "parked"});
-  ASSERT_TRUE(terminal.shows("pause"));
+  ASSERT_TRUE(terminal.shows("% .*signal .* in_parking"));
   terminal.press({"s", "w"});
   ASSERT_TRUE(terminal.shows("blocked +signal"));
   terminal.press({"W"});
@@ -134,7 +211,7 @@ TEST(WallOptions, SayWhatDoesNotGoWithIt) {
   for (const auto& [arguments, message] :
        {std::pair(Arguments{"-e", "page-faults"}, "leave out -e"),
         {{"--call-graph", "fp"}, "leave out --call-graph"},
-        {{"--no-inherit"}, "all the threads"}}) {
+        {{"--all-kernel"}, "its own event"}}) {
     const Outcome outcome =
         run_hotline(Arguments{"record", "--wall"} + arguments + Arguments{"--", "true"});
     EXPECT_NE(outcome.status, 0);

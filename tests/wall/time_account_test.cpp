@@ -12,12 +12,16 @@ using Bills = std::map<std::string, u64>;
 
 constexpr u64 millisecond = 1'000'000;
 
+Whereabouts blocked_in(std::string_view call) {
+  return {blocked, {records::WaitKind::other, call}};
+}
+
 class TimeAccountTest : public testing::Test {
  protected:
   TimeAccount open(std::optional<records::ThreadState> state) {
-    return {0, state, [this](const Whereabouts& where, u64 time) {
-              bills_[where.wait != nullptr ? where.wait : std::string(name_of(where.state))] +=
-                  time;
+    return {0, state, [this](const Whereabouts& where, u64 time, u64 /*end*/) {
+              const bool is_named = where.state == blocked && !where.wait.text.empty();
+              bills_[std::string(is_named ? where.wait.text : name_of(where.state))] += time;
             }};
   }
 
@@ -31,7 +35,7 @@ class TimeAccountTest : public testing::Test {
 TEST_F(TimeAccountTest, AWaitThatWasNotSeenIsNotGivenAnothersStack) {
   TimeAccount account = open(running);
   account.switch_out(0, false);
-  look(account, {blocked, "first"}, millisecond);
+  look(account, blocked_in("first"), millisecond);
   account.switch_in(50 * millisecond);
   account.switch_out(50 * millisecond, false);
   account.switch_in(80 * millisecond);
@@ -43,7 +47,7 @@ TEST_F(TimeAccountTest, ALookDuringWhichTheThreadRanDoesNotCount) {
   TimeAccount account = open(blocked);
   account.switch_in(10 * millisecond);
   account.switch_out(10 * millisecond, false);
-  account.sight({blocked, "torn"}, 9 * millisecond, 11 * millisecond, millisecond);
+  account.sight(blocked_in("torn"), 9 * millisecond, 11 * millisecond, millisecond);
   account.settle(20 * millisecond, true);
   EXPECT_EQ(bills_, (Bills{{"blocked", 20 * millisecond}}));
 }
@@ -51,12 +55,25 @@ TEST_F(TimeAccountTest, ALookDuringWhichTheThreadRanDoesNotCount) {
 TEST_F(TimeAccountTest, TheTimeAfterAWakeUpIsAWaitForACpu) {
   TimeAccount account = open(std::nullopt);
   for (u64 tick = 1; tick < 30; ++tick) {
-    look(account, tick < 20 ? Whereabouts{blocked, "lock"} : Whereabouts{runnable},
+    look(account, tick < 20 ? blocked_in("lock") : Whereabouts{runnable},
          tick * millisecond + millisecond / 2);
   }
   account.switch_in(30 * millisecond);
   account.settle(30 * millisecond, true);
   EXPECT_EQ(bills_, (Bills{{"lock", 20 * millisecond}, {"runnable", 10 * millisecond}}));
+}
+
+TEST_F(TimeAccountTest, DeparturesShareBriefWaitsByTheirNumberAndLength) {
+  TimeAccount account = open(running);
+  u64 now = 0;
+  for (int wait = 0; wait < 30; ++wait) {
+    const bool is_longer = wait >= 20;
+    if (wait % 10 == 0) account.depart(blocked_in(is_longer ? "longer" : "shorter"), 10);
+    account.switch_out(now, false);
+    account.switch_in(now += is_longer ? 9000 : 2000);
+  }
+  account.settle(now, true);
+  EXPECT_EQ(bills_, (Bills{{"shorter", 40'000}, {"longer", 90'000}}));
 }
 
 TEST_F(TimeAccountTest, AllTimeIsBilledOnceWhateverHappens) {
@@ -66,12 +83,14 @@ TEST_F(TimeAccountTest, AllTimeIsBilledOnceWhateverHappens) {
   u64 now = 0;
   for (int step = 0; step < 100'000; ++step) {
     now += random() % (u64{1} << random() % 25);
-    const u64 choice = random() % 6;
+    const u64 choice = random() % 8;
     if (choice == 0) account.switch_in(now);
     if (choice == 1) account.switch_out(now, random() % 2 == 0);
     if (choice == 2) sampled += account.take_running_time(now, millisecond / 4);
-    if (choice == 3) look(account, {blocked, "seen"}, now);
+    if (choice == 3) look(account, blocked_in("seen"), now);
     if (choice == 4) look(account, {runnable}, now);
+    if (choice == 6) account.depart(blocked_in("left"), 1 + random() % 3);
+    if (choice == 7) account.wake(now);
     if (choice == 5) account.settle(now, false);
   }
   account.settle(now, true);

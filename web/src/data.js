@@ -12,7 +12,7 @@
  * @property {number} [sameAs] In a difference, a function is one whether it is inlined or not.
  */
 
-/** @typedef {"unknown" | "program" | "library" | "kernel" | "jit"} CodeKind */
+/** @typedef {"unknown" | "program" | "library" | "kernel" | "jit" | "wait"} CodeKind */
 
 /**
  * @typedef {object} Page

@@ -5,7 +5,7 @@ import { DiffFlame } from "./diff_flame.js";
 import { element, fill, menu, searchBox, span } from "./dom.js";
 import { figure, section, showPage } from "./frame.js";
 import { RowList, columnHeading } from "./row_list.js";
-import { barCell, briefName, countText, matcher, plural } from "./text.js";
+import { barCell, briefName, countText, kindOfTime, matcher, plural } from "./text.js";
 
 // The page of `hotline diff`: red has grown, blue has shrunk, and grey may be sampling noise.
 export class DiffPage {
@@ -59,7 +59,7 @@ export class DiffPage {
     fill(this.#figures, [
       figure(
         `${whole.valueText(whole.before)} → ${whole.valueText(whole.after)}`,
-        event.isTime ? "of CPU time" : event.name,
+        event.isTime ? kindOfTime(event.name) : event.name,
       ),
       figure(
         whole.text,

@@ -12,6 +12,7 @@ const codeKinds = {
   library: { hue: 230, meaning: "Library" },
   jit: { hue: 140, meaning: "JIT" },
   kernel: { hue: 310, meaning: "Kernel" },
+  wait: { hue: 185, meaning: "Waiting" },
   unknown: { hue: 0, meaning: "Unknown" },
 };
 

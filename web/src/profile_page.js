@@ -5,7 +5,7 @@ import { figure, section, showPage } from "./frame.js";
 import { FunctionTable } from "./function_table.js";
 import { FunctionView } from "./function_view.js";
 import { ProfileFlame } from "./profile_flame.js";
-import { countText, percentOf, periodText, timeText } from "./text.js";
+import { countText, kindOfTime, percentOf, periodText, timeText } from "./text.js";
 
 /** @param {Profile} profile */
 function factSection({ facts, start }) {
@@ -86,7 +86,7 @@ export class ProfilePage {
         countText(scope.samples),
         `${scope.samples === 1 ? "sample" : "samples"} of ${event.name}`,
       ),
-      figure(periodText(scope.period, event), event.isTime ? "of CPU time" : "events"),
+      figure(periodText(scope.period, event), event.isTime ? kindOfTime(event.name) : "events"),
       page.nanoseconds > 0 && figure(timeText(page.nanoseconds), "elapsed"),
       page.lost > 0 && figure(countText(page.lost), "lost", "warning"),
     ]);

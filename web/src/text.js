@@ -85,3 +85,9 @@ export function barCell(text, percent, className = "") {
   cell.style.setProperty("--share", `${percent}%`);
   return cell;
 }
+
+/** @param {string} clock The name of an event whose periods are nanoseconds. */
+export function kindOfTime(clock) {
+  if (clock === "wall-clock") return "of threads' time";
+  return clock === "waited-for" ? "of others' waiting" : "of CPU time";
+}

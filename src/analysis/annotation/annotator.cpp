@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "analysis/attribution/own_code.h"
 #include "analysis/hot_spots.h"
 #include "base/lazy.h"
 #include "base/parallel.h"
@@ -22,7 +23,9 @@ Annotation Annotator::annotate(const profile::SharedSnapshot& sampled,
   const profile::Snapshot& snapshot = *sampled;
   const binary::Module& module = (*snapshot.modules)[request.function.module];
   const auto attribute = [&] {
-    return request.as_sampled ? sampled : charged(sampled, module.is_in_kernel());
+    if (request.as_sampled) return sampled;
+    const profile::SharedSnapshot result = charged(sampled, module.is_in_kernel());
+    return may_hold_own_code(module) ? with_waits_at_calls(result) : result;
   };
   const std::shared_ptr<Remembered> known = recall(module, request.function, attribute);
   const auto list = [&]() -> const CodeListing& {
@@ -76,6 +79,13 @@ profile::SharedSnapshot Annotator::charged(const profile::SharedSnapshot& snapsh
   last.result = last.charger.charge(snapshot, is_chosen, Reach::across_calls);
   last.sampled = snapshot;
   return last.result;
+}
+
+profile::SharedSnapshot Annotator::with_waits_at_calls(const profile::SharedSnapshot& snapshot) {
+  if (!snapshot->run->wall_clock()) return snapshot;
+  const std::lock_guard lock(charging_mutex_);
+  return waits_.attribute(snapshot, false, {.inlined = false}, Reach::across_calls,
+                          WaitPlacement::at_callers);
 }
 
 // A function is called what a report of the same samples calls it.

@@ -12,7 +12,7 @@
 
 #include "analysis/annotation/annotation.h"
 #include "analysis/annotation/copies.h"
-#include "analysis/attribution/charger.h"
+#include "analysis/attribution/attribution.h"
 
 namespace hotline::analysis {
 
@@ -46,6 +46,7 @@ class Annotator {
                       WithSource with_source);
 
   // With the timer samples of user code, or of the kernel, moved to their causes.
+  profile::SharedSnapshot with_waits_at_calls(const profile::SharedSnapshot& snapshot);
   profile::SharedSnapshot charged(const profile::SharedSnapshot& snapshot, bool in_kernel);
 
   // The run's events, in the sets that are shown side by side.
@@ -81,6 +82,7 @@ class Annotator {
   std::list<std::shared_ptr<Remembered>> recent_;  // The last used first.
   std::map<std::pair<binary::ModuleId, std::string>, std::weak_ptr<const SourceFile>> files_;
   std::mutex charging_mutex_;
+  Attributor waits_;
   std::array<Charged, 2> charged_;  // User code, and the kernel.
   std::mutex hosts_mutex_;
   std::map<binary::ModuleId, Hosts> hosts_;

@@ -28,9 +28,7 @@ profile::Snapshot with_own_frames_only(const profile::Snapshot& snapshot, FrameN
     return count;
   };
   profile::Snapshot own = snapshot;
-  std::ranges::transform(own.counts, own.counts.begin(), recount);
-  own.timeline = {};
-  own.timeline.append(snapshot.timeline, recount);
+  own.recount(recount);
   own.stacks = tree.nodes();
   return own;
 }
@@ -38,9 +36,10 @@ profile::Snapshot with_own_frames_only(const profile::Snapshot& snapshot, FrameN
 }  // namespace
 
 profile::SharedSnapshot Attributor::attribute(const profile::SharedSnapshot& sampled,
-                                              bool as_sampled, Naming naming, Reach reach) {
+                                              bool as_sampled, Naming naming, Reach reach,
+                                              WaitPlacement waits) {
   const binary::ModuleTable& modules = *sampled->modules;
-  const Question question{sampled, modules.names_version(), as_sampled, naming, reach};
+  const Question question{sampled, modules.names_version(), as_sampled, naming, reach, waits};
   if (question == last_question_) return last_answer_;
   last_question_ = {};
   last_answer_ = sampled;
@@ -53,10 +52,20 @@ profile::SharedSnapshot Attributor::attribute(const profile::SharedSnapshot& sam
     };
     last_answer_ = charger_.charge(sampled, has_line, reach);
   }
+  if (!own_names_) own_names_.emplace(modules, Naming{.inlined = false, .as_written = true});
+  if (!sampled->run->wall_clock()) waits = WaitPlacement::as_sampled;
+  if (waits == WaitPlacement::at_callers && !as_sampled) {
+    own_names_->prepare(*last_answer_);
+    last_answer_ =
+        std::make_shared<profile::Snapshot>(with_waits_at_callers(*last_answer_, *own_names_));
+  }
   if (naming.own_code) {
-    if (!own_names_) own_names_.emplace(modules, Naming{.inlined = false, .as_written = true});
     last_answer_ =
         std::make_shared<profile::Snapshot>(with_own_frames_only(*last_answer_, *own_names_));
+  }
+  if (waits >= WaitPlacement::on_top) {
+    last_answer_ = std::make_shared<profile::Snapshot>(
+        with_waits_on_top(*last_answer_, waits == WaitPlacement::on_top_redacted));
   }
   last_question_ = question;
   return last_answer_;

@@ -4,6 +4,7 @@
 
 #include "analysis/attribution/charger.h"
 #include "analysis/calls/frame_names.h"
+#include "analysis/waits/wait_frames.h"
 
 namespace hotline::analysis {
 
@@ -22,7 +23,8 @@ class Attributor {
   // Timer samples are charged only in the code whose lines the view's `naming` reads. With
   // Reach::within_functions, each ELF function keeps the samples that perf gives it.
   profile::SharedSnapshot attribute(const profile::SharedSnapshot& sampled, bool as_sampled,
-                                    Naming naming, Reach reach = Reach::across_calls);
+                                    Naming naming, Reach reach = Reach::across_calls,
+                                    WaitPlacement waits = WaitPlacement::as_sampled);
 
  private:
   struct Question {
@@ -31,6 +33,7 @@ class Attributor {
     bool as_sampled = false;
     Naming naming;
     Reach reach{};
+    WaitPlacement waits{};
 
     bool operator==(const Question&) const = default;
   };

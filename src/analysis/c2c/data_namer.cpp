@@ -79,6 +79,20 @@ std::optional<DataName> name_near(const Placement& placement, i64 distance, u32 
   return name;
 }
 
+std::string_view DataNamer::callee_of(const binary::Module& module, const isa::x86::Step& step) {
+  using isa::x86::Transfer;
+  if (step.transfer == Transfer::none || step.transfer == Transfer::branch) return {};
+  if (step.destination) {
+    const binary::Symbol* function = module.function_at(*step.destination);
+    const bool is_entry = function != nullptr && function->start == *step.destination;
+    return is_entry ? module.name_of(*function) : "";
+  }
+  if (!step.memory || !step.memory->address.in_image) return {};
+  AddressNamer& addresses = addresses_.try_emplace(module.id(), modules_, module).first->second;
+  std::string slot = addresses.data_at(ElfAddress(step.memory->address.displacement)).name;
+  return slot.ends_with("@got") ? module.keep(std::move(slot)) : "";
+}
+
 binary::Variables* DataNamer::variables_of(const binary::Module& module) {
   if (module.debug_info() == nullptr) return nullptr;
   std::unique_ptr<binary::Variables>& variables = variables_[module.id()];
@@ -109,7 +123,7 @@ std::optional<GlobalByte> DataNamer::global_at(const std::optional<sharing::Imag
   return byte;
 }
 
-DataNamer::Traced DataNamer::trace(const Chain& chain) {
+DataNamer::Traced DataNamer::trace(const Chain& chain, isa::x86::Register argument) {
   std::vector<Activation> activations;
   for (const profile::Frame& frame : chain) {
     const std::optional<sharing::CodeAt> code = code_.read(frame.module, frame.code_offset());
@@ -117,7 +131,8 @@ DataNamer::Traced DataNamer::trace(const Chain& chain) {
     const std::optional<size_t> step = frame.is_return
                                            ? code->routine->flow().ending_at(code->address + 1)
                                            : code->routine->flow().starting_at(code->address);
-    if (!step || frame.is_return == activations.empty()) break;
+    const bool must_be_call = !activations.empty() || argument != isa::x86::no_register;
+    if (!step || frame.is_return != must_be_call) break;
     const binary::Module& module = modules_[frame.module];
     // A runtime's own types are of no interest, and its debug information is slow to load.
     binary::Variables* variables =
@@ -129,14 +144,31 @@ DataNamer::Traced DataNamer::trace(const Chain& chain) {
   }
   if (activations.empty()) return {};
   const isa::x86::Step& access = (*activations[0].routine)[activations[0].step];
+  if (argument != isa::x86::no_register)
+    return {trace_argument(activations, argument), {.size = 1}};
   return {trace_operand(activations), access.memory.value_or(isa::x86::MemoryOperand())};
 }
 
-const DataNamer::Traced& DataNamer::traced(const Chain& chain) {
+const DataNamer::Traced& DataNamer::traced(const Chain& chain, isa::x86::Register argument) {
   if (traces_.size() > most_traces_remembered) traces_.clear();
   const auto [entry, added] = traces_.try_emplace(chain);
-  if (added) entry->second = trace(chain);
+  if (added) entry->second = trace(chain, argument);
   return entry->second;
+}
+
+std::string_view DataNamer::callee_at(const profile::Frame& frame) {
+  const auto code = frame.is_return ? code_.read(frame.module, frame.code_offset()) : std::nullopt;
+  const auto step = code ? code->routine->flow().ending_at(code->address + 1) : std::nullopt;
+  return step ? callee_of(modules_[frame.module], (*code->routine)[*step]) : "";
+}
+
+std::vector<Placement> DataNamer::passed_in(isa::x86::Register argument, const Chain& chain) {
+  std::vector<Placement> placements;
+  const Traced& call = traced(chain, argument);
+  for (const TypedAddress& address : call.addresses) {
+    if (auto placement = place(address, call.access, nullptr)) placements.push_back(*placement);
+  }
+  return placements;
 }
 
 // Callers are slow to read, and mostly not needed.

@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 
+#include "analysis/annotation/address_namer.h"
 #include "analysis/c2c/pointer_tracer.h"
 #include "analysis/c2c/report.h"
 #include "sharing/code_reader.h"
@@ -36,6 +37,15 @@ class DataNamer {
   // The access's first byte, by the type of the pointer that the code used. `witness` may be null.
   std::optional<Placement> pointed_to(const Chain& chain, const sharing::Witness* witness);
 
+  // All that an argument may point to. The chain starts with the call, and is always asked about
+  // the same argument.
+  std::vector<Placement> passed_in(isa::x86::Register argument, const Chain& chain);
+
+  // The function that the call before a return address goes to. Empty if that is not known.
+  std::string_view callee_at(const profile::Frame& frame);
+  // The same for a call or a jump.
+  std::string_view callee_of(const binary::Module& module, const isa::x86::Step& step);
+
   // Zero if the instruction cannot be read.
   u8 size_of_access(const profile::Frame& code) { return traced({code}).access.size; }
 
@@ -45,13 +55,14 @@ class DataNamer {
     isa::x86::MemoryOperand access;
   };
 
-  const Traced& traced(const Chain& chain);
-  Traced trace(const Chain& chain);
+  const Traced& traced(const Chain& chain, isa::x86::Register argument = isa::x86::no_register);
+  Traced trace(const Chain& chain, isa::x86::Register argument);
   binary::Variables* variables_of(const binary::Module& module);
 
   const binary::ModuleTable& modules_;
   sharing::CodeReader code_;
   std::map<binary::ModuleId, std::unique_ptr<binary::Variables>> variables_;
+  std::map<binary::ModuleId, AddressNamer> addresses_;
   FlatMap<Chain, Traced> traces_;
 };
 

@@ -337,4 +337,9 @@ std::vector<TypedAddress> trace_operand(std::span<const Activation> chain) {
   return Tracer(chain, true, budget).value_of(memory->address, access.step, {});
 }
 
+std::vector<TypedAddress> trace_argument(std::span<const Activation> chain, Register argument) {
+  int budget = most_registers_followed;
+  return Tracer(chain, false, budget).value_of(Sum{.base = argument}, chain.front().step, {});
+}
+
 }  // namespace hotline::analysis::c2c

@@ -22,5 +22,8 @@ struct Activation {
 // All that the code says about the address of the first instruction's memory operand, from the
 // nearest evidence to the farthest. The others are its callers, innermost first.
 std::vector<TypedAddress> trace_operand(std::span<const Activation> chain);
+// The same for an argument of the first instruction, which is a call.
+std::vector<TypedAddress> trace_argument(std::span<const Activation> chain,
+                                         isa::x86::Register argument);
 
 }  // namespace hotline::analysis::c2c

@@ -49,9 +49,9 @@ ProfileDiff Comparison::compare(const DiffQuery& query) {
                             FrameNames(*runs_[new_side].snapshot->modules, naming)};
   BySide<profile::SharedSnapshot> counted;
   for (const Side side : both_sides) {
-    counted[side] =
-        attributors_[side].attribute(runs_[side].snapshot, query.as_sampled, naming,
-                                     has_lines ? Reach::across_calls : Reach::within_functions);
+    counted[side] = attributors_[side].attribute(
+        runs_[side].snapshot, query.as_sampled, naming,
+        has_lines ? Reach::across_calls : Reach::within_functions, query.waits);
     frames[side].prepare(*counted[side]);
   }
   if (names_.tell_apart(frames)) moved_lines_.reset();
@@ -59,6 +59,7 @@ ProfileDiff Comparison::compare(const DiffQuery& query) {
 
   ProfileDiff diff{runs_[old_side].name, runs_[new_side].name, query.grain, query.children,
                    query.by_share};
+  for (const Side side : both_sides) diff.elapsed_seconds[side] = counted[side]->elapsed_seconds();
   for (const auto event : events_)
     diff.events.push_back(compare_event(event, query, counted, frames));
   return diff;
@@ -76,7 +77,7 @@ EventDiff Comparison::compare_event(BySide<records::EventIndex> event, const Dif
     profile::Weight whole;
     FilterCache filter(*snapshot.modules, query.filter);
     for (const profile::Count& count : snapshot.counts) {
-      if (count.metric != event[side]) continue;
+      if (count.metric != event[side] || filter.folds_away(snapshot, count)) continue;
       whole += count.weight;
       if (filter.admits_task_of(snapshot, count)) {
         weights[count.stack] += count.weight;
@@ -84,6 +85,7 @@ EventDiff Comparison::compare_event(BySide<records::EventIndex> event, const Dif
     }
     add_weight(diff.whole, side, whole);
     sampled[side] = {whole.samples, whole.period, runs_[side].spread.of(event[side])};
+    if (metric.event->has_states()) sampled[side] = Sampled::by_looks(whole);
     return WeighedStacks{side, snapshot, frames[side], std::move(weights)};
   };
   const BySide<WeighedStacks> stacks{weigh(old_side), weigh(new_side)};

@@ -30,7 +30,8 @@ struct DiffQuery {
   // Leave out rows under this share in both recordings.
   double least_percent = 0;
   double least_noise_percent = 0;  // The same, for those whose change is within noise.
-  bool source = true;              // Rows of lines have their text.
+  WaitPlacement waits = WaitPlacement::at_callers;
+  bool source = true;  // Rows of lines have their text.
 };
 
 // Two recordings, to be asked about. Any thread may call, but not the screen's.

@@ -21,7 +21,7 @@ Evidence evidence_of(const Amount& amount, const Sampled& run, const Sampled& ot
   const Sampled& rate = run.period > 0 ? run : other;
   const double mean =
       amount.period > 0 ? amount.period / amount.samples : rate.period / rate.samples;
-  const double step = mean * rate.spread;
+  const double step = std::min(mean, rate.longest_step) * rate.spread;
   return {amount.period / step, step, run.period / step};
 }
 
@@ -66,8 +66,9 @@ double PeriodSpread::of(records::EventIndex event) const {
 
 void judge_changes(std::span<Change* const> changes, const Sampled& before, const Sampled& after) {
   const auto can_test = [&](const Change* change) {
+    const double looks = (change->before.period + change->after.period) / after.longest_step;
     return before.period + after.period > 0 &&
-           change->before.samples + change->after.samples >= least_samples_to_test;
+           std::max(change->before.samples + change->after.samples, looks) >= least_samples_to_test;
   };
   const auto tests = static_cast<double>(std::ranges::count_if(changes, can_test));
   for (Change* change : changes) {

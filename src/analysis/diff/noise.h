@@ -39,6 +39,12 @@ struct Sampled {
   double samples = 0;
   double period = 0;
   double spread = 1;
+  // One sample of a long wait says as much as all the looks that it could have had.
+  double longest_step = std::numeric_limits<double>::infinity();
+
+  static Sampled by_looks(const profile::Weight& whole) {
+    return {whole.samples, whole.period, 2, 1e6};
+  }
 };
 
 // For the rows of one table, whose samples and periods are known: fills in the rest.

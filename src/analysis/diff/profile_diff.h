@@ -96,6 +96,7 @@ struct ProfileDiff {
   bool children = false;  // Rows include their callees.
   bool by_share = false;  // Rows rank by change in share, and not in period.
   std::vector<EventDiff> events;
+  std::array<double, 2> elapsed_seconds{};  // Old and new. Zero if it is not known.
 };
 
 }  // namespace hotline::analysis

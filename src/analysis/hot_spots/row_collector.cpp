@@ -206,7 +206,7 @@ class RowCollector {
     if (!event) return;
     const Leaf& leaf = leaf_of(count);
     if (leaf.idle) spots_.idle[*event] += count.weight;
-    if (leaf.hidden) return;
+    if (leaf.hidden || filter_.folds_away(snapshot_, count)) return;
     spots_.whole[*event] += count.weight;
     if (!leaf.place || !filter_.admits_task_of(snapshot_, count)) return;
     spots_.admitted[*event] += count.weight;

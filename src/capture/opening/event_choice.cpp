@@ -73,12 +73,6 @@ std::optional<Error> try_events(std::vector<EventSpec>& specs, const Scope& scop
   return std::nullopt;
 }
 
-bool is_cycles(const EventSpec& spec) {
-  const perf_event_attr& attr = spec.event.attr;
-  return attr.type == PERF_TYPE_HARDWARE &&
-         (attr.config & PERF_HW_EVENT_MASK) == PERF_COUNT_HW_CPU_CYCLES;
-}
-
 // The timer that stands in for `cycles`, in the same modes.
 EventSpec timer_for(const EventSpec& cycles) {
   EventSpec timer = cycles;
@@ -149,7 +143,8 @@ std::vector<EventSpec> choose_events(const Request& request, const EventNames& n
   }
 
   if (refusal && request.fields.branches == 0 && request.call_graph.mode != CallGraphMode::lbr &&
-      std::ranges::all_of(specs, is_cycles) && (by_default || !names.has_core_pmu())) {
+      std::ranges::all_of(specs, &records::Event::is_cycles, &EventSpec::event) &&
+      (by_default || !names.has_core_pmu())) {
     notices.add(by_default ? Severity::detail : Severity::warning,
                 fmt::format("sampling cpu-clock instead: {}", refusal->what()));
     specs = {timer_for(specs.front())};

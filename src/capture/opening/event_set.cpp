@@ -104,7 +104,7 @@ class EventSet::Opener {
         records::Event& event = specs_[index].event;
         const bool has_copy_ring = rings_.at(cpu).copies.has_value();
         if (!specs_[index].counts_on(cpu) ||
-            ((is_backstop(event) || is_dense(event)) && !has_copy_ring))
+            ((is_backstop(event) || is_dense(event) || event.is_evidence) && !has_copy_ring))
           continue;
         const bool leads = event.group_leader.value_or(index) == index;
         if (leads) leader = set_.events_.size();
@@ -119,6 +119,7 @@ class EventSet::Opener {
       throw Error(fmt::format("{} does not count on {}", specs_.front().event.name, scope_.name),
                   "choose other CPUs, or another event");
     }
+    set_.sampled_threads_.insert(place.tid);
     if (scope_.attaches()) set_.running_.push_back(set_.events_[first].descriptor.get());
     return true;
   }
@@ -151,6 +152,9 @@ class EventSet::Opener {
                                 : std::nullopt;
     const bool needs_enabling = event.attr.disabled && !event.attr.enable_on_exec &&
                                 !(sampler && is_dense(specs_[*sampler].event));
+    if (sampler && specs_[*sampler].event.is_evidence) {
+      set_.evidence_.push_back(opened.descriptor.get());
+    }
     if (event.attr.pinned) set_.pinned_.emplace_back(opened.descriptor.get(), event.name);
     set_.events_.push_back({std::move(opened.descriptor), sampler, place, event.attr.read_format,
                             needs_enabling, has_backstop, timer_role});
@@ -210,6 +214,10 @@ void EventSet::enable() const {
 
 void EventSet::disable() const {
   for (const OpenEvent& event : events_) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+}
+
+void EventSet::disable_evidence() const {
+  for (const int descriptor : evidence_) ioctl(descriptor, PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void EventSet::disable_on(u32 cpu) {

@@ -31,6 +31,7 @@ class EventSet {
   void disable() const;
   // For good.
   void disable_on(u32 cpu);
+  void disable_evidence() const;
   // Runs only the timers that suit such stacks. False if there is no choice of streams.
   bool choose_streams(records::StackDepth depth) const;
 
@@ -43,6 +44,7 @@ class EventSet {
   // Moves running_target() past those that have hung up.
   bool targets_have_exited();
 
+  bool samples(i32 tid) const { return sampled_threads_.contains(tid); }
   size_t size() const { return events_.size(); }
   u64 lost_records() const;
 
@@ -72,6 +74,8 @@ class EventSet {
 
   std::vector<OpenEvent> events_;
   std::vector<int> running_;
+  FlatSet<i32> sampled_threads_;
+  std::vector<int> evidence_;
   std::vector<std::pair<int, std::string>> pinned_;
   FlatMap<i32, std::vector<u64>> late_threads_;
 };

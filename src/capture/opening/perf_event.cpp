@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "base/error.h"
+
 namespace hotline::capture {
 
 Opened open_event(const records::Event& event, Place place, const Descriptor& group_leader) {
@@ -48,6 +50,12 @@ u64 id_of(const Descriptor& event) {
   u64 id = 0;
   ioctl(event.get(), PERF_EVENT_IOC_ID, &id);
   return id;
+}
+
+u64 unused_event_id() {
+  const Opened trial = open_event(dummy_event(), {.tid = Place::self});
+  if (!trial.descriptor) throw Error("cannot open one more event: " + errno_text(trial.failure));
+  return id_of(trial.descriptor);
 }
 
 // Such an event reads as an empty file. Any other refuses a buffer that is too small.

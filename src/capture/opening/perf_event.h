@@ -33,6 +33,9 @@ void use_monotonic_clock(perf_event_attr& attr);
 // The id that the event's records carry.
 u64 id_of(const Descriptor& event);
 
+// For an event whose samples hotline makes: an id that no other will have. Throws Error.
+u64 unused_event_id();
+
 // For a pinned event: whether the PMU has ever had no room for it.
 bool has_been_evicted(int event);
 

@@ -30,6 +30,7 @@ CopyRingReader::CopyRingReader(std::span<const records::Event> events, size_t ri
   for (const records::Event& event : events) {
     largest_sample_ =
         std::max(largest_sample_, event.attr.sample_stack_user + most_bytes_beside_copy);
+    if (event.has(PERF_SAMPLE_RAW)) ids_with_raw_.insert(event.ids.begin(), event.ids.end());
     has_backstop_ |= event.stream && event.stream->role == records::StackStream::Role::backstop;
   }
 }
@@ -75,13 +76,16 @@ BlockPool::Room CopyRingReader::take(size_t number, Ring& ring, u32 one_in, Bloc
   return room;
 }
 
-// After the period come the chain, the registers, the copy's size, the copy, how much of that is
-// filled, and any other fields. Returns the size of what it wrote.
+// After the period come the chain, any raw field, the registers, the copy's size, the copy, how
+// much of that is filled, and any other fields. Returns the size of what it wrote.
 size_t CopyRingReader::copy_sample(const Ring& ring, size_t offset, size_t size, u32 weight,
                                    u8* output) const {
   const auto word = [&](size_t place) { return ring.word_at(offset + place); };
   const size_t chain = period_offset_ + word_bytes;
-  const size_t registers = chain + (1 + word(chain)) * word_bytes;
+  size_t registers = chain + (1 + word(chain)) * word_bytes;
+  if (!ids_with_raw_.empty() && ids_with_raw_.contains(word(records::Record::header_size))) {
+    registers += sizeof(u32) + static_cast<u32>(word(registers));
+  }
   const size_t copy = registers + 2 * word_bytes + (word(registers) != 0 ? register_bytes_ : 0);
   const u64 reserved = word(copy - word_bytes);
   // A size of zero would mean that no count of filled bytes follows.

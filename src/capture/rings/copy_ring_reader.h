@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "base/flat_map.h"
 #include "capture/rings/block_pool.h"
 #include "capture/rings/ring.h"
 #include "records/event.h"
@@ -53,6 +54,7 @@ class CopyRingReader {
   size_t period_offset_ = 0;
   size_t register_bytes_ = 0;
   size_t largest_sample_ = 0;
+  FlatSet<u64> ids_with_raw_;
   bool has_backstop_ = false;
   u32 latest_thread_ = 0;
   u16 earlier_marks_ = 0;

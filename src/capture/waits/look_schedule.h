@@ -14,6 +14,8 @@ class LookSchedule {
  public:
   // It has run, or has yet to be seen.
   void note_activity(records::ThreadId thread, u64 now);
+  // It was seen in the same wait as last time. In a crowd, it then gives up its place at once.
+  void note_stillness(i32 tid);
   void forget(i32 tid) { threads_.erase(tid); }
 
   // The threads of the next round.
@@ -23,14 +25,15 @@ class LookSchedule {
  private:
   struct Entry {
     i32 pid = 0;
-    u64 last_activity = 0;
-    bool is_active = false;
+    u64 active_until = 0;
+    bool is_queued = false;
   };
 
   FlatMap<i32, Entry> threads_;
   // Either may still hold a thread that has left it.
   std::deque<i32> active_;
   std::deque<i32> all_;
+  u64 next_parked_turn_ = 0;
 };
 
 }  // namespace hotline::capture

@@ -4,73 +4,67 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <poll.h>
 #include <sys/syscall.h>
 
+#include "base/process_memory.h"
 #include "base/string_tools.h"
 #include "capture/system/system_files.h"
+#include "records/waiting_calls.h"
 
 namespace hotline::capture {
 namespace {
 
-// What a call's first argument says of its wait.
-enum class FirstArgument { nothing, descriptor, address, count };
+using records::WaitKind;
 
-struct WaitingCall {
+// What a call's arguments say of its wait.
+enum class Subject { nothing, descriptor, descriptor_list, descriptor_count };
+
+struct NumberedCall {
   i64 number;
-  std::string_view word;
-  FirstArgument first = FirstArgument::nothing;
+  std::string_view name;
+  Subject subject = Subject::nothing;
 };
 
-using enum FirstArgument;
-constexpr auto waiting_calls = std::to_array<WaitingCall>({
-    {SYS_read, "read", descriptor},
-    {SYS_readv, "read", descriptor},
-    {SYS_pread64, "read", descriptor},
-    {SYS_preadv, "read", descriptor},
-    {SYS_recvfrom, "read", descriptor},
-    {SYS_recvmsg, "read", descriptor},
-    {SYS_getdents64, "read", descriptor},
-    {SYS_write, "write", descriptor},
-    {SYS_writev, "write", descriptor},
-    {SYS_pwrite64, "write", descriptor},
-    {SYS_pwritev, "write", descriptor},
-    {SYS_sendto, "write", descriptor},
-    {SYS_sendmsg, "write", descriptor},
-    {SYS_sendfile, "write", descriptor},
-    {SYS_fsync, "fsync", descriptor},
-    {SYS_fdatasync, "fsync", descriptor},
-    {SYS_accept, "accept", descriptor},
-    {SYS_accept4, "accept", descriptor},
-    {SYS_connect, "connect", descriptor},
-    {SYS_flock, "lock", descriptor},
-    {SYS_fcntl, "fcntl", descriptor},
-    {SYS_ioctl, "ioctl", descriptor},
-    {SYS_futex, "futex", address},
-    {SYS_semop, "semaphore"},
-    {SYS_semtimedop, "semaphore"},
-    {SYS_nanosleep, "sleep"},
-    {SYS_clock_nanosleep, "sleep"},
-    {SYS_pselect6, "poll", count},
-    {SYS_ppoll, "poll"},
-    {SYS_epoll_pwait, "poll"},
-    {SYS_io_uring_enter, "io_uring"},
-    {SYS_wait4, "child"},
-    {SYS_waitid, "child"},
-    {SYS_clone, "child"},
-    {SYS_clone3, "child"},
-    {SYS_rt_sigsuspend, "signal"},
-    {SYS_rt_sigtimedwait, "signal"},
-    {SYS_openat, "open"},
-    {SYS_execve, "exec"},
-    {SYS_sync, "sync"},
+#define CALL(name, subject) {SYS_##name, #name, Subject::subject}
+constexpr auto numbered_calls = std::to_array<NumberedCall>({
+    // clang-format off
+    CALL(read, descriptor), CALL(readv, descriptor), CALL(pread64, descriptor),
+    CALL(preadv, descriptor), CALL(recvfrom, descriptor), CALL(recvmsg, descriptor),
+    CALL(recvmmsg, descriptor), CALL(getdents64, descriptor), CALL(splice, descriptor),
+    CALL(write, descriptor), CALL(writev, descriptor), CALL(pwrite64, descriptor),
+    CALL(pwritev, descriptor), CALL(sendto, descriptor), CALL(sendmsg, descriptor),
+    CALL(sendfile, descriptor), CALL(fsync, descriptor), CALL(fdatasync, descriptor),
+    CALL(sync_file_range, descriptor), CALL(ftruncate, descriptor), CALL(fallocate, descriptor),
+    CALL(accept, descriptor), CALL(accept4, descriptor), CALL(connect, descriptor),
+    CALL(flock, descriptor), CALL(fcntl, descriptor), CALL(ioctl, descriptor),
+    CALL(pselect6, descriptor_count), CALL(ppoll, descriptor_list),
+    CALL(epoll_pwait, nothing), CALL(epoll_pwait2, nothing), CALL(io_uring_enter, nothing),
+    CALL(futex, nothing), CALL(semop, nothing), CALL(semtimedop, nothing),
+    CALL(nanosleep, nothing), CALL(clock_nanosleep, nothing),
+    CALL(wait4, nothing), CALL(waitid, nothing), CALL(clone, nothing), CALL(clone3, nothing),
+    CALL(rt_sigsuspend, nothing), CALL(rt_sigtimedwait, nothing),
+    CALL(openat, nothing), CALL(close, nothing), CALL(execve, nothing), CALL(sync, nothing),
+    CALL(syncfs, nothing), CALL(msync, nothing), CALL(newfstatat, nothing), CALL(statx, nothing),
+    CALL(unlinkat, nothing), CALL(renameat2, nothing), CALL(mkdirat, nothing),
+    CALL(mmap, nothing), CALL(munmap, nothing), CALL(mprotect, nothing), CALL(madvise, nothing),
+    CALL(mremap, nothing), CALL(brk, nothing),
 #ifdef __x86_64__
-    {SYS_select, "poll", count},
-    {SYS_poll, "poll"},
-    {SYS_epoll_wait, "poll"},
-    {SYS_vfork, "child"},
-    {SYS_pause, "signal"},
+    CALL(select, descriptor_count), CALL(poll, descriptor_list), CALL(epoll_wait, nothing),
+    CALL(vfork, nothing), CALL(pause, nothing), CALL(open, nothing), CALL(unlink, nothing),
+    CALL(rename, nothing), CALL(renameat, nothing), CALL(mkdir, nothing),
 #endif
+    // clang-format on
 });
+#undef CALL
+
+std::optional<u64> only_polled_descriptor(i32 tid, const SystemCall& call) {
+  pollfd polled{};
+  const std::span bytes(reinterpret_cast<u8*>(&polled), sizeof polled);
+  if (call.arguments[1] != 1 || read_process_memory(tid, call.arguments[0], bytes) != sizeof polled)
+    return std::nullopt;
+  return polled.fd;
+}
 
 }  // namespace
 
@@ -86,19 +80,37 @@ std::optional<SystemCall> parse_system_call(std::string_view line) {
   return call;
 }
 
-std::string describe_wait(i32 tid, const SystemCall& call) {
-  if (call.number < 0) return status_letter(tid) == 'D' ? "page fault" : "stopped";
-  if (call.may_be_32_bit()) return "system call";
-  const auto* const known = std::ranges::find(waiting_calls, call.number, &WaitingCall::number);
-  if (known == waiting_calls.end()) return fmt::format("system call {}", call.number);
-  const u64 first = call.arguments.front();
-  if (known->first == address) return fmt::format("{} {:#x}", known->word, first);
-  if (known->first == count && first == 0) return "sleep";
-  if (known->first != descriptor) return std::string(known->word);
+DescribedWait describe_wait(i32 tid, const SystemCall& call) {
+  if (call.number < 0) {
+    return status_letter(tid) == 'D' ? DescribedWait{{WaitKind::disk, "page fault"}}
+                                     : DescribedWait{{WaitKind::other, "stopped"}};
+  }
+  const auto* const known = std::ranges::find(numbered_calls, call.number, &NumberedCall::number);
+  if (call.may_be_32_bit() || known == numbered_calls.end()) {
+    return {{WaitKind::other, "system call"}, std::to_string(call.number)};
+  }
+  DescribedWait described{*records::wait_in_call(known->name)};
+  records::Wait& wait = described.wait;
+  if (wait.kind <= WaitKind::futex) wait.argument = call.arguments[0];
+  if ((known->subject == Subject::descriptor_count && call.arguments[0] == 0) ||
+      (known->subject == Subject::descriptor_list && call.arguments[1] == 0)) {
+    return {{WaitKind::sleep, "sleep", wait.argument}};
+  }
+  std::optional<u64> descriptor;
+  if (known->subject == Subject::descriptor) descriptor = call.arguments[0];
+  if (known->subject == Subject::descriptor_list) descriptor = only_polled_descriptor(tid, call);
+  if (!descriptor) return described;
+
   std::error_code unreadable;
-  const std::string file =
-      std::filesystem::read_symlink(fmt::format("/proc/{}/fd/{}", tid, first), unreadable);
-  return file.empty() ? std::string(known->word) : fmt::format("{} {}", known->word, file);
+  described.link = fmt::format("/proc/{}/fd/{}", tid, static_cast<i32>(*descriptor));
+  described.subject = std::filesystem::read_symlink(described.link, unreadable);
+  // Whoever polls one descriptor is about to use it.
+  if (wait.kind == WaitKind::poll) wait.kind = WaitKind::transfer;
+  if (wait.kind == WaitKind::transfer && described.subject.starts_with('/') &&
+      std::filesystem::is_regular_file(described.link, unreadable)) {
+    wait.kind = WaitKind::disk;
+  }
+  return described;
 }
 
 }  // namespace hotline::capture

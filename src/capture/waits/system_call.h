@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "base/integers.h"
+#include "records/thread_state.h"
 
 namespace hotline::capture {
 
@@ -25,7 +25,12 @@ struct SystemCall {
 // Nothing for a thread that is running.
 std::optional<SystemCall> parse_system_call(std::string_view line);
 
-// What the thread waits for: "sleep", "fsync /var/log/app", "read pipe:[4711]".
-std::string describe_wait(i32 tid, const SystemCall& call);
+struct DescribedWait {
+  records::Wait wait;   // Its text is only the first word: "sleep", "fsync".
+  std::string subject;  // What follows that, if anything: "/var/log/app", "pipe:[4711]".
+  std::string link;     // Of the descriptor in /proc, if the subject is one.
+};
+
+DescribedWait describe_wait(i32 tid, const SystemCall& call);
 
 }  // namespace hotline::capture

@@ -5,7 +5,9 @@
 #include <thread>
 
 #include "base/notices.h"
+#include "capture/waits/futex_owners.h"
 #include "capture/waits/look_schedule.h"
+#include "capture/waits/socket_names.h"
 #include "records/decoder.h"
 #include "records/record_source.h"
 
@@ -18,10 +20,11 @@ namespace hotline::capture {
 // thread's has its stack. The period is the time since the thread's last look, and the weight is
 // how long this one took: it is true only if the thread did not get a CPU meanwhile.
 //
+// Where a thread waits for a known other, that one is sighted too, in the role of its holder.
+//
 // Reading a stack may itself block, so this has a thread of its own.
 class WaitWatcher {
  public:
-  // Throws Error.
   static records::Event event(const records::Event& timer);
 
   // `run` has that event last. Both must outlive it.
@@ -35,15 +38,30 @@ class WaitWatcher {
   void collect(ByteBuffer& records);
 
  private:
-  struct LastLook {
-    u64 time = 0;
-    std::string text;
+  struct Watched {
+    // Opening takes longer than reading, so these stay open while there are few.
+    Descriptor call_file;
+    Descriptor turns_file;
+    u64 last_look = 0;
+    std::string text;  // It changes whenever the thread has run or woken.
     u32 repeats = 0;
+    bool waits_for_holder = false;
+  };
+
+  struct Look {
+    records::ThreadId thread;
+    u64 start = 0;
+    u64 interval = 0;
+    std::optional<SystemCall> call;
+    bool is_blocked = false;
   };
 
   void run(const std::stop_token& stop);
+  std::string read_file_of(i32 tid, std::string_view name, Descriptor& kept);
   void look_at(records::ThreadId thread);
-  bool is_worth_telling(records::ThreadId thread, LastLook& last, std::string text);
+  void look_at_holder(records::ThreadId holder, const Look& waiter, records::Wait wait);
+  Bytes copy_stack(const Look& look);
+  void tell(const Look& look, const records::StateNote& note, Bytes stack, u64 end);
   void note_refusal(i32 tid);
 
   const records::Event& event_;
@@ -54,9 +72,13 @@ class WaitWatcher {
   std::condition_variable_any sleeper_;
   LookSchedule schedule_;
   ByteBuffer sightings_;
+  std::vector<i32> exited_;
 
-  // These three are its own thread's.
-  FlatMap<i32, LastLook> last_looks_;
+  // These are its own thread's.
+  FlatMap<i32, Watched> watched_;
+  size_t open_files_ = 0;
+  FutexOwners owners_;
+  SocketNames sockets_;
   u64 last_sighting_ = 0;
   ByteBuffer stack_;
 

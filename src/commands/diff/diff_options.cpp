@@ -9,6 +9,7 @@
 #include "commands/list_options.h"
 #include "commands/session_options.h"
 #include "commands/symbol_options.h"
+#include "commands/wall_options.h"
 
 namespace hotline::commands {
 
@@ -65,6 +66,7 @@ void DiffOptions::declare_rows(Options& options) {
   options.value("-S,--symbols", "NAMES",
                 name_collector(query.filter.values[analysis::Field::symbol]),
                 "Only these functions");
+  declare_parked_option(options, with_parked);
   options.number("--percent-limit", "PERCENT", least_percent,
                  "Hide rows under this share in both (text hides noise under 0.5)");
 }
@@ -100,6 +102,11 @@ void DiffOptions::settle() {
   query.least_percent = least_percent.value_or(0);
   if (output == Output::text && !least_percent) query.least_noise_percent = 0.5;
   query.flame = output == Output::html;
+  if (query.flame) {
+    using analysis::WaitPlacement;
+    query.waits = no_redact ? WaitPlacement::on_top : WaitPlacement::on_top_redacted;
+  }
+  if (!with_parked) query.filter.parked = analysis::Parked::folded;
   query.as_sampled = annotation.as_sampled;
   query.source = annotation.style.source;
 }

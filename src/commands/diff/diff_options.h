@@ -22,6 +22,7 @@ struct DiffOptions {
   AnnotationOptions annotation;
   binary::SymbolOptions symbols;
   bool merge_core_types = true;
+  bool with_parked = false;
   bool no_redact = false;
   bool quiet = false;
   bool verbose = false;

@@ -5,9 +5,11 @@
 #include <fmt/format.h>
 
 #include "analysis/missing_names.h"
+#include "analysis/waits/wait_explainer.h"
 #include "commands/c2c/findings.h"
 #include "records/event_stacks.h"
 #include "records/same_event.h"
+#include "session/few_samples.h"
 #include "session/merge/likeness.h"
 #include "session/merge/merged_input.h"
 #include "session/messages.h"
@@ -36,7 +38,7 @@ RecordingPair::RecordingPair(const analysis::BySide<std::string>& paths, const D
     own_notices_[side] = std::make_shared<Notices>();
     inputs_[side] = std::make_unique<session::Input>(
         session::make_module_table(options.symbols, notices_),
-        session::InputOptions{paths[side], options.symbols.force, options.merge_core_types},
+        session::InputOptions{paths[side], options.symbols.force, options.merge_core_types, true},
         own_notices_[side]);
   }
   match_events();
@@ -56,10 +58,13 @@ void RecordingPair::match_events() {
     session::check_modes(before, before.description()->events[*matches[event]], after,
                          run.events[event], *notices_);
   }
+  std::ranges::stable_partition(
+      events_, [&](const auto& pair) { return run.events[pair[new_side]].is_wall_clock(); });
   if (events_.empty()) {
     throw Error(
         "cannot compare recordings of different events: " + session::events_of_both(before, after),
-        "record both with the same -e");
+        run.wall_clock() || before.description()->wall_clock() ? "record both with --wall"
+                                                               : "record both with the same -e");
   }
   for (const Side side : both_sides) {
     const records::RunDescription& own = *inputs_[side]->description();
@@ -96,11 +101,16 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
   using Output = DiffOptions::Output;
   session::Input& input = *inputs_[side];
   analysis::ComparedRun run{input.name()};
+  analysis::WaitExplainer waits(*input.description(), input.modules());
   const bool callers =
-      has_stacks() && (options_.query.children || options_.query.grain == analysis::Grain::line ||
+      has_stacks() && (waits.has_waits() || options_.query.children ||
+                       options_.query.grain == analysis::Grain::line ||
                        options_.output == Output::html || options_.output == Output::browser);
-  profile::Profile profile(input.description(), input.modules(), {.callers = callers});
+  profile::Profile profile(input.description(), input.modules(),
+                           waits.widened({.callers = callers}));
   std::vector<profile::SampleSink*> sinks{&profile, &run.spread};
+  session::FewSamples few_samples(*input.description(), *own_notices_[side]);
+  sinks.push_back(&few_samples);
   std::optional<c2c::Findings> findings;
   if (contention != nullptr) {
     const sharing::Source source = c2c::source_of_recording(*input.description(), input.name());
@@ -109,16 +119,24 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
     sinks.push_back(&findings->collector());
   }
   session::FilteredSink filtered(options_.samples, input, sinks);
-  input.run(filtered.entries(),
-            {.callers = callers || findings, .report_truncation = callers && !findings});
+  std::vector<profile::SampleSink*> entries = filtered.entries();
+  entries.push_back(&waits);
+  input.run(entries, {.callers = callers || findings, .report_truncation = callers && !findings});
 
-  run.snapshot = std::make_shared<profile::Snapshot>(profile.snapshot());
+  profile::Snapshot snapshot = waits.explain(profile.snapshot());
+  if (!options_.samples.times.empty()) snapshot.elapsed = snapshot.spans.front().length();
+  run.snapshot = std::make_shared<profile::Snapshot>(std::move(snapshot));
+  if (std::ranges::any_of(run.snapshot->threads, &process::ThreadLabel::is_parked) &&
+      options_.query.filter.parked == analysis::Parked::folded) {
+    own_notices_[side]->add(Severity::note, "parked threads are left out; --parked takes them in");
+  }
   if (run.snapshot->counts.empty()) {
     throw Error(filtered.samples_dropped() > 0
                     ? "no sample of " + input.name() + " passes the filters"
                     : input.name() + " has no samples",
                 "there is nothing to compare");
   }
+  if (options_.samples.empty()) few_samples.say_if_mostly_waiting();
   const session::Progress progress("naming addresses");
   if (findings) *contention = findings->analyse(findings->collector().snapshot());
   const bool lines = options_.query.grain == analysis::Grain::line;

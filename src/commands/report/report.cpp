@@ -28,6 +28,7 @@
 #include "text/hot_spot_json.h"
 #include "text/missing_names_text.h"
 #include "text/no_rows_text.h"
+#include "text/waits/times_comment.h"
 #include "tui/application.h"
 #include "tui/browser/recording_header.h"
 #include "tui/pager.h"
@@ -66,6 +67,7 @@ using analysis::Field;
 
 Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
     : options_(options),
+      list_(options.list),
       samples_(options.samples),
       notices_(std::move(notices)),
       input_(std::make_shared<session::MergedInput>(options.input, options.symbols, notices_)) {
@@ -74,7 +76,8 @@ Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
       (options.calls.was_asked_for() || !needs_data(options.list.query(nullptr).keys))) {
     calls_ = &options.calls;
   }
-  query_ = options.list.query(calls_);
+  if (input_->description()->wall_clock()) list_.expect_waits();
+  query_ = list_.query(calls_);
   // As in perf, --pid and --tid only hide rows here, and leave the totals alone.
   for (const Field key : {Field::tgid, Field::tid})
     query_.filter.values[key] = std::exchange(samples_.filter.values[key], {});
@@ -86,13 +89,16 @@ void Report::print_tables() {
   count_samples(nullptr);
   const std::vector<analysis::SharedHotSpots> tables = find_tables();
   text::TableStyle style = options_.table;
-  style.columns = options_.list.columns(calls_);
+  style.columns = list_.columns(calls_);
   style.headings = !options_.quiet;
   style.verbose = options_.verbose;
   if (!options_.verbose) style.screen_width = output_width();
   if (options_.header) print(headers());
   if (!query_.hierarchy) lift_filtered_columns(style.columns, tables);
-  if (style.headings) print(fmt::format("# Total Lost Samples: {}\n#\n", snapshot_->total.lost));
+  if (style.headings) {
+    print(fmt::format("# Total Lost Samples: {}\n#\n", snapshot_->total.lost));
+    print(text::times_comment(*snapshot_, query_.filter));
+  }
   for (const analysis::SharedHotSpots& spots : tables) {
     text::write_hot_spot_table(*spots, style, print);
     print("\n\n");
@@ -112,7 +118,7 @@ int Report::browse() {
   const auto history = std::make_shared<session::SampleHistory>(input_, options_.samples);
   count_samples(history.get());
   tui::BrowserSetup setup{.query = query_,
-                          .columns = options_.list.columns(calls_),
+                          .columns = list_.columns(calls_),
                           .event_sets = sampled_event_sets(),
                           .verbose = options_.verbose};
   if (setup.event_sets.empty()) {

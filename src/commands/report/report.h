@@ -32,6 +32,7 @@ class Report {
                              const std::vector<analysis::SharedHotSpots>& tables) const;
 
   const ReportOptions& options_;
+  ListOptions list_;
   session::SampleFilter samples_;  // Those that are counted.
   std::shared_ptr<Notices> notices_;
   std::shared_ptr<session::MergedInput> input_;

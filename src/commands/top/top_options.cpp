@@ -55,6 +55,7 @@ void TopOptions::settle(const std::vector<std::string>& command) {
   }
   if (!plain) plain = isatty(STDOUT_FILENO) == 0 || !annotated_symbol.empty();
   if (!*plain) list.default_to_functions();
+  if (request.wall) list.expect_waits();
   request.target.command = command;
   settle_call_graph(request, calls.recording);
   request.fields.cpu = true;

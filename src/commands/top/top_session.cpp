@@ -49,10 +49,15 @@ TopSession::TopSession(const TopOptions& options, const session::Pipeline& pipel
                        text::LiveTarget target, std::shared_ptr<Notices> notices)
     : options_(options),
       setup_(setup_of_top(options, pipeline, std::move(target), std::move(notices))),
-      profile_(setup_.run, setup_.modules, detail_for_top(options, setup_)),
+      waits_(*setup_.run, setup_.modules),
+      profile_(setup_.run, setup_.modules, waits_.widened(detail_for_top(options, setup_))),
       loop_(options.delay, options.zeroing,
             {.show = std::bind_front(&TopSession::refresh, this),
-             .decay = [this](double factor) { profile_.decay(factor); }}),
+             .decay =
+                 [this](double factor) {
+                   profile_.decay(factor);
+                   waits_.decay(factor);
+                 }}),
       history_(std::make_shared<session::SampleHistory>(setup_.run, setup_.modules)),
       annotation_(options.annotation.session(history_)) {
   return_large_blocks_when_freed();
@@ -79,7 +84,8 @@ std::unique_ptr<TopFrontEnd> TopSession::make_plain_front_end() const {
     settings.events.push_back(alone.front());
   }
   // With --no-hybrid-merge the default may be two events, and their ratio means nothing.
-  settings.weighted = settings.events.size() > 1 && !options_.request.events.empty();
+  settings.weighted =
+      settings.events.size() > 1 && !options_.request.events.empty() && !options_.request.wall;
 
   text::ListingStyle style = annotation_->style;
   style.colour = wants_colour();
@@ -99,7 +105,10 @@ void TopSession::refresh(const session::Refresh& refresh) {
     setup_.notices->withdraw(topic);
   }
 
-  auto snapshot = std::make_shared<profile::Snapshot>(profile_.snapshot());
+  using Naming = analysis::WaitExplainer::Naming;
+  const bool stays_on_screen = refresh.ending && !refresh.ending->empty();
+  auto snapshot = std::make_shared<profile::Snapshot>(waits_.explain(
+      profile_.snapshot(), stays_on_screen ? Naming::at_once : Naming::in_background));
   const profile::Tally total = snapshot->total;
   if (refresh.keeps_shown_counts) *snapshot = *last_cleared_;
   // The last screen gives the rates of the whole run.
@@ -114,7 +123,7 @@ void TopSession::refresh(const session::Refresh& refresh) {
 }
 
 session::LiveRun::Work TopSession::work() {
-  std::vector<profile::SampleSink*> sinks{&profile_, &loop_};
+  std::vector<profile::SampleSink*> sinks{&profile_, &waits_, &loop_};
   if (saved_) std::ranges::copy(saved_->sinks(), std::back_inserter(sinks));
   if (options_.dump_symbols) sinks.push_back(&symbol_dump_);
   ingest::IngestOptions ingest = options_.calls.viewing.ingest_options();

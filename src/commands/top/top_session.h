@@ -3,6 +3,7 @@
 #include <memory>
 #include <optional>
 
+#include "analysis/waits/wait_explainer.h"
 #include "commands/top/front_end.h"
 #include "commands/top/saved_run.h"
 #include "commands/top/symbol_dump.h"
@@ -35,6 +36,7 @@ class TopSession {
 
   const TopOptions& options_;
   TopSetup setup_;
+  analysis::WaitExplainer waits_;
   profile::Profile profile_;
   profile::SharedSnapshot last_cleared_;
   session::LiveLoop loop_;

@@ -17,7 +17,8 @@ Json name_data(std::string_view function, std::string_view object, bool inlined)
 }
 
 u32 NameTable::number_of(const analysis::NamedFrame& code) {
-  constexpr std::array kinds{"unknown", "program", "library", "kernel", "jit"};  // By CodeKind.
+  constexpr std::array kinds{"unknown", "program", "library",
+                             "kernel",  "jit",     "wait"};  // By CodeKind.
   const auto [number, is_new] = numbers_.add(code.identity());
   if (is_new) {
     Json name = name_data(code.inlined ? std::string(code.function) : code.readable_label(),

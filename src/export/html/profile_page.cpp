@@ -92,7 +92,7 @@ class ProfilePage {
     NameTable names;
     Json page{{"kind", "profile"},
               {"facts", facts_of(subject_)},
-              {"nanoseconds", subject_.nanoseconds()},
+              {"nanoseconds", subject_.snapshot->elapsed},
               {"lost", subject_.snapshot->total.lost},
               {"hasSource", options_.style.source},
               {"percentType", options_.style.percent_type.name()}};
@@ -127,9 +127,16 @@ class ProfilePage {
                                  .attribution = subject_.attribution,
                                  .calls = analysis::CallGraphStyle(),
                                  .inlined = subject_.inlined,
-                                 .children = sampled == nullptr || records::has_stacks(*sampled)};
+                                 .children = sampled == nullptr || records::has_stacks(*sampled),
+                                 .waits = subject_.waits()};
+    query.filter.parked = analysis::Parked::folded;
     Event& event = events_.emplace_back(Event{index, thread_names(*subject_.snapshot, index)});
     event.scopes.emplace_back(finder_.find(subject_.snapshot, query));
+    if (std::ranges::any_of(event.scopes[0].rows(), &analysis::HotSpot::parked_threads)) {
+      analysis::HotSpotQuery parked = query;
+      parked.filter.parked = analysis::Parked::only;
+      event.scopes.emplace_back(finder_.find(subject_.snapshot, parked));
+    }
     for (const std::string& thread : event.threads) {
       if (event.threads.size() == 1 || event.scopes.size() > most_thread_scopes) break;
       query.filter.values[analysis::Field::comm] = {thread};

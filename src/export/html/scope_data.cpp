@@ -88,7 +88,9 @@ std::vector<const HotSpot*> Scope::hottest(size_t by_self, size_t by_total) cons
   const auto self = [](const HotSpot* row) { return row->costs.front().self.period; };
   const auto total = [](const HotSpot* row) { return row->costs.front().children.period; };
   std::vector<const HotSpot*> rows;
-  for (const HotSpot& row : spots_->rows) rows.push_back(&row);
+  for (const HotSpot& row : spots_->rows) {
+    if (row.parked_threads == 0) rows.push_back(&row);
+  }
   std::ranges::stable_sort(rows, std::greater(), total);
   const size_t heaviest = spots_->query.has_children() ? std::min(by_total, rows.size()) : 0;
   const FlatSet<const HotSpot*> callers(rows.begin(), rows.begin() + heaviest);
@@ -123,6 +125,7 @@ Json Scope::data(NameTable& names, size_t most_rows, size_t most_boxes) const {
              {"functions", Json::array()}};
   const std::vector<std::string>& threads = spots_->query.filter.values_of(analysis::Field::comm);
   if (!threads.empty()) scope["thread"] = printable(threads.front());
+  if (spots_->query.filter.parked == analysis::Parked::only) scope["thread"] = "[parked threads]";
   ListedFunctions listed;
   for (const HotSpot* row : hottest(most_rows, most_rows)) {
     scope["functions"].push_back(row_data(*row, names));

@@ -15,6 +15,7 @@ class Scope {
   const analysis::HotSpots& spots() const { return *spots_; }
   const profile::Weight& whole() const { return spots_->admitted.front(); }
 
+  const std::vector<analysis::HotSpot>& rows() const { return spots_->rows; }
   size_t boxes() const { return callers_first_.boxes().size(); }
 
   // The rows with the most of their own, and those with the most together with their callees.

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/waits/wait_explainer.h"
 #include "profile/merging.h"
 #include "session/merge/likeness.h"
 #include "session/merge/merged_description.h"
@@ -19,8 +20,8 @@ std::vector<InputOptions> InputListOptions::each() const {
     throw UsageError("standard input can be read only once", "give '-i -' once");
   }
   std::vector<InputOptions> inputs;
-  for (const std::string& path : paths) inputs.push_back({path, force, merge_core_types});
-  if (inputs.empty()) inputs.push_back({"", force, merge_core_types});
+  for (const std::string& path : paths) inputs.push_back({path, force, merge_core_types, true});
+  if (inputs.empty()) inputs.push_back({"", force, merge_core_types, true});
   return inputs;
 }
 
@@ -75,33 +76,41 @@ u64 MergedInput::run(const std::vector<profile::SampleSink*>& sinks, const Readi
 MergedInput::Counted MergedInput::count(const profile::Detail& detail, const Reading& reading,
                                         const std::vector<profile::SampleSink*>& sinks) {
   builds_.reset();
+  analysis::WaitExplainer waits(*description_, modules());
+  Reading whole = reading;
+  whole.ingest.callers |= waits.has_waits();
   u64 skipped = 0;
   std::vector<profile::Snapshot> snapshots;
   for (u32 part = 0; part < parts_.size(); ++part) {
-    profile::Profile profile(description_, modules(), detail);
+    profile::Profile profile(description_, modules(), waits.widened(detail));
     std::vector<profile::SampleSink*> all{&profile};
     all.insert(all.end(), sinks.begin(), sinks.end());
-    skipped += run_part(part, all, reading);
+    waits.begin_recording(part, *parts_[part]->description());
+    skipped += run_part(part, all, whole, waits.has_waits() ? &waits : nullptr);
     snapshots.push_back(profile.snapshot());
+    if (!reading.filter.times.empty())
+      snapshots.back().elapsed = snapshots.back().spans[0].length();
   }
-  if (parts_.size() == 1) {
-    return {std::make_shared<profile::Snapshot>(std::move(snapshots.front())), skipped};
+  if (parts_.size() > 1) {
+    std::optional<Progress> progress;
+    if (!reading.quietly) progress.emplace("merging");
+    builds_ = std::make_unique<binary::SameBuilds>(*modules(), profile::modules_in(snapshots));
+    snapshots = {profile::merge(snapshots, *builds_)};
   }
-  std::optional<Progress> progress;
-  if (!reading.quietly) progress.emplace("merging");
-  builds_ = std::make_unique<binary::SameBuilds>(*modules(), profile::modules_in(snapshots));
-  return {std::make_shared<profile::Snapshot>(profile::merge(snapshots, *builds_)), skipped};
+  return {std::make_shared<profile::Snapshot>(waits.explain(std::move(snapshots.front()))),
+          skipped};
 }
 
 u64 MergedInput::run_part(u32 part, const std::vector<profile::SampleSink*>& sinks,
-                          const Reading& reading) {
+                          const Reading& reading, profile::SampleSink* unfiltered) {
   Input& input = *parts_[part];
   const bool is_alone = parts_.size() == 1;
   RenumberingSink renumbering(
       {part, static_cast<u32>(parts_.size()), event_numbers_[part], builds_.get()}, sinks);
   FilteredSink filtered(reading.filter, input,
                         is_alone ? sinks : std::vector<profile::SampleSink*>{&renumbering});
-  const std::vector<profile::SampleSink*> entries = filtered.entries();
+  std::vector<profile::SampleSink*> entries = filtered.entries();
+  if (unfiltered != nullptr) entries.push_back(unfiltered);
   if (reading.quietly) {
     input.run_quietly(entries, reading.ingest);
   } else {

@@ -62,12 +62,13 @@ class MergedInput {
     profile::SharedSnapshot snapshot;  // Each build is one module in it, wherever it was loaded.
     u64 skipped = 0;
   };
-  // As run(), and counts the samples too.
+  // As run(), and counts the samples too. Waits are explained.
   Counted count(const profile::Detail& detail, const Reading& reading,
                 const std::vector<profile::SampleSink*>& sinks = {});
 
  private:
-  u64 run_part(u32 part, const std::vector<profile::SampleSink*>& sinks, const Reading& reading);
+  u64 run_part(u32 part, const std::vector<profile::SampleSink*>& sinks, const Reading& reading,
+               profile::SampleSink* unfiltered = nullptr);
 
   std::shared_ptr<Notices> notices_;
   binary::SymbolOptions symbols_;

@@ -22,8 +22,10 @@ records::RunDescription run_as_stored(records::RunDescription run,
     event = ingest::stored_event(event, options.keep_registers);
     if (event.is_helper())
       std::ranges::copy(event.ids, std::back_inserter(run.events[event.stream->main].ids));
+    if (event.is_evidence) std::ranges::copy(event.ids, std::back_inserter(run.events[0].ids));
   }
-  std::erase_if(run.events, std::mem_fn(&records::Event::is_helper));
+  std::erase_if(run.events,
+                [](const records::Event& event) { return event.is_helper() || event.is_evidence; });
   return run;
 }
 

@@ -81,8 +81,8 @@ Json contention_json(const analysis::ContentionChange& data, const analysis::Con
 std::string diff_json(const analysis::ProfileDiff& diff, const std::vector<Notice>& notices) {
   constexpr std::array keys{"dso", "symbol", "srcline"};
   Json document = json_document(notices);
-  document["old"] = {{"path", diff.old_name}};
-  document["new"] = {{"path", diff.new_name}};
+  document["old"] = {{"path", diff.old_name}, {"elapsed_seconds", diff.elapsed_seconds[0]}};
+  document["new"] = {{"path", diff.new_name}, {"elapsed_seconds", diff.elapsed_seconds[1]}};
   document["key"] = keys[static_cast<size_t>(diff.grain)];
   document["children"] = diff.children;
   document["tables"] = Json::array();

@@ -7,6 +7,7 @@
 
 #include "base/printable.h"
 #include "text/c2c/layout.h"
+#include "text/durations.h"
 #include "text/folded_name.h"
 
 namespace hotline::text::diff {
@@ -113,7 +114,13 @@ std::vector<StyledLine> ChangeTable::totals() const {
   Span change = period_change(event_.whole);
   change.text = fmt::format("  {} {}", change.text, ratio_of(event_.whole));
   after.push_back(change);
-  return {total(analysis::old_side, event_.whole.before), after};
+  std::vector<StyledLine> lines{total(analysis::old_side, event_.whole.before), after};
+  if (const auto [old_time, new_time] = diff_.elapsed_seconds; old_time > 0 && new_time > 0) {
+    lines.push_back({{fmt::format("Elapsed: {}, then ", duration_text(old_time))},
+                     {duration_text(new_time), style::strong},
+                     {fmt::format("  {:+.0f}%", 100 * (new_time / old_time - 1))}});
+  }
+  return lines;
 }
 
 StyledLine ChangeTable::heading() const {

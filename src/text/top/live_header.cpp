@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "text/durations.h"
+
 namespace hotline::text {
 namespace {
 
@@ -36,7 +38,7 @@ std::string events_text(const records::RunDescription& run) {
   std::vector<std::string> parts;
   std::string last_rate;
   for (const records::Event& event : run.events) {
-    if (!event.is_metric()) continue;
+    if (!event.is_metric() || event.is_waited_for()) continue;
     // A group's members that its leader reads have no rate of their own.
     const std::string rate = event.attr.sample_period == 0 ? last_rate : rate_of(event);
     if (!parts.empty() && rate != last_rate) parts.back() += " " + last_rate;
@@ -61,7 +63,8 @@ std::string warning_line(const profile::Tally& total) {
 }  // namespace
 
 LiveHeader live_header(const analysis::HotSpots& spots, const LiveTarget& target) {
-  return {.rates = rates_line(spots),
+  const std::string times = run_times_text(*spots.snapshot);
+  return {.rates = rates_line(spots) + (times.empty() ? "" : "  ") + times,
           .sampled = fmt::format("{}  {} CPU{}  {}", events_text(*spots.snapshot->run), target.cpus,
                                  target.cpus == 1 ? "" : "s", target.name),
           .warning = warning_line(spots.snapshot->total)};

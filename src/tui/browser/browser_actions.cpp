@@ -39,6 +39,9 @@ std::vector<Grouping> usual_groupings() {
       {'p', "Process", {Field::tgid}},
       {'t', "Thread", {Field::tid}},
       {'u', "CPU", {Field::cpu}},
+      {'a',
+       "What is waited for, and function (--wall)",
+       {Field::wait, Field::dso, Field::function}},
       {'w', "State, and what is waited for (--wall)", {Field::state, Field::wait}},
   };
 }
@@ -56,7 +59,9 @@ std::string unused_dump_name() {
 void Browser::open_selected() {
   const OutlineLine* line = list_.selected_line();
   if (!line) return;
-  if (list_.selection().code) {
+  if (line->row->parked_threads != 0) {
+    zoom_in({ZoomKind::parked, {.parked = analysis::Parked::only}});
+  } else if (list_.selection().code) {
     annotate_selected();
   } else if (line->can_open && setup_.query.hierarchy) {
     list_.toggle_selected(Unfolding::open);

@@ -81,7 +81,7 @@ void Browser::offer_zooms(ZoomKind kind, const analysis::SharedHotSpots& choices
 }
 
 void Browser::next_state() {
-  if (!application().latest<profile::Snapshot>()->run->events.front().is_wall_clock()) {
+  if (!application().latest<profile::Snapshot>()->run->wall_clock()) {
     throw Error("this profile has only running time", "sample with --wall");
   }
   const std::vector<std::string> running{"running"};

@@ -191,7 +191,8 @@ Line ListPainter::paint(const OutlineLine& line) const {
 Line ListPainter::measure_cell(const analysis::HotSpot& row, Field measure, size_t event) const {
   const analysis::Cost& cost = row.costs[event];
   const profile::Weight& weight = measure == Field::children ? cost.children : cost.self;
-  const bool is_share = measure == Field::children || measure == Field::overhead;
+  const bool is_share =
+      row.parked_threads == 0 && (measure == Field::children || measure == Field::overhead);
   const Style look = is_share ? style::heat(spots_.percent(weight, event)) : style::normal;
   return {
       {text::measure_text(spots_, row, measure, event), weight.samples == 0 ? style::faint : look}};

@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include "text/durations.h"
 #include "tui/canvas.h"
 
 namespace hotline::tui {
@@ -39,13 +40,20 @@ std::vector<Line> recording_header(std::string_view name, const analysis::HotSpo
 
   Line totals{{with_thousands(whole.samples), style::strong},
               {fmt::format(" samples of {}  ", metric.name)}};
-  if (metric.is_time()) {
-    totals.insert(totals.end(),
-                  {{fmt::format("{:.2f} s", whole.period / 1e9), style::strong},
-                   {metric.event != nullptr && metric.event->is_wall_clock() ? " of threads' time"
-                                                                             : " of CPU time"}});
-  } else {
+  if (!metric.is_time()) {
     totals.insert(totals.end(), {{with_thousands(whole.period), style::strong}, {" events"}});
+  } else {
+    const records::Event& event = *metric.event;
+    totals.insert(totals.end(), {{fmt::format("{:.2f} s", whole.period / 1e9), style::strong},
+                                 {event.is_wall_clock()   ? " of threads' time"
+                                  : event.is_waited_for() ? " of others' waiting"
+                                                          : " of CPU time"}});
+  }
+  if (snapshot.elapsed > 0) {
+    const bool lacks_cpu_time = !metric.is_time() || metric.event->has_states();
+    totals.push_back(
+        {"  " + (lacks_cpu_time ? text::run_times_text(snapshot)
+                                : text::duration_text(snapshot.elapsed_seconds()) + " elapsed")});
   }
   if (snapshot.total.lost > 0) {
     totals.push_back({"  " + with_thousands(snapshot.total.lost) + " lost", style::warning});

@@ -15,6 +15,7 @@ std::vector<std::string> describe(const analysis::Filter& filter) {
     phrases.push_back(
         fmt::format("{} {}", key_of(key).noun, fmt::join(filter.values_of(key), ",")));
   }
+  if (filter.parked == analysis::Parked::only) phrases.emplace_back("parked threads");
   if (!filter.search.empty()) phrases.push_back("/" + filter.search);
   if (filter.only_kernel) phrases.emplace_back("kernel only");
   if (filter.hide_kernel) phrases.emplace_back("kernel hidden");

@@ -8,7 +8,7 @@
 
 namespace hotline::tui {
 
-enum class ZoomKind { thread, object, kernel, state, search, row };
+enum class ZoomKind { thread, object, kernel, state, parked, search, row };
 
 // A filter that a key put on, and that can be taken off again in any order.
 struct Zoom {

@@ -21,8 +21,8 @@ std::shared_ptr<const FunctionCalls> CallSource::build(const profile::SharedSnap
       .own_code = attribution.own_code};
   if (!counts_alike) names_.emplace(*snapshot->modules, naming);
 
-  const profile::SharedSnapshot counted =
-      attributor_.attribute(snapshot, attribution.as_sampled, naming, query.reach());
+  const profile::SharedSnapshot counted = attributor_.attribute(
+      snapshot, attribution.as_sampled, naming, query.reach(), analysis::WaitPlacement::on_top);
   analysis::FilterCache filter(*snapshot->modules, query.filter);
   const auto group = [&](const profile::Count& count) {
     const bool is_shown = count.metric == query.metrics.front() && filter.in_scope(*counted, count);

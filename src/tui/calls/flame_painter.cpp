@@ -21,10 +21,12 @@ constexpr Style selected_flame{.bold = true, .underline = true};
 constexpr Style unmatched_flame{.foreground = Colour{250}, .background = Colour{238}, .dim = true};
 constexpr Style matched_flame = flame_box(213);
 constexpr Style neutral_flame = flame_box(250);
+constexpr Style waiting_flame = flame_box(141);
 
-// Warm for programs, blue for the kernel, green for JIT code, and pale for inlined functions. The
-// shade comes from the name, so a function looks the same wherever it is.
+// Warm for programs, blue for the kernel, green for JIT code, violet for waits, and pale for
+// inlined functions. The shade comes from the name, so a function looks the same wherever it is.
 Style flame_style_of(const analysis::NamedFrame* frame) {
+  if (frame != nullptr && binary::ModuleTable::is_wait(frame->frame.module)) return waiting_flame;
   if (frame == nullptr || frame->function.empty() || frame->frame.is_signal ||
       frame->module->kind() == binary::ModuleKind::marker) {
     return neutral_flame;
