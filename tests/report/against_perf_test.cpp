@@ -18,7 +18,7 @@ std::vector<std::string> table_of(std::string_view output) {
   std::vector<std::string> lines;
   for (std::string_view line : split(without_closing_note(output), '\n')) {
     if (line.find_first_not_of("#., ") == std::string_view::npos) continue;
-    if (line.starts_with("# To display")) continue;
+    if (line.starts_with("# To display") || line.starts_with("# Time: ")) continue;
     std::string& squeezed = lines.emplace_back();
     for (const char letter : line) {
       if (letter == ',' && squeezed.ends_with(' ')) squeezed.pop_back();

@@ -127,10 +127,12 @@ TEST_F(SlowWall, WithMoreRightsWaitsOfMicrosecondsHaveTheirStacks) {
   const Times own = record(waiting_program(), "brief", false);
   Times waiting = times_by("symbol", {"--state", "waiting"});
   EXPECT_LT(waiting["[blocked, stack not seen]"], 0.03 * waiting["main"]);
-  Times measured = times_by("symbol");
-  for (const char* function : {"in_quick_answer", "in_slower_answer"}) {
-    EXPECT_NEAR(100 * (measured[function] - own.at(function)) / own.at("all"), 0, 3) << function;
-  }
+  // The program's clock also counts the time that its calls run, so only proportions compare.
+  const auto quick_percent = [](const Times& times) {
+    const double quick = times.at("in_quick_answer");
+    return 100 * quick / (quick + times.at("in_slower_answer"));
+  };
+  EXPECT_NEAR(quick_percent(waiting), quick_percent(own), 3);
 }
 
 TEST_F(SlowWall, WaitsThatAreShorterThanALookKeepTheirProportions) {
