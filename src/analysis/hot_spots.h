@@ -31,6 +31,7 @@ struct HotSpotQuery {
   std::optional<CallGraphStyle> calls;
   bool inlined = true;      // In those and for the key `function`, inlined functions are frames.
   bool children = false;    // Callers are rows too. Needs `calls`, and no hierarchy.
+  bool is_latency = false;  // As the snapshot is. It is only for headings.
   bool full_paths = false;  // Of source files.
   // Each key is a level of a tree, whose rows are listed parents first.
   bool hierarchy = false;

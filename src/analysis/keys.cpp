@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "analysis/names/command_lines.h"
 #include "analysis/waits/wait_frames.h"
 #include "base/error.h"
 #include "base/string_tools.h"
@@ -302,6 +303,30 @@ constexpr auto key_table = std::to_array<Key>({
      .value = wait_value,
      .is_ragged = true,
      .needed_label = Label::wait},
+    {.name = "cmdline",
+     .heading = "Command Line",
+     .noun = "command line",
+     .value = [](const KeySource& source) -> KeyValue {
+       return {source.task->arguments.empty() ? source.task->comm : source.task->arguments};
+     },
+     .label = [](const KeySource& source) { return command_line(source.task->arguments, source.task->comm); },
+     .cell =
+         [](const KeySource& source, bool verbose) {
+           return (verbose ? command_line : brief_command_line)(source.task->arguments, source.task->comm);
+         },
+     .is_ragged = true},
+    {.name = "time",
+     .heading = "Time",
+     .noun = "time",
+     .value = [](const KeySource& source) -> KeyValue {
+       return {{}, {source.task->labels[Label::time].number}};
+     },
+     .label =
+         [](const KeySource& source) {
+           const i64 time = std::max<i64>(source.task->labels[Label::time].number, 0);
+           return fmt::format("{}.{:06}", time / 1'000'000'000, time / 1000 % 1'000'000);
+         },
+     .needed_label = Label::time},
 });
 
 struct Measure {
@@ -318,7 +343,7 @@ constexpr auto measure_table = std::to_array<Measure>({{"overhead", "Overhead"},
 constexpr const Key& entry_of(Field key) {
   return key_table[static_cast<size_t>(key) - measure_table.size()];
 }
-static_assert(entry_of(Field::pid).name == "pid" && entry_of(Field::wait).name == "wait");
+static_assert(entry_of(Field::pid).name == "pid" && entry_of(Field::time).name == "time");
 
 Field field_named(std::string_view typed) {
   const std::string name = lower_case(typed);
@@ -347,6 +372,12 @@ Fields all_keys() {
   Fields keys;
   for (size_t index = 0; index < key_table.size(); ++index)
     keys.push_back(static_cast<Field>(measure_table.size() + index));
+  return keys;
+}
+
+Fields keys_to_regroup_by(std::span<const Field> chosen) {
+  Fields keys = all_keys();
+  if (!contains(chosen, Field::time)) std::erase(keys, Field::time);
   return keys;
 }
 

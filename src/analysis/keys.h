@@ -39,6 +39,8 @@ enum class Field : u8 {
   field,
   state,
   wait,
+  cmdline,
+  time,
 };
 
 using Fields = std::vector<Field>;
@@ -59,10 +61,12 @@ struct Task {
   std::string_view thread_name;  // The last comm that the thread had.
   std::string_view process_name;
   bool is_parked = false;
+  std::string_view arguments;  // As in ThreadLabel.
 
   static Task of(const process::ThreadLabel& thread, const profile::LabelSet& labels) {
     return {thread.comm, thread.pid, thread.tid, thread.recording,
-            labels,      {},         {},         thread.is_parked};
+            labels,      {},         {},         thread.is_parked,
+ thread.arguments ? std::string_view(*thread.arguments) : ""};
   }
 };
 
@@ -115,6 +119,8 @@ struct Key {
 // `field` must be a key.
 const Key& key_of(Field field);
 Fields all_keys();
+// All but `time`, which multiplies the counts, unless it is among `chosen`.
+Fields keys_to_regroup_by(std::span<const Field> chosen);
 
 // The value as a filter takes it: "main", "4711". By default its text or its number. Raw.
 std::string label_of(const Key& key, const KeySource& source);

@@ -25,6 +25,7 @@
 #include "capture/system/launched_command.h"
 #include "capture/system/module_watch.h"
 #include "capture/system/process_snapshot.h"
+#include "capture/system/program_arguments.h"
 #include "capture/system/system_files.h"
 #include "capture/system/this_machine.h"
 #include "capture/waits/scheduler_events.h"
@@ -67,6 +68,7 @@ struct LiveSource::State {
   std::optional<SchedulerBudget> scheduler_budget;
   std::optional<DoubleCountFilter> filter;
   std::optional<GapRepair> gap_repair;
+  std::optional<ProgramArguments> arguments;
   std::optional<CpuChanges> cpu_changes;
   std::optional<Multiplexing> multiplexing;
   std::optional<KernelRings> rings;
@@ -213,6 +215,7 @@ void LiveSource::State::start_reading(const Request& request) {
   if (watchpoints || waits) own_event = run.events.size() - 1;
   filter.emplace(run.events, events->late_threads(), own_event);
   gap_repair.emplace(run.events);
+  arguments.emplace(run.events);
   cpu_changes.emplace(
       CpuChanges::Opening{scope, specs, cpu_rings, *events, ring_size},
       [this] { gap_repair->note_gap(); }, notices);
@@ -316,7 +319,9 @@ std::optional<records::Batch> LiveSource::next_batch() {
     state.waits->follow(*batch);
     if (state.scheduler_budget->is_spent_by(*batch)) state.events->disable_evidence();
   }
-  return state.gap_repair->repair(state.filter->filter(*batch));
+  const records::Batch described = state.arguments->add_to(state.filter->filter(*batch));
+  if (state.arguments->has_met_exec()) state.source->hurry();
+  return state.gap_repair->repair(described);
 }
 
 void LiveSource::adapt_to(records::StackDepth depth) { state_->source->adapt_to(depth); }

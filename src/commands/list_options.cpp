@@ -86,6 +86,9 @@ void ListOptions::declare(Options& options, Dialect dialect) {
       throw Error("type and field are keys for a recording",
                   "use `hotline c2c record`, and then `hotline report -s type,field`");
     }
+    if (!is_report && contains(fields, Field::time)) {
+      throw Error("time is a key for a recording", "press T for the timeline, or use `report -s time`");
+    }
     return fields;
   };
   const auto set_sort = [this, parse](std::string_view list) {

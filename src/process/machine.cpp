@@ -125,6 +125,10 @@ void Machine::apply(const records::CommRecord& comm, u64 time) {
         forked_ns != 0 ? forked_ns : clock_.at_earliest(std::min(time, run_start_));
     thread.process = start_process(comm.pid, {.started_ns = started_ns});
   }
+  if (!comm.arguments.empty()) {
+    thread.process->arguments = std::make_shared<std::string>(comm.arguments);
+  }
+  thread.label.arguments = thread.process->arguments;
   // A second thread that calls exec takes over the id of the main thread, whose exit has just been
   // recorded. The new serial keeps it from being forgotten as that thread.
   if (thread.label.comm == comm.name && !comm.exec) return;
@@ -217,6 +221,7 @@ Thread& Machine::add_thread(i32 pid, i32 tid, std::string comm, std::shared_ptr<
   std::unique_ptr<Thread>& slot = threads_[tid];
   slot = std::make_unique<Thread>(ThreadLabel{++last_serial_, pid, tid, std::move(comm)},
                                   std::move(process));
+  slot->label.arguments = slot->process->arguments;
   return *slot;
 }
 

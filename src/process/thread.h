@@ -15,6 +15,7 @@ struct Process {
   AddressSpace files;
   // When it was forked, at the earliest, by the clock that dates files. Zero if it is not known.
   i64 started_ns = 0;
+  std::shared_ptr<const std::string> arguments;
 };
 
 // What a thread is called. Renaming a thread gives it a new serial, and none is used twice.
@@ -24,6 +25,9 @@ struct ThreadLabel {
   i32 tid = 0;
   std::string comm;        // Raw: make it printable before showing it.
   u32 recording = 0;       // Which of several merged recordings it is in. Each has its own pids.
+  // Its process's, each ending in a zero. Null if they were not recorded. Raw, and private.
+  std::shared_ptr<const std::string> arguments;
+  u32 process = 0;         // Only in a snapshot with a timeline: a profile::ProcessLife's id.
   bool is_parked = false;  // Only in a snapshot: see analysis/waits/parked_threads.h.
 };
 

@@ -29,9 +29,10 @@ using MetricIndex = records::EventIndex;
 // Whatever else a sample says about where its cost belongs.
 // The text of `data` is a type and then a field, and its number is where the field starts.
 // For `wait`, see wait_label.h. The number of `lock` is the address that is waited at, and its text
-// the way there from a variable, once that has been found.
-enum class Label { cpu, core_type, data, wait, lock };
-constexpr size_t label_kinds = static_cast<size_t>(Label::lock) + 1;
+// the way there from a variable, once that has been found. The number of `time` is the start of a
+// quantum, and is given by the Profile.
+enum class Label { cpu, core_type, data, wait, lock, time };
+constexpr size_t label_kinds = static_cast<size_t>(Label::time) + 1;
 using LabelKinds = std::bitset<label_kinds>;
 
 // A number or a text, as the label's kind has it.
@@ -105,12 +106,25 @@ struct TimeRange {
 
   bool empty() const { return first > last; }
   bool contains(u64 time) const { return first <= time && time <= last; }
+  bool overlaps(const TimeRange& other) const { return first <= other.last && other.first <= last; }
+  bool operator==(const TimeRange&) const = default;
   u64 length() const { return empty() ? 0 : last - first; }
   void extend_to(u64 time) {
     first = std::min(first, time);
     last = std::max(last, time);
   }
 };
+
+// A sample of a wall-clock run stands for the stretch that ends at its time. This is how much of that
+// is in the range. One of the usual length is all there, or not at all.
+inline double period_within(TimeRange range, u64 time, double period) {
+  constexpr double longest_instant = 1e6;
+  if (period <= longest_instant) return range.contains(time) ? period : 0;
+  const u64 start = time - static_cast<u64>(std::min(period, static_cast<double>(time >> 1)));
+  const u64 first = std::max(start, range.first);
+  const u64 last = std::min(time, range.last);
+  return first < last ? static_cast<double>(last - first) : 0;
+}
 
 // What never reached ingest, from the start of the run.
 struct Losses {

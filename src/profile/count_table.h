@@ -20,8 +20,8 @@ namespace hotline::profile {
 // weight. The sums of stacks stay exact, and those of threads and labels become unbiased estimates.
 class CountTable {
  public:
-  CountTable(std::optional<size_t> most_counts, size_t most_timed_counts)
-      : most_counts_(most_counts), timeline_(most_timed_counts) {}
+  CountTable(std::optional<size_t> most_counts, Timeline timeline)
+      : most_counts_(most_counts), timeline_(std::move(timeline)) {}
 
   // What a count is of, beside a stack.
   struct Owner {
@@ -50,6 +50,7 @@ class CountTable {
   const std::vector<StackNode>& stacks() const { return stacks_.nodes(); }
   const Timeline& sealed_timeline();
 
+  void forget_times_before(u64 time) { timeline_.forget_before(time); }
   bool is_pooling() const { return pool_size_ > 1; }
 
   void decay(double factor);

@@ -82,6 +82,7 @@ Snapshot merge(std::span<const Snapshot> snapshots, const binary::SameBuilds& bu
     sum.total += part.total;
     sum.elapsed += part.elapsed;
   }
+  sum.start = snapshots.front().start;
   sum.stacks = stacks.nodes();
   sum.branch_blocks = merged_blocks(snapshots, builds);
   return sum;

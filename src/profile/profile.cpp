@@ -15,17 +15,20 @@ Profile::Profile(std::shared_ptr<const records::RunDescription> run,
                .modules = std::move(modules),
                .derived_metrics = detail_.derived_metrics,
                .spans = {TimeRange()}},
-      timer_(current_.run->wall_clock()),
+      timer_(current_.run->timer()),
       span_(*current_.run),
-      counts_(detail_.most_counts, detail_.most_timed_counts) {
-  const std::vector<records::Event>& events = current_.run->events;
-  const auto clock = std::ranges::find_if(events, &records::Event::is_clock);
-  if (!timer_ && clock != events.end()) timer_ = clock - events.begin();
-}
+      counts_(detail_.most_counts, Timeline(detail_.most_timed_counts, detail_.overflow)) {}
 
 void Profile::on_sample(const Sample& sample) {
   const records::SampleRecord& fields = sample.fields;
-  const u32 labels = detail_.labels.any() ? index_of(sample.labels.only(detail_.labels)) : 0;
+  u32 labels = 0;
+  if (detail_.labels.any()) {
+    LabelSet kept = sample.labels.only(detail_.labels);
+    if (detail_.labels[static_cast<size_t>(Label::time)]) {
+      kept[Label::time].number = static_cast<i64>(fields.time - fields.time % detail_.time_quantum);
+    }
+    labels = index_of(kept);
+  }
   counts_.add(detail_.callers ? sample.stack : sample.stack.first(1),
               {sample.metric, index_of(sample.thread.label), labels}, fields.period, fields.time);
   if (!fields.branches.empty()) branches_.add(sample, current_.run->events[fields.event]);
@@ -49,6 +52,9 @@ u32 Profile::find_or_add(const process::ThreadLabel& thread) {
   std::vector<process::ThreadLabel>& threads = current_.threads;
   const auto [entry, is_new] = thread_indexes_.try_emplace(thread.serial, threads.size());
   if (is_new) threads.push_back(thread);
+  if (is_new && thread.process == 0 && detail_.most_timed_counts != 0) {
+    threads.back().process = processes_.id_of(thread.pid);
+  }
   if (is_new && thread.comm.starts_with(':')) unnamed_threads_[thread.tid] = entry->second;
   recent_serial_ = thread.serial;
   return recent_thread_ = entry->second;
@@ -64,6 +70,7 @@ void Profile::name_earlier_samples(const records::CommRecord& comm) {
 
 void Profile::on_record(const records::SideBand& record) {
   span_.on_record(record);
+  if (detail_.most_timed_counts != 0) processes_.on_record(record);
   if (const auto* comm = record.as<records::CommRecord>()) name_earlier_samples(*comm);
   if (record.type() == records::RecordType::fork)
     unnamed_threads_.erase(record.as<records::TaskRecord>()->tid);
@@ -80,6 +87,11 @@ void Profile::decay(double factor) {
   at_last_decay_ = current_.total;
   branches_.decay(factor);
   counts_.decay(factor);
+  constexpr u64 live_history = 900'000'000'000;
+  if (const u64 now = current_.spans.front().last; now > live_history) {
+    counts_.forget_times_before(now - live_history);
+    processes_.forget_ended_before(now - live_history);
+  }
   compact_if_needed();
 }
 
@@ -95,7 +107,10 @@ void Profile::compact_if_needed() {
 Snapshot Profile::snapshot() {
   counts_.flush();
   Snapshot snapshot = current_;
-  snapshot.elapsed = span_.with(current_.spans.front()).length();
+  const TimeRange span = span_.with(current_.spans.front());
+  snapshot.elapsed = span.length();
+  snapshot.start = span.empty() ? 0 : span.first;
+  snapshot.processes = processes_.lives();
   snapshot.counts = counts_.counts();
   snapshot.stacks = counts_.stacks();
   snapshot.timeline = counts_.sealed_timeline();

@@ -22,6 +22,14 @@ struct Detail {
   std::optional<size_t> most_counts;  // See CountTable. A profile that decays should have a limit.
   size_t most_timed_counts = 0;       // See Timeline. Zero keeps no times.
   std::vector<Metric> derived_metrics;
+  Timeline::Overflow overflow = Timeline::Overflow::widen;
+  u64 time_quantum = 100'000'000;  // For Label::time.
+
+  // What a view of time needs. A live run keeps its last quarter of an hour.
+  void keep_times(bool is_live) {
+    most_timed_counts = is_live ? 200'000 : 2'000'000;
+    overflow = Timeline::Overflow::thin;
+  }
 };
 
 // Counts samples without naming anything. A sample like an earlier one allocates nothing.
@@ -56,6 +64,7 @@ class Profile final : public SampleSink {
   Snapshot current_;                  // All but its counts, stacks, timeline and branch blocks.
   std::optional<MetricIndex> timer_;  // The metric that tells the CPU time.
   RunSpan span_;
+  ProcessTable processes_;
   CountTable counts_;
   BranchCounter branches_;
   FlatMap<u32, u32> thread_indexes_;  // By serial.

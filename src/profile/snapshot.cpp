@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "profile/wait_label.h"
+
 namespace hotline::profile {
 namespace {
 
@@ -44,19 +46,51 @@ void Snapshot::recount(const std::function<Count(Count)>& change) {
   timeline = std::move(changed);
 }
 
-Snapshot Snapshot::slice(TimeRange range) const {
+Snapshot Snapshot::slice(const Timeline& times, std::span<const TimeRange> ranges) const {
   Snapshot part{.run = run,
                 .modules = modules,
                 .stacks = stacks,
                 .threads = threads,
                 .label_sets = label_sets,
                 .derived_metrics = derived_metrics,
-                .timeline = timeline.slice(range)};
-  part.counts = sum_counts(part.timeline);
-  for (const Count& count : part.counts)
+                .spans = {TimeRange()},
+                .is_latency = is_latency};
+  FlatMap<std::pair<u64, u64>, u32> indexes;
+  const auto add = [&](const Count& count, double period) {
+    const auto [entry, is_new] = indexes.try_emplace(
+        {u64{count.metric} << 32 | count.thread, u64{count.stack} << 32 | count.labels},
+        part.counts.size());
+    if (is_new) part.counts.push_back({count.metric, count.thread, count.stack, count.labels});
+    part.counts[entry->second].weight += {count.weight.samples, period};
+  };
+  if (run->wall_clock() && !ranges.empty()) {
+    const auto add_part = [&](const TimedCount& one) {
+      double period = 0;
+      for (const TimeRange& range : ranges) {
+        period += run->events[one.count.metric].has_states()
+                      ? period_within(range, one.time, one.count.weight.period)
+                      : one.count.weight.period * range.contains(one.time);
+      }
+      if (period > 0) add(one.count, period);
+    };
+    times.for_each(add_part, {ranges.front().first, ~u64{0}});
+  }
+  for (const TimeRange& range : ranges) {
+    if (!run->wall_clock()) {
+      times.for_each([&](const TimedCount& one) { add(one.count, one.count.weight.period); }, range);
+    }
+    const TimeRange inside{std::max(range.first, start), std::min(range.last, start + elapsed)};
+    part.elapsed += inside.length();
+    if (!inside.empty()) part.spans.front().extend_to(inside.first);
+    if (!inside.empty()) part.spans.front().extend_to(inside.last);
+  }
+  part.start = part.spans.front().first;
+  const std::optional<MetricIndex> timer = run->timer();
+  for (const Count& count : part.counts) {
     part.total.add(leaf_of(count).mode, std::llround(count.weight.samples));
-  for (const TimeRange& span : spans) {
-    part.spans.push_back({std::max(span.first, range.first), std::min(span.last, range.last)});
+    if (count.metric == timer && !WaitLabel::of(labels_of(count)).is_waiting()) {
+      part.total.cpu_time += std::llround(count.weight.period);
+    }
   }
   return part;
 }

@@ -5,6 +5,7 @@
 
 #include "binary/module_table.h"
 #include "profile/branch_block.h"
+#include "profile/process_table.h"
 #include "profile/stack_tree.h"
 #include "profile/timeline.h"
 #include "records/run_description.h"
@@ -44,6 +45,9 @@ struct Snapshot {
   std::vector<TimeRange> spans;
   // From the start of the run to its end or to now, in nanoseconds. Merged recordings add up.
   u64 elapsed = 0;
+  u64 start = 0;  // By the clock of the first recording.
+  std::vector<ProcessLife> processes;  // Kept along with the timeline, of one recording.
+  bool is_latency = false;  // Periods are divided by how many threads were running.
   std::vector<BranchBlock> branch_blocks;  // Empty unless branch records carry cycles.
 
   Tally total;
@@ -60,9 +64,10 @@ struct Snapshot {
   size_t metric_count() const { return run->events.size() + derived_metrics.size(); }
   Metric metric(MetricIndex index) const;
 
-  // The samples of a range of time, as a snapshot like any other. It goes by the timeline, so it is
-  // as precise as a bucket is wide. It has no branch blocks, and its tally no losses.
-  Snapshot slice(TimeRange range) const;
+  // The samples that `times` has in some ranges, as a snapshot like any other. It is as precise as a
+  // bucket is wide, and has no timeline, branch blocks or losses.
+  Snapshot slice(const Timeline& times, std::span<const TimeRange> ranges) const;
+  Snapshot slice(TimeRange range) const { return slice(timeline, {&range, 1}); }
 
   // Replaces each count, in the timeline too. `change` may add stacks and label sets.
   void recount(const std::function<Count(Count)>& change);

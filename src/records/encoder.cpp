@@ -92,6 +92,12 @@ void Encoder::comm(const CommRecord& comm, const SampleId& id) {
   begin();
   put(comm.pid, comm.tid);
   put_text(comm.name);
+  if (!comm.arguments.empty()) {
+    pad();
+    append_bytes(output_, bytes_of(CommRecord::arguments_tag));
+    put(static_cast<u32>(comm.arguments.size()));
+    append_bytes(output_, bytes_of(comm.arguments));
+  }
   end(RecordType::comm, comm.exec ? PERF_RECORD_MISC_COMM_EXEC : 0, id);
 }
 

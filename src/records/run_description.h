@@ -98,6 +98,13 @@ struct RunDescription {
     return found == events.end() ? std::nullopt : std::optional<EventIndex>(found - events.begin());
   }
 
+  // The event that tells the CPU time.
+  std::optional<EventIndex> timer() const {
+    const auto found = std::ranges::find_if(events, &Event::is_clock);
+    if (found == events.end()) return std::nullopt;
+    return wall_clock().value_or(found - events.begin());
+  }
+
   Architecture architecture() const { return architecture_named(machine); }
 };
 

@@ -57,10 +57,16 @@ MmapRecord decode_mmap(Record record) {
 
 CommRecord decode_comm(Record record) {
   ByteCursor cursor(record.body());
-  return {.pid = cursor.read<i32>(),
-          .tid = cursor.read<i32>(),
-          .exec = has_misc(record, PERF_RECORD_MISC_COMM_EXEC),
-          .name = cursor.read_padded_string(cursor.remaining())};
+  CommRecord comm{.pid = cursor.read<i32>(),
+                  .tid = cursor.read<i32>(),
+                  .exec = has_misc(record, PERF_RECORD_MISC_COMM_EXEC),
+                  .name = ByteCursor(cursor.rest()).read_padded_string(cursor.remaining())};
+  cursor.skip(std::min<u64>(align_up(comm.name.size() + 1, sizeof(u64)), cursor.remaining()));
+  if (text_of(cursor.rest()).starts_with(CommRecord::arguments_tag)) {
+    cursor.skip(CommRecord::arguments_tag.size());
+    comm.arguments = text_of(cursor.take(cursor.read<u32>()));
+  }
+  return comm;
 }
 
 TaskRecord decode_task(Record record) {

@@ -49,6 +49,11 @@ struct CommRecord {
   i32 tid = 0;
   bool exec = false;
   std::string_view name;
+  // What hotline read of the process's arguments, each ending in a zero. They are stored like
+  // MappingEvidence.
+  std::string_view arguments;
+
+  static constexpr std::string_view arguments_tag = "hotline:";
 };
 
 // FORK and EXIT.

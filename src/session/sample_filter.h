@@ -34,12 +34,19 @@ class FilteredSink final : public SinkList {
   }
   u64 samples_dropped() const { return dropped_; }
 
+  // Makes the snapshot's elapsed time that of the ranges.
+  void narrow(profile::Snapshot& snapshot) const;
+
   void on_sample(const profile::Sample& sample) override;
+  void on_batch_end() override;
 
  private:
   SampleFilter filter_;
   analysis::FilterCache cache_;
+  Input& input_;
   u64 dropped_ = 0;
+  profile::TimeRange sampled_;
+  bool has_any_in_time_ = false;
 };
 
 }  // namespace hotline::session

@@ -33,6 +33,16 @@ std::string SampleHistory::extent() const {
   return fmt::format("only the last {} samples", most_kept);
 }
 
+profile::SharedSnapshot SampleHistory::count(const profile::Detail& detail,
+                                             const ingest::IngestOptions& ingest,
+                                             std::vector<profile::TimeRange> ranges) {
+  if (!rereads()) return nullptr;
+  const std::lock_guard lock(replaying_);
+  SampleFilter filter = filter_;
+  filter.times = TimeRanges(std::move(ranges));
+  return input_->count(detail, {filter, ingest, true}).snapshot;
+}
+
 void SampleHistory::replay(profile::SampleSink& sink) {
   const std::lock_guard lock(replaying_);
   if (!input_) return recent_.replay(sink);

@@ -31,6 +31,9 @@ class SampleHistory {
 
   // Any thread but the screen's.
   void replay(profile::SampleSink& sink);
+  // The same: the exact counts of some ranges. Null unless the recording can be read again.
+  profile::SharedSnapshot count(const profile::Detail& detail, const ingest::IngestOptions& ingest,
+                                std::vector<profile::TimeRange> ranges);
 
  private:
   static constexpr size_t most_kept = 10'000;

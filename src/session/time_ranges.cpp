@@ -87,6 +87,31 @@ void TimeRanges::anchor(u64 first, u64 last) {
   }
 }
 
+u64 TimeRanges::period_within(u64 time, u64 period) const {
+  double within = 0;
+  for (const Range& range : ranges_) {
+    within += profile::period_within(range, time, static_cast<double>(period));
+  }
+  return within < static_cast<double>(period) ? static_cast<u64>(within) : period;
+}
+
+profile::TimeRange TimeRanges::hull() const {
+  Range hull;
+  for (const Range& range : ranges_) {
+    hull.extend_to(range.first);
+    hull.extend_to(range.last);
+  }
+  return hull;
+}
+
+u64 TimeRanges::length_within(profile::TimeRange span) const {
+  u64 length = 0;
+  for (const Range& range : ranges_) {
+    length += Range{std::max(range.first, span.first), std::min(range.last, span.last)}.length();
+  }
+  return std::min(length, span.length());
+}
+
 bool TimeRanges::contains(u64 time) const {
   return std::ranges::any_of(ranges_, [time](const Range& range) { return range.contains(time); });
 }

@@ -16,6 +16,7 @@ class TimeRanges {
   TimeRanges() = default;
   // Throws UsageError.
   explicit TimeRanges(std::string_view text);
+  explicit TimeRanges(std::vector<profile::TimeRange> ranges) : ranges_(std::move(ranges)) {}
 
   bool empty() const { return ranges_.empty() && shares_.empty(); }
 
@@ -24,6 +25,12 @@ class TimeRanges {
   void anchor(u64 first, u64 last);
 
   bool contains(u64 time) const;
+  // See profile::period_within().
+  u64 period_within(u64 time, u64 period) const;
+  // From the start of the first to the end of the last.
+  profile::TimeRange hull() const;
+  // How much of the span they cover.
+  u64 length_within(profile::TimeRange span) const;
 
  private:
   using Range = profile::TimeRange;

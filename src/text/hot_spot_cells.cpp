@@ -9,6 +9,7 @@ namespace hotline::text {
 using analysis::Field;
 
 std::string_view column_heading(const analysis::HotSpotQuery& query, Field field) {
+  if (field == Field::overhead && query.is_latency && !query.has_children()) return "Latency";
   return field == Field::overhead && query.has_children() ? "Self" : heading_of(field);
 }
 

@@ -20,6 +20,14 @@ std::string escape_code_of(const Style& look) {
 
 }  // namespace
 
+void trim_end(StyledLine& line) {
+  for (; !line.empty(); line.pop_back()) {
+    std::string& last = line.back().text;
+    last.erase(last.find_last_not_of(' ') + 1);
+    if (!last.empty()) return;
+  }
+}
+
 std::string terminal_text(const StyledLine& line, bool colour) {
   std::string text;
   for (const Span& span : line) {

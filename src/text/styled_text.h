@@ -62,6 +62,9 @@ struct Span {
 
 using StyledLine = std::vector<Span>;
 
+// Takes away the spaces at its end.
+void trim_end(StyledLine& line);
+
 // The line and a newline, with `colour` in the terminal's escape codes.
 std::string terminal_text(const StyledLine& line, bool colour);
 

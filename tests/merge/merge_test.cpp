@@ -182,6 +182,10 @@ TEST(MergeWithItself, DoublesEveryCountAndKeepsEveryShare) {
   const json twice = json::parse(output_of(report + Arguments{"-i", known.path()})).flatten();
   ASSERT_EQ(once.size(), twice.size());
   for (const auto& [path, value] : once.items()) {
+    if (path == "/cpu_seconds" || path == "/elapsed_seconds") {
+      EXPECT_NEAR(twice[path].get<double>(), 2 * value.get<double>(), 1e-3) << path;
+      continue;
+    }
     const bool is_count = path.ends_with("samples") || path.ends_with("period");
     EXPECT_EQ(twice[path], is_count ? json(2 * value.get<u64>()) : value) << path;
   }

@@ -98,6 +98,7 @@ void RingReader::run() {
   if (copies_ && copies_->has_backstop()) streams.emplace(rings_, *copies_);
   std::chrono::milliseconds pause = first_pause;
   for (bool more = true; more; pause = std::min(pause + first_pause, options_.pause)) {
+    if (is_hurried_.exchange(false)) pause = first_pause;
     more = rings_.wait(pause);
     const size_t waiting = more ? backlog() : 0;
     if (waiting > 2 * limit) continue;

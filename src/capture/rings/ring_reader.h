@@ -55,6 +55,8 @@ class RingReader {
 
   // Any thread. It takes effect after the next pass.
   void adapt_to(records::StackDepth depth) { depth_ = depth; }
+  // Any thread. The next few passes come as quickly as the first.
+  void hurry() { is_hurried_ = true; }
 
  private:
   void run();
@@ -68,6 +70,7 @@ class RingReader {
   std::optional<CopyRingReader> copies_;
   std::atomic<records::StackDepth> depth_ = records::StackDepth::mixed;
 
+  std::atomic<bool> is_hurried_ = false;
   std::mutex mutex_;
   std::condition_variable delivered_;
   std::deque<Pass> passes_;

@@ -25,6 +25,7 @@ class RingSource : public records::RecordSource {
   const records::RunDescription& description() const override { return run_; }
   std::optional<records::Batch> next_batch() override;
   void adapt_to(records::StackDepth depth) override { reader_.adapt_to(depth); }
+  void hurry() { reader_.hurry(); }
 
  private:
   void add_pass(const Pass& pass);

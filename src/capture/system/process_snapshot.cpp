@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "base/string_tools.h"
 #include "capture/system/elf_build_id.h"
+#include "capture/system/program_arguments.h"
 #include "capture/system/system_files.h"
 
 namespace hotline::capture {
@@ -73,7 +74,8 @@ bool ProcessSnapshot::describe(i32 pid) {
   const std::vector<i32> threads = threads_of(pid);
   for (const i32 tid : threads) {
     const std::string name = thread_name(pid, tid);
-    if (!name.empty()) output_.comm({.pid = pid, .tid = tid, .name = name}, id_);
+    const std::string arguments = tid == pid ? arguments_of(pid, name) : "";
+    if (!name.empty()) output_.comm({pid, tid, false, name, arguments}, id_);
   }
   // A main thread that has exited shows no mappings, while the others still use them.
   for (const i32 tid : threads) {

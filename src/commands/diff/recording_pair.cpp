@@ -124,7 +124,7 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
   input.run(entries, {.callers = callers || findings, .report_truncation = callers && !findings});
 
   profile::Snapshot snapshot = waits.explain(profile.snapshot());
-  if (!options_.samples.times.empty()) snapshot.elapsed = snapshot.spans.front().length();
+  filtered.narrow(snapshot);
   run.snapshot = std::make_shared<profile::Snapshot>(std::move(snapshot));
   if (std::ranges::any_of(run.snapshot->threads, &process::ThreadLabel::is_parked) &&
       options_.query.filter.parked == analysis::Parked::folded) {
@@ -134,7 +134,8 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
     throw Error(filtered.samples_dropped() > 0
                     ? "no sample of " + input.name() + " passes the filters"
                     : input.name() + " has no samples",
-                "there is nothing to compare");
+                options_.samples.times.empty() || own_notices_[side]->list().empty()
+ ? "there is nothing to compare" : own_notices_[side]->list().back().text);
   }
   if (options_.samples.empty()) few_samples.say_if_mostly_waiting();
   const session::Progress progress("naming addresses");

@@ -86,10 +86,8 @@ MergedInput::Counted MergedInput::count(const profile::Detail& detail, const Rea
     std::vector<profile::SampleSink*> all{&profile};
     all.insert(all.end(), sinks.begin(), sinks.end());
     waits.begin_recording(part, *parts_[part]->description());
-    skipped += run_part(part, all, whole, waits.has_waits() ? &waits : nullptr);
-    snapshots.push_back(profile.snapshot());
-    if (!reading.filter.times.empty())
-      snapshots.back().elapsed = snapshots.back().spans[0].length();
+    const Counting counting{waits.has_waits() ? &waits : nullptr, profile, snapshots.emplace_back()};
+    skipped += run_part(part, all, whole, &counting);
   }
   if (parts_.size() > 1) {
     std::optional<Progress> progress;
@@ -102,7 +100,7 @@ MergedInput::Counted MergedInput::count(const profile::Detail& detail, const Rea
 }
 
 u64 MergedInput::run_part(u32 part, const std::vector<profile::SampleSink*>& sinks,
-                          const Reading& reading, profile::SampleSink* unfiltered) {
+                          const Reading& reading, const Counting* counting) {
   Input& input = *parts_[part];
   const bool is_alone = parts_.size() == 1;
   RenumberingSink renumbering(
@@ -110,7 +108,7 @@ u64 MergedInput::run_part(u32 part, const std::vector<profile::SampleSink*>& sin
   FilteredSink filtered(reading.filter, input,
                         is_alone ? sinks : std::vector<profile::SampleSink*>{&renumbering});
   std::vector<profile::SampleSink*> entries = filtered.entries();
-  if (unfiltered != nullptr) entries.push_back(unfiltered);
+  if (counting != nullptr && counting->unfiltered != nullptr) entries.push_back(counting->unfiltered);
   if (reading.quietly) {
     input.run_quietly(entries, reading.ingest);
   } else {
@@ -120,6 +118,7 @@ u64 MergedInput::run_part(u32 part, const std::vector<profile::SampleSink*>& sin
     check_one_kernel(symbols_, *parts_.front(), input);
     pass_on_notices(*part_notices_[part], input.name(), *notices_);
   }
+  if (counting != nullptr) filtered.narrow(counting->result = counting->profile.snapshot());
   return filtered.samples_dropped();
 }
 

@@ -59,7 +59,7 @@ class MergedInput {
   u64 run(const std::vector<profile::SampleSink*>& sinks, const Reading& reading);
 
   struct Counted {
-    profile::SharedSnapshot snapshot;  // Each build is one module in it, wherever it was loaded.
+    std::shared_ptr<profile::Snapshot> snapshot;  // Each build is one module in it, wherever it was loaded.
     u64 skipped = 0;
   };
   // As run(), and counts the samples too. Waits are explained.
@@ -67,8 +67,14 @@ class MergedInput {
                 const std::vector<profile::SampleSink*>& sinks = {});
 
  private:
+  struct Counting {
+    profile::SampleSink* unfiltered;  // It may be null.
+    profile::Profile& profile;
+    profile::Snapshot& result;
+  };
+
   u64 run_part(u32 part, const std::vector<profile::SampleSink*>& sinks, const Reading& reading,
-               profile::SampleSink* unfiltered = nullptr);
+               const Counting* counting = nullptr);
 
   std::shared_ptr<Notices> notices_;
   binary::SymbolOptions symbols_;

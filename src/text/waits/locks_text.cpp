@@ -68,8 +68,7 @@ class LockLayout {
   std::vector<LockLine> take() && { return std::move(lines_); }
 
   void add(StyledLine text = {}, const analysis::NamedFrame* code = nullptr) {
-    while (!text.empty() && trim(text.back().text).empty()) text.pop_back();
-    if (!text.empty()) text.back().text.erase(text.back().text.find_last_not_of(' ') + 1);
+    trim_end(text);
     lines_.push_back({std::move(text), code});
   }
 

@@ -37,6 +37,7 @@ std::vector<Grouping> usual_groupings() {
       {'d', "Shared object", {Field::dso}},
       {'c', "Command", {Field::comm}},
       {'p', "Process", {Field::tgid}},
+      {'m', "Command line", {Field::cmdline}},
       {'t', "Thread", {Field::tid}},
       {'u', "CPU", {Field::cpu}},
       {'a',
@@ -94,6 +95,9 @@ void Browser::choose_grouping() {
     if (needs_data(keys) && !setup_.has_data) {
       throw Error("the data of these samples has not been named",
                   "start `hotline report -s type,field` on a c2c recording");
+    }
+    if (contains(keys, Field::time) && !setup_.has_time_quanta) {
+      throw Error("the samples were not counted by time", "press T, or start `hotline report -s time`");
     }
     regroup(std::move(keys));
   };

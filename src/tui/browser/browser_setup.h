@@ -36,6 +36,7 @@ struct BrowserSetup {
   // What Tab steps through. The query's events are one of them.
   std::vector<std::vector<records::EventIndex>> event_sets;
   bool verbose = false;
+  bool has_time_quanta = false;
   bool has_data = false;  // The samples have Label::data.
 
   // The lines above the list. It is called at each redraw.
