@@ -59,7 +59,7 @@ class RecordCommand final : public Command {
     options.flag("--all-user", setup_.request.only_user, "Sample user code only");
     options.flag("--all-kernel", setup_.request.only_kernel, "Sample kernel code only");
     declare_wall_option(options, "--wall,--off-cpu", setup_.request);
-    options.flag("--switch-events", setup_.request.switch_records,
+    options.flag("--switch-events,--latency", setup_.request.switch_records,
                  "Also record each context switch");
     declare_sample_fields(options);
     calls_.declare(options);

@@ -69,7 +69,7 @@ int Application::run() {
   for (catch_up(); !layers_.empty() && terminal.ending_signal() == 0; catch_up()) {
     // Keys typed ahead act on what the keys before them brought up, and are drawn only once.
     if (const std::optional<Key> key = terminal.read_key()) {
-      press(*key);
+      press(*key, terminal.pointer());
       continue;
     }
     Grid grid = terminal.blank_grid();
@@ -81,8 +81,10 @@ int Application::run() {
   return terminal.ending_signal();
 }
 
-void Application::press(Key key) {
+void Application::press(Key key, Point pointer) {
   if (layers_.empty()) return;
+  last_key_ = key;
+  pointer_ = pointer;
   status_ = {};
   reporting_errors([&] {
     if (!layers_.back().view->handle(key)) dispatch(common_keys_, key);
@@ -115,11 +117,12 @@ void Application::draw(Grid& grid) {
   const Canvas screen(grid);
   const std::vector<Notice> notices = notices_->list(verbose_);
   const int footer = screen.height() - 1;
-  const int body_height = notices.empty() ? footer : footer - 1;
+  const int body_height = footer - (notices.empty() ? 0 : 1) - (banner_.empty() ? 0 : 1);
   for (size_t index = lowest_visible_layer(); index < layers_.size(); ++index) {
     layers_[index].view->draw(screen.part(0, 0, screen.width(), body_height));
   }
-  if (!notices.empty()) draw_notice_line(screen.row(body_height), notices);
+  screen.put(1, body_height, banner_);
+  if (!notices.empty()) draw_notice_line(screen.row(footer - 1), notices);
   if (status_.text.empty()) {
     layers_.back().view->draw_footer(screen.row(footer));
     return;

@@ -68,8 +68,15 @@ class Application final : public EventLoop {
   void say(std::string message) { status_ = {std::move(message), style::strong}; }
   void warn(std::string message) { status_ = {std::move(message), style::warning}; }
 
+  // Shown beneath every view, until it is replaced.
+  void set_banner(Line banner) { banner_ = std::move(banner); }
+
+  // For the action of a binding: its key, and where the mouse last was.
+  Key last_key() const { return last_key_; }
+  Point pointer() const { return pointer_; }
+
   // The steps that run() repeats, which need no terminal.
-  void press(Key key);
+  void press(Key key, Point pointer = {});
   // Takes in what was posted, and gives work that has just started a moment to finish, so that a
   // quick result is drawn once and not twice.
   void catch_up();
@@ -94,6 +101,9 @@ class Application final : public EventLoop {
   std::map<std::type_index, std::shared_ptr<const void>> published_;
   u64 version_ = 1;
   Span status_;
+  Line banner_;
+  Key last_key_ = 0;
+  Point pointer_;
   std::vector<Layer> layers_;
   std::vector<std::unique_ptr<View>> closed_;
 };

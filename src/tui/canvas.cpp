@@ -114,7 +114,8 @@ char ascii_stand_in(std::string_view character) {
       {"·", '.'},        {"┌┐└┘├┤┬┴┼╭╮╰╯", '+'},
       {"•●◆", '*'},      {"○◇□", 'o'},
       {"…≈", '~'},       {"×", 'x'},
-      {"µ", 'u'},
+      {"µ", 'u'},        {"▁▂", '_'},
+      {"▃▄", '-'},       {"▅▆▇", '='},
   };
   for (const auto& [drawn, stand_in] : stand_ins) {
     if (drawn.find(character) != std::string_view::npos) return stand_in;

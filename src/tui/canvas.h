@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -11,6 +12,25 @@ namespace hotline::tui {
 struct Cell {
   std::string text = " ";  // One printable character. Empty in the second half of a wide one.
   Style style;
+};
+
+struct Point {
+  int x = 0;
+  int y = 0;
+};
+
+// A rectangle of the screen.
+struct Area {
+  Point corner;
+  int width = 0;
+  int height = 0;
+
+  // From its corner. Nothing for a point outside it.
+  std::optional<Point> locate(Point on_screen) const {
+    const Point at{on_screen.x - corner.x, on_screen.y - corner.y};
+    return at.x >= 0 && at.x < width && at.y >= 0 && at.y < height ? std::optional(at)
+                                                                   : std::nullopt;
+  }
 };
 
 // What a whole screen shows. It needs no terminal, so views can be tested without one.
@@ -38,6 +58,7 @@ class Canvas {
 
   int width() const { return width_; }
   int height() const { return height_; }
+  Area area() const { return {{left_, top_}, width_, height_}; }
 
   Canvas part(int x, int y, int width, int height) const;
   Canvas row(int y) const { return part(0, y, width_, 1); }

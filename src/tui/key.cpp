@@ -14,6 +14,7 @@ std::string key_name(Key key) {
       {key::down, "Down"},    {key::left, "Left"},           {key::right, "Right"},
       {key::page_up, "PgUp"}, {key::page_down, "PgDn"},      {key::home, "Home"},
       {key::end, "End"},      {key::back_tab, "Shift-Tab"},  {key::f1, "F1"},
+      {key::click, "Click"},  {key::drag, "Drag"},
   };
   for (const auto& [named, name] : names) {
     if (named == key) return std::string(name);

@@ -28,6 +28,9 @@ constexpr Key home = up + 6;
 constexpr Key end = up + 7;
 constexpr Key back_tab = up + 8;
 constexpr Key f1 = up + 9;
+// The left button, pressed or moved. The wheel is taken for Up and Down.
+constexpr Key click = up + 10;
+constexpr Key drag = up + 11;
 
 }  // namespace key
 

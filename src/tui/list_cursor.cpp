@@ -36,7 +36,16 @@ void ListCursor::follow(size_t index) {
   first_ = shifted(first_, static_cast<std::ptrdiff_t>(index_ - before));
 }
 
-ListCursor::Window ListCursor::window(int height) {
+std::optional<size_t> ListCursor::row_at(Point point) const {
+  const std::optional<Point> at = area_.locate(point);
+  const size_t row = at ? first_ + at->y / lines_a_row_ : size_;
+  return row < size_ ? std::optional(row) : std::nullopt;
+}
+
+ListCursor::Window ListCursor::window(const Canvas& canvas, int lines_a_row) {
+  area_ = canvas.area();
+  lines_a_row_ = lines_a_row;
+  const int height = canvas.height() / lines_a_row;
   if (height <= 0 || empty()) return {0, 0};
   height_ = height;
   if (std::exchange(centred_, false)) first_ = shifted(index_, -height / 2);

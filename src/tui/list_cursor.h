@@ -2,11 +2,13 @@
 
 #include <cstddef>
 
+#include "tui/canvas.h"
+
 namespace hotline::tui {
 
 // The selected row of a list, and the part of the list that is on screen.
 //
-//   const auto [first, end] = cursor.window(canvas.height());
+//   const auto [first, end] = cursor.window(canvas);
 //   for (size_t index = first; index < end; ++index) draw_row(canvas.row(index - first), index);
 class ListCursor {
  public:
@@ -32,8 +34,10 @@ class ListCursor {
   // Selects the row, and scrolls so that the cursor stays where it is on the screen.
   void follow(size_t index);
 
-  // Scrolls as little as is needed to show the selected row in `height` lines.
-  Window window(int height);
+  // Scrolls as little as is needed to show the selected row on the canvas.
+  Window window(const Canvas& canvas, int lines_a_row = 1);
+  // The row of the last window at that point of the screen.
+  std::optional<size_t> row_at(Point point) const;
 
  private:
   size_t size_ = 0;
@@ -41,6 +45,8 @@ class ListCursor {
   size_t first_ = 0;
   size_t height_ = 1;
   bool centred_ = false;
+  Area area_;
+  int lines_a_row_ = 1;
 };
 
 }  // namespace hotline::tui

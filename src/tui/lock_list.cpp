@@ -51,7 +51,7 @@ void LockList::draw(const Canvas& canvas) {
     return;
   }
   const Canvas body = canvas.below(1);
-  const auto [first, end] = cursor_.window(body.height());
+  const auto [first, end] = cursor_.window(body);
   for (size_t index = first; index < end; ++index) {
     const Canvas row = body.row(static_cast<int>(index - first));
     row.put(1, 0, page_->lines[index].text);

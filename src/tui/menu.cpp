@@ -57,7 +57,7 @@ void Menu::draw(const Canvas& canvas) {
       canvas.part((canvas.width() - width) / 2, (canvas.height() - height) / 2, width, height),
       name());
 
-  const auto [first, end] = cursor_.window(inside.height());
+  const auto [first, end] = cursor_.window(inside);
   for (size_t index = first; index < end; ++index) {
     const Canvas row = inside.row(static_cast<int>(index - first));
     row.put(1, 0, typed_text(items_[index].shortcut), style::key);

@@ -13,6 +13,7 @@
 
 #include "base/error.h"
 #include "base/printable.h"
+#include "base/string_tools.h"
 
 // Its macros, such as move() and erase(), would break every C++ header that follows.
 #define NCURSES_NOMACROS
@@ -30,6 +31,10 @@ constexpr int escape_delay_ms = 25;
 // Some consoles claim sizes that ncurses's 16 bits cannot hold.
 constexpr int most_columns = 2000;
 constexpr int most_rows = 500;
+
+// xterm's modes for reports of presses and drags, in decimal.
+constexpr const char* mouse_on = "\x1b[?1002h\x1b[?1006h";
+constexpr const char* mouse_off = "\x1b[?1006l\x1b[?1002l";
 
 std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
@@ -60,16 +65,22 @@ void accept_usual_key_sequences() {
 }
 
 // After an Esc. ncurses hands over a sequence that it does not know byte by byte, and those would
-// be taken for commands: F2 may send Esc O Q.
-bool skip_unknown_sequence() {
+// be taken for commands: F2 may send Esc O Q. Returns what follows the introducer.
+std::optional<std::string> read_unknown_sequence() {
   const int introducer = wgetch(stdscr);
   if (introducer != '[' && introducer != 'O') {
     if (introducer != ERR) ungetch(introducer);
-    return false;
+    return std::nullopt;
   }
   // Parameters, and then one final byte.
-  for (int byte = ' '; byte >= ' ' && byte < '@';) byte = wgetch(stdscr);
-  return true;
+  std::string sequence;
+  wtimeout(stdscr, escape_delay_ms);
+  for (int byte = ' '; byte >= ' ' && byte < '@';) {
+    byte = wgetch(stdscr);
+    sequence += static_cast<char>(byte);
+  }
+  nodelay(stdscr, true);
+  return sequence;
 }
 
 std::optional<Key> function_key(wint_t code) {
@@ -117,6 +128,9 @@ Terminal::Terminal() : device_(std::fopen("/dev/tty", "r+e"), std::fclose) {
                 "set TERM, for example to xterm, or use --stdio");
   }
   for (const char* name : {"sgr0", "cnorm", "rmkx", "rmcup"}) rescue.sequence += capability(name);
+  // The Linux console and a VT100 would not understand, and their entries do not ask for it so.
+  has_mouse_ = !capability("kmous").empty() && !environment_value("TERM").starts_with("linux");
+  if (has_mouse_) rescue.sequence += mouse_off;
   signals_.rescue_on_crash(std::move(rescue));
 
   colours_ = environment_value("NO_COLOR").empty() && has_colors() && start_color() == OK &&
@@ -126,6 +140,7 @@ Terminal::Terminal() : device_(std::fopen("/dev/tty", "r+e"), std::fclose) {
   curs_set(0);
   keypad(stdscr, true);
   accept_usual_key_sequences();
+  keyok(KEY_MOUSE, false);
   nodelay(stdscr, true);
   set_escdelay(escape_delay_ms);
   typeahead(-1);
@@ -144,7 +159,30 @@ bool Terminal::is_in_background() const {
 }
 
 void Terminal::give_back() const {
-  if (!isendwin() && !is_in_background()) endwin();
+  if (is_in_background()) return;
+  report_mouse(false);
+  if (!isendwin()) endwin();
+}
+
+void Terminal::report_mouse(bool wanted) const {
+  if (!has_mouse_ || std::exchange(is_mouse_reported_, wanted) == wanted) return;
+  std::fputs(wanted ? mouse_on : mouse_off, device_.get());
+  std::fflush(device_.get());
+}
+
+// "<0;12;5M" is a press of the left button in column 12 of row 5.
+std::optional<Key> Terminal::mouse_key(std::string_view sequence) {
+  constexpr std::pair<int, Key> buttons[] = {
+      {0, key::click}, {32, key::drag}, {64, key::up}, {65, key::down}};
+  if (!sequence.starts_with('<') || !sequence.ends_with('M')) return std::nullopt;
+  const std::vector<std::string_view> numbers = split(sequence.substr(1, sequence.size() - 2), ';');
+  if (numbers.size() != 3) return std::nullopt;
+  pointer_ = {parse_number<u16>(numbers[1]).value_or(0) - 1,
+              parse_number<u16>(numbers[2]).value_or(0) - 1};
+  for (const auto& [button, key] : buttons) {
+    if (parse_number<int>(numbers[0]) == button) return key;
+  }
+  return std::nullopt;
 }
 
 Grid Terminal::blank_grid() const { return {getmaxx(stdscr), getmaxy(stdscr)}; }
@@ -163,6 +201,7 @@ void Terminal::show(const Grid& grid) const {
     }
   }
   wrefresh(stdscr);
+  report_mouse(true);
 }
 
 void Terminal::draw_cell(const Cell& cell) const {
@@ -192,7 +231,11 @@ std::optional<Key> Terminal::read_key() {
     wint_t code = 0;
     const int kind = wget_wch(stdscr, &code);
     if (kind == ERR) break;
-    if (kind == OK && code == key::escape && skip_unknown_sequence()) continue;
+    if (const auto sequence =
+            kind == OK && code == key::escape ? read_unknown_sequence() : std::nullopt) {
+      if (const std::optional<Key> key = mouse_key(*sequence)) return key;
+      continue;
+    }
     if (kind == OK) return code == '\b' ? key::backspace : static_cast<Key>(code);
     if (const std::optional<Key> key = function_key(code)) return key;
   }
@@ -215,7 +258,7 @@ void Terminal::wait(int descriptor, std::optional<std::chrono::milliseconds> tim
 }
 
 void Terminal::repaint() {
-  endwin();
+  give_back();
   follow_size();
 }
 

@@ -28,6 +28,8 @@ class Terminal {
 
   // Never waits.
   std::optional<Key> read_key();
+  // Where the last click or drag was.
+  Point pointer() const { return pointer_; }
 
   // Sleeps until there is a key, a signal, or something to read from `descriptor`. Resizing and
   // Ctrl-Z are dealt with here, so draw again afterwards.
@@ -43,6 +45,8 @@ class Terminal {
   void handle_signals();
   bool is_in_background() const;
   void give_back() const;
+  void report_mouse(bool wanted) const;
+  std::optional<Key> mouse_key(std::string_view sequence);
   void resume() const;
   void follow_size() const;
   void draw_cell(const Cell& cell) const;
@@ -53,6 +57,9 @@ class Terminal {
   screen* screen_ = nullptr;
   bool colours_ = false;
   bool utf8_ = false;
+  bool has_mouse_ = false;
+  mutable bool is_mouse_reported_ = false;
+  Point pointer_;
   int ending_signal_ = 0;
 };
 

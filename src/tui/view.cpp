@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "tui/application.h"
+
 namespace hotline::tui {
 namespace {
 
@@ -46,6 +48,15 @@ void View::bind_movement(ListCursor& cursor, const std::function<void()>& after_
   bind({key::page_down, key::space}, "Next page", then_tell([&cursor] { cursor.move_pages(1); }));
   bind({key::home}, "First row", then_tell([&cursor] { cursor.select(0); }));
   bind({key::end}, "Last row", then_tell([&cursor] { cursor.select(cursor.size()); }));
+  bind({key::click}, "Select the row, or open the selected one", [this, &cursor, after_move] {
+    const std::optional<size_t> row = cursor.row_at(application_.pointer());
+    if (row == cursor.index()) {
+      handle(key::enter);
+    } else if (row) {
+      cursor.select(*row);
+      if (after_move) after_move();
+    }
+  });
 }
 
 bool dispatch(const std::vector<Binding>& bindings, Key key) {

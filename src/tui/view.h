@@ -57,7 +57,7 @@ class View {
   void bind(std::vector<Key> keys, std::string help, std::function<void()> action,
             std::string hint = {});
   void bind(Binding binding) { bindings_.push_back(std::move(binding)); }
-  // Up, Down, PgUp, PgDn, Space, Home and End.
+  // Up, Down, PgUp, PgDn, Space, Home and End. A click selects a row, and a second is Enter.
   void bind_movement(ListCursor& cursor, const std::function<void()>& after_move = {});
 
  private:

@@ -51,20 +51,21 @@ TEST(Canvas, DrawingsHaveAsciiStandIns) {
 }
 
 TEST(ListCursor, ScrollsAsLittleAsItMust) {
+  Grid ten_lines(1, 10);
   ListCursor cursor;
   cursor.resize(100);
   cursor.move(-1);
-  EXPECT_THAT(cursor.window(10), FieldsAre(0, 10));
+  EXPECT_THAT(cursor.window(Canvas(ten_lines)), FieldsAre(0, 10));
   cursor.move(10);
-  EXPECT_THAT(cursor.window(10), FieldsAre(1, 11));
+  EXPECT_THAT(cursor.window(Canvas(ten_lines)), FieldsAre(1, 11));
   cursor.move_pages(1);
-  EXPECT_THAT(cursor.window(10), FieldsAre(11, 21));
+  EXPECT_THAT(cursor.window(Canvas(ten_lines)), FieldsAre(11, 21));
   cursor.centre(50);
-  EXPECT_THAT(cursor.window(10), FieldsAre(45, 55));
+  EXPECT_THAT(cursor.window(Canvas(ten_lines)), FieldsAre(45, 55));
   cursor.resize(3);
   EXPECT_EQ(cursor.index(), 2);
-  EXPECT_THAT(cursor.window(10), FieldsAre(0, 3));
-  EXPECT_THAT(cursor.window(0), FieldsAre(0, 0));
+  EXPECT_THAT(cursor.window(Canvas(ten_lines)), FieldsAre(0, 3));
+  EXPECT_THAT(cursor.window(Canvas(ten_lines).below(10)), FieldsAre(0, 0));
 }
 
 }  // namespace hotline::tui::canvas_test

@@ -41,6 +41,8 @@ class Annotator {
  public:
   explicit Annotator(AnnotatorOptions options) : options_(std::move(options)) {}
 
+  const SourcePaths& sources() const { return options_.sources; }
+
   // Throws Error if the function's code cannot be read or decoded.
   Annotation annotate(const profile::SharedSnapshot& sampled, const AnnotationRequest& request,
                       WithSource with_source);

@@ -49,12 +49,12 @@ std::vector<LockCounts> pooled(std::map<std::pair<std::string_view, LockId>, Loc
 
 class SiteList {
  public:
-  void add(const NamedFrame& code, double time, std::optional<Activity> activity = {}) {
+  void add(const NamedFrame& code, double time, std::optional<Occupation> activity = {}) {
     LockSite& site = sites_.try_emplace({code.function, code.file, code.line}, code).first->second;
     site.percent += time;
     total_ += time;
     if (!activity) return;
-    auto same = std::ranges::find_if(site.activities, [&](const Activity& one) {
+    auto same = std::ranges::find_if(site.activities, [&](const Occupation& one) {
       return one.function == activity->function && one.state == activity->state;
     });
     if (same == site.activities.end()) same = site.activities.insert(same, *activity);
@@ -66,8 +66,8 @@ class SiteList {
   std::vector<LockSite> ranked() const {
     std::vector<LockSite> sites;
     for (auto [key, site] : sites_) {
-      for (Activity& activity : site.activities) activity.percent *= 100 / site.percent;
-      std::ranges::stable_sort(site.activities, std::greater(), &Activity::percent);
+      for (Occupation& activity : site.activities) activity.percent *= 100 / site.percent;
+      std::ranges::stable_sort(site.activities, std::greater(), &Occupation::percent);
       site.percent *= 100 / total_;
       sites.push_back(std::move(site));
     }
@@ -134,7 +134,7 @@ class LockDescriber {
       } else {
         const StackSite site = holding_sites_.find(snapshot_, *count, names_, lock.name, takers);
         holders.add(code_at(site, *count), count->weight.period,
-                    Activity{busy_in(*count), label.state});
+                    Occupation{busy_in(*count), label.state});
       }
     }
     lock.holders = holders.ranked();

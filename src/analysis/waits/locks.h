@@ -11,7 +11,7 @@
 namespace hotline::analysis {
 
 // What a lock's holder was busy with, inside the function that took the lock.
-struct Activity {
+struct Occupation {
   std::string_view function;  // The innermost with a name.
   records::ThreadState state{};
   double percent = 0;  // Of the time of its site.
@@ -21,7 +21,7 @@ struct Activity {
 struct LockSite {
   NamedFrame code;
   double percent = 0;
-  std::vector<Activity> activities;  // Only for a holder.
+  std::vector<Occupation> activities;  // Only for a holder.
 };
 
 struct Lock {

@@ -13,6 +13,7 @@
 
 #include "analysis/c2c/data_uses.h"
 #include "analysis/calls/name_preloader.h"
+#include "analysis/timeline/latency.h"
 #include "base/notices.h"
 #include "base/printable.h"
 #include "commands/browse.h"
@@ -39,12 +40,12 @@ namespace {
 // A recording's browser sleeps until something wakes it. While the returned thread lives, it is
 // woken as debuginfod makes progress, and gets the snapshot again when there are new names.
 // Without DEBUGINFOD_URLS there is nothing to wait for, and no thread.
-std::jthread watch_downloads(tui::Application& application, profile::SharedSnapshot snapshot,
-                             const Notices& notices) {
+std::jthread watch_downloads(tui::Application& application, tui::RunFeed& feed,
+                             profile::SharedSnapshot snapshot, const Notices& notices) {
   if (std::getenv("DEBUGINFOD_URLS") == nullptr) return {};
   const u64 first_version = snapshot->modules->names_version();
   return std::jthread(
-      [&application, &notices, snapshot, first_version](const std::stop_token& stop) {
+      [&application, &feed, &notices, snapshot, first_version](const std::stop_token& stop) {
         constexpr std::chrono::milliseconds interval{500};
         std::mutex mutex;
         std::unique_lock lock(mutex);
@@ -53,7 +54,9 @@ std::jthread watch_downloads(tui::Application& application, profile::SharedSnaps
         std::string seen_notices;
         while (!sleeper.wait_for(lock, stop, interval, [&] { return stop.stop_requested(); })) {
           const u64 version = snapshot->modules->names_version();
-          if (std::exchange(seen_version, version) != version) application.publish(snapshot);
+          if (std::exchange(seen_version, version) != version) {
+            application.post([&feed] { feed.publish_again(); });
+          }
           std::string texts;
           for (const Notice& notice : notices.list(true)) texts += notice.text;
           if (std::exchange(seen_notices, texts) != texts) application.post([] {});
@@ -83,6 +86,14 @@ Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
     query_.filter.values[key] = std::exchange(samples_.filter.values[key], {});
   query_.attribution.as_sampled = options.annotation.as_sampled;
   query_.filter.hide_unresolved = options.hide_unresolved;
+  query_.is_latency = options.latency;
+  if (options.latency && input_->parts().size() > 1) {
+    throw UsageError("--latency needs one clock", "give one recording at a time");
+  }
+  if ((options.latency || contains(query_.keys, Field::time)) && !has_times()) {
+    throw Error(fmt::format("the samples of {} have no times", input_->name()),
+                "record with hotline, or with perf's -T");
+  }
 }
 
 void Report::print_tables() {
@@ -126,6 +137,7 @@ int Report::browse() {
     return 0;
   }
   setup.has_data = needs_data(query_.keys);
+  setup.has_time_quanta = contains(query_.keys, Field::time);
   setup.query.metrics = setup.event_sets.front();
   setup.header = [this](const analysis::HotSpots& spots, int width) {
     return tui::recording_header(input_->name(), spots, width);
@@ -140,19 +152,29 @@ int Report::browse() {
                                                  options_.input.force, options_.symbols);
     setup.actions.push_back({key.keys, key.help, [key](const tui::Selection&) { key.action(); }});
   }
-  application.publish(snapshot_);
-  open_browser(application, std::move(setup), options_.annotation.session(history));
-  const std::jthread downloads = watch_downloads(application, snapshot_, *notices_);
+  tui::RunFeed feed(application, recount_with(history));
+  feed.take(run_);
+  if (run_->timeline.size() > 0) feed.announce_episodes(setup.query.metrics.front());
+  open_browser(application, feed, std::move(setup), options_.annotation.session(history));
+  const std::jthread downloads = watch_downloads(application, feed, snapshot_, *notices_);
   const int signal = application.run();
   return signal == 0 ? 0 : 128 + signal;
 }
 
-void Report::count_samples(session::SampleHistory* history) {
+bool Report::has_times() const {
+  return std::ranges::any_of(input_->description()->events, [](const records::Event& event) {
+    return event.has(PERF_SAMPLE_TIME);
+  });
+}
+
+Report::Counting Report::counting(bool for_browser) const {
   ingest::IngestOptions ingest = options_.calls.ingest_options();
-  ingest.callers = calls_ != nullptr && (history != nullptr || query_.needs_callers());
+  ingest.callers = calls_ != nullptr && (for_browser || query_.needs_callers());
   const profile::Detail detail{
       .callers = ingest.callers,
-      .labels = labels_needed(history ? analysis::all_keys() : query_.keys)};
+      .labels =
+          labels_needed(for_browser ? analysis::keys_to_regroup_by(query_.keys) : query_.keys),
+      .time_quantum = options_.time_quantum};
   if (needs_data(query_.keys)) {
     for (const auto& part : input_->parts())
       c2c::source_of_recording(*part->description(), part->name());
@@ -160,6 +182,22 @@ void Report::count_samples(session::SampleHistory* history) {
     // A pointer's type may be known only to a caller.
     ingest.callers = true;
     ingest.report_truncation = false;
+  }
+  return {detail, ingest};
+}
+
+// A range's weights by latency depend on the rest of the run, so those are never counted again.
+tui::RunFeed::Recount Report::recount_with(std::shared_ptr<session::SampleHistory> history) const {
+  if (options_.latency) return {};
+  return [history = std::move(history), how = counting(true)](tui::RunFeed::Ranges ranges) {
+    return history->count(how.detail, how.ingest, std::move(ranges));
+  };
+}
+
+void Report::count_samples(session::SampleHistory* history) {
+  auto [detail, ingest] = counting(history != nullptr);
+  if (options_.latency || (history != nullptr && input_->parts().size() == 1 && has_times())) {
+    detail.keep_times(false);
   }
   // The browser shows functions before DWARF is read, so it must not wait for that here.
   analysis::NamePreloader preloader(*input_->modules(), query_.naming());
@@ -171,13 +209,20 @@ void Report::count_samples(session::SampleHistory* history) {
   if (history != nullptr) sinks = history->added_to({});
   if (is_whole) sinks.push_back(&few_samples);
   const session::MergedInput::Counted counted = input_->count(detail, {samples_, ingest}, sinks);
-  snapshot_ = counted.snapshot;
+  profile::Snapshot& whole = *counted.snapshot;
+  if (options_.latency) {
+    whole = analysis::weighed_by_latency(
+        std::move(whole), analysis::event_sets(*input_->description(), false).front().front());
+  }
+  run_ = std::make_shared<profile::TimedRun>(std::move(whole));
+  snapshot_ = run_->snapshot;
   skipped_ = counted.skipped;
   if (is_whole) {
     few_samples.explain(input_->name());
-  } else if (snapshot_->counts.empty()) {
+  } else if (snapshot_->counts.empty() && (skipped_ == 0 || samples_.times.empty() ||
+                                           !samples_.filter.values_of(Field::cpu).empty())) {
     notices_->add(Severity::warning,
-                  skipped_ > 0 ? "no sample passes --time and --cpu"
+                  skipped_ > 0 ? "no sample passes --cpu"
                                : input_->name() + (input_->parts().size() > 1 ? " have" : " has") +
                                      " no samples");
   }

@@ -6,6 +6,7 @@
 #include "analysis/missing_names.h"
 #include "commands/report/report_options.h"
 #include "session/sample_history.h"
+#include "tui/timeline/run_feed.h"
 
 namespace hotline::commands {
 
@@ -21,6 +22,14 @@ class Report {
   int browse();
 
  private:
+  struct Counting {
+    profile::Detail detail;
+    ingest::IngestOptions ingest;
+  };
+
+  bool has_times() const;
+  Counting counting(bool for_browser) const;
+  tui::RunFeed::Recount recount_with(std::shared_ptr<session::SampleHistory> history) const;
   // A history is for the browser, which can regroup and so needs every detail.
   void count_samples(session::SampleHistory* history);
   std::string headers() const;
@@ -38,7 +47,8 @@ class Report {
   std::shared_ptr<session::MergedInput> input_;
   const CallGraphViewing* calls_ = nullptr;  // Null unless the samples have stacks.
   analysis::HotSpotQuery query_;
-  profile::SharedSnapshot snapshot_;
+  profile::SharedTimedRun run_;
+  profile::SharedSnapshot snapshot_;  // The run's.
   u64 skipped_ = 0;
 };
 

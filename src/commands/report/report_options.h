@@ -25,6 +25,8 @@ struct ReportOptions {
   Output output = Output::automatic;
   text::TableStyle table;  // But for its columns.
   std::optional<bool> group;
+  u64 time_quantum = profile::Detail().time_quantum;
+  bool latency = false;
   bool hide_unresolved = false;
   bool no_branch_stack = false;
   bool header = false;

@@ -15,36 +15,25 @@ BrowserTop::BrowserTop(const TopSetup& setup, std::shared_ptr<tui::AnnotationSes
       .event_sets = analysis::event_sets(*setup.run, true),
       .verbose = setup.verbose,
       .header = [this](const analysis::HotSpots& spots, int width) { return header(spots, width); },
-      .actions = {{{'f'}, "Pause, or go on", [this](auto&) { toggle_pause(); }, "pause"},
+      .actions = {{{'f'}, "Pause, or go on", [this](auto&) { feed_.toggle_pause(); }, "pause"},
                   {{'z'}, "Clear the counts at each refresh, or let them fade", [this](auto&) {
                      toggle_zeroing();
                    }}}};
-  open_browser(application_, std::move(browser), std::move(annotation));
-  take(std::make_shared<profile::Snapshot>(setup.run, setup.modules));
+  open_browser(application_, feed_, std::move(browser), std::move(annotation));
+  feed_.take(std::make_shared<profile::TimedRun>(profile::Snapshot{setup.run, setup.modules}));
 }
 
-void BrowserTop::show(profile::SharedSnapshot snapshot) {
+void BrowserTop::show(profile::SharedTimedRun run) {
   application_.post_latest(typeid(profile::Snapshot),
-                           [this, snapshot = std::move(snapshot)] { take(snapshot); });
+                           [this, run = std::move(run)] { feed_.take(run); });
 }
 
-void BrowserTop::show_last(profile::SharedSnapshot snapshot, std::string why) {
-  application_.post([this, snapshot = std::move(snapshot), why = std::move(why)] {
-    take(snapshot);
+void BrowserTop::show_last(profile::SharedTimedRun run, std::string why) {
+  application_.post([this, run = std::move(run), why = std::move(why)] {
+    feed_.take(run);
     ending_ = why;
     application_.warn("Frozen: " + why);
   });
-}
-
-void BrowserTop::take(profile::SharedSnapshot snapshot) {
-  newest_ = std::move(snapshot);
-  if (!paused_) application_.publish(newest_);
-}
-
-// Sampling goes on meanwhile, so that the list is current again at once.
-void BrowserTop::toggle_pause() {
-  paused_ = !paused_;
-  if (newest_) take(newest_);
 }
 
 void BrowserTop::toggle_zeroing() {
@@ -61,7 +50,7 @@ std::vector<tui::Line> BrowserTop::header(const analysis::HotSpots& spots, int w
     width -= static_cast<int>(state.size()) + 3;
   };
   if (!ending_.empty()) mark(ending_);
-  if (paused_) mark("paused");
+  if (feed_.is_paused()) mark("paused");
   if (zeroing_) mark("zeroing");
   second.push_back({tui::elide(printable(live.sampled), std::max(width, 0)), tui::style::faint});
   std::vector<tui::Line> lines{{{live.rates, tui::style::strong}}, second};

@@ -7,6 +7,7 @@
 #include "commands/top/front_end.h"
 #include "tui/annotation/session.h"
 #include "tui/application.h"
+#include "tui/timeline/run_feed.h"
 
 namespace hotline::commands {
 
@@ -15,20 +16,17 @@ class BrowserTop final : public TopFrontEnd {
  public:
   BrowserTop(const TopSetup& setup, std::shared_ptr<tui::AnnotationSession> annotation);
 
-  void show(profile::SharedSnapshot snapshot) override;
-  void show_last(profile::SharedSnapshot snapshot, std::string why) override;
+  void show(profile::SharedTimedRun run) override;
+  void show_last(profile::SharedTimedRun run, std::string why) override;
   void run() override { application_.run(); }
 
  private:
   std::vector<tui::Line> header(const analysis::HotSpots& spots, int width) const;
-  void take(profile::SharedSnapshot snapshot);
-  void toggle_pause();
   void toggle_zeroing();
 
   const TopSetup& setup_;
   tui::Application application_;
-  profile::SharedSnapshot newest_;
-  bool paused_ = false;
+  tui::RunFeed feed_{application_};
   bool zeroing_;
   std::string ending_;
 };

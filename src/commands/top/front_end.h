@@ -6,6 +6,7 @@
 
 #include "analysis/hot_spots.h"
 #include "base/notices.h"
+#include "profile/timed_run.h"
 #include "text/top/live_header.h"
 
 namespace hotline::commands {
@@ -31,8 +32,8 @@ class TopFrontEnd {
   virtual ~TopFrontEnd() = default;
 
   // The sampling thread. Neither waits for the screen.
-  virtual void show(profile::SharedSnapshot snapshot) = 0;
-  virtual void show_last(profile::SharedSnapshot snapshot, std::string why) = 0;
+  virtual void show(profile::SharedTimedRun run) = 0;
+  virtual void show_last(profile::SharedTimedRun run, std::string why) = 0;
 
   // Until the user quits, or there is nothing more to show and nobody to look.
   virtual void run() = 0;

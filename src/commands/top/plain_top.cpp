@@ -30,15 +30,15 @@ PlainTop::PlainTop(const TopSetup& setup, PlainSettings settings,
       listing_style_(listing_style),
       terminal_(read_keys) {}
 
-void PlainTop::show(profile::SharedSnapshot snapshot) {
-  terminal_.post_latest(typeid(profile::Snapshot), [this, snapshot = std::move(snapshot)] {
+void PlainTop::show(profile::SharedTimedRun run) {
+  terminal_.post_latest(typeid(profile::Snapshot), [this, snapshot = run->snapshot] {
     snapshot_ = snapshot;
     analyse();
   });
 }
 
-void PlainTop::show_last(profile::SharedSnapshot snapshot, std::string why) {
-  terminal_.post([this, snapshot = std::move(snapshot), why = std::move(why)] {
+void PlainTop::show_last(profile::SharedTimedRun run, std::string why) {
+  terminal_.post([this, snapshot = run->snapshot, why = std::move(why)] {
     snapshot_ = snapshot;
     ending_ = why + (is_interactive() ? "; q quits" : "");
     analyse();

@@ -17,8 +17,8 @@ class PlainTop final : public TopFrontEnd {
            std::shared_ptr<analysis::Annotator> annotator, text::ListingStyle listing_style,
            bool read_keys);
 
-  void show(profile::SharedSnapshot snapshot) override;
-  void show_last(profile::SharedSnapshot snapshot, std::string why) override;
+  void show(profile::SharedTimedRun run) override;
+  void show_last(profile::SharedTimedRun run, std::string why) override;
   void run() override;
 
  private:

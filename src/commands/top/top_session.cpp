@@ -38,9 +38,13 @@ TopSetup setup_of_top(const TopOptions& options, const session::Pipeline& pipeli
 
 // The browser's list may be regrouped by any key.
 profile::Detail detail_for_top(const TopOptions& options, const TopSetup& setup) {
-  return {.labels = labels_needed(*options.plain ? setup.query.keys : analysis::all_keys()) |
-                    labels_needed(options.states.keys()),
-          .most_counts = profile::Detail::most_live_counts};
+  const analysis::Fields& keys = setup.query.keys;
+  profile::Detail detail{
+      .labels = labels_needed(*options.plain ? keys : analysis::keys_to_regroup_by(keys)) |
+                labels_needed(options.states.keys()),
+      .most_counts = profile::Detail::most_live_counts};
+  if (!*options.plain) detail.keep_times(true);
+  return detail;
 }
 
 }  // namespace
@@ -107,18 +111,22 @@ void TopSession::refresh(const session::Refresh& refresh) {
 
   using Naming = analysis::WaitExplainer::Naming;
   const bool stays_on_screen = refresh.ending && !refresh.ending->empty();
-  auto snapshot = std::make_shared<profile::Snapshot>(waits_.explain(
-      profile_.snapshot(), stays_on_screen ? Naming::at_once : Naming::in_background));
-  const profile::Tally total = snapshot->total;
-  if (refresh.keeps_shown_counts) *snapshot = *last_cleared_;
+  profile::Snapshot snapshot = waits_.explain(
+      profile_.snapshot(), stays_on_screen ? Naming::at_once : Naming::in_background);
+  const profile::Tally total = snapshot.total;
+  if (refresh.keeps_shown_counts) {
+    snapshot = *last_cleared_->snapshot;
+    snapshot.timeline = last_cleared_->timeline;
+  }
   // The last screen gives the rates of the whole run.
-  if (refresh.ending) snapshot->total = snapshot->recent = total;
-  snapshot->recent_seconds = refresh.seconds;
-  last_cleared_ = refresh.clears ? snapshot : nullptr;
+  if (refresh.ending) snapshot.total = snapshot.recent = total;
+  snapshot.recent_seconds = refresh.seconds;
+  const auto run = std::make_shared<const profile::TimedRun>(std::move(snapshot));
+  last_cleared_ = refresh.clears ? run : nullptr;
   if (refresh.ending) {
-    front_end_->show_last(snapshot, *refresh.ending);
+    front_end_->show_last(run, *refresh.ending);
   } else {
-    front_end_->show(snapshot);
+    front_end_->show(run);
   }
 }
 

@@ -38,7 +38,7 @@ class TopSession {
   TopSetup setup_;
   analysis::WaitExplainer waits_;
   profile::Profile profile_;
-  profile::SharedSnapshot last_cleared_;
+  profile::SharedTimedRun last_cleared_;
   session::LiveLoop loop_;
   std::optional<SavedRun> saved_;
   SymbolDump symbol_dump_;

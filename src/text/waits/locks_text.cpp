@@ -32,7 +32,7 @@ std::string function_of_site(const analysis::NamedFrame& code) {
 std::string activities_text(const LockSite& site) {
   constexpr std::array verbs{"", "waiting for a CPU ", "blocked "};
   std::vector<std::string> parts;
-  for (const analysis::Activity& activity : site.activities) {
+  for (const analysis::Occupation& activity : site.activities) {
     if (parts.size() == 3 || activity.percent < 10) break;
     const bool is_own_work =
         activity.function == site.code.function && activity.state == records::ThreadState::running;

@@ -31,6 +31,9 @@ void AnnotationView::bind_navigation() {
        move([](ListCursor& cursor) { cursor.move_pages(1); }));
   bind({key::home}, "First row", move([](ListCursor& cursor) { cursor.select(0); }));
   bind({key::end}, "Last row", move([](ListCursor& cursor) { cursor.select(cursor.size()); }));
+  bind({key::click}, "Select the row", move([this](ListCursor& cursor) {
+         cursor.select(cursor.row_at(application().pointer()).value_or(cursor.index()));
+       }));
 
   const auto by_heat = [this](int direction) {
     return [this, direction] {

@@ -59,7 +59,7 @@ void AssemblyPane::draw(const Canvas& canvas, bool focused,
   canvas.put(rule + 1 + labels_width, 0, text::timing_summary(*annotation_), style::strong);
 
   const Canvas body = canvas.below(1);
-  const ListCursor::Window window = cursor_.window(body.height());
+  const ListCursor::Window window = cursor_.window(body);
   for (size_t row = window.first; row < window.end; ++row) {
     const Canvas line = body.row(static_cast<int>(row - window.first));
     const Canvas code = line.part(rule + 1, 0, line.width() - rule - 1, 1);

@@ -107,7 +107,7 @@ void SourcePane::draw(const Canvas& canvas, bool focused) {
   canvas.put(rule + 2, 0, title(canvas.width()), style::strong);
 
   const Canvas body = canvas.below(1);
-  window_ = cursor_.window(body.height());
+  window_ = cursor_.window(body);
   for (size_t row = window_.first; row < window_.end; ++row) {
     draw_row(body.row(static_cast<int>(row - window_.first)), row, rule, focused);
   }

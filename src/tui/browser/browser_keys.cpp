@@ -58,7 +58,11 @@ void Browser::bind_filters() {
     if (!zoom_out(ZoomKind::kernel)) zoom_in({ZoomKind::kernel, {.only_kernel = true}});
   };
   const auto undo = [this] {
-    if (!zooms_.empty()) zoom_out(zooms_.back().kind);
+    if (!zooms_.empty()) {
+      zoom_out(zooms_.back().kind);
+    } else if (setup_.widen_time) {
+      setup_.widen_time();
+    }
   };
   const analysis::Fields thread_keys{Field::tid, Field::pid, Field::comm, Field::tgid};
   bind({'t'}, "Zoom into the thread, or out again",
@@ -68,7 +72,7 @@ void Browser::bind_filters() {
   bind({'k'}, "Zoom into the kernel, or out again", kernel);
   bind({'W'}, "Of a wall-clock profile: all time, only running, or only waiting",
        [this] { next_state(); });
-  bind({key::escape, key::left}, "Undo the last zoom or filter", undo);
+  bind({key::escape, key::left}, "Undo the last zoom or filter, and then the range of time", undo);
   bind({'K'}, "Hide or show kernel code", toggle(setup_.query.filter.hide_kernel));
   bind({'U'}, "Hide or show user code", toggle(setup_.query.filter.hide_user));
   bind({'F'}, "Shares of the filtered samples, or of all", toggle(setup_.query.relative));

@@ -44,6 +44,8 @@ struct BrowserSetup {
   // The selection has a function.
   std::function<void(const Selection&)> annotate;
   std::vector<BrowserAction> actions;
+  // Shows the whole run again, if a range of time was chosen.
+  std::function<void()> widen_time;
 };
 
 }  // namespace hotline::tui

@@ -187,7 +187,7 @@ void HotSpotList::expand_everything(bool expand) {
 
 void HotSpotList::draw(const Canvas& canvas) {
   const Canvas body = canvas.below(1);
-  const auto [first, end] = cursor_.window(body.height());
+  const auto [first, end] = cursor_.window(body);
   ListPainter painter(*outline_, columns_, verbose_);
   painter.fit(std::span(outline_->lines).subspan(first, end - first), canvas.width(), needs_);
   canvas.put(0, 0, painter.headings());

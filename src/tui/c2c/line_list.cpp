@@ -87,7 +87,8 @@ void LineList::draw(const Canvas& canvas) {
   canvas.put(fields_column, 3, "Fields", style::heading);
 
   const Canvas body = canvas.below(4);
-  const auto [first, end] = cursor_.window(std::max(body.height() / 3, 1));
+  const auto [first, end] =
+      cursor_.window(body.part(0, 0, body.width(), std::max(body.height() / 3, 1)));
   for (size_t index = first; index < end; ++index) {
     draw_row(body.row(static_cast<int>(index - first)), index);
   }

@@ -96,9 +96,9 @@ void LineView::draw(const Canvas& canvas) {
   const size_t below = cursor_.index() + 1 == cursor_.size() ? rows.size() : selected_end;
   for (const size_t wanted : {cursor_.index() == 0 ? 0 : selected, below - 1, selected}) {
     scroll_.select(wanted);
-    scroll_.window(body.height());
+    scroll_.window(body);
   }
-  const auto [first, end] = scroll_.window(body.height());
+  const auto [first, end] = scroll_.window(body);
   for (size_t index = first; index < end; ++index) {
     const Canvas row = body.row(static_cast<int>(index - first));
     row.put(1, 0, rows[index]);

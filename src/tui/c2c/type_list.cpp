@@ -46,7 +46,8 @@ void TypeList::draw(const Canvas& canvas) {
   canvas.put(name_column, 3, "Structure", style::heading);
   canvas.put(member_column, 3, "Hottest member", style::heading);
   const Canvas body = canvas.below(4);
-  const auto [first, end] = cursor_.window(std::max(body.height() / 3, 1));
+  const auto [first, end] =
+      cursor_.window(body.part(0, 0, body.width(), std::max(body.height() / 3, 1)));
   int y = 0;
   for (size_t index = first; index < end; ++index) {
     const analysis::c2c::TypeHeat& type = profile_->types[index];

@@ -118,7 +118,7 @@ void CallersView::draw(const Canvas& canvas) {
   canvas.put(call_object_column(canvas), 2, "Object", style::heading);
 
   const Canvas list = canvas.below(3);
-  const auto [first, end] = cursor_.window(list.height());
+  const auto [first, end] = cursor_.window(list);
   for (size_t index = first; index < end; ++index) {
     const Canvas row = list.row(static_cast<int>(index - first));
     draw_entry(row, index);

@@ -55,6 +55,7 @@ void FlameView::bind_keys() {
   add({key::page_up}, "Go up by a page", [this] { move_vertically(height_); });
   add({key::page_down}, "Go down by a page", [this] { move_vertically(-height_); });
   add({key::enter}, "Zoom into the box", [this] { zoom_ = selected_; }, "zoom");
+  add({key::click}, "Select the box, or zoom into the selected one", [this] { select_pointed(); });
   add({key::backspace}, "Zoom out by a step", [this] { zoom_out(); }, "out");
   add({key::home}, "Zoom all the way out", [this] { zoom_ = FlameGraph::root; });
   add({'/'}, "Highlight functions by name", ask, "search");
@@ -119,6 +120,22 @@ void FlameView::select(Index index) {
   selected_ = index;
   while (!graph.contains(zoom_, index) && !graph.contains(index, zoom_)) {
     zoom_ = graph[zoom_].parent;
+  }
+}
+
+void FlameView::select_pointed() {
+  const std::optional<Point> at = area_.locate(application().pointer());
+  if (!at) return;
+  const FlameGraph& graph = flames_->graph;
+  const FlamePainter painter{graph, zoom_, width_};
+  const int level =
+      first_level_ + (flames_->order == CallOrder::callee ? at->y : height_ - 1 - at->y);
+  for (Index index = 0; index < graph.boxes().size(); ++index) {
+    if (static_cast<int>(graph[index].depth) != level) continue;
+    const auto [start, end] = painter.columns_of(index);
+    if (at->x < start || at->x >= end) continue;
+    if (std::exchange(selected_, index) == index) zoom_ = index;
+    return;
   }
 }
 
@@ -206,6 +223,7 @@ void FlameView::draw(const Canvas& canvas) {
   if (!flames_) return draw_title(canvas, name(), {}, "naming frames…");
   draw_title(canvas, name(), context_.source->describe(*flames_->calls), state());
   const Canvas area = canvas.part(0, 1, canvas.width(), canvas.height() - 2);
+  area_ = area.area();
   width_ = std::max(area.width(), 1);
   height_ = std::max(area.height(), 1);
 

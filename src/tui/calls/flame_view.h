@@ -35,6 +35,7 @@ class FlameView : public View {
   void lay_out(profile::SharedSnapshot snapshot);
   void show(Flames flames);
   void select(Index index);
+  void select_pointed();
   void zoom_out();
   void move_sideways(int direction);
   void move_vertically(int rows_up);
@@ -57,6 +58,7 @@ class FlameView : public View {
   int first_level_ = 0;
   int width_ = 1;
   int height_ = 1;
+  Area area_;
   Background work_;
 };
 

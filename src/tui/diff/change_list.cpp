@@ -180,7 +180,7 @@ void ChangeList::draw(const Canvas& canvas) {
   if (rows_.empty()) {
     body.put(1, 1, hides_noise_ ? "No change is beyond noise." : "No row matches.");
   }
-  const auto [first, end] = cursor_.window(body.height());
+  const auto [first, end] = cursor_.window(body);
   for (size_t index = first; index < end; ++index) {
     const Canvas row = body.row(static_cast<int>(index - first));
     row.put(0, 0, table_->row(*rows_[index]));

@@ -51,7 +51,8 @@ void ContentionList::draw(const Canvas& canvas) {
   if (cursor_.empty()) return;
   canvas.put(1, y++, text::diff::noise_legend, style::faint);
   canvas.put(0, y++, text::diff::contention_heading());
-  const auto [first, end] = cursor_.window(std::max((canvas.height() - y) / 3, 1));
+  const auto [first, end] =
+      cursor_.window(canvas.part(0, y, canvas.width(), std::max((canvas.height() - y) / 3, 1)));
   for (size_t index = first; index < end; ++index) {
     const Canvas row = canvas.row(y++);
     row.put(0, 0, text::diff::contention_row(diff_.changes[index]));
