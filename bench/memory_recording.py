@@ -3,6 +3,7 @@
 import random
 import re
 import struct
+from collections.abc import Iterable
 from pathlib import Path
 
 from harness import output_of
@@ -94,19 +95,28 @@ def features() -> dict[int, bytes]:
             14: struct.pack("<I", 2) + nodes}
 
 
-def write_memory_recording(path: Path, binary: Path, samples: int) -> None:
+def write_recording(path: Path, event: tuple[int, int, int], sample_type: int,
+                    chunks: Iterable[bytes]) -> None:
+    """`event` is a type, a config and a period."""
     header_size, attr_size = 104, 128
     sample_id_all = 1 << 18
-    attr = struct.pack("<IIQQQQQ", 4, attr_size, 0x1CD, 1000, SAMPLE_TYPE, 0, sample_id_all)
+    attr = struct.pack("<IIQQQQQ", event[0], attr_size, *event[1:], sample_type, 0, sample_id_all)
     attr = attr.ljust(attr_size + 16, b"\0")  # With an empty list of ids.
-    data = process_records(binary) + sample_records(binary, samples)
     sections = features()
-    header = struct.pack("<8s8Q", b"PERFILE2", header_size, len(attr), header_size, len(attr),
-                         header_size + len(attr), len(data), 0, 0)
-    header += sum(1 << bit for bit in sections).to_bytes(32, "little")
-    position = header_size + len(attr) + len(data) + 16 * len(sections)
-    table = b""
-    for content in sections.values():
-        table += struct.pack("<QQ", position, len(content))
-        position += len(content)
-    path.write_bytes(header + attr + data + table + b"".join(sections.values()))
+    with path.open("wb") as file:
+        file.write(bytes(header_size) + attr)
+        size = sum(map(file.write, chunks))
+        position = file.tell() + 16 * len(sections)
+        for content in sections.values():
+            file.write(struct.pack("<QQ", position, len(content)))
+            position += len(content)
+        file.writelines(sections.values())
+        file.seek(0)
+        file.write(struct.pack("<8s8Q", b"PERFILE2", header_size, len(attr), header_size, len(attr),
+                               header_size + len(attr), size, 0, 0))
+        file.write(sum(1 << bit for bit in sections).to_bytes(32, "little"))
+
+
+def write_memory_recording(path: Path, binary: Path, samples: int) -> None:
+    write_recording(path, (4, 0x1CD, 1000), SAMPLE_TYPE,
+                    [process_records(binary), sample_records(binary, samples)])

@@ -55,10 +55,12 @@ StyledLine time_axis(const analysis::Picture& picture) {
   const double power = std::pow(10, std::floor(std::log10(std::max(least_step, 1.0))));
   const double factor = least_step <= 2 * power ? 2 : least_step <= 5 * power ? 5 : 10;
   const auto step = static_cast<u64>(std::min(power * factor, 1e18));
-  const int decimals = std::max(9 - static_cast<int>(std::log10(static_cast<double>(step) * 1.01)), 0);
+  const int decimals =
+      std::max(9 - static_cast<int>(std::log10(static_cast<double>(step) * 1.01)), 0);
   std::string line(scale.columns, ' ');
   const u64 since = scale.window.first - std::min(scale.window.first, origin);
-  for (u64 tick = (since + step - 1) / step * step; tick - since <= scale.window.length(); tick += step) {
+  for (u64 tick = (since + step - 1) / step * step; tick - since <= scale.window.length();
+       tick += step) {
     place_tick(line, scale.column_at(origin + tick),
                fmt::format("|{:.{}f} s", static_cast<double>(tick) / 1e9, decimals));
   }
@@ -70,8 +72,9 @@ StyledLine lane_bars(const analysis::Picture& picture, size_t lane) {
   const analysis::Lane& own = picture.lanes[lane];
   StyledLine line;
   for (const LaneCell& cell : own.cells) {
-    const auto height = static_cast<size_t>(std::lround(std::min(cell.running / own.peak, 1.0F) * 7));
-    const char* glyph = mostly_waits(cell)  ? (cell.runnable > cell.blocked ? "░" : "·")
+    const auto height =
+        static_cast<size_t>(std::lround(std::min(cell.running / own.peak, 1.0F) * 7));
+    const char* glyph = mostly_waits(cell) ? (cell.runnable > cell.blocked ? "░" : "·")
                         : cell.running > 0 ? blocks[height]
                                            : " ";
     line.push_back({glyph, style_of_cell(picture, lane, cell)});
@@ -82,7 +85,10 @@ StyledLine lane_bars(const analysis::Picture& picture, size_t lane) {
 StyledLine lane_captions(const analysis::Picture& picture, size_t lane) {
   constexpr size_t narrowest_caption = 4;
   const std::vector<LaneCell>& cells = picture.lanes[lane].cells;
-  const auto caption_at = [&](size_t column) { return caption_of(*picture.activity, cells[column]); };
+  if (lane == 0 && picture.query.lit) return {};
+  const auto caption_at = [&](size_t column) {
+    return caption_of(*picture.activity, cells[column]);
+  };
   StyledLine line;
   for (size_t first = 0, end = 0; first < cells.size(); first = end) {
     while (end < cells.size() && caption_at(end) == caption_at(first)) ++end;
@@ -131,14 +137,17 @@ std::string heat_row_label(const analysis::HeatMap& map, size_t row) {
 }
 
 std::string range_text(profile::TimeRange range, u64 run_start) {
-  const auto seconds = [&](u64 time) { return static_cast<double>(time - std::min(time, run_start)) / 1e9; };
+  const auto seconds = [&](u64 time) {
+    return static_cast<double>(time - std::min(time, run_start)) / 1e9;
+  };
   return fmt::format("{:.3f} to {:.3f} s", seconds(range.first), seconds(range.last));
 }
 
 std::vector<StyledLine> lay_out_picture(const analysis::Picture& picture, size_t label_width) {
   std::vector<StyledLine> lines;
   const auto add = [&](const std::string& label, StyledLine line) {
-    line.insert(line.begin(), {padded(std::string(clip_to_width(printable(label), label_width - 1)), label_width)});
+    line.insert(line.begin(), {padded(std::string(clip_to_width(printable(label), label_width - 1)),
+                                      label_width)});
     trim_end(line);
     lines.push_back(std::move(line));
   };
@@ -151,7 +160,8 @@ std::vector<StyledLine> lay_out_picture(const analysis::Picture& picture, size_t
   if (picture.lanes_left_out > 0) add(fmt::format("{} more", picture.lanes_left_out), {});
   const size_t width = picture.query.scale.columns;
   lines.emplace_back();
-  add(picture.query.lit ? picture.query.lit_label : "Second", {{heat_axis(picture, width), style::faint}});
+  add(picture.query.lit ? picture.query.lit_label : "Second",
+      {{heat_axis(picture, width), style::faint}});
   for (size_t row = 0; row < picture.heat_map.rows; ++row) {
     add("  " + heat_row_label(picture.heat_map, row), heat_row(picture.heat_map, row, width));
   }
