@@ -19,12 +19,13 @@ namespace {
 class TimelineCommand final : public Command {
  public:
   CommandHelp help() const override {
-    return {"timeline",
-            "Show when a recording was busy, and name its bursts, stalls and serial phases",
-            "",
-            {{"hotline timeline", "The picture and the findings of perf.data"},
-             {"hotline timeline -S compact --time 50%-60%", "When one function ran, in a tenth of it"},
-             {"hotline timeline --format json", "The findings and the processes, for a script"}}};
+    return {
+        "timeline",
+        "Show when a recording was busy, and name its bursts, stalls and serial phases",
+        "",
+        {{"hotline timeline", "The picture and the findings of perf.data"},
+         {"hotline timeline -S compact --time 50%-60%", "When one function ran, in a tenth of it"},
+         {"hotline timeline --format json", "The findings and the processes, for a script"}}};
   }
 
   void declare(Options& options) override {
@@ -39,7 +40,8 @@ class TimelineCommand final : public Command {
     declare_input_options(options, input_);
     options.value("--format", "FORMAT", set_format, "text or json");
     options.action("--stdio", [] {}, "");
-    options.value("--lanes", "KIND", set_lanes, "thread or process (default: process, if there are many)");
+    options.value("--lanes", "KIND", set_lanes,
+                  "thread or process (default: process, if there are many)");
     options.number("-E,--entries", "COUNT", most_lanes_, "Show so many lanes (default 20)");
     options.value("-S,--symbols", "NAMES", name_collector(lit_.values[analysis::Field::function]),
                   "Show when these functions ran (default: that of the first burst)");
@@ -69,7 +71,8 @@ class TimelineCommand final : public Command {
   analysis::SharedActivity read() {
     symbols_.force = input_.force;
     session::MergedInput input({{input_.path}, input_.force}, symbols_, notices_);
-    const records::EventIndex metric = analysis::event_sets(*input.description(), false).front().front();
+    const records::EventIndex metric =
+        analysis::event_sets(*input.description(), false).front().front();
     if (!input.description()->events[metric].has(PERF_SAMPLE_TIME)) {
       throw Error(fmt::format("the samples of {} have no times", input.name()),
                   "record with hotline, or with perf's -T");
@@ -82,20 +85,23 @@ class TimelineCommand final : public Command {
                                                    : input.name() + " has no samples");
     }
     const session::Progress progress("naming addresses");
-    return analysis::ActivityFinder().find(std::make_shared<profile::TimedRun>(std::move(*snapshot)), metric, {});
+    return analysis::ActivityFinder().find(
+        std::make_shared<profile::TimedRun>(std::move(*snapshot)), metric, {});
   }
 
   analysis::PictureQuery picture_query(const analysis::Activity& activity,
-                                       std::span<const analysis::Episodes> episodes, size_t columns) const {
+                                       std::span<const analysis::Episodes> episodes,
+                                       size_t columns) const {
     constexpr size_t heat_rows = 10;
     analysis::PictureQuery query{{activity.span, columns}, lanes_, most_lanes_, columns, heat_rows};
     const std::vector<std::string>& names = lit_.values_of(analysis::Field::function);
     if (!names.empty()) {
       query.lit_label = fmt::to_string(fmt::join(names, ","));
-      query.lit = std::make_shared<std::vector<bool>>(
-          activity.calls_within([&](const analysis::NamedFrame& code) { return lit_.admits(code); }));
+      query.lit = std::make_shared<std::vector<bool>>(activity.calls_within(
+          [&](const analysis::NamedFrame& code) { return lit_.admits(code); }));
       if (std::ranges::count(*query.lit, true) == 0) {
-        throw Error(fmt::format("no sample is in {}", query.lit_label), "take a name from `hotline report`");
+        throw Error(fmt::format("no sample is in {}", query.lit_label),
+                    "take a name from `hotline report`");
       }
     } else if (!episodes.empty() && episodes.front().kind == analysis::Episodes::Kind::burst) {
       const analysis::NamedFrame* first = &activity.functions[episodes.front().function];
@@ -106,22 +112,26 @@ class TimelineCommand final : public Command {
     return query;
   }
 
-  void print_text(const analysis::SharedActivity& activity, std::span<const analysis::Episodes> episodes) const {
+  void print_text(const analysis::SharedActivity& activity,
+                  std::span<const analysis::Episodes> episodes) const {
     constexpr size_t most_processes = 40;
     constexpr size_t most_ranges = 3;
     const size_t width = std::clamp<size_t>(output_width().value_or(100), 40, 400);
     const size_t label_width = std::min<size_t>(width / 3, 30);
-    const analysis::Picture picture =
-        analysis::draw_picture(activity, picture_query(*activity, episodes, width - label_width - 1));
+    const analysis::Picture picture = analysis::draw_picture(
+        activity, picture_query(*activity, episodes, width - label_width - 1));
 
     std::vector<text::StyledLine> lines{{{text::run_times_text(*activity->run->snapshot)}}, {}};
     for (const analysis::Episodes& one : episodes) {
       lines.push_back({{printable(text::episodes_text(*activity, one)), text::style::strong}});
       std::vector<std::string> ranges;
-      for (const profile::TimeRange& range : std::span(one.ranges).first(std::min(one.ranges.size(), most_ranges))) {
+      for (const profile::TimeRange& range :
+           std::span(one.ranges).first(std::min(one.ranges.size(), most_ranges))) {
         ranges.push_back(profile::time_option_text(range));
       }
-      lines.push_back({{fmt::format("  hotline report --time '{}'", fmt::join(ranges, " ")), text::style::faint}});
+      lines.push_back({{fmt::format("  hotline report --time '{}'{}", fmt::join(ranges, " "),
+                                    one.ranges.size() > most_ranges ? "  # the first three" : ""),
+                        text::style::faint}});
     }
     if (episodes.empty()) lines.push_back({{"No bursts, stalls or serial phases."}});
     lines.emplace_back();

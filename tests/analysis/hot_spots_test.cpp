@@ -103,6 +103,7 @@ TEST(HotSpots, AZoomIntoARowOfAnyKeyListsJustItsSamples) {
   for (profile::LabelSet& labels : snapshot->label_sets) {
     labels[profile::Label::core_type].text =
         snapshot->modules->keep(labels[profile::Label::cpu].number == 0 ? "cpu_core" : "cpu_atom");
+    labels[profile::Label::time].number = 100'000'000 * labels[profile::Label::cpu].number;
     labels[profile::Label::wait].number = labels[profile::Label::cpu].number == 0 ? 0 : 2;
     labels[profile::Label::data] = {
         4, snapshot->modules->keep(labels[profile::Label::cpu].number == 0 ? "PairPair::left"

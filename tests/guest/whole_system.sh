@@ -40,6 +40,11 @@ echo $second >/sys/fs/cgroup/jail/cgroup.procs
 
 record all -a --all-user -- until_sampled all.data
 record user -u nobody --all-user -- until_sampled user.data
+su nobody -c 'exec sleep 600' &
+sleeper=$!
+record wall_all --wall -a -- sleep 2
+record wall_user --wall -u nobody -- sleep 2
+kill $sleeper
 record cgroup -G jail --all-user -- until_sampled cgroup.data
 record missing_cgroup -G absent -- true
 # `mover` maps its code on CPU 0, which is not sampled, and only then comes to CPU 1.

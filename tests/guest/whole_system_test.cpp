@@ -36,6 +36,14 @@ class Results {
     EXPECT_THAT(rows("all", "comm,sym"), AllOf(Contains(Key("first|[.] heavy [first]")),
                                                Contains(Key("second|[.] heavy [second]"))));
     EXPECT_THAT(rows("user", "comm"), ElementsAre(Key("second")));
+    for (const char* step : {"wall_all", "wall_user"}) {
+      const std::string table =
+          output_of({hotline_program(), "report", "-i", guest_.result(step + std::string(".data")),
+                     "--parked", "-s", "comm,state,wait", "-g", "none"});
+      EXPECT_THAT(table,
+                  AllOf(ContainsRegex("second +running"), ContainsRegex("sleep +blocked +sleep")));
+      EXPECT_EQ(table.find(" first ") != table.npos, step == std::string("wall_all")) << table;
+    }
     EXPECT_THAT(rows("cgroup", "comm,sym"),
                 AllOf(Contains(Key("second|[.] heavy")), Not(Contains(Key(StartsWith("first|"))))));
     EXPECT_THAT(said("bare_cgroup"), HasSubstr("no perf_event controller"));

@@ -36,6 +36,27 @@ class TimeTest : public testing::Test {
   std::optional<Profile> profile;
 };
 
+TEST_F(TimeTest, ALiveRunKeepsTheSharesOfItsLastQuarterOfAnHour) {
+  constexpr u64 second = 1'000'000'000;
+  Detail detail{.most_counts = Detail::most_live_counts};
+  detail.keep_times(true);
+  start(detail);
+  // One sample in four is at address 7, and the rest are spread wide.
+  for (u64 now = 0; now < 1500; ++now) {
+    for (u64 step = 0; step < 500; ++step) {
+      add(now * second + step * (second / 500) + 1, step % 4 == 0 ? 7 : 100 + step);
+    }
+    profile->decay(0.9);
+  }
+  const Snapshot whole = profile->snapshot();
+  EXPECT_TRUE(whole.timeline.is_thinned());
+  EXPECT_LE(whole.timeline.size(), detail.most_timed_counts);
+  EXPECT_TRUE(whole.slice({0, 300 * second}).counts.empty());
+  const Snapshot minute = whole.slice({600 * second, 660 * second});
+  EXPECT_NEAR(minute.total.samples, 30'000, 1500);
+  EXPECT_NEAR(by_address(minute)[7], 7500, 750);
+}
+
 TEST_F(TimeTest, ARangeIsASnapshotOfItsSamplesAlone) {
   start({.most_timed_counts = 1 << 20});
   for (u64 time = 1; time <= 100'000; ++time) add(time, time <= 30'000 ? 7 : 8);
@@ -45,7 +66,7 @@ TEST_F(TimeTest, ARangeIsASnapshotOfItsSamplesAlone) {
   EXPECT_EQ(part.counts.size(), 2U);
   EXPECT_EQ(part.total.user, 70'000U);
   EXPECT_EQ(part.spans.front().length(), 69'999U);
-  EXPECT_EQ(by_address(part.slice({1, 20'005})), (Periods{{7, 5}}));
+  EXPECT_EQ(by_address(whole.slice({20'001, 20'005})), (Periods{{7, 5}}));
   EXPECT_EQ(by_address(whole.slice({0, UINT64_MAX})), by_address(whole));
   EXPECT_TRUE(whole.slice({200'000, 300'000}).counts.empty());
 }

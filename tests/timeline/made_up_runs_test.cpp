@@ -99,6 +99,19 @@ TEST_F(MadeUpRun, ASteadyRunHasNoFindings) {
     EXPECT_EQ(found.at(kind), json::array()) << kind;
 }
 
+TEST_F(MadeUpRun, ABurstThatLosesItsCpuForAWhileIsStillOne) {
+  make(8000, 1, [](int now, int) {
+    const int phase = (now + 1000) % 2000;
+    return phase >= 240 ? steady(now) : phase / 60 == 1 ? "" : "compact";
+  });
+  EXPECT_EQ(output({"timeline"})["bursts"].at(0)["count"], 4);
+}
+
+TEST_F(MadeUpRun, AStageOfAPipelineHasNoBursts) {
+  make(8000, 1, [](int now, int) { return (now / 50) * (now / 50) % 37 < 9 ? "parse" : ""; });
+  EXPECT_EQ(output({"timeline"})["bursts"], json::array());
+}
+
 TEST_F(MadeUpRun, StallsAreFound) {
   make(6000, 1, [](int now, int) { return (now + 500) % 1000 < 200 ? "" : steady(now); });
   const json found = output({"timeline"});

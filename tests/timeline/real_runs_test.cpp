@@ -57,6 +57,26 @@ TEST(SoloTimeline, TellsTheStepsOfABuildApart) {
   EXPECT_LT(steps['a']["cpu_seconds"], steps['k']["cpu_seconds"]);
 }
 
+TEST(SoloTimeline, ArgumentsStayTextAndStayOutOfExports) {
+  NEEDS(sampling());
+  const TempDir folder;
+  const auto hotline = [&](const Arguments& arguments) {
+    return output_of(Arguments{hotline_program()} + arguments, {.folder = folder.path()});
+  };
+  hotline({"record", "-Ng", "--", "sh", "-c",
+           "$0 0.5 1 0 pass$1word; :", build_program("planted_bursts.c"), "\x1b[2J"});
+  for (const Arguments& command :
+       {Arguments{"timeline"}, Arguments{"report", "-s", "cmdline", "-v"}}) {
+    EXPECT_THAT(hotline(command),
+                testing::AllOf(HasSubstr("2Jword"), testing::Not(HasSubstr("\x1b"))));
+  }
+  for (const char* format : {"html", "firefox", "folded"}) {
+    EXPECT_THAT(hotline({"export", "--format", format, "-o", "-"}),
+                testing::Not(HasSubstr("2Jword")))
+        << format;
+  }
+}
+
 TEST(SoloTimeline, TopPausesAndGoesBackToABurst) {
   NEEDS(sampling());
   const Terminal terminal({hotline_program(), "top", "-d", "0.3", "--",

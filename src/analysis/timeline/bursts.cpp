@@ -1,6 +1,6 @@
 // A function is "on" in a bin where it has a good part of a thread's time, with its callees. It has
-// bursts if it is on for a while, seldom, and hardly runs between. Its callers and callees often have
-// the same bursts, and one of them is chosen to name them.
+// bursts if it is on for a while, seldom, and hardly runs between. Its callers and callees often
+// have the same bursts, and one of them is chosen to name them.
 
 #include <algorithm>
 
@@ -15,6 +15,7 @@ constexpr double least_part_when_on = 0.25;
 constexpr u64 fewest_bins_of_a_burst = 3;
 constexpr double most_duty = 0.4;
 constexpr double most_duty_of_one = 0.25;
+constexpr double least_duty_when_fed = 0.1;
 constexpr double least_contrast = 5;
 constexpr double least_part_in_bursts = 0.6;
 constexpr size_t most_processes_searched = 8;
@@ -88,7 +89,9 @@ class BurstFinder {
 
   void end_bin(u64 bin, FlatMap<u32, double>& by_call) {
     std::vector<u32> seen;
+    double all = 0;
     for (const auto& [innermost, time] : by_call) {
+      all += time;
       ++stacks_counted_;
       for (u32 call = innermost; call != Activity::none; call = activity_.calls[call].caller) {
         const u32 function = activity_.calls[call].function;
@@ -104,12 +107,19 @@ class BurstFinder {
       FunctionTrace& own = traces_[function];
       own.time += time;
       if (time < least_part_when_on * static_cast<double>(width_)) continue;
-      // A thread may lose its CPU for a moment.
-      constexpr u64 longest_gap = 2;
-      if (own.runs.empty() || bin > own.runs.back().last_bin + 1 + longest_gap) own.runs.push_back({bin});
+      if (own.runs.empty() || !continues(own.runs.back(), bin)) own.runs.push_back({bin});
       own.runs.back().last_bin = bin;
       own.runs.back().time += time;
     }
+    if (all >= least_part_when_on * static_cast<double>(width_)) last_busy_bin_ = bin;
+  }
+
+  // A thread may lose its CPU for a moment, and a busy one for longer on a crowded machine.
+  bool continues(const FunctionTrace::Run& run, u64 bin) const {
+    const bool was_kept_waiting = last_busy_bin_ == run.last_bin &&
+                                  activity_.processes[process_].cpu_time > most_duty * life();
+    const u64 longest_gap = was_kept_waiting ? 10 : 2;
+    return bin <= run.last_bin + 1 + longest_gap;
   }
 
   std::optional<BurstCandidate> judge(u32 function) const {
@@ -130,10 +140,15 @@ class BurstFinder {
     const auto on = static_cast<double>(candidate.bursts.total_length());
     const double off = life() - on;
     const bool is_bursty =
-        on > 0 && on <= life() * (candidate.bursts.ranges.size() > 1 ? most_duty : most_duty_of_one) &&
+        on > 0 &&
+        on <= life() * (candidate.bursts.ranges.size() > 1 ? most_duty : most_duty_of_one) &&
         candidate.inside >= least_part_in_bursts * own.time &&
         candidate.inside / on >= least_contrast * candidate.outside / off;
-    return is_bursty ? std::optional(candidate) : std::nullopt;
+    // A stage of a pipeline does its one job whenever it has input.
+    const bool is_fed = candidate.bursts.ranges.size() > 1 && !candidate.bursts.is_regular() &&
+                        on > least_duty_when_fed * life() &&
+                        own.time >= least_part_in_bursts * activity_.processes[process_].cpu_time;
+    return is_bursty && !is_fed ? std::optional(candidate) : std::nullopt;
   }
 
   double life() const { return static_cast<double>(activity_.processes[process_].life.length()); }
@@ -144,8 +159,9 @@ class BurstFinder {
   const BurstCandidate& choose(std::span<const BurstCandidate> group) const {
     const BurstCandidate& heaviest = group.front();
     const auto between = [&](const FunctionTrace& one) { return one.time - heaviest.inside; };
-    const bool is_otherwise_busy = between(std::ranges::max(traces_, {}, &FunctionTrace::time)) >=
-                                   0.1 * (life() - static_cast<double>(heaviest.bursts.total_length()));
+    const bool is_otherwise_busy =
+        between(std::ranges::max(traces_, {}, &FunctionTrace::time)) >=
+        0.1 * (life() - static_cast<double>(heaviest.bursts.total_length()));
     const auto merit = [&](const BurstCandidate& one) {
       const NamedFrame& code = activity_.functions[one.bursts.function];
       const bool is_exclusive = one.outside <= 0.05 * one.inside;
@@ -164,8 +180,8 @@ class BurstFinder {
         activity_.calls_within([&](const NamedFrame& code) { return &code == chosen; });
     for (TimeRange& range : bursts.ranges) {
       TimeRange sampled;
-      for (const Activity::Moment& moment :
-           activity_.moments_in({range.first - std::min(range.first, width_), range.last + width_})) {
+      for (const Activity::Moment& moment : activity_.moments_in(
+               {range.first - std::min(range.first, width_), range.last + width_})) {
         if (moment.call != Activity::none && within[moment.call] &&
             activity_.threads[moment.thread].process == process_) {
           sampled.extend_to(moment.time);
@@ -177,7 +193,8 @@ class BurstFinder {
     const auto is_its_callee = [&](const Activity::Call& call) {
       return call.function == inner && within[&call - activity_.calls.data()];
     };
-    if (inner != bursts.function && std::ranges::any_of(activity_.calls, is_its_callee)) bursts.inner = inner;
+    if (inner != bursts.function && std::ranges::any_of(activity_.calls, is_its_callee))
+      bursts.inner = inner;
   }
 
   // Programs have phases. One is a burst only if the same goes on after it as before.
@@ -199,6 +216,7 @@ class BurstFinder {
   std::vector<double> in_bin_;
   std::vector<u64> counted_for_;  // So that a recursion counts once.
   u64 stacks_counted_ = 0;
+  u64 last_busy_bin_ = 0;
 };
 
 }  // namespace
@@ -208,7 +226,8 @@ std::vector<Episodes> find_bursts(const Activity& activity) {
   for (u32 index = 0; index < activity.processes.size(); ++index) {
     // The steps of a compiler are no bursts of the build.
     const Activity::Process& process = activity.processes[index];
-    if (process.cpu_time > 0 && 2 * process.life.length() >= activity.span.length()) processes.push_back(index);
+    if (process.cpu_time > 0 && 2 * process.life.length() >= activity.span.length())
+      processes.push_back(index);
   }
   std::ranges::stable_sort(processes, std::greater(),
                            [&](u32 index) { return activity.processes[index].cpu_time; });

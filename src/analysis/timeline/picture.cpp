@@ -12,22 +12,38 @@ using profile::TimeRange;
 
 constexpr u64 one_second = 1'000'000'000;
 
+struct LaneCandidate {
+  std::string label;
+  double cpu_time = 0;
+  TimeRange seen;
+  std::vector<u32> threads;
+};
+
+// The busiest come first. The shells and drivers of a build would push its compilers off the
+// screen.
+size_t lanes_worth_showing(std::span<const LaneCandidate> candidates, const Picture& picture) {
+  constexpr size_t few_lanes = 8;
+  constexpr double least_part = 0.005;
+  double whole = 0;
+  for (const LaneCandidate& lane : candidates) whole += lane.cpu_time;
+  size_t count = candidates.size();
+  while (count > few_lanes && !picture.activity->has_waits &&
+         candidates[count - 1].cpu_time < least_part * whole) {
+    --count;
+  }
+  return std::min(count, picture.query.most_lanes);
+}
+
 // Returns each thread's lane, or `none`.
 std::vector<u32> choose_lanes(Picture& picture) {
-  struct Candidate {
-    std::string label;
-    double cpu_time = 0;
-    TimeRange seen;
-    std::vector<u32> threads;
-  };
   const Activity& activity = *picture.activity;
   const PictureQuery& query = picture.query;
   const auto is_sampled = [](const Activity::Process& process) { return process.cpu_time > 0; };
   picture.is_by_thread = query.lanes == LaneKind::automatic
                              ? std::ranges::count_if(activity.processes, is_sampled) <= 2
                              : query.lanes == LaneKind::thread;
-  std::vector<Candidate> candidates(picture.is_by_thread ? activity.threads.size() + 1
-                                                         : activity.processes.size() + 1);
+  std::vector<LaneCandidate> candidates(picture.is_by_thread ? activity.threads.size() + 1
+                                                             : activity.processes.size() + 1);
   for (u32 index = 0; index < activity.threads.size(); ++index) {
     const Activity::Thread& thread = activity.threads[index];
     if (thread.seen.empty() || (!activity.has_waits && !thread.seen.overlaps(query.scale.window))) {
@@ -35,24 +51,26 @@ std::vector<u32> choose_lanes(Picture& picture) {
     }
     const Activity::Process& process = activity.processes[thread.process];
     if (!process.life.overlaps(query.scale.window)) continue;
-    Candidate& lane = thread.is_parked ? candidates.back()
-                                       : candidates[picture.is_by_thread ? index : thread.process];
+    LaneCandidate& lane = thread.is_parked
+                              ? candidates.back()
+                              : candidates[picture.is_by_thread ? index : thread.process];
     lane.threads.push_back(index);
-    lane.label = thread.is_parked        ? fmt::format("[{} parked]", lane.threads.size())
+    lane.label = thread.is_parked       ? fmt::format("[{} parked]", lane.threads.size())
                  : picture.is_by_thread ? fmt::format("{} {}", thread.tid, thread.name)
                                         : fmt::format("{} {}", process.pid, process.brief);
     lane.cpu_time += thread.cpu_time;
     if (!thread.is_parked) lane.seen.extend_to(thread.seen.first);
   }
-  std::erase_if(candidates, [](const Candidate& lane) { return lane.threads.empty(); });
-  std::ranges::stable_sort(candidates, std::greater(), &Candidate::cpu_time);
-  picture.lanes_left_out = candidates.size() - std::min(candidates.size(), query.most_lanes);
+  std::erase_if(candidates, [](const LaneCandidate& lane) { return lane.threads.empty(); });
+  std::ranges::stable_sort(candidates, std::greater(), &LaneCandidate::cpu_time);
+  picture.lanes_left_out = candidates.size() - lanes_worth_showing(candidates, picture);
   candidates.resize(candidates.size() - picture.lanes_left_out);
-  std::ranges::stable_sort(candidates, {}, [](const Candidate& lane) { return lane.seen.first; });
+  std::ranges::stable_sort(candidates, {},
+                           [](const LaneCandidate& lane) { return lane.seen.first; });
 
   if (query.lit) picture.lanes.push_back({query.lit_label});
   std::vector<u32> lane_of(activity.threads.size(), Activity::none);
-  for (Candidate& lane : candidates) {
+  for (LaneCandidate& lane : candidates) {
     for (const u32 thread : lane.threads) lane_of[thread] = picture.lanes.size();
     picture.lanes.push_back({std::move(lane.label)});
   }
@@ -68,7 +86,8 @@ void add_running(Picture& picture, const std::vector<u32>& lane_of) {
   std::vector<float> longest(picture.lanes.size());
   for (size_t column = 0; column < query.scale.columns; ++column) {
     TimeRange range = query.scale.range_of(column);
-    if (const u64 lack = activity.resolution - std::min(activity.resolution, range.length()); lack > 0) {
+    if (const u64 lack = activity.resolution - std::min(activity.resolution, range.length());
+        lack > 0) {
       range = {range.first - std::min(range.first, lack / 2), range.last + lack / 2};
     }
     range = activity.run->snapped(range);
@@ -86,13 +105,15 @@ void add_running(Picture& picture, const std::vector<u32>& lane_of) {
     for (const auto& [key, time] : times) {
       LaneCell& cell = picture.lanes[key.first].cells[column];
       cell.running += time / length;
-      if (time > longest[key.first]) std::tie(longest[key.first], cell.function) = std::tie(time, key.second);
+      if (time > longest[key.first])
+        std::tie(longest[key.first], cell.function) = std::tie(time, key.second);
     }
   }
   for (Lane& lane : picture.lanes) {
     // Samples come unevenly, so one thread may seem to run for a little more than all the time.
     const float most = std::ranges::max(lane.cells, {}, &LaneCell::running).running;
-    if (!picture.is_by_thread || &lane == &picture.lanes.front()) lane.peak = std::max(std::round(most - 0.25F), 1.0F);
+    if (!picture.is_by_thread || &lane == &picture.lanes.front())
+      lane.peak = std::max(std::round(most - 0.25F), 1.0F);
   }
 }
 
@@ -106,7 +127,8 @@ void add_waits(Picture& picture, const std::vector<u32>& lane_of) {
       const TimeRange range = scale.range_of(column);
       const TimeRange inside{std::max(range.first, wait.range.first),
                              std::min(range.last, wait.range.last)};
-      const float part = static_cast<float>(inside.length()) / static_cast<float>(range.length() + 1);
+      const float part =
+          static_cast<float>(inside.length()) / static_cast<float>(range.length() + 1);
       LaneCell& cell = lane.cells[column];
       (wait.what == "CPU" ? cell.runnable : cell.blocked) += part;
       if (const float sum = times[{&cell, wait.what}] += part; sum > longest[&cell]) {
@@ -128,9 +150,11 @@ HeatMap heat_map_of(const Activity& activity, const PictureQuery& query) {
   const TimeRange window = query.scale.window;
   const u64 all_seconds = activity.span.length() / one_second + 1;
   const u64 first_shown = (window.first - std::min(window.first, map.start)) / one_second;
-  const u64 seconds = std::min(all_seconds, std::max(window.length() / one_second + 2, u64{query.heat_columns}));
+  const u64 seconds =
+      std::min(all_seconds, std::max(window.length() / one_second + 2, u64{query.heat_columns}));
   const u64 spare = seconds - std::min(seconds, window.length() / one_second + 2);
-  map.start += one_second * std::min(first_shown - std::min(first_shown, spare / 2), all_seconds - seconds);
+  map.start +=
+      one_second * std::min(first_shown - std::min(first_shown, spare / 2), all_seconds - seconds);
   map.seconds_a_column = (seconds + query.heat_columns - 1) / query.heat_columns;
   map.columns = (seconds + map.seconds_a_column - 1) / map.seconds_a_column;
   map.heat.resize(map.columns * map.rows);
@@ -150,7 +174,8 @@ HeatMap heat_map_of(const Activity& activity, const PictureQuery& query) {
 
 size_t TimeScale::column_at(u64 time) const {
   const u64 since = std::clamp(time, window.first, window.last) - window.first;
-  size_t column = static_cast<size_t>(static_cast<long double>(since) * columns / (window.length() + 1.0L));
+  size_t column =
+      static_cast<size_t>(static_cast<long double>(since) * columns / (window.length() + 1.0L));
   if (column + 1 < columns && start_of(column + 1) <= time) ++column;
   return std::min(column, columns - 1);
 }
