@@ -144,8 +144,9 @@ class ExportCommand final : public Command {
     const records::RunDescription& run = *input.description();
     ingest.report_truncation =
         !sharing::was_made_for_c2c(run) || sharing::source_of(run) != sharing::Source::timer;
-    const profile::Detail detail{
+    profile::Detail detail{
         .most_timed_counts = format_ == ExportFormat::firefox ? exports::most_firefox_samples : 0};
+    if (format_ == ExportFormat::html && input.parts().size() == 1) detail.keep_times(false);
     const session::MergedInput::Counted counted = input.count(detail, {samples_, ingest}, sinks);
     subject.snapshot = counted.snapshot;
     if (subject.snapshot->counts.empty()) {

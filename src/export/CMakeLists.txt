@@ -7,7 +7,7 @@ file(GLOB modules CONFIGURE_DEPENDS ${web}/src/*.js)
 list(REMOVE_ITEM modules ${web}/src/main.js)
 list(APPEND modules ${web}/src/main.js)
 # In the order of the cascade: a later sheet overrides an earlier one.
-set(sheets theme page flame rows function cache_lines small_screens)
+set(sheets theme page flame timeline rows function cache_lines small_screens)
 list(TRANSFORM sheets REPLACE ".+" "${web}/styles/\\0.css")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS
              ${modules} ${sheets} ${web}/page.html)

@@ -61,6 +61,12 @@ export class AssemblyPane {
     if (row) this.pane.rows.select(row);
   }
 
+  /** @param {Instruction} instruction */
+  select(instruction) {
+    const row = this.#rowOf.get(instruction);
+    if (row) this.pane.rows.select(row);
+  }
+
   /** @param {number | undefined} place */
   #mark(place) {
     /** @type {Set<Instruction>} */

@@ -1,6 +1,6 @@
 // What the source and the assembly of a function have in common.
 
-/** @import {Cost, Listing, Position} from "./data.js" */
+/** @import {Cost, Instruction, Listing, Position} from "./data.js" */
 /** @import {Content} from "./dom.js" */
 import { bindKeys, button, element } from "./dom.js";
 import { RowList, columnHeading } from "./row_list.js";
@@ -48,6 +48,22 @@ export function writtenPlace(listing, place) {
  */
 export function positionText(listing, { file, line }) {
   return file === undefined ? "no line" : `${baseName(listing.files[file].path)}:${line}`;
+}
+
+/**
+ * The costliest instruction that calls a function. A call through a pointer names none.
+ * @param {Listing} listing
+ * @param {string} callee
+ */
+export function callOf({ instructions }, callee) {
+  const calls = instructions
+    .filter(({ text, total }) => total && /^\W*(\w+ +)?(call|j|b)/.test(text))
+    .sort((left, right) => (right.total ?? 0) - (left.total ?? 0));
+  const namesCallee = (/** @type {Instruction} */ { text }) => {
+    const at = text.lastIndexOf(callee);
+    return at > 0 && !/[\w:]/.test(text[at - 1] + text.charAt(at + callee.length));
+  };
+  return calls.find(namesCallee) ?? calls.find(({ text }) => /\b(call|blr|jalr)/.test(text));
 }
 
 export function likelyCauseTag() {

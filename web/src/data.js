@@ -1,6 +1,7 @@
 // The data that src/export/html/ puts in the page. All text is foreign: it may become a text node
 // or an attribute's value, and never markup. Periods are nanoseconds for a clock, else events.
-// Redaction takes a string under the key `path` for a whole path, and spares one under `source`.
+// Redaction takes a string under the key `path` for a whole path, and spares one under `source`,
+// and those whose keys start with `packed`.
 
 /**
  * @typedef {object} Name
@@ -41,11 +42,50 @@
  * @property {boolean} isTime
  * @property {Scope[]} scopes All threads, and then those of each busy name.
  * @property {Record<number, Listing | {error: string} | undefined>} listings By name.
+ * @property {Timeline} [timeline]
+ */
+
+/**
+ * Samples by buckets of time. Each belongs to a track, and ends in a box of the `callersFirst` of
+ * all threads. Packed numbers have five bits to a character, the lowest first, in the digits of
+ * base64url, whose second half says that more follow.
+ * @typedef {object} TimedCosts
+ * @property {[seconds: number, nanoseconds: number]} origin The first bucket's start, for `--time`.
+ * @property {number} width Of a bucket, in nanoseconds.
+ * @property {number} buckets
+ * @property {number} usualPeriod Of one sample.
+ * @property {string} packedBuckets Groups, each of: how many buckets on from the last group; a
+ *     track; and boxes. A box is 4 × how many on from the last, + 2 if its weight follows, + 1 if
+ *     it ends the group. A weight is 2 × samples, + 1 if their period follows. By default it is one
+ *     usual sample.
+ * @property {string} packedStretches Waits that cross buckets, each of: its end in nanoseconds
+ *     since the origin, its period, track, box and samples.
+ * @property {boolean} isEstimate
+ */
+
+/**
+ * @typedef {object} Lanes
+ * @property {number} start Of the run, in nanoseconds since the origin.
+ * @property {number} resolution The shortest time that the samples tell anything of.
+ * @property {string[]} lanes
+ * @property {{lane: number, scope: number, state: "running" | "runnable" | "blocked"}[]} tracks
+ * @property {Finding[]} [findings] Only the first event is searched for them.
+ */
+
+/** @typedef {TimedCosts & Lanes} Timeline */
+
+/**
+ * @typedef {object} Finding
+ * @property {"burst" | "stall" | "serial"} kind
+ * @property {string} text
+ * @property {number} [name]
+ * @property {[first: number, last: number][]} ranges In nanoseconds since the start.
  */
 
 /**
  * @typedef {object} Scope
  * @property {string} [thread]
+ * @property {boolean} [isParked] The timeline lacks its threads.
  * @property {number} samples
  * @property {number} period
  * @property {boolean} hasStacks
@@ -61,9 +101,11 @@
  * @property {number} samples
  * @property {number} self
  * @property {number} total
- * @property {[name: number, period: number][]} [callers]
- * @property {[name: number, period: number][]} [callees]
+ * @property {Neighbours} [callers]
+ * @property {Neighbours} [callees]
  */
+
+/** @typedef {{count: number, heaviest: [name: number, period: number][]}} Neighbours */
 
 /**
  * Boxes, depth first from the root. `name` is by box, and is -1 for the root and for a gap, which

@@ -3,12 +3,12 @@
 /** @import {Found} from "./flame_view.js" */
 import { Change } from "./change.js";
 import { element, fill, menu } from "./dom.js";
-import { noFunction, sumOver, unpackFlame } from "./flame_tree.js";
+import { invertedTree, noFunction, sumOver, unpackFlame } from "./flame_tree.js";
 import { FlameView, functionOf, placesText, swatches } from "./flame_view.js";
 import { isDark } from "./frame.js";
 
 /** @type {[label: string, width: (change: Change) => number][]} */
-const diffWidths = [
+export const diffWidths = [
   // Only their sum has room both for what is new and for what is gone.
   ["Old + new", ({ before, after }) => before + after],
   ["New", ({ after }) => after],
@@ -93,17 +93,53 @@ class FlameChanges {
     return `total ${total.sentence()}${self.before + self.after > 0 ? ` · self ${self.sentence()}` : ""}`;
   }
 
-  /** @param {Found} found */
-  foundFigures(found) {
-    const [before, after] = this.tree.total.map((column) => sumOver(found.boxes, column));
+  /**
+   * Callees first. Only functions have verdicts, so a box takes that of the function that its
+   * stacks end in, if it has changed in the same direction.
+   */
+  inverted() {
+    const tree = invertedTree(this.tree, this.names);
+    const { parents, names } = tree;
+    /** @type {(Change | undefined)[]} */
+    const ends = [this.total(0)];
+    for (let box = 1; box < parents.length; box++) {
+      const name = names[box];
+      const isEnd = parents[box] === 0;
+      const known =
+        isEnd && name !== noFunction && this.#functions.get(functionOf(this.names, name));
+      if (known) ends[box] = this.names[name].inlined ? known.total : known.self;
+      else ends[box] = isEnd ? undefined : ends[parents[box]];
+    }
+    const total = (/** @type {number} */ box) =>
+      this.#change(tree.total[0][box], tree.total[1][box], 0);
+    const colour = (/** @type {number} */ box) => {
+      const { amount } = total(box);
+      const end = ends[box];
+      if (!end || amount * end.amount <= 0) return changeColour("noise", 0);
+      return changeColour(end.direction, Math.min(Math.sqrt(Math.abs(amount) / this.#largest), 1));
+    };
+    return {
+      tree,
+      total,
+      colour,
+      figures: (/** @type {number} */ box) => total(box).sentence(false),
+    };
+  }
+
+  /**
+   * @param {Found} found
+   * @param {FlameTree} tree That it was found in.
+   */
+  foundFigures(found, tree) {
+    const [before, after] = tree.total.map((column) => sumOver(found.boxes, column));
     const drawn = this.#change(before, after, 0);
     const whole = found.functions.length === 1 && this.#functions.get(found.functions[0])?.total;
     if (whole) {
-      const hasMore = this.tree.hasGaps && whole.before + whole.after > drawn.before + drawn.after;
+      const hasMore = tree.hasGaps && whole.before + whole.after > drawn.before + drawn.after;
       return `${whole.sentence()} in ${placesText(found)}${hasMore ? ", and in frames left out" : ""}`;
     }
     if (found.boxes.length === 0) return "No match";
-    return `${this.tree.hasGaps ? "≥ " : ""}${drawn.sentence(false)} in ${placesText(found)}`;
+    return `${tree.hasGaps ? "≥ " : ""}${drawn.sentence(false)} in ${placesText(found)}`;
   }
 
   /**
@@ -148,20 +184,16 @@ class FlameChanges {
 
 // The flame graph of a difference: red has grown, blue has shrunk, and grey may be sampling noise.
 export class DiffFlame {
-  #widths = 0;
+  widths = 0;
+  calleesFirst = false;
+  #menus = element("span", { class: "toolbar" });
   #legend = element("p", { class: "legend" });
   #redraw = () => {};
 
   /** @param {Page & Diff} page */
   constructor(page) {
     this.page = page;
-    /** @param {number} index */
-    const choose = (index) => {
-      this.#widths = index;
-      this.#redraw();
-    };
-    const labels = diffWidths.map(([label]) => label);
-    this.view = new FlameView(page.names, [menu("Width", labels, choose)], this.#legend);
+    this.view = new FlameView(page.names, [this.#menus], this.#legend);
     addEventListener("themechange", () => this.#fillLegend());
   }
 
@@ -171,20 +203,38 @@ export class DiffFlame {
    */
   show(event, byShare) {
     const changes = new FlameChanges(this.page, event, byShare);
-    const { parents, names } = changes.tree;
     this.#redraw = () => {
-      const [, widthOf] = diffWidths[this.#widths];
+      const shown = this.calleesFirst ? changes.inverted() : changes;
+      const { parents, names } = shown.tree;
+      const [, widthOf] = diffWidths[this.widths];
       this.view.show({
         parents,
         names,
-        widths: new Float64Array(parents.length).map((_, box) => widthOf(changes.total(box))),
-        colour: (box) => changes.colour(box),
-        figures: (box) => changes.figures(box),
+        widths: new Float64Array(parents.length).map((_, box) => widthOf(shown.total(box))),
+        colour: (box) => shown.colour(box),
+        figures: (box) => shown.figures(box),
         functionFigures: (name) => changes.functionFigures(name),
-        foundFigures: (found) => changes.foundFigures(found),
+        foundFigures: (found) => changes.foundFigures(found, shown.tree),
       });
     };
+    this.#fillMenus();
     this.#redraw();
+  }
+
+  #fillMenus() {
+    const chooseOrder = (/** @type {number} */ index) => {
+      this.calleesFirst = index === 1;
+      this.#redraw();
+    };
+    const chooseWidths = (/** @type {number} */ index) => {
+      this.widths = index;
+      this.#redraw();
+    };
+    const labels = diffWidths.map(([label]) => label);
+    fill(this.#menus, [
+      menu("Order", ["Callers first", "Callees first"], chooseOrder, Number(this.calleesFirst)),
+      menu("Width", labels, chooseWidths, this.widths),
+    ]);
   }
 
   #fillLegend() {

@@ -1,15 +1,18 @@
 /** @import {Diff, DiffRow, Page} from "./data.js" */
+/** @import {ViewState} from "./view_address.js" */
 import { Change } from "./change.js";
 import { contentionSection } from "./contention.js";
-import { DiffFlame } from "./diff_flame.js";
+import { DiffFlame, diffWidths } from "./diff_flame.js";
 import { element, fill, menu, searchBox, span } from "./dom.js";
 import { figure, section, showPage } from "./frame.js";
 import { RowList, columnHeading } from "./row_list.js";
 import { barCell, briefName, countText, kindOfTime, matcher, plural } from "./text.js";
+import { indexIn, indexText, keepViewInAddress } from "./view_address.js";
 
 // The page of `hotline diff`: red has grown, blue has shrunk, and grey may be sampling noise.
 export class DiffPage {
   #figures = element("p", { class: "figures" });
+  #menus = element("span", { class: "toolbar" });
   #rest = element("p", { class: "rest faint" });
   #filter = searchBox("Filter", () => this.#showRows());
   #rows = new RowList("Changes", "changes");
@@ -24,32 +27,73 @@ export class DiffPage {
 
   show() {
     const { page } = this;
-    const events = menu(
-      "Event",
-      page.events.map(({ name }) => name),
-      (index) => {
-        this.event = page.events[index];
-        this.#showEvent();
-      },
-    );
-    const choose = (/** @type {number} */ index) => {
-      this.byShare = index === 1;
-      this.#showEvent();
-    };
-    const measure = menu(
-      "Compare",
-      ["Absolute cost", "Share of the run"],
-      choose,
-      Number(this.byShare),
-    );
     const title = page.children ? "Changes, with callees" : "Changes in self cost";
     const table = element("div", { class: "card" }, this.#rows.root, this.#rest);
     const sections = this.event
       ? [this.flame.view.root, section("changes", title, [this.#filter], table)]
       : [];
     if (page.contention) sections.unshift(contentionSection(page.contention));
-    showPage(page, [this.#figures, events, measure], sections);
-    if (this.event) this.#showEvent();
+    showPage(page, [this.#figures, this.#menus], sections);
+    if (!this.event) return;
+    keepViewInAddress(
+      () => this.#state(),
+      (state) => this.#restore(state),
+    );
+  }
+
+  /** @returns {ViewState} */
+  #state() {
+    const measure = this.byShare ? "share" : "cost";
+    return {
+      event: indexText(this.page.events.indexOf(this.event)),
+      compare: this.byShare === this.page.byShare ? "" : measure,
+      order: this.flame.calleesFirst ? "callees" : "",
+      width: indexText(this.flame.widths),
+      ...this.flame.view.state,
+      filter: this.#filter.value,
+    };
+  }
+
+  /** @param {ViewState} state */
+  #restore(state) {
+    const { events, byShare } = this.page;
+    this.event = events[indexIn(state.event, events)];
+    this.byShare = state.compare ? state.compare === "share" : byShare;
+    this.flame.calleesFirst = state.order === "callees";
+    this.flame.widths = indexIn(state.width, diffWidths);
+    this.#filter.value = state.filter ?? "";
+    this.#fillMenus();
+    this.#showEvent();
+    this.flame.view.restore(state);
+  }
+
+  #fillMenus() {
+    const { events } = this.page;
+    const chooseEvent = (/** @type {number} */ index) => {
+      this.event = events[index];
+      this.#showEvent();
+    };
+    const chooseMeasure = (/** @type {number} */ index) => {
+      this.byShare = index === 1;
+      this.#showEvent();
+    };
+    const names = events.map(({ name }) => name);
+    fill(this.#menus, [
+      menu("Event", names, chooseEvent, events.indexOf(this.event)),
+      menu("Compare", ["Absolute cost", "Share of the run"], chooseMeasure, Number(this.byShare)),
+    ]);
+  }
+
+  /**
+   * Rows that include their callees overlap, so they have no sum.
+   * @param {DiffRow[]} rows
+   */
+  #sumText(rows) {
+    if (!this.#filter.value || this.page.children || rows.length === 0) return "";
+    const sum = (/** @type {number} */ column) =>
+      rows.reduce((total, { change }) => total + change[column], 0);
+    const together = new Change([0, sum(1), 0, sum(3), 0, 0], this.event, this.byShare);
+    return `Together ${together.sentence(false)}. `;
   }
 
   #showEvent() {
@@ -102,6 +146,7 @@ export class DiffPage {
     this.#rows.onOpen = (row) => this.flame.view.locate(listed[row.sectionRowIndex].row.name);
     const beyond = listed.filter(({ change }) => !change.isNoise).length;
     this.#rest.textContent =
+      this.#sumText(listed.map(({ row }) => row)) +
       `${countText(listed.length)} of ${plural(event.rowCount, "row")}, ${countText(beyond)} beyond sampling noise. ` +
       "Changes marked ~ are within it. Enter or a click finds a row in the flame graph.";
   }

@@ -82,6 +82,24 @@ export class FlameCanvas {
     this.root.scrollTop = Math.min(Math.max(this.root.scrollTop, least), top);
   }
 
+  /**
+   * Leaves the most room for the rows under it.
+   * @param {number} depth
+   */
+  scrollToTop(depth) {
+    this.root.scrollTop = Math.max(depth - 2, 0) * flameRowHeight;
+  }
+
+  /**
+   * Moves the page, if a row that is scrolled to is beyond the window.
+   * @param {number} depth
+   */
+  bringIntoWindow(depth) {
+    const top = this.#extent.getBoundingClientRect().top + depth * flameRowHeight;
+    const beyond = top + 3 * flameRowHeight - innerHeight;
+    if (top < 0 || beyond > 0) scrollBy(0, top < 0 ? top - 2 * flameRowHeight : beyond);
+  }
+
   /** @param {MouseEvent} event */
   boxUnder(event) {
     if (!this.#scene) return undefined;

@@ -61,10 +61,24 @@ function endingAt(parents, totals) {
   return ending;
 }
 
+// With more boxes than this, an inverted tree lacks those under this part of the whole.
+const mostInvertedBoxes = 3_000_000;
+const narrowestInvertedBox = 1 / 50_000;
+
 /**
- * A profile's stacks, callees first. A stack is known by the box that it ends in, and is followed
+ * @param {ArrayLike<number>} parents
+ * @param {number[]} stacks
+ */
+function framesInStacks(parents, stacks) {
+  const depths = new Uint32Array(parents.length);
+  for (let box = 1; box < depths.length; box++) depths[box] = depths[parents[box]] + 1;
+  return sumOver(stacks, depths);
+}
+
+/**
+ * The stacks, callees first. A stack is known by the box that it ends in, and is followed
  * from there to the root, together with the others that have had the same names so far.
- * @param {FlameTree} tree It has no gaps.
+ * @param {FlameTree} tree
  * @param {Name[]} pageNames
  * @returns {FlameTree}
  */
@@ -76,6 +90,13 @@ export function invertedTree(tree, pageNames) {
   const total = tree.total.map((totals) => [totals[0]]);
   /** @type {{parent: number, stacks: number[]}[]} */
   const waiting = [];
+  const sampled = [...samples.keys()].filter((box) => samples[box] > 0 || periods[box] > 0);
+  const isTooLarge = framesInStacks(tree.parents, sampled) > mostInvertedBoxes;
+  const narrowest = isTooLarge ? (total[0][0] + total[1][0]) * narrowestInvertedBox : 0;
+
+  // A stack that has reached the root has ended, and must not join those that are at a gap.
+  const nameReached = (/** @type {number} */ stack) =>
+    reached[stack] === 0 ? noFunction - 1 : tree.names[reached[stack]];
 
   /**
    * @param {number} parent
@@ -86,25 +107,23 @@ export function invertedTree(tree, pageNames) {
       waiting.push({ parent, stacks });
       return;
     }
-    const byName = [...Map.groupBy(stacks, (stack) => tree.names[reached[stack]])];
+    const byName = [...Map.groupBy(stacks, nameReached)];
     const textOf = (/** @type {number} */ name) => pageNames[name]?.text ?? "";
     byName.sort(([left], [right]) => (textOf(left) < textOf(right) ? 1 : -1));
     for (const [, alike] of byName) waiting.push({ parent, stacks: alike });
   };
 
-  branch(
-    0,
-    [...samples.keys()].filter((box) => samples[box] > 0),
-  );
+  branch(0, sampled);
   for (let next; (next = waiting.pop());) {
     const { parent, stacks } = next;
-    if (reached[stacks[0]] === 0) continue;
+    const sums = [sumOver(stacks, samples), sumOver(stacks, periods)];
+    if (reached[stacks[0]] === 0 || sums[0] + sums[1] < narrowest) continue;
     parents.push(parent);
     names.push(tree.names[reached[stacks[0]]]);
-    total[0].push(sumOver(stacks, samples));
-    total[1].push(sumOver(stacks, periods));
+    total[0].push(sums[0]);
+    total[1].push(sums[1]);
     for (const stack of stacks) reached[stack] = tree.parents[reached[stack]];
     branch(parents.length - 1, stacks);
   }
-  return { parents, names, total, self: [], verdicts: [], hasGaps: false };
+  return { parents, names, total, self: [], verdicts: [], hasGaps: tree.hasGaps || isTooLarge };
 }

@@ -1,11 +1,13 @@
 /** @import {Name} from "./data.js" */
 /** @import {Content} from "./dom.js" */
+/** @import {ViewState} from "./view_address.js" */
 import { bindKeys, button, element, fill, keyHints, searchBox, span } from "./dom.js";
 import { FlameCanvas } from "./flame_canvas.js";
 import { FlameLayout } from "./flame_layout.js";
 import { noFunction } from "./flame_tree.js";
 import { section } from "./frame.js";
 import { briefName, inlinedTag, matcher, plural } from "./text.js";
+import { indexIn, indexText } from "./view_address.js";
 
 /**
  * What a profile and a difference each make of their boxes.
@@ -45,13 +47,15 @@ export class FlameView {
   #matches;
   /** @type {number[]} */
   #found = [];
-  /** @type {((name: number) => boolean) | undefined} Sought in place of the search box's text. */
+  /** @type {number | undefined} A name that is sought in place of the search box's text. */
   #located;
 
   #canvas = new FlameCanvas();
   #search = searchBox("Search", () => {
     this.#located = undefined;
     this.#find();
+    this.#revealFound();
+    this.#bringIntoWindow(this.#foundInZoom());
   });
   #result = element("output", { class: "faint" });
   #reset = button("Reset zoom", () => this.#zoomTo(0));
@@ -97,6 +101,25 @@ export class FlameView {
     this.#layout = new FlameLayout(graph.parents, graph.widths);
     this.#zoom = this.#selected = this.#canvas.root.scrollTop = 0;
     this.#find();
+    this.#revealFound();
+  }
+
+  get state() {
+    return {
+      zoom: indexText(this.#zoom),
+      search: this.#search.value,
+      exactly: String(this.#located ?? ""),
+    };
+  }
+
+  /** @param {ViewState} state Of the graph that it shows. */
+  restore({ zoom, search = "", exactly }) {
+    this.#search.value = search;
+    this.#located = exactly ? indexIn(exactly, this.names) : undefined;
+    this.#find();
+    this.#revealFound();
+    const box = indexIn(zoom, this.#graph.widths);
+    if (box !== 0 && this.#graph.widths[box] > 0) this.#zoomTo(box);
   }
 
   /**
@@ -107,9 +130,7 @@ export class FlameView {
   locate(name) {
     const { text, object } = this.names[name];
     this.#search.value = text || object;
-    this.#located = text
-      ? (other) => functionOf(this.names, other) === name
-      : (other) => this.names[other].object === object;
+    this.#located = name;
     this.#selected = 0;
     this.#find();
     this.#goTo(this.#found[0]);
@@ -161,9 +182,13 @@ export class FlameView {
     this.#result.value = "";
     if (this.#search.value) {
       const matchesText = matcher(this.#search.value);
-      const isSought = this.names.map(
-        ({ text }, name) => this.#located?.(name) ?? matchesText(text),
-      );
+      const located = this.#located === undefined ? undefined : this.names[this.#located];
+      const isSought = this.names.map(({ text, object }, name) => {
+        if (!located) return matchesText(text);
+        return located.text
+          ? functionOf(this.names, name) === this.#located
+          : object === located.object;
+      });
       const functions = [...this.names.keys()].filter(
         (name) => isSought[name] && functionOf(this.names, name) === name,
       );
@@ -177,6 +202,22 @@ export class FlameView {
     this.#draw();
   }
 
+  #foundInZoom() {
+    return this.#found.find((box) => this.#layout.overlap(box, this.#zoom));
+  }
+
+  // Scrolls to the widest match, and zooms out if it must.
+  #revealFound() {
+    if (this.#found.length === 0) return;
+    if (this.#foundInZoom() === undefined) this.#zoomTo(0);
+    this.#canvas.scrollTo(this.#layout.depths[this.#foundInZoom() ?? 0]);
+  }
+
+  /** @param {number | undefined} box */
+  #bringIntoWindow(box) {
+    if (box !== undefined) this.#canvas.bringIntoWindow(this.#layout.depths[box]);
+  }
+
   /** @param {number} step */
   #nextMatch(step) {
     const at = this.#found.indexOf(this.#selected);
@@ -187,6 +228,7 @@ export class FlameView {
   #goTo(box) {
     if (box !== undefined && !this.#layout.overlap(box, this.#zoom)) this.#zoom = 0;
     this.#select(box);
+    this.#bringIntoWindow(box);
   }
 
   /**
@@ -196,6 +238,7 @@ export class FlameView {
   #zoomTo(box, selected = box) {
     this.#zoom = box ?? this.#zoom;
     this.#select(selected);
+    if (box !== undefined && box === selected) this.#canvas.scrollToTop(this.#layout.depths[box]);
   }
 
   /** @param {number | undefined} box */

@@ -3,7 +3,7 @@
 /** @import {Page} from "./data.js" */
 /** @import {Content} from "./dom.js" */
 import { bindKeys, button, element, fill, span } from "./dom.js";
-import { plural } from "./text.js";
+import { gistOf, isBrief, plural } from "./text.js";
 
 export function isDark() {
   return document.documentElement.dataset.theme === "dark";
@@ -52,12 +52,31 @@ function noticeList(notices) {
   const items = notices.map(({ text, warning }) =>
     element("li", { class: warning && "warning" }, text),
   );
+  const isShort = notices.length <= 2 && notices.every(({ text }) => isBrief(text));
+  const first = notices.find((notice) => notice.warning);
+  const gist = !isShort && first && `: ${gistOf(first.text)}`;
   return element(
     "details",
-    { class: "notices", open: warnings > 0 && notices.length <= 2 && "" },
-    element("summary", { class: warnings > 0 && "warning" }, summary),
+    { class: "notices", open: warnings > 0 && isShort && "" },
+    element("summary", { class: warnings > 0 && "warning" }, summary, gist),
     element("ul", {}, ...items),
   );
+}
+
+/**
+ * It leaves the address alone, since that holds the view.
+ * @param {HTMLElement} target
+ */
+function sectionLink({ id, ariaLabel }) {
+  const link = element("a", { href: `#${id}` }, ariaLabel ?? "");
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    const shown = document.getElementById(id);
+    shown?.setAttribute("tabindex", "-1");
+    shown?.focus({ preventScroll: true });
+    shown?.scrollIntoView();
+  });
+  return link;
 }
 
 // To the search box of the section that has the focus, or else to the first.
@@ -73,9 +92,7 @@ function focusSearch() {
  */
 export function showPage(page, summary, sections) {
   document.title = `${page.title} · hotline`;
-  const links = sections.map(({ id, ariaLabel }) =>
-    element("a", { href: `#${id}` }, ariaLabel ?? ""),
-  );
+  const links = sections.map(sectionLink);
   const top = element(
     "div",
     { class: "toolbar" },

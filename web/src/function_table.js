@@ -1,4 +1,5 @@
 /** @import {HotFunction, Name, SampledEvent, Scope} from "./data.js" */
+/** @import {ViewState} from "./view_address.js" */
 import { button, element, searchBox } from "./dom.js";
 import { RowList, columnHeading } from "./row_list.js";
 import {
@@ -43,10 +44,34 @@ export class FunctionTable {
   /**
    * @param {SampledEvent} event
    * @param {Scope} scope
+   * @param {number} [selected] A name. By default, the first.
    */
-  show(event, scope) {
+  show(event, scope, selected) {
     this.#shown = { event, scope };
-    this.#list();
+    this.#list(selected);
+  }
+
+  /** @returns {HotFunction | undefined} */
+  get selected() {
+    return this.#rows.selected && this.#listed.get(this.#rows.selected);
+  }
+
+  get state() {
+    const isFirst = !this.#rows.selected?.previousSibling;
+    return {
+      filter: this.search.value,
+      sort: this.#order === "self" ? "" : this.#order,
+      function: isFirst ? "" : String(this.selected?.name),
+    };
+  }
+
+  /**
+   * For the next show(), which is given the function.
+   * @param {ViewState} state
+   */
+  restore({ filter = "", sort }) {
+    this.search.value = filter;
+    this.#order = sort === "total" ? sort : "self";
   }
 
   /** @param {number} name */
@@ -66,8 +91,7 @@ export class FunctionTable {
   }
 
   #tell() {
-    const hot = this.#rows.selected && this.#listed.get(this.#rows.selected);
-    if (hot) this.onSelect(hot);
+    if (this.selected) this.onSelect(this.selected);
   }
 
   /** @param {number} [selected] A name. */
@@ -101,7 +125,7 @@ export class FunctionTable {
     const sorter = (order, label, title) => {
       const sort = () => {
         this.#order = order;
-        this.#list();
+        this.#list(this.selected?.name);
         this.#rows.selected?.focus({ preventScroll: true });
       };
       const sorted = this.#order === order && "descending";

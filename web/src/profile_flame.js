@@ -1,5 +1,6 @@
 /** @import {CodeKind, Name, SampledEvent, Scope} from "./data.js" */
 /** @import {FlameTree} from "./flame_tree.js" */
+/** @import {ShownScope} from "./range_scope.js" */
 import { element, fill, menu } from "./dom.js";
 import { invertedTree, noFunction, sumOver, unpackFlame } from "./flame_tree.js";
 import { FlameView, placesText, swatches } from "./flame_view.js";
@@ -30,7 +31,7 @@ function codeColour({ kind = "unknown", text = "", inlined = false }) {
 
 // The flame graph of a profile, in either order.
 export class ProfileFlame {
-  #calleesFirst = false;
+  calleesFirst = false;
   #order = element("span");
   #legend = element("p", { class: "legend" });
   #redraw = () => {};
@@ -48,25 +49,31 @@ export class ProfileFlame {
 
   /**
    * @param {SampledEvent} event
-   * @param {Scope} scope
+   * @param {ShownScope} scope
    */
   show(event, scope) {
     this.#redraw = () => {
-      const inverted = this.#calleesFirst && scope.hasStacks;
-      const given = inverted ? scope.calleesFirst : scope.callersFirst;
-      const tree = given
-        ? unpackFlame(given)
-        : invertedTree(unpackFlame(scope.callersFirst), this.names);
-      this.#showTree(tree, event, scope, inverted);
+      const inverted = this.calleesFirst && scope.hasStacks;
+      this.#showTree(this.#treeOf(scope, inverted), event, scope, inverted);
     };
     /** @param {number} index */
     const choose = (index) => {
-      this.#calleesFirst = index === 1;
+      this.calleesFirst = index === 1;
       this.#redraw();
     };
     const orders = scope.hasStacks ? ["Callers first", "Callees first"] : [];
-    fill(this.#order, [menu("Order", orders, choose, Number(this.#calleesFirst))]);
+    fill(this.#order, [menu("Order", orders, choose, Number(this.calleesFirst))]);
     this.#redraw();
+  }
+
+  /**
+   * @param {ShownScope} scope
+   * @param {boolean} inverted
+   */
+  #treeOf({ tree, callersFirst, calleesFirst }, inverted) {
+    if (inverted && calleesFirst && !tree) return unpackFlame(calleesFirst);
+    const upright = tree ?? unpackFlame(callersFirst);
+    return inverted ? invertedTree(upright, this.names) : upright;
   }
 
   #fillLegend() {

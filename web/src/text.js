@@ -49,6 +49,27 @@ export function percentText(percent) {
   return `${percent.toFixed(2)}%`;
 }
 
+const longestBriefMessage = 160;
+
+/** @param {string} message */
+export function isBrief(message) {
+  return message.length <= longestBriefMessage;
+}
+
+/** @param {string} message */
+export function gistOf(message) {
+  return isBrief(message) ? message : `${message.slice(0, longestBriefMessage / 2)}…`;
+}
+
+/**
+ * A message may list every place where a file was looked for. A long one opens on request.
+ * @param {string} message
+ */
+export function foldedMessage(message) {
+  if (isBrief(message)) return element("p", {}, message);
+  return element("details", {}, element("summary", {}, gistOf(message)), message);
+}
+
 /** @param {string} path */
 export function baseName(path) {
   return path.slice(path.lastIndexOf("/") + 1);

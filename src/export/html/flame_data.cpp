@@ -42,12 +42,14 @@ std::vector<bool> widest_boxes(const FlameTree& tree, size_t most) {
 // Takes boxes depth first. A box joins the run of its parent if that has nothing else to tell.
 class RunWriter {
  public:
-  void add(u32 depth, i64 name, const BoxFigures& figures) {
+  // Returns the box's number.
+  u32 add(u32 depth, i64 name, const BoxFigures& figures) {
     names_.push_back(name);
     const bool continues = !runs_.empty() && runs_.back().can_take(depth, figures);
     if (!continues) runs_.push_back({.depth = depth});
     ++runs_.back().length;
     runs_.back().last = figures;
+    return names_.size() - 1;
   }
 
   // Most runs have one sample, so few have figures that no other has.
@@ -87,6 +89,8 @@ class RunWriter {
 struct Gap {
   FlameCost total{};
   std::map<u32, FlameCost> tops;  // By name.
+  u32 page_box = 0;
+  FlatMap<u32, u32> page_boxes_of_tops;
 };
 
 // By the box that each stands on.
@@ -106,9 +110,26 @@ FlatMap<u32, Gap> find_gaps(const FlameTree& tree, const std::vector<bool>& kept
   return gaps;
 }
 
+// A box with no cost of its own has stacks ending in it only if it is inlined in its parent.
+void place_boxes_left_out(const FlameTree& tree, const std::vector<bool>& kept,
+                          const FlatMap<u32, Gap>& gaps, std::vector<u32>& page_boxes) {
+  std::vector<u32> last_kept(kept.size());
+  for (u32 box = 1; box < kept.size(); ++box) {
+    last_kept[box] = kept[box] ? box : last_kept[tree.parents[box]];
+    if (kept[box]) continue;
+    const Gap& gap = gaps.at(last_kept[box]);
+    if (tree.figures(box).self == FlameCost{}) {
+      page_boxes[box] = page_boxes[tree.parents[box]];
+    } else {
+      page_boxes[box] =
+          tree.is_listed(box) ? gap.page_boxes_of_tops.at(tree.name(box)) : gap.page_box;
+    }
+  }
+}
+
 }  // namespace
 
-Json flame_data(const FlameTree& tree, size_t most_boxes) {
+Json flame_data(const FlameTree& tree, size_t most_boxes, std::vector<u32>* page_boxes) {
   const std::vector<bool> kept = widest_boxes(tree, most_boxes);
   FlatMap<u32, Gap> gaps = find_gaps(tree, kept);
   // Each list runs from the last child to the first, and ends in the root's number.
@@ -124,21 +145,29 @@ Json flame_data(const FlameTree& tree, size_t most_boxes) {
     bool is_its_gap = false;
   };
   RunWriter writer;
+  std::vector<u32> numbers(kept.size());
   for (std::vector<Step> waiting{{0, 0}}; !waiting.empty();) {
     const auto [box, depth, is_its_gap] = waiting.back();
     waiting.pop_back();
     if (is_its_gap) {
-      writer.add(depth, no_function, {.total = gaps[box].total});
-      for (const auto& [name, cost] : gaps[box].tops) writer.add(depth + 1, name, {cost, cost});
+      Gap& gap = gaps[box];
+      gap.page_box = writer.add(depth, no_function, {.total = gap.total});
+      for (const auto& [name, cost] : gap.tops) {
+        gap.page_boxes_of_tops[name] = writer.add(depth + 1, name, {cost, cost});
+      }
       continue;
     }
     const BoxFigures figures = tree.figures(box);
-    writer.add(depth, box == 0 ? no_function : i64{tree.name(box)}, figures);
+    numbers[box] = writer.add(depth, box == 0 ? no_function : i64{tree.name(box)}, figures);
     if (figures.dropped != FlameCost{}) add_cost(gaps[box].total, figures.dropped);
     if (gaps.contains(box)) waiting.push_back({box, depth + 1, true});
     for (u32 child = last_child[box]; child != 0; child = earlier_sibling[child]) {
       waiting.push_back({child, depth + 1});
     }
+  }
+  if (page_boxes != nullptr) {
+    place_boxes_left_out(tree, kept, gaps, numbers);
+    *page_boxes = std::move(numbers);
   }
   Json flame = writer.columns();
   flame["hasGaps"] = !gaps.empty();

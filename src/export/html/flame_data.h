@@ -32,7 +32,8 @@ struct FlameTree {
 
 // A `Flame` of web/src/data.js. If there are more than `most_boxes`, a gap stands for the narrowest
 // of those on each box. On the gap are the listed functions that they end in, which so keep all of
-// their own cost.
-Json flame_data(const FlameTree& tree, size_t most_boxes);
+// their own cost. `page_boxes` is given, for each box, the page's box that has the stacks which end
+// in it.
+Json flame_data(const FlameTree& tree, size_t most_boxes, std::vector<u32>* page_boxes = nullptr);
 
 }  // namespace hotline::exports

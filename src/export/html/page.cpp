@@ -39,7 +39,7 @@ struct PageStrings {
   std::vector<std::string*> texts;
 
   void collect(Json& value, std::string_view key = {}) {
-    if (value.is_string() && key != "source") {
+    if (value.is_string() && key != "source" && !key.starts_with("packed")) {
       (key == "path" ? paths : texts).push_back(value.get_ptr<std::string*>());
     } else if (value.is_object()) {
       for (auto& [name, member] : value.get_ref<Json::object_t&>()) collect(member, name);

@@ -12,6 +12,7 @@
 #include "export/html/listing_data.h"
 #include "export/html/page.h"
 #include "export/html/scope_data.h"
+#include "export/html/timeline_data.h"
 #include "records/event_stacks.h"
 
 namespace hotline::exports {
@@ -20,6 +21,7 @@ namespace {
 // What a page holds at full detail. Events share the bytes.
 constexpr size_t most_table_rows = 500;
 constexpr size_t most_listing_bytes = 3'000'000;
+constexpr size_t most_timeline_bytes = 4'000'000;
 constexpr size_t most_cache_lines = 50;
 
 constexpr size_t most_thread_scopes = 8;
@@ -56,7 +58,7 @@ Json facts_of(const Subject& subject) {
       {"Architecture", run.machine},
       {"Processor", run.cpu_description},
       {"CPUs", run.cpus_online == 0 ? "" : std::to_string(run.cpus_online)},
-      {"Left out", subject.redact ? "The command line, the host name, private folders and kernel "
+      {"Left out", subject.redact ? "Command lines, the host name, private folders and kernel "
                                     "addresses. --no-redact keeps them."
                                   : ""}};
   constexpr size_t longest_fact = 2000;
@@ -118,6 +120,7 @@ class ProfilePage {
     std::vector<std::string> threads;
     std::vector<Scope> scopes;      // All threads, and then the busiest names.
     std::vector<Listing> listings;  // Hottest first.
+    std::optional<PageTimeline> timeline;
   };
 
   void add_event(records::EventIndex index) {
@@ -145,6 +148,7 @@ class ProfilePage {
     for (const analysis::HotSpot* row : event.scopes[0].hottest(listed_by_self, listed_by_total)) {
       add_listing(event, row->place->code);
     }
+    if (PageTimeline::is_possible(subject_, index)) event.timeline.emplace(subject_, event.scopes);
   }
 
   void add_listing(Event& event, const analysis::NamedFrame& code) {
@@ -170,10 +174,17 @@ class ProfilePage {
               {"isTime", described.is_time()},
               {"listings", Json::object()}};
     const double whole = std::max(event.scopes.front().whole().samples, 1.0);
+    const bool has_timeline = event.timeline && !event.timeline->empty();
+    std::vector<u32> page_boxes;
     for (const Scope& scope : event.scopes) {
+      const bool is_timed = has_timeline && &scope == &event.scopes.front();
       const double of_event = std::max(scope.whole().samples / whole, 0.1);
-      data["scopes"].push_back(
-          scope.data(names, part_of(most_table_rows, detail.tables * of_event), detail.boxes));
+      data["scopes"].push_back(scope.data(names, part_of(most_table_rows, detail.tables * of_event),
+                                          detail.boxes, is_timed ? &page_boxes : nullptr));
+    }
+    if (has_timeline) {
+      data["timeline"] = event.timeline->data(
+          names, page_boxes, part_of(most_timeline_bytes, detail.tables / events_.size()));
     }
     size_t room = part_of(most_listing_bytes, detail.tables / events_.size());
     for (const Listing& listing : event.listings) {

@@ -62,13 +62,13 @@ FlameTree flame_tree(const FlameGraph& graph, CallOrder order, const ListedFunct
 
 Json neighbour_data(const std::vector<analysis::CallGraph::Neighbour>& neighbours,
                     NameTable& names) {
-  constexpr size_t most = 6;
+  constexpr size_t most = 16;
   Json list = Json::array();
   for (const auto& [frame, weight] :
        std::span(neighbours).first(std::min(most, neighbours.size()))) {
     list.push_back({names.number_of(*frame), whole_number(weight.period)});
   }
-  return list;
+  return {{"count", neighbours.size()}, {"heaviest", std::move(list)}};
 }
 
 }  // namespace
@@ -117,7 +117,8 @@ Json Scope::row_data(const HotSpot& row, NameTable& names) const {
   return data;
 }
 
-Json Scope::data(NameTable& names, size_t most_rows, size_t most_boxes) const {
+Json Scope::data(NameTable& names, size_t most_rows, size_t most_boxes,
+                 std::vector<u32>* page_boxes) const {
   Json scope{{"samples", whole_number(whole().samples)},
              {"period", whole_number(whole().period)},
              {"hasStacks", spots_->query.has_children()},
@@ -125,14 +126,17 @@ Json Scope::data(NameTable& names, size_t most_rows, size_t most_boxes) const {
              {"functions", Json::array()}};
   const std::vector<std::string>& threads = spots_->query.filter.values_of(analysis::Field::comm);
   if (!threads.empty()) scope["thread"] = printable(threads.front());
-  if (spots_->query.filter.parked == analysis::Parked::only) scope["thread"] = "[parked threads]";
+  if (spots_->query.filter.parked == analysis::Parked::only) {
+    scope["thread"] = "[parked threads]";
+    scope["isParked"] = true;
+  }
   ListedFunctions listed;
   for (const HotSpot* row : hottest(most_rows, most_rows)) {
     scope["functions"].push_back(row_data(*row, names));
     listed.insert(row->place->code.identity());
   }
-  scope["callersFirst"] =
-      flame_data(flame_tree(callers_first_, CallOrder::caller, listed, names), most_boxes);
+  scope["callersFirst"] = flame_data(flame_tree(callers_first_, CallOrder::caller, listed, names),
+                                     most_boxes, page_boxes);
   const bool page_inverts =
       boxes() <= most_boxes && frames_in_all_stacks(callers_first_) <= most_boxes_to_invert;
   if (spots_->query.has_children() && !page_inverts) {
