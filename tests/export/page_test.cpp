@@ -6,7 +6,9 @@
 #include <gmock/gmock.h>
 
 #include "export/fixtures.h"
+#include "export/page_in_browser.h"
 #include "support/known_profile.h"
+#include "support/objdump.h"
 #include "support/programs.h"
 #include "support/requirements.h"
 
@@ -15,25 +17,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-// Runs one file of web/tests/ on a page, in Chromium.
-class PageInBrowser : public testing::Test {
- protected:
-  void SetUp() override {
-    NEEDS(program("chromium"));
-    NEEDS(program("node"));
-    NEEDS(file(source_path("web/node_modules/playwright-core")));
-  }
-
-  void check(const std::string& tests, const std::string& page) {
-    const Outcome outcome = run({"node", source_path("web/tests/" + tests)},
-                                {.environment = {"PAGE=" + folder_.write("page.html", page)},
-                                 .timeout = std::chrono::seconds(240)});
-    EXPECT_EQ(outcome.status, 0) << outcome.out << outcome.err;
-  }
-
-  TempDir folder_;
-};
 
 // access_patterns.c's `pair`, whose halves two threads load and store, `distance` bytes apart.
 std::string write_false_sharing(const std::string& path, u64 distance = 8) {
@@ -149,6 +132,7 @@ class DeepRecordings : public PageInBrowser {
         deep.callers.push_back(at["walkers"] + 16 * (random() % functions_) + 4);
       }
       deep.callers.push_back(at["main"] + 1);
+      deep.time = 1'000'300'000 + u64{1'000'000} * sample;
       recording.add(deep);
     }
     return recording.write(folder_ / name);
@@ -172,6 +156,20 @@ TEST_F(DeepRecordings, StillDoWhereFramesMustBeLeftOut) {
   const std::string after = write("new.data", 18);
   check("pruned.js", exported("html", {"-i", after}));
   check("pruned_diff.js", page_of_diff(write("old.data", 6), after));
+}
+
+TEST_F(PageInBrowser, GivesMissingSourceLittleRoom) {
+  std::string source = fmt::format("volatile int n;\n#line 1 \"/gone/{:x<200}/lost.c\"\n", "");
+  source += "int main(void) {\n";
+  for (int line = 0; line < 40; ++line) source += "n = 1;\n";
+  output_of({"gcc-12", "-O1", "-g", "-o", folder_ / "lost", folder_.write("lost.c", source + "}")});
+  RecordingBuilder recording;
+  const MappedBinary binary = recording.map_binary(100, folder_ / "lost");
+  for (const ObjdumpLine& line : objdump_of(folder_ / "lost", "main")) {
+    recording.add({.ip = binary.address_of(ElfAddress{line.address})});
+  }
+  check("missing.js",
+        exported("html", {"-i", recording.write(folder_ / "lost.data"), "--no-redact"}));
 }
 
 TEST_F(PageInBrowser, ShowsWhatBecameOfContention) {

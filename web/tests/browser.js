@@ -18,7 +18,10 @@ export function pageTest(name, check) {
     page.on("pageerror", (error) => problems.push(error.stack));
     page.on("console", (message) => message.type() === "error" && problems.push(message.text()));
     page.on("dialog", (dialog) => problems.push(dialog.message()) && dialog.dismiss());
-    page.on("request", (request) => request.url() !== address && problems.push(request.url()));
+    page.on(
+      "request",
+      (request) => request.url().split("#")[0] !== address && problems.push(request.url()),
+    );
     await page.goto(address);
     assert.deepEqual(problems, []);
     await check(page);
@@ -64,13 +67,13 @@ export async function findFunction(page, name) {
 
 // Where a box is drawn: `across` is from 0 to 1. It is near the box's top, clear of its label.
 export async function flamePoint(page, depth, across) {
-  const { width } = await page.locator("canvas").boundingBox();
+  const { width } = await page.locator(".flame canvas").boundingBox();
   return { x: across * width, y: depth * 20 + 3 };
 }
 
 export async function flameColour(page, depth, across) {
   const [red, green, blue, alpha] = await page
-    .locator("canvas")
+    .locator(".flame canvas")
     .evaluate(
       (canvas, { x, y }) => [...canvas.getContext("2d").getImageData(x, y, 1, 1).data],
       await flamePoint(page, depth, across),

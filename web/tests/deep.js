@@ -10,7 +10,7 @@ pageTest("the boxes of a function add up to its row, in either order", async (pa
     assert.match(found, /^23.00% in [\d,]+ places$/);
   }
   assert.match(
-    await textOf(page, ".selection .box"),
+    await textOf(page, "#flame .selection .box"),
     /^heavy deep18.00%.*total 23.00% · self 18.00%$/,
   );
   await page.getByLabel("Search").fill("");
@@ -23,7 +23,24 @@ pageTest("an inlined function of the user's has its own self", async (page) => {
   assert.equal((await findFunction(page, "light"))[0], "|10.00%||light|deep");
   await press(page, "ArrowDown");
   assert.match(
-    await textOf(page, ".selection .box"),
+    await textOf(page, "#flame .selection .box"),
     /^bump .*1 sample · self 0.01%In all places: total 10.00% · self 10.00%$/,
   );
+});
+
+pageTest("a search and a zoom bring their result into view", async (page) => {
+  const rowsInView = () =>
+    page.locator(".flame").evaluate((flame) => {
+      const { top, bottom } = flame.getBoundingClientRect();
+      const edges = [Math.max(top, 0), Math.min(bottom, innerHeight)];
+      return edges.map((edge) => (edge - top + flame.scrollTop) / 20);
+    });
+  await page.setViewportSize({ width: 1280, height: 400 });
+  await page.getByLabel("Search").fill("heavy_too");
+  const [first, end] = await rowsInView();
+  assert.ok(first <= 32 && end >= 33, `${first} to ${end}`);
+
+  await page.getByLabel("Search").fill("main");
+  await press(page, "Enter", ...Array(12).fill("ArrowDown"), "Enter");
+  assert.equal(await page.locator(".flame").evaluate((flame) => flame.scrollTop / 20), 11);
 });

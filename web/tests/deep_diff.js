@@ -7,7 +7,7 @@ pageTest("growth that is spread over many boxes is no noise", async (page) => {
   assert.match(row, /^\+960 ms\|\+200%\|480 ms\|1.44 s\|.*\|heavy\|deep$/);
   await page.locator(".changes tbody tr").first().click();
   assert.equal(await textOf(page, "output"), "880 ms → 1.84 s (+960 ms) in 2,720 places");
-  const box = await textOf(page, ".selection .box");
+  const box = await textOf(page, "#flame .selection .box");
   assert.match(box, /self 480 ms → 1.44 s \(\+960 ms\)$/);
   assert.doesNotMatch(box, /noise/);
 
@@ -22,8 +22,11 @@ pageTest("what has not changed is noise, and self leaves out no inlined code", a
   await page.getByLabel("Filter").fill("light");
   assert.match((await rowsOf(page, ".changes tbody tr"))[0], /\|800 ms\|800 ms\|/);
   await page.locator(".changes tbody tr").first().click();
-  assert.match(await textOf(page, ".selection .box"), /self 800 ms → 800 ms \(0, within noise\)$/);
+  assert.match(
+    await textOf(page, "#flame .selection .box"),
+    /self 800 ms → 800 ms \(0, within noise\)$/,
+  );
   await press(page, "ArrowDown");
-  assert.doesNotMatch(await textOf(page, ".selection .box"), /self/);
-  assert.match(await textOf(page, ".selection .box"), /^bumpinlined/);
+  assert.doesNotMatch(await textOf(page, "#flame .selection .box"), /self/);
+  assert.match(await textOf(page, "#flame .selection .box"), /^bumpinlined/);
 });

@@ -25,5 +25,24 @@ pageTest("rows have the change in time and in share, and lead to their boxes", a
   ]);
   await tabTo(page, ".changes tr");
   await press(page, "End", "Enter");
-  assert.match(await textOf(page, ".selection .box"), /^serve .*\(\+10.0 ms, within noise\)/);
+  assert.match(
+    await textOf(page, "#flame .selection .box"),
+    /^serve .*\(\+10.0 ms, within noise\)/,
+  );
+});
+
+pageTest("callees come first on request, and a search has old and new totals", async (page) => {
+  await page.getByLabel("Order").selectOption("Callees first");
+  for (const depth of [1, 2]) {
+    const hues = await Promise.all([0.07, 0.4, 0.9].map((at) => flameHue(page, depth, at)));
+    assert.deepEqual(hues, ["blue", "red", "grey"]);
+  }
+  await page.getByLabel("Search").fill("v");
+  const found = "2.00 s → 4.01 s (+2.01 s) in 2 places of 2 functions";
+  assert.equal(await textOf(page, "output"), found);
+  await page.getByLabel("Filter").fill("v");
+  assert.match(await textOf(page, ".rest"), /^Together 2.00 s → 4.01 s \(\+2.01 s\)/);
+  await page.reload();
+  assert.equal(await page.getByLabel("Order").inputValue(), "Callees first");
+  assert.equal(await textOf(page, "output"), found);
 });

@@ -14,6 +14,6 @@ pageTest("every name is shown as it is, and none becomes markup", async (page) =
 
   await tabTo(page, ".flame");
   await press(page, "ArrowDown");
-  assert.ok((await textOf(page, ".selection .name")).startsWith(name));
+  assert.ok((await textOf(page, "#flame .selection .name")).startsWith(name));
   assert.equal(await page.locator("img, i, b, script").count(), 0);
 });

@@ -11,7 +11,7 @@ import {
   textOf,
 } from "./browser.js";
 
-const selectedBox = (page) => textOf(page, ".selection .box");
+const selectedBox = (page) => textOf(page, "#flame .selection .box");
 const selectedRow = async (page, list) => (await rowsOf(page, `${list} tr[aria-selected]`))[0];
 
 testReadability();
@@ -24,7 +24,8 @@ pageTest("lists the hot functions, and sorts and filters them", async (page) => 
     "9.00%|9.00%|9|copy_part|libpart.so",
   ]);
   await page.getByRole("button", { name: "Total" }).click();
-  assert.equal(await selectedRow(page, ".functions"), "|69.00%||main|known_profile");
+  assert.equal((await rowsOf(page, ".functions tbody tr"))[0], "|69.00%||main|known_profile");
+  assert.equal(await selectedRow(page, ".functions"), "55.00%|55.00%|55|heavy|known_profile");
   await page.getByLabel("Filter").fill("libpart");
   assert.equal(await textOf(page, "h3"), "copy_part");
   assert.match(await textOf(page, ".rest"), /^1 of \d+ functions. The others have 91 samples.$/);
@@ -40,14 +41,14 @@ pageTest("shows one event, in the threads of one name", async (page) => {
 
 pageTest("the flame graph zooms to what is clicked", async (page) => {
   const click = async (depth, across) =>
-    page.locator("canvas").click({ position: await flamePoint(page, depth, across) });
+    page.locator(".flame canvas").click({ position: await flamePoint(page, depth, across) });
   assert.equal((await flameColour(page, 5, 0.5)).alpha, 0);
   await click(1, 0.9);
   assert.match(await selectedBox(page), /^serve .*24.00% · 24.0 µs · 24 samples/);
   await click(5, 0.5);
   assert.match(await selectedBox(page), /^heavy .*15.00%/);
   await page.getByRole("button", { name: "Reset zoom" }).click();
-  await page.locator("canvas").hover({ position: await flamePoint(page, 1, 0.5) });
+  await page.locator(".flame canvas").hover({ position: await flamePoint(page, 1, 0.5) });
   assert.match(await textOf(page, ".tooltip"), /^main .*69.00%/);
   await page.getByLabel("Order").selectOption("Callees first");
   await click(1, 0.6);
@@ -80,14 +81,16 @@ pageTest("keys alone lead from the flame graph to an inlined line", async (page)
   assert.match(await selectedRow(page, ".source"), /^100.00\|10\|.*void bump\(\)/);
   await page.getByRole("button", { name: "light", exact: true }).click();
   assert.equal(await textOf(page, "h3"), "light");
-  assert.match(await selectedRow(page, ".source"), /^100.00\|10\|.*void bump\(\)/);
+  assert.match(await selectedRow(page, ".source"), /^100.00\|13\|KEPT void light/);
   assert.match(
     await selectedRow(page, ".assembly"),
     /^100.00\|100.00\|0\| +movq.*\|known_profile.cpp:10$/,
   );
 
   await tabTo(page, ".source tr");
-  await press(page, "Enter", "ArrowUp", "ArrowUp");
+  await press(page, "ArrowDown", "ArrowDown");
+  assert.match(await selectedRow(page, ".source"), /^100.00\|10\|.*void bump\(\)/);
+  await press(page, "ArrowUp", "ArrowUp");
   assert.match(await selectedRow(page, ".source"), /^100.00\|13\|KEPT void light/);
   await press(page, "Enter");
   assert.equal(await page.locator(".source .nested").count(), 0);

@@ -6,11 +6,11 @@ pageTest("a function has its whole change, and shows it on what was left out", a
   await page.locator(".changes tbody tr").first().click();
   assert.match(await textOf(page, "output"), /^880 ms → 1.84 s \(\+960 ms\) in .*frames left out$/);
   assert.match(
-    await textOf(page, ".selection .box"),
+    await textOf(page, "#flame .selection .box"),
     /^heavy .*self 480 ms → 1.44 s \(\+960 ms\)$/,
   );
   await press(page, "Enter");
   assert.equal(await flameHue(page, 3, 0.5), "red");
   await press(page, "ArrowUp");
-  assert.match(await textOf(page, ".selection .box"), /^\[frames left out\](?!.*noise)/);
+  assert.match(await textOf(page, "#flame .selection .box"), /^\[frames left out\](?!.*noise)/);
 });
