@@ -54,7 +54,8 @@ def redis(bench: Bench) -> None:
 
 
 def pair(bench: Bench, program: Path) -> None:
-    for place, prefix in (("", []), (" on one CPU", ["taskset", "1"])):
+    prefixes: dict[str, list[str]] = {"": [], " on one CPU": ["taskset", "1"]}
+    for place, prefix in prefixes.items():
         target: Command = [*prefix, program, "pair"]
         add_slowdown(bench, f"A handover between two threads{place} under --wall",
                      [(float(output_of(target)), float(output_of([*recorder(bench), *target])))

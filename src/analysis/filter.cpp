@@ -70,8 +70,9 @@ bool Filter::tests(Key::Scope scope) const {
 }
 
 bool Filter::names_threads() const {
-  return std::ranges::any_of(std::array{Field::pid, Field::tid, Field::tgid, Field::comm, Field::cmdline},
-                             [this](Field key) { return !values_of(key).empty(); });
+  return std::ranges::any_of(
+      std::array{Field::pid, Field::tid, Field::tgid, Field::comm, Field::cmdline},
+      [this](Field key) { return !values_of(key).empty(); });
 }
 
 bool Filter::admits(const Task& task) const {

@@ -309,10 +309,14 @@ constexpr auto key_table = std::to_array<Key>({
      .value = [](const KeySource& source) -> KeyValue {
        return {source.task->arguments.empty() ? source.task->comm : source.task->arguments};
      },
-     .label = [](const KeySource& source) { return command_line(source.task->arguments, source.task->comm); },
+     .label =
+         [](const KeySource& source) {
+           return command_line(source.task->arguments, source.task->comm);
+         },
      .cell =
          [](const KeySource& source, bool verbose) {
-           return (verbose ? command_line : brief_command_line)(source.task->arguments, source.task->comm);
+           return (verbose ? command_line : brief_command_line)(source.task->arguments,
+                                                                source.task->comm);
          },
      .is_ragged = true},
     {.name = "time",

@@ -64,9 +64,15 @@ struct Task {
   std::string_view arguments;  // As in ThreadLabel.
 
   static Task of(const process::ThreadLabel& thread, const profile::LabelSet& labels) {
-    return {thread.comm, thread.pid, thread.tid, thread.recording,
-            labels,      {},         {},         thread.is_parked,
- thread.arguments ? std::string_view(*thread.arguments) : ""};
+    return {thread.comm,
+            thread.pid,
+            thread.tid,
+            thread.recording,
+            labels,
+            {},
+            {},
+            thread.is_parked,
+            thread.arguments ? std::string_view(*thread.arguments) : ""};
   }
 };
 

@@ -87,7 +87,8 @@ void ListOptions::declare(Options& options, Dialect dialect) {
                   "use `hotline c2c record`, and then `hotline report -s type,field`");
     }
     if (!is_report && contains(fields, Field::time)) {
-      throw Error("time is a key for a recording", "press T for the timeline, or use `report -s time`");
+      throw Error("time is a key for a recording",
+                  "press T for the timeline, or use `report -s time`");
     }
     return fields;
   };

@@ -23,8 +23,8 @@ struct ThreadLabel {
   u32 serial = 0;
   i32 pid = 0;
   i32 tid = 0;
-  std::string comm;        // Raw: make it printable before showing it.
-  u32 recording = 0;       // Which of several merged recordings it is in. Each has its own pids.
+  std::string comm;   // Raw: make it printable before showing it.
+  u32 recording = 0;  // Which of several merged recordings it is in. Each has its own pids.
   // Its process's, each ending in a zero. Null if they were not recorded. Raw, and private.
   std::shared_ptr<const std::string> arguments;
   u32 process = 0;         // Only in a snapshot with a timeline: a profile::ProcessLife's id.

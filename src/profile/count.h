@@ -115,8 +115,8 @@ struct TimeRange {
   }
 };
 
-// A sample of a wall-clock run stands for the stretch that ends at its time. This is how much of that
-// is in the range. One of the usual length is all there, or not at all.
+// A sample of a wall-clock run stands for the stretch that ends at its time. This is how much of
+// that is in the range. One of the usual length is all there, or not at all.
 inline double period_within(TimeRange range, u64 time, double period) {
   constexpr double longest_instant = 1e6;
   if (period <= longest_instant) return range.contains(time) ? period : 0;

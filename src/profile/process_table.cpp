@@ -27,8 +27,9 @@ void ProcessTable::on_record(const records::SideBand& record) {
 
 ProcessLife& ProcessTable::life_of(i32 pid) {
   const auto known = ids_.find(pid);
-  return known == ids_.end() ? add(pid)
-                             : *std::ranges::lower_bound(lives_, known->second, {}, &ProcessLife::id);
+  return known == ids_.end()
+             ? add(pid)
+             : *std::ranges::lower_bound(lives_, known->second, {}, &ProcessLife::id);
 }
 
 ProcessLife& ProcessTable::add(i32 pid) {
@@ -42,7 +43,8 @@ void ProcessTable::forget_ended_before(u64 time) {
   std::erase_if(lives_, [&](const ProcessLife& life) {
     if (life.end == 0 || (life.end >= time && excess == 0)) return false;
     excess -= std::min<size_t>(excess, 1);
-    if (const auto id = ids_.find(life.pid); id != ids_.end() && id->second == life.id) ids_.erase(id);
+    if (const auto id = ids_.find(life.pid); id != ids_.end() && id->second == life.id)
+      ids_.erase(id);
     return true;
   });
 }

@@ -16,8 +16,8 @@ struct ProcessLife {
   i32 pid = 0;
   std::string name;
   std::shared_ptr<const std::string> arguments;  // As in process::ThreadLabel.
-  u64 start = 0;  // Zero if it was there before the run,
-  u64 end = 0;    // or outlived it.
+  u64 start = 0;                                 // Zero if it was there before the run,
+  u64 end = 0;                                   // or outlived it.
 };
 
 class ProcessTable {

@@ -77,7 +77,8 @@ Snapshot Snapshot::slice(const Timeline& times, std::span<const TimeRange> range
   }
   for (const TimeRange& range : ranges) {
     if (!run->wall_clock()) {
-      times.for_each([&](const TimedCount& one) { add(one.count, one.count.weight.period); }, range);
+      times.for_each([&](const TimedCount& one) { add(one.count, one.count.weight.period); },
+                     range);
     }
     const TimeRange inside{std::max(range.first, start), std::min(range.last, start + elapsed)};
     part.elapsed += inside.length();

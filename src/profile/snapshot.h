@@ -45,9 +45,9 @@ struct Snapshot {
   std::vector<TimeRange> spans;
   // From the start of the run to its end or to now, in nanoseconds. Merged recordings add up.
   u64 elapsed = 0;
-  u64 start = 0;  // By the clock of the first recording.
-  std::vector<ProcessLife> processes;  // Kept along with the timeline, of one recording.
-  bool is_latency = false;  // Periods are divided by how many threads were running.
+  u64 start = 0;                           // By the clock of the first recording.
+  std::vector<ProcessLife> processes;      // Kept along with the timeline, of one recording.
+  bool is_latency = false;                 // Periods are divided by how many threads were running.
   std::vector<BranchBlock> branch_blocks;  // Empty unless branch records carry cycles.
 
   Tally total;
@@ -64,8 +64,8 @@ struct Snapshot {
   size_t metric_count() const { return run->events.size() + derived_metrics.size(); }
   Metric metric(MetricIndex index) const;
 
-  // The samples that `times` has in some ranges, as a snapshot like any other. It is as precise as a
-  // bucket is wide, and has no timeline, branch blocks or losses.
+  // The samples that `times` has in some ranges, as a snapshot like any other. It is as precise as
+  // a bucket is wide, and has no timeline, branch blocks or losses.
   Snapshot slice(const Timeline& times, std::span<const TimeRange> ranges) const;
   Snapshot slice(TimeRange range) const { return slice(timeline, {&range, 1}); }
 

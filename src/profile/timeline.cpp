@@ -80,11 +80,13 @@ void thin_in_time(std::vector<TimedCount>& counts, size_t most) {
     if (part >= 1) return false;
     auto& [through, drawn] = progress[{one.count.metric, one.count.thread}];
     double hits = through <= drawn && drawn < through + part ? 1 : 0;
-    if ((through += part) >= 1) {
+    through += part;
+    if (through >= 1) {
       drawn = static_cast<double>(random()) / std::minstd_rand::modulus;
       hits += drawn < --through ? 1 : 0;
     }
-    one.count.weight = {one.count.weight.samples * hits / part, one.count.weight.period * hits / part};
+    one.count.weight = {one.count.weight.samples * hits / part,
+                        one.count.weight.period * hits / part};
     return hits == 0;
   });
 }
@@ -146,16 +148,18 @@ void Timeline::make_room() {
   sealed_counts_ = 0;
   const size_t target = most_counts_ / 2;
   // With fewer than some counts in each, narrower buckets would tell nothing more.
-  const u64 widest = overflow_ == Overflow::widen
-                         ? u64{1} << 63
-                         : std::max(widest_fine_bucket, span.length() / std::max<size_t>(target / 8, 1));
+  const u64 widest =
+      overflow_ == Overflow::widen
+          ? u64{1} << 63
+          : std::max(widest_fine_bucket, span.length() / std::max<size_t>(target / 8, 1));
   const auto can_widen = [&] {
     return counts.front().time != counts.back().time && bucket_nanoseconds_ < widest;
   };
   if (bucket_nanoseconds_ < first_wide_bucket) {
     merge_into_buckets(counts, bucket_nanoseconds_ = first_wide_bucket);
   }
-  while (counts.size() > target && can_widen()) merge_into_buckets(counts, bucket_nanoseconds_ *= 2);
+  while (counts.size() > target && can_widen())
+    merge_into_buckets(counts, bucket_nanoseconds_ *= 2);
   if (counts.size() > target) {
     is_thinned_ = true;
     overflow_ == Overflow::thin ? thin_in_time(counts, std::max<size_t>(target, 1))

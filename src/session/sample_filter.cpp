@@ -40,7 +40,7 @@ FilteredSink::FilteredSink(SampleFilter filter, Input& input,
     : SinkList(std::move(sinks)),
       filter_(std::move(filter)),
       cache_(*input.modules(), filter_.filter),
- input_(input) {
+      input_(input) {
   if (!filter_.filter.values_of(analysis::Field::cpu).empty()) {
     require_sample_field(input, PERF_SAMPLE_CPU, "CPU to filter by", "record with --sample-cpu");
   }
@@ -63,7 +63,8 @@ void FilteredSink::on_sample(const profile::Sample& sample) {
   const records::SampleRecord& fields = sample.fields;
   const bool is_stretch =
       !filter_.times.empty() && input_.description()->events[fields.event].has_states();
-  const u64 period = is_stretch ? filter_.times.period_within(fields.time, fields.period) : fields.period;
+  const u64 period =
+      is_stretch ? filter_.times.period_within(fields.time, fields.period) : fields.period;
   const bool is_in_time =
       is_stretch ? period > 0 : filter_.times.empty() || filter_.times.contains(fields.time);
   sampled_.extend_to(fields.time);

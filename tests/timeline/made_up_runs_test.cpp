@@ -1,5 +1,7 @@
 // Runs that are made up sample by sample, so that every figure is known.
 
+#include <random>
+
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 #include <nlohmann/json.hpp>
@@ -107,8 +109,19 @@ TEST_F(MadeUpRun, ABurstThatLosesItsCpuForAWhileIsStillOne) {
   EXPECT_EQ(output({"timeline"})["bursts"].at(0)["count"], 4);
 }
 
+TEST_F(MadeUpRun, APhaseWithABreakIsNoPairOfBursts) {
+  make(8000, 1,
+       [](int now, int) { return now < 1500 && now / 100 != 1 ? "compact" : steady(now); });
+  EXPECT_EQ(output({"timeline"})["bursts"], json::array());
+}
+
 TEST_F(MadeUpRun, AStageOfAPipelineHasNoBursts) {
-  make(8000, 1, [](int now, int) { return (now / 50) * (now / 50) % 37 < 9 ? "parse" : ""; });
+  std::minstd_rand random;
+  bool has_input = false;
+  make(8000, 1, [&](int now, int) {
+    if (now % 50 == 0) has_input = random() % 4 == 0;
+    return has_input ? "parse" : "";
+  });
   EXPECT_EQ(output({"timeline"})["bursts"], json::array());
 }
 

@@ -10,7 +10,8 @@
 namespace hotline::analysis {
 
 std::string command_line(std::string_view arguments, std::string_view name) {
-  return arguments.empty() ? std::string(name) : fmt::to_string(fmt::join(split(arguments, '\0'), " "));
+  return arguments.empty() ? std::string(name)
+                           : fmt::to_string(fmt::join(split(arguments, '\0'), " "));
 }
 
 std::string brief_command_line(std::string_view arguments, std::string_view name) {

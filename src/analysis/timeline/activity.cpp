@@ -28,7 +28,8 @@ std::vector<u32> add_calls(Activity& activity, const profile::Snapshot& snapshot
       const auto [entry, is_new_call] = calls.try_emplace({call, function->second}, calls.size());
       if (is_new_call) {
         const u32 outer = call != Activity::none ? activity.calls[call].shown : Activity::none;
-        const bool defers = !code->is_own && outer != Activity::none && activity.functions[outer].is_own;
+        const bool defers =
+            !code->is_own && outer != Activity::none && activity.functions[outer].is_own;
         activity.calls.push_back({function->second, call, defers ? outer : function->second});
       }
       call = entry->second;
@@ -44,13 +45,13 @@ std::vector<u32> add_threads(Activity& activity, const profile::Snapshot& snapsh
   for (const profile::ProcessLife& life : snapshot.processes) {
     const std::string_view arguments = life.arguments ? std::string_view(*life.arguments) : "";
     const auto parent = processes.find(life.parent);
-    activity.processes.push_back({life.pid,
-                                  parent != processes.end() ? parent->second : Activity::none,
-                                  command_line(arguments, life.name),
-                                  brief_command_line(arguments, life.name),
-                                  {std::max(life.start, activity.span.first),
-                                   life.end != 0 ? std::min(life.end, activity.span.last)
-                                                 : activity.span.last}});
+    activity.processes.push_back(
+        {life.pid,
+         parent != processes.end() ? parent->second : Activity::none,
+         command_line(arguments, life.name),
+         brief_command_line(arguments, life.name),
+         {std::max(life.start, activity.span.first),
+          life.end != 0 ? std::min(life.end, activity.span.last) : activity.span.last}});
     processes.emplace(life.id, processes.size());
   }
   FlatMap<std::pair<u32, i32>, u32> threads;
@@ -117,8 +118,11 @@ SharedActivity ActivityFinder::find(profile::SharedTimedRun run, profile::Metric
     const profile::LabelSet& labels = snapshot.labels_of(count);
     thread.seen.extend_to(one.time);
     if (profile::WaitLabel::of(labels).is_waiting() && event.is_wall_clock()) {
-      const u64 start = one.time - static_cast<u64>(std::min(length, static_cast<double>(one.time)));
-      activity.waits.push_back({{start, one.time}, call_of[count.stack], thread_of[count.thread],
+      const u64 start =
+          one.time - static_cast<u64>(std::min(length, static_cast<double>(one.time)));
+      activity.waits.push_back({{start, one.time},
+                                call_of[count.stack],
+                                thread_of[count.thread],
                                 what_is_waited_for(labels)});
       return;
     }

@@ -75,12 +75,13 @@ struct Activity {
 
 using SharedActivity = std::shared_ptr<const Activity>;
 
-// Remembers names from one snapshot of a run to the next. One thread at a time may call, and not the
-// screen's.
+// Remembers names from one snapshot of a run to the next. One thread at a time may call, and not
+// the screen's.
 class ActivityFinder {
  public:
   // Of the threads that `filter` admits.
-  SharedActivity find(profile::SharedTimedRun run, profile::MetricIndex metric, const Filter& filter);
+  SharedActivity find(profile::SharedTimedRun run, profile::MetricIndex metric,
+                      const Filter& filter);
 
  private:
   std::optional<FrameNames> names_;

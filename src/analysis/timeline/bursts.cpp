@@ -70,7 +70,10 @@ class BurstFinder {
       Episodes chosen = choose({candidates.begin(), others.begin()}).bursts;
       candidates.erase(candidates.begin(), others.begin());
       sharpen(chosen);
-      if (chosen.ranges.size() > 1 || interrupts(chosen.ranges.front())) found.push_back(chosen);
+      // Ranges that crowd together are one phase, with breaks.
+      const TimeRange hull{chosen.ranges.front().first, chosen.ranges.back().last};
+      const bool recurs = 5 * chosen.total_length() < 3 * hull.length();
+      if (recurs || (chosen.ranges.size() == 1 && interrupts(hull))) found.push_back(chosen);
     }
     return found;
   }

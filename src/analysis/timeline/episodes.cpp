@@ -33,13 +33,15 @@ bool Episodes::is_regular() const {
   const auto is_usual = [&](double interval) {
     return std::abs(interval / intervals[intervals.size() / 2] - 1) <= 0.2;
   };
-  return !intervals.empty() && 4 * std::ranges::count_if(intervals, is_usual) >= 3 * std::ssize(intervals);
+  return !intervals.empty() && intervals[intervals.size() / 2] > mean_seconds() &&
+         4 * std::ranges::count_if(intervals, is_usual) >= 3 * std::ssize(intervals);
 }
 
 double Episodes::part_within(const Episodes& other) const {
   u64 shared = 0;
   for (const profile::TimeRange& range : ranges) {
-    for (auto near = std::ranges::lower_bound(other.ranges, range.first, {}, &profile::TimeRange::last);
+    for (auto near =
+             std::ranges::lower_bound(other.ranges, range.first, {}, &profile::TimeRange::last);
          near != other.ranges.end() && near->first <= range.last; ++near) {
       shared += std::min(range.last, near->last) - std::max(range.first, near->first);
     }
@@ -50,7 +52,8 @@ double Episodes::part_within(const Episodes& other) const {
 u64 episode_bin_width(const Activity& activity) {
   constexpr u64 narrowest = 10'000'000;
   constexpr u64 most_bins = 1 << 20;
-  const u64 width = std::max({narrowest, 2 * activity.resolution, activity.span.length() / most_bins});
+  const u64 width =
+      std::max({narrowest, 2 * activity.resolution, activity.span.length() / most_bins});
   return align_up(width, activity.run->timeline.bucket_nanoseconds());
 }
 
@@ -60,7 +63,8 @@ u32 busiest_function(const Activity& activity, std::span<const profile::TimeRang
   std::pair<double, u32> busiest(0, Activity::none);
   for (const profile::TimeRange& range : ranges) {
     for (const Activity::Moment& moment : activity.moments_in(range)) {
-      if (moment.call == Activity::none || activity.threads[moment.thread].process != process) continue;
+      if (moment.call == Activity::none || activity.threads[moment.thread].process != process)
+        continue;
       const u32 function = activity.calls[moment.call].shown;
       busiest = std::max(busiest, {times[function] += moment.length, function});
     }
@@ -77,9 +81,8 @@ std::vector<Episodes> find_episodes(const Activity& activity) {
     // Threads that only stand by during a burst or a serial phase are no news.
     std::erase_if(of_kind, [&](const Episodes& one) {
       return one.kind == Episodes::Kind::stall && !one.wait.starts_with("mutex") &&
-             std::ranges::any_of(found, [&](const Episodes& other) {
-               return one.part_within(other) >= mostly;
-             });
+             std::ranges::any_of(
+                 found, [&](const Episodes& other) { return one.part_within(other) >= mostly; });
     });
     std::ranges::stable_sort(of_kind, std::greater(), &Episodes::total_length);
     of_kind.resize(std::min(of_kind.size(), most_of_a_kind));

@@ -21,7 +21,9 @@ struct Episodes {
   std::string_view wait;          // Of a stall.
 
   u64 total_length() const;
-  double mean_seconds() const { return static_cast<double>(total_length()) / 1e9 / static_cast<double>(ranges.size()); }
+  double mean_seconds() const {
+    return static_cast<double>(total_length()) / 1e9 / static_cast<double>(ranges.size());
+  }
   // The median from one start to the next. Nothing for a single one.
   std::optional<double> interval_seconds() const;
   // Most are within a fifth of that.

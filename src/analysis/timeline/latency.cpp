@@ -16,11 +16,12 @@ profile::Snapshot weighed_by_latency(profile::Snapshot snapshot, profile::Metric
            !profile::WaitLabel::of(snapshot.labels_of(count)).is_waiting();
   };
   profile::Weight whole;
-  for (const profile::Count& count : snapshot.counts) whole += is_running(count) ? count.weight : profile::Weight();
+  for (const profile::Count& count : snapshot.counts)
+    whole += is_running(count) ? count.weight : profile::Weight();
   const double one_sample = cpu_time_of(whole, event) / std::max(whole.samples, 1.0);
-  const u64 window = std::max(
-      std::bit_ceil(static_cast<u64>(std::clamp(samples_in_a_window * one_sample, shortest_window, 1e12))),
-      snapshot.timeline.bucket_nanoseconds());
+  const u64 window = std::max(std::bit_ceil(static_cast<u64>(std::clamp(
+                                  samples_in_a_window * one_sample, shortest_window, 1e12))),
+                              snapshot.timeline.bucket_nanoseconds());
 
   FlatMap<u64, double> threads_running;
   snapshot.timeline.for_each([&](const profile::TimedCount& one) {

@@ -4,9 +4,9 @@
 
 namespace hotline::analysis {
 
-// Divides each sample's period by the number of threads that were running about then, as the samples
-// of `metric` tell it. A serial step then has its share of the elapsed time. The snapshot must have a
-// timeline.
+// Divides each sample's period by the number of threads that were running about then, as the
+// samples of `metric` tell it. A serial step then has its share of the elapsed time. The snapshot
+// must have a timeline.
 profile::Snapshot weighed_by_latency(profile::Snapshot snapshot, profile::MetricIndex metric);
 
 }  // namespace hotline::analysis

@@ -10,7 +10,8 @@ struct TimeScale {
   size_t columns = 1;
 
   u64 start_of(size_t column) const {
-    return window.first + static_cast<u64>(static_cast<long double>(window.length() + 1) * column / columns);
+    return window.first +
+           static_cast<u64>(static_cast<long double>(window.length() + 1) * column / columns);
   }
   profile::TimeRange range_of(size_t column) const {
     return {start_of(column), std::max(start_of(column + 1) - 1, start_of(column))};

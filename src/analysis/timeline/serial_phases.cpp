@@ -1,5 +1,5 @@
-// It goes by how the work is shared among threads, and not by how many run at once, so it holds on a
-// machine that has too few CPUs.
+// It goes by how the work is shared among threads, and not by how many run at once, so it holds on
+// a machine that has too few CPUs.
 
 #include <algorithm>
 
@@ -29,7 +29,8 @@ std::vector<SharingBin> sharing_bins(const Activity& activity, u64 width) {
     for (; !rest.empty() && rest.front().time / width == bin.number; rest = rest.subspan(1)) {
       all += rest.front().length;
       const double time = times[rest.front().thread] += rest.front().length;
-      if (time > bin.busiest_time) std::tie(bin.busiest, bin.busiest_time) = std::tie(rest.front().thread, time);
+      if (time > bin.busiest_time)
+        std::tie(bin.busiest, bin.busiest_time) = std::tie(rest.front().thread, time);
     }
     const bool is_busy = all >= 0.3 * static_cast<double>(width);
     bin.is_serial = is_busy && bin.busiest_time >= least_part_of_one_thread * all;
@@ -57,15 +58,18 @@ std::vector<Episodes> find_serial_phases(const Activity& activity) {
     if (first->is_serial && range.length() >= shortest_serial_phase) {
       auto same = std::ranges::find(found, first->busiest, &Episodes::thread);
       if (same == found.end()) {
-        same = found.insert(same, {Episodes::Kind::serial, {},
-                                   activity.threads[first->busiest].process, first->busiest});
+        same = found.insert(
+            same,
+            {Episodes::Kind::serial, {}, activity.threads[first->busiest].process, first->busiest});
       }
       same->ranges.push_back(range);
     }
     first = last + 1;
   }
-  std::erase_if(found, [&](const Episodes& one) { return 20 * one.total_length() < activity.span.length(); });
-  for (Episodes& phases : found) phases.function = busiest_function(activity, phases.ranges, phases.process);
+  std::erase_if(
+      found, [&](const Episodes& one) { return 20 * one.total_length() < activity.span.length(); });
+  for (Episodes& phases : found)
+    phases.function = busiest_function(activity, phases.ranges, phases.process);
   return found;
 }
 

@@ -20,7 +20,8 @@ void name_stalls(const Activity& activity, Episodes& stalls) {
     if (wait.thread != stalls.thread || wait.call == Activity::none) continue;
     const Episodes one{.ranges = {wait.range}};
     const std::pair key(wait.what, activity.calls[wait.call].shown);
-    const double time = times[key] += one.part_within(stalls) * static_cast<double>(wait.range.length());
+    const double time = times[key] +=
+        one.part_within(stalls) * static_cast<double>(wait.range.length());
     if (time <= longest) continue;
     longest = time;
     std::tie(stalls.wait, stalls.function) = key;
@@ -53,7 +54,8 @@ std::vector<Episodes> find_stalls(const Activity& activity) {
     const auto stalled = static_cast<double>(stalls.total_length());
     const auto is_same = [&](const Episodes& other) { return stalls.part_within(other) >= 0.7; };
     if (stalled == 0 || life < shortest_stalled_life || stalled > most_part_stalled * life ||
-        thread.cpu_time < least_part_running * (life - stalled) || std::ranges::any_of(found, is_same)) {
+        thread.cpu_time < least_part_running * (life - stalled) ||
+        std::ranges::any_of(found, is_same)) {
       continue;
     }
     name_stalls(activity, stalls);

@@ -135,7 +135,8 @@ analysis::ComparedRun RecordingPair::read_side(Side side, analysis::c2c::Report*
                     ? "no sample of " + input.name() + " passes the filters"
                     : input.name() + " has no samples",
                 options_.samples.times.empty() || own_notices_[side]->list().empty()
- ? "there is nothing to compare" : own_notices_[side]->list().back().text);
+                    ? "there is nothing to compare"
+                    : own_notices_[side]->list().back().text);
   }
   if (options_.samples.empty()) few_samples.say_if_mostly_waiting();
   const session::Progress progress("naming addresses");

@@ -86,7 +86,8 @@ MergedInput::Counted MergedInput::count(const profile::Detail& detail, const Rea
     std::vector<profile::SampleSink*> all{&profile};
     all.insert(all.end(), sinks.begin(), sinks.end());
     waits.begin_recording(part, *parts_[part]->description());
-    const Counting counting{waits.has_waits() ? &waits : nullptr, profile, snapshots.emplace_back()};
+    const Counting counting{waits.has_waits() ? &waits : nullptr, profile,
+                            snapshots.emplace_back()};
     skipped += run_part(part, all, whole, &counting);
   }
   if (parts_.size() > 1) {
@@ -108,7 +109,8 @@ u64 MergedInput::run_part(u32 part, const std::vector<profile::SampleSink*>& sin
   FilteredSink filtered(reading.filter, input,
                         is_alone ? sinks : std::vector<profile::SampleSink*>{&renumbering});
   std::vector<profile::SampleSink*> entries = filtered.entries();
-  if (counting != nullptr && counting->unfiltered != nullptr) entries.push_back(counting->unfiltered);
+  if (counting != nullptr && counting->unfiltered != nullptr)
+    entries.push_back(counting->unfiltered);
   if (reading.quietly) {
     input.run_quietly(entries, reading.ingest);
   } else {

@@ -59,7 +59,8 @@ class MergedInput {
   u64 run(const std::vector<profile::SampleSink*>& sinks, const Reading& reading);
 
   struct Counted {
-    std::shared_ptr<profile::Snapshot> snapshot;  // Each build is one module in it, wherever it was loaded.
+    std::shared_ptr<profile::Snapshot>
+        snapshot;  // Each build is one module in it, wherever it was loaded.
     u64 skipped = 0;
   };
   // As run(), and counts the samples too. Waits are explained.

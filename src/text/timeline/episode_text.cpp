@@ -21,12 +21,14 @@ std::string nanoseconds_text(double nanoseconds) { return duration_text(nanoseco
 std::string occurrences_text(const Activity& activity, const Episodes& episodes) {
   constexpr std::array nouns{"burst", "stall", "serial phase"};
   const size_t count = episodes.ranges.size();
-  const std::string text = fmt::format("{} {}{} of {}", count, nouns[static_cast<size_t>(episodes.kind)],
-                                       count == 1 ? "" : "s", duration_text(episodes.mean_seconds()));
+  const std::string text =
+      fmt::format("{} {}{} of {}", count, nouns[static_cast<size_t>(episodes.kind)],
+                  count == 1 ? "" : "s", duration_text(episodes.mean_seconds()));
   if (count == 1) {
     const u64 origin = activity.run->snapshot->start;
-    return fmt::format("{}, at {:.2f} s", text,
-                       static_cast<double>(std::max(episodes.ranges.front().first, origin) - origin) / 1e9);
+    return fmt::format(
+        "{}, at {:.2f} s", text,
+        static_cast<double>(std::max(episodes.ranges.front().first, origin) - origin) / 1e9);
   }
   if (!episodes.is_regular()) return text + ", at uneven times";
   const double interval = *episodes.interval_seconds();
@@ -37,7 +39,8 @@ std::string occurrences_text(const Activity& activity, const Episodes& episodes)
 std::vector<bool> processes_worth_a_line(const Activity& activity, size_t most) {
   std::vector<u32> order(activity.processes.size());
   std::iota(order.begin(), order.end(), 0);
-  std::ranges::stable_sort(order, std::greater(), [&](u32 index) { return activity.processes[index].cpu_time; });
+  std::ranges::stable_sort(order, std::greater(),
+                           [&](u32 index) { return activity.processes[index].cpu_time; });
   std::vector<bool> kept(order.size());
   size_t count = 0;
   for (const u32 index : order) {
@@ -45,7 +48,8 @@ std::vector<bool> processes_worth_a_line(const Activity& activity, size_t most) 
     // A machine has many that were there before and did nothing.
     const bool is_bystander = process.cpu_time == 0 && process.parent == Activity::none;
     if (count >= most || is_bystander || process.life.empty()) continue;
-    for (u32 next = index; next != Activity::none && !kept[next]; next = activity.processes[next].parent) {
+    for (u32 next = index; next != Activity::none && !kept[next];
+         next = activity.processes[next].parent) {
       kept[next] = true;
       ++count;
     }
@@ -57,7 +61,9 @@ std::vector<bool> processes_worth_a_line(const Activity& activity, size_t most) 
 
 std::string episodes_text(const Activity& activity, const Episodes& episodes) {
   constexpr size_t widest_name = 60;
-  const auto name = [&](u32 function) { return folded_name(activity.name_of(function), widest_name); };
+  const auto name = [&](u32 function) {
+    return folded_name(activity.name_of(function), widest_name);
+  };
   const Activity::Process& process = activity.processes[episodes.process];
   const std::string times = occurrences_text(activity, episodes);
   const auto has_run = [](const Activity::Process& one) { return one.cpu_time > 0; };
@@ -71,9 +77,11 @@ std::string episodes_text(const Activity& activity, const Episodes& episodes) {
   const std::string who = has_others && thread.tid == process.pid
                               ? process.brief
                               : fmt::format("{} (thread {})", thread.name, thread.tid);
-  if (episodes.function == Activity::none) return fmt::format("{}: {}; --wall shows why", who, times);
+  if (episodes.function == Activity::none)
+    return fmt::format("{}: {}; --wall shows why", who, times);
   if (episodes.kind == Episodes::Kind::stall) {
-    return fmt::format("{}: {}, in {} waiting for {}", who, times, name(episodes.function), episodes.wait);
+    return fmt::format("{}: {}, in {} waiting for {}", who, times, name(episodes.function),
+                       episodes.wait);
   }
   return fmt::format("{}: {}, which is {:.0f}% of the run, mostly in {}", who, times,
                      100 * static_cast<double>(episodes.total_length()) /
@@ -89,10 +97,12 @@ std::vector<ProcessLine> lay_out_process_tree(const Activity& activity, size_t m
   for (u32 index = kept.size(); index-- > 0;) {
     const u32 parent = activity.processes[index].parent;
     if (kept[index]) children[parent == Activity::none ? kept.size() : parent].push_back(index);
-    if (!kept[index] && (parent != Activity::none || activity.processes[index].cpu_time > 0)) ++left_out;
+    if (!kept[index] && (parent != Activity::none || activity.processes[index].cpu_time > 0))
+      ++left_out;
   }
-  std::vector<ProcessLine> lines{
-      {{{fmt::format("{:>9} {:>9} {:>9} {:>8}  {}", "Start", "Length", "CPU time", "Pid", "Process"), style::strong}}}};
+  std::vector<ProcessLine> lines{{{{fmt::format("{:>9} {:>9} {:>9} {:>8}  {}", "Start", "Length",
+                                                "CPU time", "Pid", "Process"),
+                                    style::strong}}}};
   std::vector<std::pair<u32, size_t>> pending;
   for (const u32 root : children.back()) pending.emplace_back(root, 0);
   while (!pending.empty()) {
@@ -109,7 +119,8 @@ std::vector<ProcessLine> lay_out_process_tree(const Activity& activity, size_t m
     for (const u32 child : children[index]) pending.emplace_back(child, depth + 1);
   }
   if (left_out > 0) {
-    lines.push_back({{{fmt::format("{} processes with less CPU time are left out.", left_out), style::faint}}});
+    lines.push_back(
+        {{{fmt::format("{} processes with less CPU time are left out.", left_out), style::faint}}});
   }
   return lines;
 }

@@ -14,8 +14,8 @@ struct ProcessLine {
   u32 process = analysis::Activity::none;  // For the heading, and the note on what is left out.
 };
 
-// Each process under its parent, with its start, length and CPU time. Of more than `most`, those with
-// the most CPU time are kept.
+// Each process under its parent, with its start, length and CPU time. Of more than `most`, those
+// with the most CPU time are kept.
 std::vector<ProcessLine> lay_out_process_tree(const analysis::Activity& activity, size_t most);
 
 std::string timeline_json(const analysis::Activity& activity,

@@ -11,9 +11,10 @@ using TimelineJson = nlohmann::ordered_json;
 double json_seconds(double nanoseconds) { return std::round(nanoseconds / 1e3) / 1e6; }
 
 TimelineJson time_range_json(profile::TimeRange range, u64 origin) {
-  return {{"start_seconds", json_seconds(static_cast<double>(std::max(range.first, origin) - origin))},
-          {"seconds", json_seconds(static_cast<double>(range.length()))},
-          {"time", profile::time_option_text(range)}};
+  return {
+      {"start_seconds", json_seconds(static_cast<double>(std::max(range.first, origin) - origin))},
+      {"seconds", json_seconds(static_cast<double>(range.length()))},
+      {"time", profile::time_option_text(range)}};
 }
 
 TimelineJson episodes_json(const analysis::Activity& activity, const analysis::Episodes& episodes) {
@@ -23,13 +24,14 @@ TimelineJson episodes_json(const analysis::Activity& activity, const analysis::E
   };
   const std::optional<double> interval = episodes.interval_seconds();
   const analysis::Activity::Process& process = activity.processes[episodes.process];
-  TimelineJson json{{"function", name(episodes.function)},
-                    {"count", episodes.ranges.size()},
-                    {"mean_seconds", json_seconds(episodes.mean_seconds() * 1e9)},
-                    {"interval_seconds", interval ? TimelineJson(json_seconds(*interval * 1e9)) : TimelineJson()},
-                    {"is_regular", episodes.is_regular()},
-                    {"pid", process.pid},
-                    {"cmdline", process.command_line}};
+  TimelineJson json{
+      {"function", name(episodes.function)},
+      {"count", episodes.ranges.size()},
+      {"mean_seconds", json_seconds(episodes.mean_seconds() * 1e9)},
+      {"interval_seconds", interval ? TimelineJson(json_seconds(*interval * 1e9)) : TimelineJson()},
+      {"is_regular", episodes.is_regular()},
+      {"pid", process.pid},
+      {"cmdline", process.command_line}};
   if (episodes.thread != none) json["tid"] = activity.threads[episodes.thread].tid;
   if (episodes.inner != none) json["mostly_in"] = name(episodes.inner);
   if (!episodes.wait.empty()) json["wait"] = episodes.wait;

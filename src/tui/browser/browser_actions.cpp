@@ -97,7 +97,8 @@ void Browser::choose_grouping() {
                   "start `hotline report -s type,field` on a c2c recording");
     }
     if (contains(keys, Field::time) && !setup_.has_time_quanta) {
-      throw Error("the samples were not counted by time", "press T, or start `hotline report -s time`");
+      throw Error("the samples were not counted by time",
+                  "press T, or start `hotline report -s time`");
     }
     regroup(std::move(keys));
   };
