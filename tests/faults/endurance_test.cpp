@@ -22,6 +22,7 @@ struct Gauge {
   std::string name;
   int pid = 0;
   long descriptors_in_burst = 0;
+  long history_kb = 0;  // What a timeline may come to hold, which takes minutes to fill.
   std::vector<long> memory_kb;
   std::vector<long> descriptors;
 
@@ -48,7 +49,7 @@ struct Gauge {
     fmt::print("{:14} in the last three quarters: at most {} KB, {} descriptors rising to {}\n",
                name, fmt::join(memory, " "), fmt::join(fewest, " "), most);
     EXPECT_GT(memory_kb.back(), 0) << name << " has ended";
-    EXPECT_LT(memory[2], memory[0] + 12'000) << name;
+    EXPECT_LT(memory[2], memory[0] + 12'000 + history_kb) << name;
     EXPECT_LT(fewest[2], fewest[0] + 8) << name;
     EXPECT_LT(most, fewest[0] + 8 + descriptors_in_burst) << name;
   }
@@ -87,6 +88,7 @@ TEST(SlowEndurance, MemoryAndDescriptorsStayFlatAndLossesAreExact) {
   };
   const Arguments each_fault{"record", "-N", "-z", "-e", "faults:u", "-c", "1"};
   Emulator top(watching({"top", "-g", "-d", "0.25"}));
+  Subprocess plain_top(watching({"top", "-g", "--stdio", "-d", "0.25"}));
   Emulator c2c_top(watching({"c2c", "top", "-d", "0.25"}));
   Subprocess stacks(watching({"record", "-g", "-z", "-F", "2000", "-o", "stacks"}), here);
   Subprocess whole(watching(each_fault + Arguments{"-m", "4M", "-o", "whole"}), here);
@@ -97,7 +99,8 @@ TEST(SlowEndurance, MemoryAndDescriptorsStayFlatAndLossesAreExact) {
   }
 
   constexpr long watchpoints = 32;  // Four words in each of eight threads.
-  std::vector<Gauge> gauges{{"top -g", top.process().pid()},
+  std::vector<Gauge> gauges{{"top -g", top.process().pid(), 0, 40'000},
+                            {"top -g --stdio", plain_top.pid()},
                             {"c2c top", c2c_top.process().pid(), watchpoints},
                             {"record -g", stacks.pid()},
                             {"record", whole.pid()},

@@ -78,7 +78,7 @@ echo 64M >/sys/block/zram0/disksize
 cat >/bin/load_kernel <<'END'
 #!/bin/sh
 dd if=/bin/hotline of=/dev/zram0 bs=1M count=8 conv=fsync
-dd if=/dev/zero of=/dev/null bs=1 count=100000
+dd if=/dev/zero of=/dev/null bs=1 count=1500000
 END
 chmod 755 /bin/load_kernel
 record kernel -a -- load_kernel
