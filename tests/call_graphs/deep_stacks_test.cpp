@@ -33,6 +33,8 @@ class SoloDeepStacks : public RecordedStacks {
 
 TEST_F(SoloDeepStacks, FarBeyondTheLargestCopyAreWhole) {
   expect_no_wrong_frame({"1", "different", "1000", "1500"});
+  // The share depends on how soon the live stack is read, and a sanitized recorder lags.
+  NEEDS(no_sanitizer());
   EXPECT_LT(weight_of("truncated"), 0.15 * weight_of("."));
 }
 

@@ -87,7 +87,8 @@ TEST_F(SoloLocks, ShardsAddUp) {
 }
 
 TEST_F(SoloLocks, WorkOutsideABriefLockIsNotBlamed) {
-  for (const Json& lock : locks_of({locking_program(), "brief"})["locks"]) {
+  const Json report = locks_of({locking_program(), "brief"});
+  for (const Json& lock : report["locks"]) {
     for (const Json& holder : lock["holders"]) {
       const double seconds = holder["percent"].get<double>() * lock["seen_percent"].get<double>() *
                              lock["wait_seconds"].get<double>() / 1e4;
