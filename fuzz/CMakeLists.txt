@@ -32,7 +32,7 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL Clang)
   endfunction()
   fuzzed_part(capture capture/events/*.cpp capture/opening/perf_event.cpp
               capture/system/elf_build_id.cpp capture/system/process_snapshot.cpp
-              capture/system/system_files.cpp)
+              capture/system/program_arguments.cpp capture/system/system_files.cpp)
   fuzzed_part(text text/script/*.cpp text/tracepoint/*.cpp text/missing_names_text.cpp
               analysis/attribution/own_code.cpp analysis/calls/frame_names.cpp analysis/names/*.cpp)
 endif()

@@ -134,7 +134,7 @@ TEST_F(SoloLocks, ARecordingHasItsLocksInEveryView) {
   EXPECT_THAT(output_of({hotline_program(), "report"}, here),
               ContainsRegex("# +[34][0-9].[0-9]%  blocked: mutex Ledger::guard\n"));
 
-  const Terminal terminal({hotline_program(), "report"}, {.run = here});
+  const Terminal terminal({hotline_program(), "report"}, {.columns = 220, .run = here});
   ASSERT_TRUE(terminal.shows("[34][0-9]\\.[0-9]+% .*mutex Ledger::guard .* post"));
   terminal.press({"l"});
   ASSERT_TRUE(terminal.shows("Holding .* rebalance"));
@@ -181,13 +181,15 @@ TEST_F(SoloLocks, ParkedThreadsAreOneRowThatOpens) {
   EXPECT_THAT(output_of({hotline_program(), "export", "--format", "folded"}, here),
               HasSubstr(";await_mail;"));
 
-  const Terminal terminal({hotline_program(), "report"}, {.run = here});
+  // Wide, so that no name is folded, whichever rare rows there are.
+  const Terminal terminal({hotline_program(), "report"}, {.columns = 220, .run = here});
   ASSERT_TRUE(terminal.shows("100 parked threads"));
-  for (size_t row = 0; row < 20 && terminal.line_with("Filter: parked").empty(); ++row) {
+  for (size_t row = 0; row < 20; ++row) {
     const std::string screen = terminal.styled_screen();
     const size_t cursor = screen.rfind("\x1b[7m");
     const bool is_there = screen.find("parked threads", cursor) < screen.find('\n', cursor);
     terminal.press({is_there ? "Enter" : "Down"});
+    if (is_there) break;
     ASSERT_TRUE(eventually([&] { return terminal.styled_screen() != screen; }));
   }
   EXPECT_TRUE(terminal.shows("9[0-9.]+% .*condition Mailbox::has_mail .* await_mail"));

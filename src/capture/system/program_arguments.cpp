@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/file.h"
+#include "base/flat_map.h"
 #include "capture/system/system_files.h"
 #include "records/encoder.h"
 
