@@ -134,7 +134,7 @@ TEST_F(SoloLocks, ARecordingHasItsLocksInEveryView) {
   EXPECT_THAT(output_of({hotline_program(), "report"}, here),
               ContainsRegex("# +[34][0-9].[0-9]%  blocked: mutex Ledger::guard\n"));
 
-  const Terminal terminal({hotline_program(), "report"}, {.columns = 220, .run = here});
+  const Terminal terminal({hotline_program(), "report"}, {.run = here});
   ASSERT_TRUE(terminal.shows("[34][0-9]\\.[0-9]+% .*mutex Ledger::guard .* post"));
   terminal.press({"l"});
   ASSERT_TRUE(terminal.shows("Holding .* rebalance"));
