@@ -26,6 +26,7 @@ enum class ModuleKind {
   file,
   vdso,
   jit,
+  runtime,  // Functions of Python or Java: see runtime_module.h.
   kernel,
   kernel_module,  // Also BPF programs, and other code that the kernel made.
 };

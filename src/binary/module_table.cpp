@@ -5,6 +5,7 @@
 
 #include "binary/kernel/kernel_modules.h"
 #include "binary/module_list.h"
+#include "binary/runtime_module.h"
 #include "binary/simple_modules.h"
 #include "binary/user/user_modules.h"
 #include "binary/wait_module.h"
@@ -48,6 +49,14 @@ ModuleTable::ModuleTable(SymbolOptions options, Notices& notices)
     state_->modules.add<OneFunctionModule>(ModuleKind::marker, name, name, everywhere);
   }
   state_->modules.add<WaitModule>();
+  for (u8 language = 0; language < language_count; ++language) {
+    state_->modules.add<RuntimeModule>(Language{language});
+  }
+}
+
+const RuntimeModule& ModuleTable::runtime(Language language) const {
+  static_assert(runtimes.size() == language_count);
+  return static_cast<const RuntimeModule&>((*this)[runtimes[static_cast<size_t>(language)]]);
 }
 
 FileOffset ModuleTable::wait_named(std::string name) const {

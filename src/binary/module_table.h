@@ -14,6 +14,9 @@
 
 namespace hotline::binary {
 
+class RuntimeModule;
+enum class Language : u8;
+
 // The user's choices about where names come from.
 struct SymbolOptions {
   std::string symfs;
@@ -82,6 +85,11 @@ class ModuleTable {
   static constexpr ModuleId waits{5};
   // Its functions are no code that ran, but time in which a thread did not.
   static constexpr bool is_wait(ModuleId id) { return id > unseen.front() && id <= waits; }
+  // By Language.
+  static constexpr std::array<ModuleId, 2> runtimes{ModuleId{6}, ModuleId{7}};
+  static constexpr bool is_runtime(ModuleId id) {
+    return id >= runtimes.front() && id <= runtimes.back();
+  }
 
   // Throws Error if a file that `options` names is unusable.
   ModuleTable(SymbolOptions options, SampledMachine machine, Notices& notices);
@@ -102,6 +110,7 @@ class ModuleTable {
   // Gives text the lifetime of the table. Equal texts are stored once.
   const char* keep(std::string text) const { return (*this)[unknown].keep(std::move(text)).data(); }
   FileOffset wait_named(std::string name) const;
+  const RuntimeModule& runtime(Language language) const;
 
   // The ingesting thread, as records arrive. These are quick: they hold files open, and parse
   // nothing large. Mappings of one build of a file share a module.

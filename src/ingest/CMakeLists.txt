@@ -1,1 +1,1 @@
-hotline_library(ingest USES profile unwind LINKS PkgConfig::libxxhash)
+hotline_library(ingest USES profile unwind runtime LINKS PkgConfig::libxxhash)

@@ -36,10 +36,12 @@ PackedArray<u64> user_return_addresses(PackedArray<u64> chain) {
 
 BatchUnwinder::BatchUnwinder(const records::RunDescription& run, const records::Decoder& decoder,
                              process::Machine& machine, const binary::ModuleTable& modules,
-                             const StreamWeights& streams, unwind::RuleBook& rules)
+                             const runtime::Runtimes* runtimes, const StreamWeights& streams,
+                             unwind::RuleBook& rules)
     : run_(run),
       decoder_(decoder),
       machine_(machine),
+      runtimes_(runtimes),
       streams_(streams),
       skew_guard_(run, modules),
       joiner_(rules, run.architecture()),
@@ -141,13 +143,16 @@ BatchUnwinder::Job BatchUnwinder::job_for(records::Record record) {
       !run_.events[fields_.event].has(PERF_SAMPLE_STACK_USER)) {
     return {};
   }
-  return {machine_.thread(fields_.pid, fields_.tid).process,
+  const std::shared_ptr<process::Process>& process =
+      machine_.thread(fields_.pid, fields_.tid).process;
+  return {process,
           {fields_.user_registers, fields_.user_stack, user_return_addresses(fields_.callchain)},
           skew_guard_.suspects(fields_) ? std::optional(fields_.event) : std::nullopt,
           streams_.shallow_size(fields_.event),
           run_.events[fields_.event].attr.sample_stack_user,
           fields_.tid,
-          fields_.time};
+          fields_.time,
+          runtimes_ != nullptr ? runtimes_->of(*process) : nullptr};
 }
 
 void BatchUnwinder::work(std::span<Job> jobs, size_t worker) {
@@ -156,7 +161,8 @@ void BatchUnwinder::work(std::span<Job> jobs, size_t worker) {
     if (!job.process) continue;
     job.worker = worker;
     job.first = frames.size();
-    const unwind::WalkOptions options{!job.suspect, run_.completes_stacks};
+    const unwind::WalkOptions options{!job.suspect,
+                                      run_.completes_stacks || job.runtime != nullptr};
     // Both streams must agree on which stacks are deep, so both ask the small copy.
     const bool may_be_deep = job.shallow_size && job.state.stack.size() >= *job.shallow_size;
     unwind::SampledState first_try = job.state;

@@ -11,6 +11,7 @@
 #include "process/machine.h"
 #include "records/decoder.h"
 #include "records/record_source.h"
+#include "runtime/runtimes.h"
 #include "unwind/unwinder.h"
 
 namespace hotline::ingest {
@@ -21,7 +22,8 @@ class BatchUnwinder {
  public:
   BatchUnwinder(const records::RunDescription& run, const records::Decoder& decoder,
                 process::Machine& machine, const binary::ModuleTable& modules,
-                const StreamWeights& streams, unwind::RuleBook& rules);
+                const runtime::Runtimes* runtimes, const StreamWeights& streams,
+                unwind::RuleBook& rules);
 
   // Unwinds the samples among the first records of `batch`, and returns how many records those
   // are: at least one. They must all have been applied to the machine before the next call.
@@ -42,6 +44,7 @@ class BatchUnwinder {
     size_t copy_size = 0;  // As the event asks for it.
     i32 tid = 0;
     u64 time = 0;
+    runtime::Runtime* runtime = nullptr;
     // The result, among the frames of one worker.
     u32 worker = 0;
     u32 first = 0;
@@ -67,6 +70,7 @@ class BatchUnwinder {
   const records::RunDescription& run_;
   const records::Decoder& decoder_;
   process::Machine& machine_;
+  const runtime::Runtimes* runtimes_;
   const StreamWeights& streams_;
   SkewGuard skew_guard_;
   StackJoiner joiner_;

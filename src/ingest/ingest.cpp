@@ -22,8 +22,11 @@ class Ingest::Dispatcher {
         deriver_(options.make_deriver != nullptr ? options.make_deriver(run, modules) : nullptr),
         wall_(make_wall_stage(run, modules)),
         derive_(run, decoder_, modules, notices, deriver_.get(), wall_.get(), output_),
-        unwind_(run, decoder_, machine_, modules, options, derive_),
-        track_(run, decoder_, machine_, modules, notices, output_) {}
+        runtimes_(run.live && options.runtimes
+                      ? std::make_unique<runtime::Runtimes>(run, modules, notices)
+                      : nullptr),
+        unwind_(run, decoder_, machine_, modules, runtimes_.get(), options, derive_),
+        track_(run, decoder_, machine_, modules, runtimes_.get(), notices, output_) {}
 
   void consume(records::Batch batch) {
     while (!batch.empty()) {
@@ -73,6 +76,7 @@ class Ingest::Dispatcher {
     try {
       if (record.type() == RecordType::sample) return unwind_.take(record, index);
       const records::SideBand decoded = records::decode_side_band(record, decoder_.time_of(record));
+      if (unwind_.takes_as_function(decoded)) return;
       unwind_.release_for(decoded);
       if (wall_) wall_->follow(decoded);
       if (!is_switch(record.type()) || options_.pass_switches) track_.take(decoded);
@@ -84,6 +88,7 @@ class Ingest::Dispatcher {
   }
 
   void end_batch() {
+    if (runtimes_) runtimes_->end_batch();
     if (options_.report_truncation) unwind_.report(notices_);
     output_.tell(&profile::SampleSink::on_batch_end);
   }
@@ -96,6 +101,7 @@ class Ingest::Dispatcher {
   std::unique_ptr<profile::SampleDeriver> deriver_;
   std::unique_ptr<WallStage> wall_;
   DeriveStage derive_;
+  std::unique_ptr<runtime::Runtimes> runtimes_;
   UnwindStage unwind_;
   TrackStage track_;
   u64 malformed_ = 0;

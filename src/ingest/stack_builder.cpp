@@ -80,6 +80,7 @@ StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,
                                           const process::Thread& thread,
                                           std::span<const unwind::UnwoundFrame> callers,
                                           std::optional<Cause> cut) {
+  const std::span all_unwound = callers;
   start(sample, thread);
   if (sample.mode != CpuMode::user) {
     add_chain(sample.callchain, 0);
@@ -94,7 +95,8 @@ StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,
                      : frame.location;
     add_frame(place, frame.address, CpuMode::user, frame.is_return, frame.is_signal);
   }
-  return finish(join_precise_address() ? cut : Cause::precise_event);
+  if (is_later_stack_) return finish(join_precise_address() ? cut : Cause::precise_event);
+  return finish(cut, all_unwound);
 }
 
 void StackBuilder::start(const records::SampleRecord& sample, const process::Thread& thread) {
@@ -226,20 +228,56 @@ std::optional<Truncations::Cause> StackBuilder::add_branch_call_stack() {
   return whole ? std::nullopt : std::optional(Cause::branch_records);
 }
 
-StackBuilder::Stack StackBuilder::finish(std::optional<Cause> cut) {
+StackBuilder::Stack StackBuilder::woven_leaf(const records::SampleRecord& sample,
+                                             const process::Thread& thread) {
+  start(sample, thread);
+  std::optional<Cause> cut;
+  weave({}, cut);
+  const auto shown = std::ranges::find(
+      frames_, false, [](const profile::SampledFrame& one) { return one.frame.is_machinery; });
+  if (shown == frames_.begin()) return Stack(frames_).first(1);
+  frames_[1] = *shown;
+  return Stack(frames_).first(2);
+}
+
+void StackBuilder::weave(std::span<const unwind::UnwoundFrame> unwound, std::optional<Cause>& cut) {
+  if (!sample_->woven.empty() && options_.runtimes) {
+    const u8 cause = woven_.read(*sample_, *thread_, frames_);
+    cut = cause != 0 ? std::optional(Truncations::cause_numbered(cause)) : std::nullopt;
+  } else if (runtime::Runtime* runtime = runtime_of(*thread_)) {
+    runtime->weave({*sample_, *thread_->process, unwound, events_[sample_->event].is_evidence},
+                   frames_);
+  }
+}
+
+// Machinery does not count.
+size_t StackBuilder::size_within_limit() const {
+  if (!options_.max_stack) return frames_.size();
+  size_t left = std::max<size_t>(*options_.max_stack, 1);
+  for (size_t index = 0; index < frames_.size(); ++index) {
+    if (!frames_[index].frame.is_machinery && left-- == 0) return index;
+  }
+  return frames_.size();
+}
+
+StackBuilder::Stack StackBuilder::finish(std::optional<Cause> cut,
+                                         std::span<const unwind::UnwoundFrame> unwound) {
+  weave(unwound, cut);
   truncations_.count_stack(sample_->period);
-  const size_t most = std::max<size_t>(options_.max_stack.value_or(all_frames), 1);
-  if (frames_.size() > most) {
+  // A runtime whose own frames reach their root has marked all beyond it as machinery.
+  const bool is_cut_unseen = frames_.back().frame.is_machinery;
+  if (const size_t most = size_within_limit(); frames_.size() > most) {
     frames_.resize(most);
     last_cause_ = Cause::max_stack;
   } else if (cut) {
     last_cause_ = *cut;
-    truncations_.count_cut(*cut, frames_.back().frame, sample_->period);
+    if (!is_cut_unseen) truncations_.count_cut(*cut, frames_.back().frame, sample_->period);
   } else {
     return frames_;
   }
   frames_.push_back({{FileOffset(truncated_address), binary::ModuleTable::truncated, CpuMode::user},
                      ProcessAddress(truncated_address)});
+  frames_.back().frame.is_machinery = is_cut_unseen && last_cause_ != Cause::max_stack;
   return frames_;
 }
 

@@ -6,8 +6,10 @@
 
 #include "ingest/ingest.h"
 #include "ingest/truncations.h"
+#include "ingest/woven_records.h"
 #include "process/machine.h"
 #include "profile/sample.h"
+#include "runtime/runtimes.h"
 #include "unwind/unwinder.h"
 
 namespace hotline::ingest {
@@ -18,17 +20,24 @@ class StackBuilder {
   using Stack = std::span<const profile::SampledFrame>;
 
   StackBuilder(const records::RunDescription& run, process::Machine& machine,
-               const binary::ModuleTable& modules, unwind::RuleBook& rules,
-               Truncations& truncations, const IngestOptions& options)
+               const binary::ModuleTable& modules, runtime::Runtimes* runtimes,
+               unwind::RuleBook& rules, Truncations& truncations, const IngestOptions& options)
       : events_(run.events),
         machine_(machine),
         modules_(modules),
+        runtimes_(runtimes),
+        woven_(machine, modules),
         rules_(rules, run.architecture()),
         truncations_(truncations),
         options_(options) {}
 
-  // Only the sampled instruction.
+  void add_function(Bytes description) { woven_.add_function(description); }
+
+  // Only the sampled instruction, and the runtime's function that stands for it, if any.
   Stack leaf(const records::SampleRecord& sample, const process::Thread& thread) {
+    if (!sample.woven.empty() || runtime_of(thread) != nullptr) [[unlikely]] {
+      return woven_leaf(sample, thread);
+    }
     const binary::Location place = machine_.locate(thread, sample.mode, sample.ip, sample.time);
     leaf_ = {{place.offset, place.module, sample.mode}, sample.ip};
     return {&leaf_, 1};
@@ -73,11 +82,19 @@ class StackBuilder {
   void add_unsaved_caller();
   bool trim_stray_callers();
   std::optional<Cause> add_branch_call_stack();
-  Stack finish(std::optional<Cause> cut);
+  runtime::Runtime* runtime_of(const process::Thread& thread) const {
+    return runtimes_ != nullptr ? runtimes_->of(*thread.process) : nullptr;
+  }
+  Stack woven_leaf(const records::SampleRecord& sample, const process::Thread& thread);
+  void weave(std::span<const unwind::UnwoundFrame> unwound, std::optional<Cause>& cut);
+  size_t size_within_limit() const;
+  Stack finish(std::optional<Cause> cut, std::span<const unwind::UnwoundFrame> unwound = {});
 
   std::span<const records::Event> events_;
   process::Machine& machine_;
   const binary::ModuleTable& modules_;
+  runtime::Runtimes* runtimes_;
+  WovenReader woven_;
   unwind::Unwinder rules_;
   Truncations& truncations_;
   IngestOptions options_;

@@ -12,8 +12,13 @@ using records::RecordType;
 
 TrackStage::TrackStage(const records::RunDescription& run, const records::Decoder& decoder,
                        process::Machine& machine, const binary::ModuleTable& modules,
-                       Notices& notices, const OutputStage& output)
-    : run_(run), decoder_(decoder), machine_(machine), notices_(notices), output_(output) {
+                       runtime::Runtimes* runtimes, Notices& notices, const OutputStage& output)
+    : run_(run),
+      decoder_(decoder),
+      machine_(machine),
+      runtimes_(runtimes),
+      notices_(notices),
+      output_(output) {
   if (run.live) live_mappings_.emplace(run, decoder, machine, modules);
 }
 
@@ -21,6 +26,10 @@ void TrackStage::take(const records::SideBand& record) {
   if (live_mappings_ && record.as<records::MmapRecord>() != nullptr) {
     for (const records::SideBand& mapping : live_mappings_->apply(record))
       output_.tell(&SampleSink::on_record, mapping);
+    if (const auto& mapped = *record.as<records::MmapRecord>();
+        runtimes_ != nullptr && mapped.mode == records::CpuMode::user) {
+      runtimes_->note_mapping(machine_.thread(mapped.pid, mapped.tid), mapped.start);
+    }
     return;
   }
   apply(record);
@@ -35,6 +44,10 @@ void TrackStage::apply(const records::SideBand& record) {
   if (const auto* symbol = record.as<records::KsymbolRecord>()) machine_.apply(*symbol);
   if (const auto* task = record.as<records::TaskRecord>()) {
     record.type() == RecordType::fork ? machine_.apply_fork(*task) : machine_.apply_exit(*task);
+    if (runtimes_ != nullptr && record.type() == RecordType::fork && task->pid == task->tid &&
+        !task->already_running) {
+      runtimes_->note_fork(machine_.thread(task->pid, task->tid));
+    }
   }
 }
 
@@ -75,7 +88,8 @@ void TrackStage::report_multiplexing(records::Record record) {
 
 UnwindStage::UnwindStage(const records::RunDescription& run, const records::Decoder& decoder,
                          process::Machine& machine, binary::ModuleTable& modules,
-                         const IngestOptions& options, DeriveStage& next)
+                         runtime::Runtimes* runtimes, const IngestOptions& options,
+                         DeriveStage& next)
     : run_(run),
       decoder_(decoder),
       machine_(machine),
@@ -83,9 +97,9 @@ UnwindStage::UnwindStage(const records::RunDescription& run, const records::Deco
       next_(next),
       rules_(modules),
       streams_(run.events),
-      unwinder_(run, decoder, machine, modules, streams_, rules_),
+      unwinder_(run, decoder, machine, modules, runtimes, streams_, rules_),
       truncations_(modules),
-      stacks_(run, machine, modules, rules_, truncations_, options) {
+      stacks_(run, machine, modules, runtimes, rules_, truncations_, options) {
   for (const records::Event& event : run.events) {
     wants_callers_.push_back(options.callers && records::has_stacks(event));
     has_stack_copies_ |= options.callers && event.has(PERF_SAMPLE_STACK_USER);
@@ -173,6 +187,13 @@ std::optional<Truncations::Cause> UnwindStage::why_cut(const UnwoundStack& user,
 void UnwindStage::report(Notices& notices) {
   streams_.report(notices);
   truncations_.report(notices);
+}
+
+bool UnwindStage::takes_as_function(const records::SideBand& record) {
+  const auto* comm = record.as<records::CommRecord>();
+  if (comm == nullptr || comm->function.empty()) return false;
+  stacks_.add_function(comm->function);
+  return true;
 }
 
 void UnwindStage::release_for(const records::SideBand& record) {

@@ -18,13 +18,14 @@ namespace hotline::ingest {
 // The stages of ingest. A sample passes them in this order:
 //
 //   track    follows threads, mappings and losses, and so knows whose sample it is
-//   unwind   gives it its stack, and holds it back if that comes in a later record
+//   unwind   gives it its stack, with a runtime's functions woven in, and holds it back if that
+//            comes in a later record
 //   derive   decides what it counts for: its labels, and one sample for each metric
 //   wall     in a wall-clock run, weighs it, and adds the time that its thread was not running
 //   output   hands it to the sinks
 //
 // They are declared last to first, since each is given the next. All that they are given must
-// outlive them. Any may throw Malformed.
+// outlive them. Any may throw Malformed. `runtimes` is null where none are read.
 
 class DeriveStage {
  public:
@@ -55,13 +56,15 @@ class DeriveStage {
 class UnwindStage {
  public:
   UnwindStage(const records::RunDescription& run, const records::Decoder& decoder,
-              process::Machine& machine, binary::ModuleTable& modules, const IngestOptions& options,
-              DeriveStage& next);
+              process::Machine& machine, binary::ModuleTable& modules, runtime::Runtimes* runtimes,
+              const IngestOptions& options, DeriveStage& next);
 
   // Gets ready for the first records of `batch`, and returns how many: at least one.
   size_t look_ahead(records::Batch batch);
   // `index` is the record's place in that batch.
   void take(records::Record sample, size_t index);
+  // Whether the record only describes a function, for the woven stacks that follow.
+  bool takes_as_function(const records::SideBand& record);
   // Lets go of the samples that this record completes, or that nothing can complete after it.
   void release_for(const records::SideBand& record);
   void release_all() { release(deferred_.take_all(), {}); }
@@ -97,8 +100,8 @@ class UnwindStage {
 class TrackStage {
  public:
   TrackStage(const records::RunDescription& run, const records::Decoder& decoder,
-             process::Machine& machine, const binary::ModuleTable& modules, Notices& notices,
-             const OutputStage& output);
+             process::Machine& machine, const binary::ModuleTable& modules,
+             runtime::Runtimes* runtimes, Notices& notices, const OutputStage& output);
 
   // For any record but a sample.
   void take(const records::SideBand& record);
@@ -111,6 +114,7 @@ class TrackStage {
   const records::RunDescription& run_;
   const records::Decoder& decoder_;
   process::Machine& machine_;
+  runtime::Runtimes* runtimes_;
   Notices& notices_;
   const OutputStage& output_;
   std::optional<LiveMappings> live_mappings_;  // Only in a live run.

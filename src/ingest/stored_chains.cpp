@@ -31,6 +31,7 @@ void encode_chain(const profile::Sample& sample, std::vector<u64>& chain) {
   chain.clear();
   u64 context = 0;
   for (const auto& [frame, address] : sample.stack) {
+    if (binary::ModuleTable::is_runtime(frame.module)) continue;
     const u64 marker = context_marker_of(frame.mode);
     if (address.value == truncated_address)
       chain.insert(chain.end(), sample.truncation, context = marker);
@@ -57,6 +58,10 @@ records::Event stored_event(const records::Event& sampled, bool keep_registers) 
     attr.sample_regs_user = 0;
   }
   return stored;
+}
+
+u64 stored_time_of(const records::SampleRecord& sample, const records::Event& event) {
+  return sample.time + (event.has_states() ? records::decode_state(sample.raw).lag : 0);
 }
 
 ChainWriter::ChainWriter(std::span<const records::Event> sampled, bool keep_registers)
@@ -90,8 +95,7 @@ Bytes ChainWriter::record_of(const profile::Sample& sample) {
   fields_.data_address = sample.fields.data_address;
   if (sampled_[sample.fields.event].has_states()) {
     fields_ = sample.fields;
-    // Readers need records in order.
-    fields_.time += records::decode_state(fields_.raw).lag;
+    fields_.time = stored_time_of(fields_, sampled_[fields_.event]);
   } else if (sampled_[fields_.event].stream) {
     fields_.period = sample.fields.period;
     fields_.misc = sample.fields.misc;

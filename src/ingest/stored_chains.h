@@ -13,6 +13,9 @@ namespace hotline::ingest {
 // `keep_registers`.
 records::Event stored_event(const records::Event& sampled, bool keep_registers = false);
 
+// A wait is stored when it is known, which may be after its end: readers need records in order.
+u64 stored_time_of(const records::SampleRecord& sample, const records::Event& event);
+
 // Rewrites samples to match stored_event(), so that stack memory never reaches the disk.
 class ChainWriter {
  public:

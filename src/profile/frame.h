@@ -7,6 +7,7 @@
 namespace hotline::profile {
 
 // A place in a stack, as counted: unnamed, and the same in every process that runs this code.
+// With no padding, it is copied and hashed as two words.
 struct Frame {
   FileOffset offset;
   binary::ModuleId module{};
@@ -15,7 +16,8 @@ struct Frame {
   bool is_return = false;
   // The trampoline that a signal handler returns to.
   bool is_signal = false;
-  u8 unused = 0;  // With no padding, it is copied and hashed as two words.
+  // Native code that a runtime's own frames stand for: see woven_stacks.h.
+  bool is_machinery = false;
 
   // A byte of the instruction that the frame is in. A return address is already in the next one,
   // which may belong to another line, or after a call that never returns, to another function.

@@ -39,7 +39,7 @@ std::vector<BranchBlock> merged_blocks(std::span<const Snapshot> snapshots,
 std::vector<binary::ModuleId> modules_in(std::span<const Snapshot> snapshots) {
   std::set<binary::ModuleId> used;
   for (const Snapshot& part : snapshots) {
-    for (const StackNode& node : part.stacks) used.insert(node.frame.module);
+    for (const StackNode& node : part.all_stacks()) used.insert(node.frame.module);
   }
   return {used.begin(), used.end()};
 }
@@ -60,7 +60,7 @@ Snapshot merge(std::span<const Snapshot> snapshots, const binary::SameBuilds& bu
   for (const Snapshot& part : snapshots) {
     std::vector<StackId> new_ids(part.stacks.size(), empty_stack);
     for (StackId id = empty_stack + 1; id < part.stacks.size(); ++id) {
-      const StackNode& node = part.stacks[id];
+      const StackNode& node = part.all_stacks()[id];
       new_ids[id] = stacks.intern({in_picked_build(node.frame, builds), new_ids[node.caller]});
     }
     std::vector<u32> new_labels;
@@ -83,7 +83,7 @@ Snapshot merge(std::span<const Snapshot> snapshots, const binary::SameBuilds& bu
     sum.elapsed += part.elapsed;
   }
   sum.start = snapshots.front().start;
-  sum.stacks = stacks.nodes();
+  sum.set_stacks(stacks.nodes());
   sum.branch_blocks = merged_blocks(snapshots, builds);
   return sum;
 }

@@ -29,8 +29,13 @@ void Profile::on_sample(const Sample& sample) {
     }
     labels = index_of(kept);
   }
-  counts_.add(detail_.callers ? sample.stack : sample.stack.first(1),
-              {sample.metric, index_of(sample.thread.label), labels}, fields.period, fields.time);
+  std::span stack = detail_.callers ? sample.stack : sample.stack.first(1);
+  std::array<SampledFrame, 2> leaves;
+  if (!detail_.callers && stack.front().frame.is_machinery) [[unlikely]] {
+    stack = leaves = {sample.stack.front(), sample.stack[sample.leaf_index()]};
+  }
+  counts_.add(stack, {sample.metric, index_of(sample.thread.label), labels}, fields.period,
+              fields.time);
   if (!fields.branches.empty()) branches_.add(sample, current_.run->events[fields.event]);
   current_.spans.front().extend_to(fields.time);
   current_.total.add(fields.mode, 1);
@@ -112,7 +117,7 @@ Snapshot Profile::snapshot() {
   snapshot.start = span.empty() ? 0 : span.first;
   snapshot.processes = processes_.lives();
   snapshot.counts = counts_.counts();
-  snapshot.stacks = counts_.stacks();
+  snapshot.set_stacks(counts_.stacks());
   snapshot.timeline = counts_.sealed_timeline();
   snapshot.recent = snapshot.total - at_last_decay_;
   snapshot.branch_blocks = branches_.blocks();

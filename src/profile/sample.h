@@ -27,7 +27,8 @@ struct Sample {
   const records::SampleRecord& fields;
   const process::Thread& thread;
   const process::AddressSpace& kernel;
-  // Innermost first. The first frame is the sampled instruction, and is always there.
+  // Innermost first. The first frame is the sampled instruction, and is always there. It may be
+  // woven: see woven_stacks.h.
   std::span<const SampledFrame> stack;
   bool first_of_record = true;
   // What it counts for. The weight is `fields.period`.
@@ -35,7 +36,13 @@ struct Sample {
   LabelSet labels;
   u8 truncation = 0;  // If the stack ends in [truncated]: why, as ingest numbers the causes.
 
-  const Frame& leaf() const { return stack.front().frame; }
+  // The innermost frame that is shown.
+  const Frame& leaf() const { return stack[leaf_index()].frame; }
+  size_t leaf_index() const {
+    size_t index = 0;
+    while (stack[index].frame.is_machinery && index + 1 < stack.size()) ++index;
+    return index;
+  }
 };
 
 // Adds to a sample what has to be worked out, before any sink gets it. `fields` are the sample's.

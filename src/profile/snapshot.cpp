@@ -39,6 +39,21 @@ Metric Snapshot::metric(MetricIndex index) const {
   return {event.metric_name(), event.is_clock() ? Unit::nanoseconds : Unit::events, &event};
 }
 
+void Snapshot::set_stacks(std::vector<StackNode> nodes) {
+  const bool has_runtime = std::ranges::any_of(nodes, [](const StackNode& node) {
+    return binary::ModuleTable::is_runtime(node.frame.module);
+  });
+  woven_stacks = nullptr;
+  stacks = std::move(nodes);
+  if (has_runtime) woven_stacks = std::make_shared<std::vector<StackNode>>(std::move(stacks));
+  set_view(view);
+}
+
+void Snapshot::set_view(StackView wanted) {
+  view = wanted;
+  if (woven_stacks) stacks = nodes_in_view(*woven_stacks, view);
+}
+
 void Snapshot::recount(const std::function<Count(Count)>& change) {
   std::ranges::transform(counts, counts.begin(), std::cref(change));
   Timeline changed;
@@ -50,6 +65,8 @@ Snapshot Snapshot::slice(const Timeline& times, std::span<const TimeRange> range
   Snapshot part{.run = run,
                 .modules = modules,
                 .stacks = stacks,
+                .woven_stacks = woven_stacks,
+                .view = view,
                 .threads = threads,
                 .label_sets = label_sets,
                 .derived_metrics = derived_metrics,

@@ -8,6 +8,7 @@
 #include "profile/process_table.h"
 #include "profile/stack_tree.h"
 #include "profile/timeline.h"
+#include "profile/woven_stacks.h"
 #include "records/run_description.h"
 
 namespace hotline::profile {
@@ -36,6 +37,9 @@ struct Snapshot {
 
   std::vector<Count> counts;      // In the order in which they were first sampled.
   std::vector<StackNode> stacks;  // Indexed by StackId.
+  // Where a runtime's functions were sampled: what `stacks` is one view of.
+  std::shared_ptr<const std::vector<StackNode>> woven_stacks;
+  StackView view = StackView::runtime;
   std::vector<process::ThreadLabel> threads;
   std::vector<LabelSet> label_sets{LabelSet()};
   std::vector<Metric> derived_metrics;  // Numbered after the run's events.
@@ -68,6 +72,11 @@ struct Snapshot {
   // a bucket is wide, and has no timeline, branch blocks or losses.
   Snapshot slice(const Timeline& times, std::span<const TimeRange> ranges) const;
   Snapshot slice(TimeRange range) const { return slice(timeline, {&range, 1}); }
+
+  // Takes stacks that may be woven, and shows them in the present view.
+  void set_stacks(std::vector<StackNode> nodes);
+  void set_view(StackView wanted);
+  const std::vector<StackNode>& all_stacks() const { return woven_stacks ? *woven_stacks : stacks; }
 
   // Replaces each count, in the timeline too. `change` may add stacks and label sets.
   void recount(const std::function<Count(Count)>& change);

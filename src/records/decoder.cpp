@@ -174,7 +174,8 @@ u64 Decoder::find_time(Record record) const {
   sample.cpu = reader.cpu();
   sample.period = reader.word(PERF_SAMPLE_PERIOD, std::max<u64>(attr.sample_period, 1));
   // Most recordings end here, and a reused `sample` then already has the other defaults.
-  const bool had_more = std::exchange(sample.has_more_fields, reader.has(~leading_fields));
+  const bool had_more =
+      std::exchange(sample.has_more_fields, reader.has(~leading_fields) || !cursor.at_end());
   if (!had_more && !sample.has_more_fields) return;
 
   sample.counter_values =
@@ -193,6 +194,8 @@ u64 Decoder::find_time(Record record) const {
   sample.data_page_size = reader.word(PERF_SAMPLE_DATA_PAGE_SIZE);
   sample.code_page_size = reader.word(PERF_SAMPLE_CODE_PAGE_SIZE);
   sample.aux = cursor.take(reader.word(PERF_SAMPLE_AUX));
+  const bool is_woven = text_of(cursor.rest()).starts_with(SampleRecord::woven_tag);
+  sample.woven = is_woven ? cursor.rest().subspan(SampleRecord::woven_tag.size()) : Bytes();
 }
 
 SampleId Decoder::decode_sample_id(Record record) const {

@@ -92,12 +92,15 @@ void Encoder::comm(const CommRecord& comm, const SampleId& id) {
   begin();
   put(comm.pid, comm.tid);
   put_text(comm.name);
-  if (!comm.arguments.empty()) {
+  const auto put_tagged = [&](std::string_view tag, Bytes bytes) {
+    if (bytes.empty()) return;
     pad();
-    append_bytes(output_, bytes_of(CommRecord::arguments_tag));
-    put(static_cast<u32>(comm.arguments.size()));
-    append_bytes(output_, bytes_of(comm.arguments));
-  }
+    append_bytes(output_, bytes_of(tag));
+    put(static_cast<u32>(bytes.size()));
+    append_bytes(output_, bytes);
+  };
+  put_tagged(CommRecord::arguments_tag, bytes_of(comm.arguments));
+  put_tagged(CommRecord::function_tag, comm.function);
   end(RecordType::comm, comm.exec ? PERF_RECORD_MISC_COMM_EXEC : 0, id);
 }
 

@@ -86,6 +86,9 @@ struct SampleRecord : SampleId {
   u64 data_page_size = 0;
   u64 code_page_size = 0;
   Bytes aux;
+  // What follows this tag after the last field: see ingest/woven_records.h.
+  static constexpr std::string_view woven_tag = "hotline/";
+  Bytes woven;
   bool has_more_fields = true;  // The decoder's: those after `period` may not be the defaults.
 
   // The address is that of the instruction that caused the event, not of a later one.

@@ -62,10 +62,13 @@ CommRecord decode_comm(Record record) {
                   .exec = has_misc(record, PERF_RECORD_MISC_COMM_EXEC),
                   .name = ByteCursor(cursor.rest()).read_padded_string(cursor.remaining())};
   cursor.skip(std::min<u64>(align_up(comm.name.size() + 1, sizeof(u64)), cursor.remaining()));
-  if (text_of(cursor.rest()).starts_with(CommRecord::arguments_tag)) {
-    cursor.skip(CommRecord::arguments_tag.size());
-    comm.arguments = text_of(cursor.take(cursor.read<u32>()));
-  }
+  const auto tagged = [&](std::string_view tag) {
+    if (!text_of(cursor.rest()).starts_with(tag)) return Bytes();
+    cursor.skip(tag.size());
+    return cursor.take(cursor.read<u32>());
+  };
+  comm.arguments = text_of(tagged(CommRecord::arguments_tag));
+  comm.function = tagged(CommRecord::function_tag);
   return comm;
 }
 

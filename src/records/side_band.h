@@ -52,8 +52,11 @@ struct CommRecord {
   // What hotline read of the process's arguments, each ending in a zero. They are stored like
   // MappingEvidence.
   std::string_view arguments;
+  // Or else the record is only there to describe a runtime's function: see ingest/woven_records.h.
+  Bytes function;
 
   static constexpr std::string_view arguments_tag = "hotline:";
+  static constexpr std::string_view function_tag = "hotline#";
 };
 
 // FORK and EXIT.

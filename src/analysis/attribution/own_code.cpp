@@ -27,7 +27,9 @@ bool is_library_source(std::string_view path) {
 }
 
 bool may_hold_own_code(const binary::Module& module) {
-  if (module.kind() != binary::ModuleKind::file) return module.kind() == binary::ModuleKind::jit;
+  if (module.kind() != binary::ModuleKind::file) {
+    return module.kind() == binary::ModuleKind::jit || module.kind() == binary::ModuleKind::runtime;
+  }
   return !module.is_library() ||
          (!binary::is_runtime_library(module) &&
           !starts_with_any(module.path(), {"/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/"}));

@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 
 #include "ingest/stored_chains.h"
+#include "ingest/woven_records.h"
 #include "perfdata/writer.h"
 #include "records/side_band.h"
 #include "session/messages.h"
@@ -60,6 +61,7 @@ struct RecordingSink::State {
   std::shared_ptr<Notices> notices;
   perfdata::Writer writer;
   ingest::ChainWriter chains;
+  ingest::WovenWriter woven;
   SampledBinaries binaries;
   u64 samples = 0;
   profile::Losses losses;
@@ -76,6 +78,7 @@ RecordingSink::RecordingSink(const RecordingOptions& options, const Pipeline& pi
           .writer = perfdata::Writer(options.path, run_as_stored(*pipeline.description(), options),
                                      {options.compression_level, true}),
           .chains = ingest::ChainWriter(pipeline.description()->events, options.keep_registers),
+          .woven = ingest::WovenWriter(pipeline.description()->events, *pipeline.modules()),
           .binaries = SampledBinaries(pipeline.modules(),
                                       options.skip_cache ? std::nullopt : std::optional(symbols),
                                       notices)}) {}
@@ -96,8 +99,9 @@ void RecordingSink::on_sample(const profile::Sample& sample) {
   for (const profile::SampledFrame& caller : sample.stack) {
     state.binaries.add(caller.frame.module);
   }
-  state.writer.write(state.options.keep_stacks ? state.chains.as_sampled(sample)
-                                               : state.chains.record_of(sample));
+  const Bytes record =
+      state.options.keep_stacks ? state.chains.as_sampled(sample) : state.chains.record_of(sample);
+  state.writer.write(state.woven.records_for(sample, record));
 }
 
 void RecordingSink::on_record(const records::SideBand& record) {

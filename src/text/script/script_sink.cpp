@@ -142,13 +142,14 @@ class ScriptSink::Printer {
   void print_code(const profile::Sample& sample, Layout& layout) {
     if (!layout.stack) {
       output_.put(' ');
-      output_.hex(sample.fields.ip.value, 16);
+      output_.hex(sample.stack[sample.leaf_index()].address.value, 16);
       output_.put(layout.frames.suffix(sample.leaf()));
       return;
     }
     output_.put('\n');
     const bool unwound = !sample.fields.user_stack.empty();
     for (const profile::SampledFrame& sampled : sample.stack) {
+      if (sampled.frame.is_machinery) continue;
       const bool is_user = sampled.frame.mode == records::CpuMode::user;
       output_.put(layout.frames.stack_lines(sampled, unwound && is_user));
     }

@@ -1,0 +1,1 @@
+hotline_library(runtime USES profile unwind)
