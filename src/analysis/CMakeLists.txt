@@ -1,1 +1,1 @@
-hotline_library(analysis USES profile sharing isa LINKS PkgConfig::libmd)
+hotline_library(analysis USES profile sharing isa)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "binary/display_names.h"
+#include "binary/elf_file.h"
 
 namespace hotline::binary {
 
@@ -29,6 +30,13 @@ std::string_view Module::name_of(const Symbol& symbol) const {
 
 std::string_view Module::keep(std::string text) const {
   return display_names_->keep(std::move(text));
+}
+
+// Not --symfs, which holds copies of binaries: their sources are where the user built them.
+Root Module::source_root(std::string_view /*file*/) const {
+  if (elf_file() == nullptr) return {};
+  const Root& root = elf_file()->input().place().root;
+  return root.label.starts_with("/proc/") ? root : Root();
 }
 
 // The rest describes a module about which nothing is known but its name.

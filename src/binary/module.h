@@ -17,6 +17,7 @@ namespace hotline::binary {
 class DebugInfo;
 class DisplayNames;
 class ElfFile;
+struct Root;
 
 enum class ModuleId : u32 {};
 
@@ -136,6 +137,9 @@ class Module {
   virtual std::vector<SourceFrame> source_at(ElfAddress address) const;
   // The file and line of source_at()'s first frame, for a small part of the time and memory.
   virtual std::optional<SourceLine> line_at(ElfAddress address) const;
+
+  // Where a source file of its code is sought: in its container, if it has one.
+  virtual Root source_root(std::string_view file) const;
 
   // The instructions there. A miss says where they were sought.
   virtual Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const;

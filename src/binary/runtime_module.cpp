@@ -33,6 +33,17 @@ FileOffset RuntimeModule::add(const RuntimeFunction& function) const {
   return FileOffset(entry->second);
 }
 
+void RuntimeModule::note_root(std::string_view file, const Root& root) const {
+  const std::lock_guard lock(mutex_);
+  if (!root.is_ours()) containers_.insert_or_assign(std::string(file), root);
+}
+
+Root RuntimeModule::source_root(std::string_view file) const {
+  const std::shared_lock lock(mutex_);
+  const auto found = containers_.find(file);
+  return found != containers_.end() ? found->second : Root();
+}
+
 const RuntimeModule::Entry* RuntimeModule::entry_at(u64 offset) const {
   const std::shared_lock lock(mutex_);
   return offset / function_size < entries_.size() ? &entries_[offset / function_size] : nullptr;

@@ -6,6 +6,7 @@
 #include <tuple>
 
 #include "binary/module.h"
+#include "binary/place.h"
 
 namespace hotline::binary {
 
@@ -38,6 +39,8 @@ class RuntimeModule : public Module {
   Location line_in(FileOffset function, u32 line) const {
     return {id(), function + (line < function_size ? line : 0)};
   }
+  // A live process has loaded the file from there.
+  void note_root(std::string_view file, const Root& root) const;
   // `offset` is from line_in().
   RuntimeFunction function_of(FileOffset offset) const;
 
@@ -45,6 +48,7 @@ class RuntimeModule : public Module {
   std::vector<const Symbol*> functions() const override;
   std::vector<SourceFrame> source_at(ElfAddress address) const override;
   std::optional<SourceLine> line_at(ElfAddress address) const override;
+  Root source_root(std::string_view file) const override;
 
  private:
   struct Entry {
@@ -58,6 +62,7 @@ class RuntimeModule : public Module {
   Language language_;
   mutable std::shared_mutex mutex_;
   mutable std::deque<Entry> entries_;
+  mutable std::map<std::string, Root, std::less<>> containers_;  // By file.
   mutable std::map<std::tuple<std::string_view, std::string_view, u32, std::string_view>, u64>
       starts_;
 };

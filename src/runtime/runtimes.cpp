@@ -2,11 +2,15 @@
 
 #include <fmt/format.h>
 
+#include "runtime/python/reader.h"
+
 namespace hotline::runtime {
 
 Runtimes::Runtimes(const records::RunDescription& run, const binary::ModuleTable& modules,
                    Notices& notices)
-    : run_(run), modules_(modules), notices_(notices) {}
+    : run_(run), modules_(modules), notices_(notices) {
+  readers_.push_back(python::make_reader());
+}
 
 Reader* Runtimes::reader_of(const binary::Module& module) {
   const auto [entry, is_new] = recognised_.try_emplace(module.id());

@@ -1,11 +1,9 @@
 #include "analysis/annotation/source_file.h"
 
 #include <algorithm>
-#include <array>
 #include <filesystem>
 
 #include <fmt/format.h>
-#include <md5.h>
 #include <sys/stat.h>
 
 #include "base/file.h"
@@ -14,26 +12,20 @@
 #include "base/string_tools.h"
 #include "binary/elf_file.h"
 #include "binary/module.h"
+#include "binary/source_digest.h"
 
 namespace hotline::analysis {
 namespace {
 
 constexpr size_t largest_source_file = size_t{64} << 20;
 
-std::array<u8, MD5_DIGEST_LENGTH> md5_of(std::string_view content) {
-  MD5_CTX context;
-  MD5Init(&context);
-  MD5Update(&context, bytes_of(content).data(), content.size());
-  std::array<u8, MD5_DIGEST_LENGTH> digest{};
-  MD5Final(digest.data(), &context);
-  return digest;
-}
-
 // A checksum that matches settles the question, whatever the dates say.
 std::string_view why_stale(const Descriptor& file, std::string_view content,
                            const SourceStamp& stamp) {
   if (!stamp.md5.empty()) {
-    return std::ranges::equal(md5_of(content), stamp.md5) ? "" : "fails its DWARF checksum";
+    if (std::ranges::equal(binary::md5_of(content), stamp.md5)) return "";
+    return stamp.is_interpreted ? "has been written since the program started"
+                                : "fails its DWARF checksum";
   }
   const bool newer = stamp.built_ns && binary::FileStamp::of(file).modified_ns > *stamp.built_ns;
   return newer ? "is newer than the binary" : "";
@@ -43,7 +35,8 @@ bool is_named_like_source(std::string_view path) {
   constexpr std::string_view extensions =
       "c h cc hh cpp hpp cxx hxx c++ h++ C H inc inl ipp tcc tpp def ixx cppm cu cuh m mm s S asm "
       "rs go "
-      "zig d nim swift f F f90 F90 adb ads pas ml hs y l pyx js mjs cjs ts java kt cs lua jl";
+      "zig d nim swift f F f90 F90 adb ads pas ml hs y l py pyw pyx js mjs cjs ts java kt cs lua "
+      "jl";
   const std::vector<std::string_view> known = split(extensions, ' ');
   return std::ranges::count(known, path.substr(path.rfind('.') + 1)) > 0;
 }
@@ -68,17 +61,11 @@ void append_in_columns(std::string& output, std::string_view text) {
   }
 }
 
-// Not --symfs, which holds copies of binaries: their sources are where the user built them.
-binary::Root container_of(const binary::Module& module) {
-  if (module.elf_file() == nullptr) return {};
-  const binary::Root& root = module.elf_file()->input().place().root;
-  return root.label.starts_with("/proc/") ? root : binary::Root();
-}
-
 }  // namespace
 
 SourceStamp stamp_of_source(const binary::Module& module, const binary::SourceFrame& frame) {
-  return {frame.file_md5, module.built_ns(), container_of(module)};
+  return {frame.file_md5, module.built_ns(), module.source_root(frame.file),
+          module.kind() == binary::ModuleKind::runtime};
 }
 
 std::string SourcePaths::locate(std::string_view compiled_path) const {
@@ -126,8 +113,8 @@ SourceFile::SourceFile(std::string_view compiled_path, const SourcePaths& paths,
   found_ = true;
   content_ = std::move(*content);
   if (const std::string_view why = why_stale(*file, content_, stamp); !why.empty()) {
-    problem_ = fmt::format("{} {}, so its lines may not match; rebuild, or restore the file",
-                           located, why);
+    problem_ = fmt::format("{} {}, so its lines may not match; {}, or restore the file", located,
+                           why, stamp.is_interpreted ? "run it again" : "rebuild");
   }
   for (std::string_view rest = without_byte_order_mark(content_); !rest.empty();) {
     const std::string_view text = take_line(rest);

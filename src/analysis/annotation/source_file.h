@@ -29,6 +29,7 @@ struct SourceStamp {
   Bytes md5;                    // Empty if the compiler recorded none.
   std::optional<i64> built_ns;  // When the binary was written.
   binary::Root container;       // If it ran in one, its paths lead there.
+  bool is_interpreted = false;
 };
 
 SourceStamp stamp_of_source(const binary::Module& module, const binary::SourceFrame& frame);

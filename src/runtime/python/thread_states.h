@@ -1,0 +1,33 @@
+#pragma once
+
+#include <vector>
+
+#include "runtime/python/code_objects.h"
+
+namespace hotline::runtime::python {
+
+// A PyThreadState.
+struct ThreadState {
+  u64 address = 0;
+  i32 inner_tid = 0;  // As the process knows it.
+  u64 interpreter = 0;
+  u64 gil = 0;  // The address of its interpreter's. Zero if there is none.
+};
+
+struct ThreadStates {
+  static constexpr size_t most = 1 << 15;
+
+  // Those of later interpreters come first, and within each, older threads. Empty while Python is
+  // starting, and if its memory makes no sense.
+  std::vector<ThreadState> list;
+  // The heads of the lists, by where they are. A new thread or interpreter changes one.
+  std::vector<std::pair<u64, u64>> heads;
+
+  static ThreadStates of(const Image& image);
+  bool has_newcomers(const Image& image) const;
+};
+
+// The address of the state whose thread holds that lock, or zero.
+u64 holder_of_gil(const Image& image, u64 gil);
+
+}  // namespace hotline::runtime::python

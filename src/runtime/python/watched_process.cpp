@@ -1,0 +1,181 @@
+#include "runtime/python/watched_process.h"
+
+#include <algorithm>
+
+#include "base/monotonic_time.h"
+#include "binary/elf_file.h"
+#include "runtime/python/weaver.h"
+
+namespace hotline::runtime::python {
+namespace {
+
+constexpr u64 millisecond = 1'000'000;
+// Samples reach hotline late, so a thread is watched for a good while after its last.
+constexpr u64 time_of_interest = 5000 * millisecond;
+// With no more threads than this, all are watched if any is.
+constexpr size_t few_threads = 16;
+
+}  // namespace
+
+WatchedProcess::WatchedProcess(const Host& host, const binary::ProcessFacts& facts,
+                               const Layout& layout, u64 runtime, u64 code_type, Tally& tally,
+                               std::function<void()> wake)
+    : pid_(host.pid),
+      sees_waits_(host.run.wall_clock().has_value()),
+      modules_(host.modules),
+      tally_(tally),
+      wake_(std::move(wake)),
+      memory_(host.pid),
+      image_{memory_, layout, runtime, code_type},
+      interpreter_(host.modules, host.module.id()),
+      sources_(host.modules.runtime(binary::Language::python), host.module.source_root({}),
+               facts.started_ns),
+      codes_(image_, [this](binary::RuntimeFunction function) { return sources_.add(function); }),
+      stacks_(image_, codes_),
+      ids_(host.pid, facts.inner_pid),
+      attached_time_(monotonic_time()),
+      busy_until_(attached_time_ + time_of_interest / 5) {}
+
+void WatchedProcess::refresh_threads(u64 now) {
+  states_ = ThreadStates::of(image_);
+  has_had_threads_ |= !states_.list.empty();
+  ids_.refresh();
+  for (auto& [tid, thread] : threads_) thread.states.clear();
+  bool is_complete = !states_.list.empty();
+  for (const ThreadState& state : states_.list) {
+    // Some releases leave a forked child's only thread with its parent's id.
+    const bool is_alone = states_.list.size() == 1;
+    std::optional<i32> tid = ids_.tid_of(state.inner_tid);
+    if (!tid && is_alone) tid = pid_;
+    const auto is_its_creator = [&](const ThreadState& other) {
+      return other.interpreter == state.interpreter;
+    };
+    // A thread that has yet to start has no id, or that of its creator.
+    if (!tid ||
+        (threads_.contains(*tid) && std::ranges::any_of(threads_[*tid].states, is_its_creator))) {
+      is_complete = false;
+      continue;
+    }
+    const auto [entry, is_new] = threads_.try_emplace(*tid);
+    if (is_new) entry->second.busy_until = now + time_of_interest / 5;
+    if (entry->second.states.empty()) entry->second.last_listed = now;
+    entry->second.states.push_back(state);
+  }
+  // The samples of a thread that has ended are still on their way.
+  std::erase_if(threads_, [now](const auto& entry) {
+    return entry.second.last_listed + time_of_interest < now;
+  });
+  next_refresh_ = now + (is_complete ? 200 : 2) * millisecond;
+}
+
+bool WatchedProcess::holds_gil(const WatchedThread& thread) const {
+  return std::ranges::any_of(thread.states, [this](const ThreadState& state) {
+    return holder_of_gil(image_, state.gil) == state.address;
+  });
+}
+
+std::optional<Look> WatchedProcess::look_at(const WatchedThread& thread) {
+  Look look{.time = monotonic_time()};
+  look.until = look.time;
+  for (const ThreadState& state : thread.states) {
+    std::optional<PythonStack> stack = stacks_.read(state.address);
+    if (!stack) return std::nullopt;
+    look.stack = *std::move(stack);
+    if (!look.stack.frames.empty()) break;
+  }
+  if (look.stack.is_steady && !look.stack.frames.empty()) {
+    look.native.resize(Look::native_size);
+    if (!memory_.read_all(look.innermost_entry() - Look::native_size, look.native))
+      look.native = {};
+  }
+  return look;
+}
+
+void WatchedProcess::watch(i32 tid, WatchedThread& thread, u64 now) {
+  if (!thread.scheduling) {
+    thread.scheduling.emplace(pid_, tid);
+    thread.watched_since = now;
+  }
+  if (!thread.scheduling->may_have_run()) {
+    if (thread.was_blocked) thread.blocked.prolong(now);
+    return;
+  }
+  const bool holds_lock = !sees_waits_ && holds_gil(thread);
+  if (holds_lock) thread.scheduling->note_running();
+  const bool is_running = holds_lock || thread.scheduling->is_running();
+  std::optional<Look> look = is_running || sees_waits_ ? look_at(thread) : std::nullopt;
+  thread.was_blocked = look && !is_running;
+  if (look) (is_running ? thread.running : thread.blocked).add(*std::move(look));
+}
+
+bool WatchedProcess::look_around() {
+  const std::lock_guard lock(mutex_);
+  const u64 now = monotonic_time();
+  if (now > busy_until_) {
+    for (auto& [tid, thread] : threads_) thread.scheduling.reset();
+    return false;
+  }
+  if (now >= next_refresh_ || states_.has_newcomers(image_)) refresh_threads(now);
+  const u64 holder =
+      states_.list.size() > few_threads ? holder_of_gil(image_, states_.list.back().gil) : 0;
+  for (auto& [tid, thread] : threads_) {
+    if (!thread.states.empty() && thread.states.back().address == holder) {
+      thread.busy_until = now + time_of_interest;
+    }
+    if (thread.states.empty() || (now > thread.busy_until && states_.list.size() > few_threads)) {
+      thread.scheduling.reset();
+    } else {
+      watch(tid, thread, now);
+    }
+  }
+  return true;
+}
+
+Match WatchedProcess::match(WatchedThread& thread, const NativeSample& sample) {
+  const u64 time = sample.fields.time;
+  const Comparison compare = [&](const Look& look) {
+    return compare_calls(look, sample, interpreter_);
+  };
+  thread.running.forget_before(time);
+  thread.blocked.forget_before(time);
+  const bool was_watched =
+      thread.watched_since != 0 && time + 2 * millisecond >= thread.watched_since;
+  if (sample.is_blocked || was_watched) {
+    const Match near = sample.is_blocked ? thread.blocked.for_blocked(time, compare)
+                                         : thread.running.for_running(time, compare);
+    if (near.look != nullptr) return near;
+  }
+  // The thread may be in that call still.
+  std::optional<Look> look = sample.frames.empty() ? std::nullopt : look_at(thread);
+  const Likeness least = sample.is_blocked ? Likeness::same_path : Likeness::same_call;
+  if (!look || compare(*look) < least) return {};
+  late_look_ = *std::move(look);
+  return {&late_look_, late_look_.stack.frames.size()};
+}
+
+void WatchedProcess::weave(const NativeSample& sample, std::vector<profile::SampledFrame>& stack) {
+  const std::lock_guard lock(mutex_);
+  const u64 now = monotonic_time();
+  if (next_refresh_ == 0 || (now > busy_until_ && now >= next_refresh_)) refresh_threads(now);
+  const auto found = threads_.find(sample.fields.tid);
+  if (!sample.is_blocked) {
+    if (std::exchange(busy_until_, now + time_of_interest) < now) wake_();
+    if (found != threads_.end()) found->second.busy_until = busy_until_;
+  }
+  const Match near = found != threads_.end() ? match(found->second, sample) : Match();
+  if (near.look != nullptr && !near.look->stack.frames.empty()) {
+    weave_look(near, sample, interpreter_, modules_, stack);
+  }
+  // A wait's sample has no weight yet.
+  if (sample.is_blocked) return;
+  const auto weight = static_cast<double>(sample.fields.period);
+  tally_.all += weight;
+  if (!has_had_threads_ && sample.fields.time > attached_time_ + 100 * millisecond) {
+    tally_.senseless += weight;
+  } else if (near.look == nullptr &&
+             (found != threads_.end() || sample.fields.time < attached_time_)) {
+    tally_.unseen += weight;
+  }
+}
+
+}  // namespace hotline::runtime::python
