@@ -73,6 +73,8 @@ u32 ModuleTable::add_machine(SampledMachine machine) {
 
 void ModuleTable::select_machine(u32 number) { state_->selected = &state_->placers[number]; }
 
+const SymbolOptions& ModuleTable::options() const { return state_->options; }
+
 const Module& ModuleTable::operator[](ModuleId id) const { return state_->modules[id]; }
 
 std::vector<const Module*> ModuleTable::all() const {

@@ -25,6 +25,8 @@ struct SymbolOptions {
   std::string guest_kallsyms;
   std::string cache_folder;  // The build-id cache. Empty means ~/.debug.
   bool demangle = true;
+  // Show the functions that Python, Java and Node.js run, and not only their own code.
+  bool runtimes = true;
   // Read the kernel's names while the records are read, in case they are needed.
   bool preload_kernel = true;
   // Use a JIT map whoever owns it, and however old it is.
@@ -103,6 +105,7 @@ class ModuleTable {
   void select_machine(u32 number);
 
   // Any thread.
+  const SymbolOptions& options() const;
   const Module& operator[](ModuleId id) const;
   std::vector<const Module*> all() const;
   // Grows when a download or a JIT map has changed some answers: forget those remembered.

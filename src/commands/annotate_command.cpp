@@ -43,6 +43,7 @@ class AnnotateCommand final : public Command {
     declare_output(options);
     annotation_.declare(options);
     declare_symbol_options(options, symbols_);
+    declare_runtime_option(options, symbols_);
     options.refuse(
         "--demangle-kernel,--ignore-vmlinux,--skip-empty,"
         "-D,--dump-raw-trace,--itrace,--objdump,--addr2line,--gtk,--type-stat,--insn-stat");
@@ -61,11 +62,12 @@ class AnnotateCommand final : public Command {
     const auto input = std::make_shared<session::MergedInput>(input_, symbols_, notices);
     const auto history = std::make_shared<session::SampleHistory>(input, sample_filter_);
 
-    // Only perf's listings have no use for callers, and unwinding is most of the work.
+    // Only perf's listings have no use for callers, and unwinding is most of the work. A
+    // runtime's functions come with theirs anyway.
     const bool callers = browsing || layout_ == ListingLayout::json || line_summary_;
     const session::MergedInput::Reading reading{sample_filter_, {.callers = callers}};
     const profile::SharedSnapshot snapshot =
-        input->count({.callers = callers}, reading, history->added_to({})).snapshot;
+        input->count({.callers = true}, reading, history->added_to({})).snapshot;
 
     const auto session = annotation_.session(history);
     try {

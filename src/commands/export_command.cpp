@@ -102,6 +102,7 @@ class ExportCommand final : public Command {
     declare_own_code_option(options, own_code_);
     annotation_.declare(options);
     declare_symbol_options(options, symbols_);
+    declare_runtime_option(options, symbols_);
   }
 
   int run(const std::vector<std::string>& operands) override {

@@ -14,6 +14,7 @@
 #include "commands/console.h"
 #include "commands/sampling_options.h"
 #include "commands/session_options.h"
+#include "commands/symbol_options.h"
 #include "commands/wall_options.h"
 #include "session/record/recorder.h"
 
@@ -63,6 +64,7 @@ class RecordCommand final : public Command {
                  "Also record each context switch");
     declare_sample_fields(options);
     calls_.declare(options);
+    declare_runtime_option(options, setup_.symbols);
     declare_recorder_options(options, setup_);
     options.text("--buildid-dir", "DIR", setup_.symbols.cache_folder,
                  "Keep the sampled binaries here (default ~/.debug)");
@@ -74,7 +76,7 @@ class RecordCommand final : public Command {
       throw UsageError("--all-user and --all-kernel exclude each other");
     }
     setup_.request.target.command = operands;
-    settle_call_graph(setup_.request, calls_);
+    settle_call_graph(setup_.request, calls_, setup_.symbols);
     setup_.ingest.pass_switches = setup_.request.switch_records;
     setup_.recording.keep_stacks = calls_.keep_stacks();
     setup_.recording.keep_registers = setup_.request.fields.user_registers != 0;

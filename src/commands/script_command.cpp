@@ -43,6 +43,7 @@ class ScriptCommand final : public Command {
                   name_collector(samples_.filter.values[analysis::Field::symbol]),
                   "Only samples in these functions");
     declare_symbol_options(options, symbols_);
+    declare_runtime_option(options, symbols_);
     options.refuse(
         "-a,--all-cpus,-d,--debug-mode,-D,--dump-raw-trace,-g,--gen-script,-I,--show-info,-L,"
         "--Latency,-l,--list,-s,--script,--addr-range,--call-ret-trace,--call-trace,"

@@ -23,4 +23,9 @@ void declare_symbol_options(Options& options, binary::SymbolOptions& symbols,
                "Demangle C++ and Rust names (the default; --no-demangle turns it off)");
 }
 
+void declare_runtime_option(Options& options, binary::SymbolOptions& symbols) {
+  options.flag("--runtime", symbols.runtimes,
+               "Show Python and Java functions; --no-runtime gives the runtime's own code");
+}
+
 }  // namespace hotline::commands

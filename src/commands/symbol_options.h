@@ -13,4 +13,6 @@ enum class ShortNames { yes, no };
 void declare_symbol_options(Options& options, binary::SymbolOptions& symbols,
                             ShortNames short_names = ShortNames::yes);
 
+void declare_runtime_option(Options& options, binary::SymbolOptions& symbols);
+
 }  // namespace hotline::commands

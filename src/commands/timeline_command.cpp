@@ -49,6 +49,7 @@ class TimelineCommand final : public Command {
     options.flag("-v,--verbose", verbose_, "Explain the fallbacks that were taken");
     declare_filter_options(options, samples_);
     declare_symbol_options(options, symbols_);
+    declare_runtime_option(options, symbols_);
   }
 
   int run(const std::vector<std::string>& operands) override {

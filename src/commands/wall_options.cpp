@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "session/runtime_target.h"
 
 namespace hotline::commands {
 
@@ -11,8 +12,14 @@ void declare_wall_option(Options& options, std::string_view names, capture::Requ
                "All of each thread's time: running, waiting for a CPU, or blocked; implies -g");
 }
 
-void settle_call_graph(capture::Request& request, CallGraphRecording& calls) {
-  if (request.wall) calls.enable();
+void settle_call_graph(capture::Request& request, CallGraphRecording& calls,
+                       const binary::SymbolOptions& symbols) {
+  const auto runtime = symbols.runtimes ? session::runtime_of(request.target) : std::nullopt;
+  // A runtime's functions are found through the stack. Whoever chooses an event knows its cost.
+  if (request.wall || (runtime && request.events.empty() && !request.period)) calls.enable();
+  // Python's stacks are read no more often than this.
+  constexpr u64 python_frequency = 500;
+  if (runtime == session::TargetRuntime::python) request.usual_frequency = python_frequency;
   request.call_graph = calls.request();
   if (!request.wall) return;
   if (!request.events.empty() || request.period || request.only_kernel) {

@@ -10,9 +10,10 @@ namespace hotline::commands {
 // --wall, under these names.
 void declare_wall_option(Options& options, std::string_view names, capture::Request& request);
 
-// Once all options are parsed: gives the request its call graph, and with --wall its event. Throws
-// UsageError.
-void settle_call_graph(capture::Request& request, CallGraphRecording& calls);
+// Once all options are parsed: gives the request its call graph, with --wall its event, and for
+// Python its rate. Throws UsageError.
+void settle_call_graph(capture::Request& request, CallGraphRecording& calls,
+                       const binary::SymbolOptions& symbols);
 
 void declare_parked_option(Options& options, bool& with_parked);
 void declare_state_option(Options& options, analysis::Filter& filter);

@@ -12,6 +12,7 @@ CodeKind kind_of(const binary::Module& module) {
     case binary::ModuleKind::vdso:
       return CodeKind::library;
     case binary::ModuleKind::jit:
+    case binary::ModuleKind::runtime:
       return CodeKind::jit;
     case binary::ModuleKind::kernel:
     case binary::ModuleKind::kernel_module:

@@ -22,7 +22,7 @@ class Ingest::Dispatcher {
         deriver_(options.make_deriver != nullptr ? options.make_deriver(run, modules) : nullptr),
         wall_(make_wall_stage(run, modules)),
         derive_(run, decoder_, modules, notices, deriver_.get(), wall_.get(), output_),
-        runtimes_(run.live && options.runtimes
+        runtimes_(run.live && modules.options().runtimes
                       ? std::make_unique<runtime::Runtimes>(run, modules, notices)
                       : nullptr),
         unwind_(run, decoder_, machine_, modules, runtimes_.get(), options, derive_),

@@ -21,8 +21,6 @@ struct IngestOptions {
   // Where a recorded chain ends in addresses at which nothing is mapped, put [truncated] instead.
   bool trim_stray_callers = false;
   bool pass_switches = true;  // Otherwise no sink gets the records of context switches.
-  // Weave in the functions of Python and Java: from the processes, or from a recording.
-  bool runtimes = true;
   profile::DeriverMaker make_deriver = nullptr;
 };
 

@@ -233,15 +233,11 @@ StackBuilder::Stack StackBuilder::woven_leaf(const records::SampleRecord& sample
   start(sample, thread);
   std::optional<Cause> cut;
   weave({}, cut);
-  const auto shown = std::ranges::find(
-      frames_, false, [](const profile::SampledFrame& one) { return one.frame.is_machinery; });
-  if (shown == frames_.begin()) return Stack(frames_).first(1);
-  frames_[1] = *shown;
-  return Stack(frames_).first(2);
+  return frames_;
 }
 
 void StackBuilder::weave(std::span<const unwind::UnwoundFrame> unwound, std::optional<Cause>& cut) {
-  if (!sample_->woven.empty() && options_.runtimes) {
+  if (!sample_->woven.empty() && modules_.options().runtimes) {
     const u8 cause = woven_.read(*sample_, *thread_, frames_);
     cut = cause != 0 ? std::optional(Truncations::cause_numbered(cause)) : std::nullopt;
   } else if (runtime::Runtime* runtime = runtime_of(*thread_)) {

@@ -33,7 +33,7 @@ class StackBuilder {
 
   void add_function(Bytes description) { woven_.add_function(description); }
 
-  // Only the sampled instruction, and the runtime's function that stands for it, if any.
+  // Only the sampled instruction, unless the stack is woven.
   Stack leaf(const records::SampleRecord& sample, const process::Thread& thread) {
     if (!sample.woven.empty() || runtime_of(thread) != nullptr) [[unlikely]] {
       return woven_leaf(sample, thread);

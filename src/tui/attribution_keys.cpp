@@ -38,6 +38,12 @@ Binding own_code_binding(Application& application) {
           "own code"};
 }
 
+Binding runtime_binding(Application& application) {
+  return {{'R'}, "Python's and Java's functions, or the runtime's own code", [&application] {
+            if (const auto feed = application.latest<RuntimeSwitch>()) feed->toggle();
+          }};
+}
+
 std::vector<std::string> describe(analysis::Attribution attribution) {
   std::vector<std::string> phrases;
   if (attribution.own_code) phrases.emplace_back("own code");

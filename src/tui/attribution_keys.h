@@ -14,6 +14,12 @@ analysis::Attribution attribution_in(const Application& application);
 Binding as_sampled_binding(Application& application);
 Binding own_code_binding(Application& application);
 
+// Published by whoever publishes the snapshots.
+struct RuntimeSwitch {
+  std::function<void()> toggle;
+};
+Binding runtime_binding(Application& application);
+
 // For a title: "own code", "as sampled", both or neither.
 std::vector<std::string> describe(analysis::Attribution attribution);
 

@@ -61,7 +61,7 @@ std::vector<u32> Annotation::lines_by_heat(PercentType type) const {
 
 std::optional<InstructionIndex> Annotation::likely_cause(InstructionIndex instruction) const {
   constexpr double least_percent = 5;
-  if (instruction == 0 || listing->follows_gap(instruction) ||
+  if (instruction == 0 || listing->is_only_source() || listing->follows_gap(instruction) ||
       listing->instructions[instruction].jumps_in > 0)
     return std::nullopt;
   const isa::Flow before = listing->instructions[instruction - 1].flow;

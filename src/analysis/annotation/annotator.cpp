@@ -4,6 +4,7 @@
 #include <array>
 #include <functional>
 
+#include "analysis/annotation/line_listing.h"
 #include "analysis/attribution/own_code.h"
 #include "analysis/hot_spots.h"
 #include "base/lazy.h"
@@ -14,6 +15,7 @@ namespace hotline::analysis {
 struct Annotator::Remembered {
   FunctionRef function;
   std::vector<const binary::Symbol*> hosts;
+  std::vector<ListedInstruction> lines;  // Of a runtime's function.
   Lazy<CodeListing> listing;
   Lazy<SourceMap> source;
 };
@@ -33,7 +35,8 @@ Annotation Annotator::annotate(const profile::SharedSnapshot& sampled,
   };
   // The first listing loads LLVM, and the first look-up inflates DWARF: they can overlap.
   profile::SharedSnapshot counted;
-  const bool loads_source = with_source == WithSource::yes && known->source.peek() == nullptr;
+  const bool loads_source =
+      (with_source == WithSource::yes || !known->lines.empty()) && known->source.peek() == nullptr;
   const std::array<std::function<void()>, 3> starts{
       list, [&] { counted = attribute(); },
       [&] { module.source_at(request.function.symbol->start); }};
@@ -92,7 +95,8 @@ profile::SharedSnapshot Annotator::with_waits_at_calls(const profile::SharedSnap
 CodeListing Annotator::list_with_distinct_names(const profile::Snapshot& snapshot,
                                                 const Remembered& known) {
   const FunctionRef function = known.function;
-  CodeListing listing = list_function(*snapshot.modules, function, known.hosts, options_.syntax);
+  CodeListing listing =
+      list_function(*snapshot.modules, function, known.hosts, options_.syntax, known.lines);
   const binary::Module& module = (*snapshot.modules)[function.module];
   const std::lock_guard lock(names_mutex_);
   if (std::exchange(named_counts_[function.module], snapshot.counts.size()) !=
@@ -142,9 +146,13 @@ std::shared_ptr<Annotator::Remembered> Annotator::recall(
     hosts = hosts_of(counted(), function);
   }
   if (is_its_symbol && hosts.size() == 1) function.written = nullptr;
+  std::vector<ListedInstruction> lines;
+  if (module.kind() == binary::ModuleKind::runtime) lines = sampled_lines_of(*counted(), function);
   const std::lock_guard lock(mutex_);
   const auto found = std::ranges::find_if(recent_, [&](const auto& known) {
-    return known->function == function && known->hosts == hosts;
+    return known->function == function && known->hosts == hosts &&
+           std::ranges::equal(known->lines, lines, {}, &ListedInstruction::address,
+                              &ListedInstruction::address);
   });
   if (found != recent_.end()) {
     recent_.splice(recent_.begin(), recent_, found);
@@ -152,6 +160,7 @@ std::shared_ptr<Annotator::Remembered> Annotator::recall(
     recent_.push_front(std::make_shared<Remembered>());
     recent_.front()->function = function;
     recent_.front()->hosts = hosts;
+    recent_.front()->lines = std::move(lines);
     if (recent_.size() > most_remembered) recent_.pop_back();
   }
   return recent_.front();

@@ -85,7 +85,8 @@ std::optional<InstructionIndex> CodeListing::index_of(ElfAddress address) const 
 }
 
 CodeListing list_function(const binary::ModuleTable& modules, FunctionRef function,
-                          std::vector<const binary::Symbol*> hosts, isa::Syntax syntax) {
+                          std::vector<const binary::Symbol*> hosts, isa::Syntax syntax,
+                          std::vector<ListedInstruction> lines) {
   const binary::Module& module = modules[function.module];
   CodeListing listing{.function = function,
                       .hosts = std::move(hosts),
@@ -93,6 +94,11 @@ CodeListing list_function(const binary::ModuleTable& modules, FunctionRef functi
                       .object_name = module.name(),
                       .object_path = module.path(),
                       .architecture = module.architecture()};
+  if (listing.is_only_source()) {
+    listing.instructions = std::move(lines);
+    listing.code.resize(1);
+    return listing;
+  }
   for (const binary::Symbol* host : listing.hosts)
     append_instructions(listing, module, *host, syntax);
   if (listing.instructions.empty()) {

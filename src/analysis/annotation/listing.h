@@ -40,6 +40,8 @@ struct CodeListing {
   std::vector<ListedInstruction> instructions;
   u32 local_jumps = 0;
   u32 most_jumps_in = 0;
+  // Its instructions stand for lines: see line_listing.h.
+  bool is_only_source() const { return binary::ModuleTable::is_runtime(function.module); }
 
   ElfAddress start() const { return instructions.front().address; }
   Bytes bytes_of(const ListedInstruction& instruction) const {
@@ -55,9 +57,10 @@ struct CodeListing {
 ShownFunction shown_function(const binary::ModuleTable& modules, FunctionRef function);
 
 // `hosts` are in address order. Throws Error, which says where the code was sought if there is
-// none.
+// none. `lines` is for a runtime's function.
 CodeListing list_function(const binary::ModuleTable& modules, FunctionRef function,
-                          std::vector<const binary::Symbol*> hosts, isa::Syntax syntax);
+                          std::vector<const binary::Symbol*> hosts, isa::Syntax syntax,
+                          std::vector<ListedInstruction> lines = {});
 
 // Adds the listing's function and its callees to `names`, and calls them what that does.
 void tell_functions_apart(CodeListing& listing, const binary::ModuleTable& modules,

@@ -128,7 +128,10 @@ class Charger::Pass {
   std::vector<LandingSpot*> choose_among_spots(Spots spots, const Choice& choice) const {
     std::vector<LandingSpot*> chosen;
     for (LandingSpot* spot : spots) {
-      if (spot->frame.is_return || spot->samples <= 0 || !choice(spot->frame)) continue;
+      if (spot->frame.is_return || spot->samples <= 0 ||
+          binary::ModuleTable::is_runtime(spot->frame.module) || !choice(spot->frame)) {
+        continue;
+      }
       spot->function = sampled_.module_of(spot->frame).function_at_offset(spot->frame.offset);
       if (spot->function != nullptr) chosen.push_back(spot);
     }

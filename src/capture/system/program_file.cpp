@@ -133,6 +133,11 @@ ProgramFile::ProgramFile(std::string name) : name_(std::move(name)) {
   head_ = head_of_program(path_);
 }
 
+std::string_view ProgramFile::interpreter_line() const {
+  std::string_view head = head_;
+  return head.starts_with("#!") ? take_line(head).substr(2) : "";
+}
+
 bool ProgramFile::is_bare_script() const {
   const std::string_view first_line = std::string_view(head_).substr(0, head_.find('\n'));
   return first_line.find('\0') == std::string_view::npos && !head_.starts_with(ELFMAG) &&

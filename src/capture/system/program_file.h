@@ -17,6 +17,9 @@ class ProgramFile {
   const std::string& name() const { return name_; }
   const std::string& path() const { return path_; }
 
+  // What follows #! in a script. Empty for any other file.
+  std::string_view interpreter_line() const;
+
   // It is text with no #! line, which by custom goes to /bin/sh.
   bool is_bare_script() const;
 

@@ -61,6 +61,7 @@ class ReportSubcommand final : public Command {
           isatty(STDOUT_FILENO) != 0 && !view_.fail_above ? Output::browser : Output::text;
     }
     symbols_.force = input_.force;
+    symbols_.runtimes = false;
     symbols_.interactive = view_.output == Output::browser;
     const auto notices = std::make_shared<Notices>();
     session::Input input(input_, symbols_, notices);

@@ -13,7 +13,9 @@ using analysis::c2c::TypeProfile;
 
 TypeProfile read_types(const session::InputOptions& input, const binary::SymbolOptions& symbols,
                        const std::shared_ptr<Notices>& notices) {
-  session::Input recording(input, symbols, notices);
+  binary::SymbolOptions native = symbols;
+  native.runtimes = false;
+  session::Input recording(input, native, notices);
   source_of_recording(*recording.description(), recording.name());
   analysis::c2c::TypeProfiler profiler(*recording.description(), *recording.modules());
   recording.run_quietly({&profiler}, {.report_truncation = false});

@@ -83,7 +83,7 @@ Source Sampling::complete(session::RecorderSetup& setup, const std::vector<std::
   request.target.command = command;
   request.call_graph = calls_.request();
   setup.recording.keep_stacks = calls_.keep_stacks();
-  setup.ingest.runtimes = false;
+  setup.symbols.runtimes = false;
   setup.ingest.report_truncation = wants_callers();
   if (source_ != Source::timer) {
     const auto [events, was_refused] = capture::try_memory_events(request, load_latency_);

@@ -20,6 +20,7 @@ void DiffOptions::declare(Options& options) {
   declare_filter_options(options, samples);
   annotation.declare(options);
   declare_symbol_options(options, symbols);
+  declare_runtime_option(options, symbols);
   options.refuse(
       "-b,--baseline-only,-c,--compute,-p,--period,-F,--formula,-D,--dump-raw-trace,-m,--modules,"
       "-t,--field-separator,--order,--percentage,--cycles-hist,--stream");

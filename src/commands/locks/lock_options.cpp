@@ -35,6 +35,7 @@ void LockOptions::declare(Options& options) {
   declare_recorder_options(options, sampling);
   annotation.declare(options);
   declare_symbol_options(options, sampling.symbols, ShortNames::no);
+  declare_runtime_option(options, sampling.symbols);
 }
 
 void LockOptions::settle(const std::vector<std::string>& command) {
@@ -58,7 +59,7 @@ void LockOptions::settle(const std::vector<std::string>& command) {
   sampling.ingest.pass_switches = false;
   request.wall = true;
   CallGraphRecording calls;
-  settle_call_graph(request, calls);
+  settle_call_graph(request, calls, sampling.symbols);
 }
 
 analysis::Filter LockOptions::threads() const {

@@ -57,6 +57,7 @@ void ReportOptions::declare(Options& options) {
   calls.declare(options);
   annotation.declare(options);
   declare_symbol_options(options, symbols);
+  declare_runtime_option(options, symbols);
   options.refuse(
       "-b,--branch-stack,--branch-history,-D,--dump-raw-trace,-I,--show-info,-m,--modules,-p,"
       "--parent,-T,--threads,-x,--exclude-other,--demangle-kernel,--disable-order,"

@@ -39,6 +39,7 @@ void TopOptions::declare(Options& options) {
   list.declare(options, ListOptions::Dialect::top);
   annotation.declare(options);
   declare_symbol_options(options, symbols);
+  declare_runtime_option(options, symbols);
 
   options.refuse(
       "-b,--branch-any,-j,--branch-filter,--branch-history,-w,--column-widths,--all-cgroups,"
@@ -57,7 +58,7 @@ void TopOptions::settle(const std::vector<std::string>& command) {
   if (!*plain) list.default_to_functions();
   if (request.wall) list.expect_waits();
   request.target.command = command;
-  settle_call_graph(request, calls.recording);
+  settle_call_graph(request, calls.recording, symbols);
   request.fields.cpu = true;
   recording.keep_stacks = calls.recording.keep_stacks();
   symbols.interactive = true;

@@ -41,11 +41,12 @@ class ListingWriter {
         hide_addresses_(hide_addresses) {}
 
   Json write() {
-    Json listing{{"instructions", instructions()},
-                 {"places", Json::array()},
-                 {"scopes", Json::array()},
-                 {"problems", Json::array()},
-                 {"files", Json::array()}};
+    Json listing{
+        {"instructions", annotation_.listing->is_only_source() ? Json::array() : instructions()},
+        {"places", Json::array()},
+        {"scopes", Json::array()},
+        {"problems", Json::array()},
+        {"files", Json::array()}};
     if (annotation_.has_lines()) add_source(listing);
     for (const Notice& notice : annotation_.source->notices) {
       if (style_.source || !annotation_.has_lines()) {

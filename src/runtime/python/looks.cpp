@@ -1,7 +1,6 @@
 #include "runtime/python/looks.h"
 
 #include <algorithm>
-#include <ranges>
 
 namespace hotline::runtime::python {
 namespace {
@@ -13,13 +12,6 @@ constexpr size_t most_looks = 4096;
 constexpr i64 looks_in_long_call = 3;
 
 }  // namespace
-
-u64 Look::innermost_entry() const {
-  for (const PythonFrame& frame : std::views::reverse(stack.frames)) {
-    if (frame.entry != 0) return frame.entry;
-  }
-  return 0;
-}
 
 void Looks::add(Look look) {
   if (looks_.size() == most_looks) looks_.pop_front();

@@ -15,14 +15,9 @@
 namespace hotline::runtime::python {
 
 struct Look {
-  static constexpr u64 native_size = 2048;
-
   u64 time = 0;
   u64 until = 0;  // A thread that waits is not read again before it has run.
   PythonStack stack;
-  ByteBuffer native;  // It ends at the innermost entry.
-
-  u64 innermost_entry() const;
 };
 
 // What the native stacks of a look and a sample show.

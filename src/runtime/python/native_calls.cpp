@@ -10,6 +10,8 @@ using unwind::UnwoundFrame;
 
 // An instruction and its caches take no more.
 constexpr u64 longest_instruction = 32;
+// Other instructions of the function are mostly within this distance.
+constexpr u64 nearby = 512;
 // A return address may be signed in its upper bits.
 constexpr u64 address_bits = (u64{1} << 48) - 1;
 
@@ -22,12 +24,14 @@ Likeness compare_paths(const StackCopy& seen, std::span<const UnwoundFrame> fram
     // A frame that a tail call removed is on no stack.
     if (index + 1 < frames.size() && frames[index + 1].stack_pointer == high) continue;
     const u64 callee = std::exchange(low, high);
-    if (callee >= high || !seen.holds(callee, high - callee) || !frames[index].is_return) continue;
+    if (callee >= high || high <= seen.start || !frames[index].is_return) continue;
     bool is_there = false;
-    for (u64 slot = callee; slot < high; slot += sizeof(u64)) {
+    for (u64 slot = std::max(callee, seen.start); slot < high; slot += sizeof(u64)) {
       is_there |=
           (seen.read(slot, sizeof(u64)).value_or(0) & address_bits) == frames[index].address.value;
     }
+    // On arm64 it may be at the far end of a large frame.
+    if (!is_there && callee < seen.start && host_architecture() == Architecture::arm64) continue;
     if (!is_there) return Likeness::other_call;
     likeness = Likeness::same_path;
   }
@@ -48,9 +52,9 @@ bool InterpreterCode::has(binary::ModuleId module) {
 }
 
 Likeness compare_calls(const Look& look, const NativeSample& sample, InterpreterCode& interpreter) {
-  if (sample.frames.empty() || look.native.empty()) return Likeness::unknown;
-  const u64 entry = look.innermost_entry();
-  const StackCopy seen{entry - look.native.size(), look.native};
+  if (sample.frames.empty() || look.stack.native.empty()) return Likeness::unknown;
+  const u64 entry = look.stack.innermost_entry();
+  const StackCopy seen{entry - look.stack.native.size(), look.stack.native};
   const StackCopy sampled{sample.frames.front().stack_pointer, sample.fields.user_stack};
   const std::span inside(sample.frames.begin(),
                          std::ranges::find_if(sample.frames, [&](const auto& frame) {
@@ -67,10 +71,14 @@ Likeness compare_calls(const Look& look, const NativeSample& sample, Interpreter
   const u64 instruction = look.stack.frames.back().instruction;
   for (u64 slot = std::max(seen.start, inside[callee].stack_pointer); slot < entry;
        slot += sizeof(u64)) {
-    const u64 value = seen.read(slot, sizeof(u64)).value_or(0);
-    if (value - instruction > longest_instruction || !sampled.holds(slot, sizeof(u64))) continue;
-    if (sampled.read(slot, sizeof(u64)) != value) return Likeness::other_call;
-    likeness = Likeness::same_call;
+    const std::optional<u64> ours = seen.read(slot, sizeof(u64));
+    const std::optional<u64> theirs = sampled.read(slot, sizeof(u64));
+    const auto is_bytecode = [&](u64 value) { return value - (instruction - nearby) < 2 * nearby; };
+    if (!ours || !theirs || !(is_bytecode(*ours) || is_bytecode(*theirs))) continue;
+    if (ours != theirs) return Likeness::other_call;
+    if (*ours - instruction <= longest_instruction && likeness == Likeness::same_path) {
+      likeness = Likeness::same_call;
+    }
   }
   return likeness;
 }

@@ -1,6 +1,7 @@
 #include "runtime/python/stack_reader.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "base/hash.h"
 
@@ -17,6 +18,13 @@ constexpr size_t most_sound_links = 1 << 16;
 constexpr u8 first_native_owner = 3;
 
 }  // namespace
+
+u64 PythonStack::innermost_entry() const {
+  for (const PythonFrame& frame : std::views::reverse(frames)) {
+    if (frame.entry != 0) return frame.entry;
+  }
+  return 0;
+}
 
 std::optional<StackReader::Top> StackReader::read_top(u64 state) const {
   const auto& thread = image_.layout.thread;
@@ -171,8 +179,8 @@ size_t StackReader::sound_length(const Chain& chain, const Chain& earlier) {
 }
 
 // A code object cannot be freed while a frame runs it, so only new frames need a check.
-std::optional<PythonStack> StackReader::stack_of(const Chain& chain, bool is_steady) {
-  PythonStack stack{.is_steady = is_steady};
+std::optional<PythonStack> StackReader::stack_of(const Chain& chain) {
+  PythonStack stack;
   for (size_t index = 0; index < chain.size(); ++index) {
     const Copied& frame = chain[index];
     const bool is_checked =
@@ -182,6 +190,17 @@ std::optional<PythonStack> StackReader::stack_of(const Chain& chain, bool is_ste
     stack.frames.push_back({frame.code->function, frame.line, frame.instruction, frame.entry});
   }
   checked_ = chain;
+  return stack;
+}
+
+std::optional<PythonStack> StackReader::confirmed(const Chain& chain, const Top& top) {
+  std::optional<PythonStack> stack = stack_of(chain);
+  if (!stack || stack->frames.empty()) return stack;
+  ByteBuffer native(PythonStack::native_size);
+  if (!image_.memory.read_all(stack->innermost_entry() - native.size(), native)) return stack;
+  copy_regions();
+  stack->is_steady = follow(top) == chain;
+  if (stack->is_steady) stack->native = std::move(native);
   return stack;
 }
 
@@ -198,20 +217,18 @@ std::optional<PythonStack> StackReader::read(u64 state) {
     const size_t sound = sound_length(*chain, earlier);
     const bool is_whole = sound == chain->size() && (sound == 0 || !has_callee(chain->back()));
     if (is_whole) {
-      copy_regions();
-      const bool is_steady = follow(*top) == chain;
-      if (std::optional<PythonStack> stack = stack_of(*chain, is_steady)) return stack;
+      if (std::optional<PythonStack> stack = confirmed(*chain, *top)) return stack;
       continue;
     }
     // Freeing a frame's variables can take long, and so can whatever leaves no frame above it.
     if (*chain == earlier && copies > 1) {
       const std::optional<Top> later = read_top(state);
-      if (later && later->frame == top->frame) return stack_of(*chain, true);
+      if (later && later->frame == top->frame) return confirmed(*chain, *top);
     }
     if (sound >= best.size()) best.assign(chain->begin(), chain->begin() + sound);
     earlier = *std::move(chain);
   }
-  return best.empty() ? std::nullopt : stack_of(best, false);
+  return best.empty() ? std::nullopt : stack_of(best);
 }
 
 }  // namespace hotline::runtime::python

@@ -31,8 +31,14 @@ struct PythonFrame {
 };
 
 struct PythonStack {
+  static constexpr u64 native_size = 2048;
+
   std::vector<PythonFrame> frames;  // Outermost first.
-  bool is_steady = false;           // Two copies in a row were the same.
+  // Two copies in a row were the same, and the native stack was copied between them.
+  bool is_steady = false;
+  ByteBuffer native;  // It ends at the innermost entry.
+
+  u64 innermost_entry() const;
 };
 
 class StackReader {
@@ -84,7 +90,8 @@ class StackReader {
   bool has_callee(const Copied& frame);
   bool holds_function_of(const Copied& caller, const Copied& callee) const;
   size_t sound_length(const Chain& chain, const Chain& earlier);
-  std::optional<PythonStack> stack_of(const Chain& chain, bool is_steady);
+  std::optional<PythonStack> stack_of(const Chain& chain);
+  std::optional<PythonStack> confirmed(const Chain& chain, const Top& top);
 
   const Image& image_;
   CodeObjects& codes_;

@@ -83,11 +83,6 @@ std::optional<Look> WatchedProcess::look_at(const WatchedThread& thread) {
     look.stack = *std::move(stack);
     if (!look.stack.frames.empty()) break;
   }
-  if (look.stack.is_steady && !look.stack.frames.empty()) {
-    look.native.resize(Look::native_size);
-    if (!memory_.read_all(look.innermost_entry() - Look::native_size, look.native))
-      look.native = {};
-  }
   return look;
 }
 

@@ -35,7 +35,8 @@ class AnnotationWriter {
     }
     const ListingFormat format(annotation_, style_);
     Json& instructions = json["instructions"];
-    for (analysis::InstructionIndex index = 0; index < listing_.instructions.size(); ++index) {
+    for (analysis::InstructionIndex index = 0;
+         !listing_.is_only_source() && index < listing_.instructions.size(); ++index) {
       instructions.push_back(instruction(index, format));
     }
     for (analysis::PlaceIndex index = 0;

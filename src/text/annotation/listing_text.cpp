@@ -6,6 +6,7 @@
 
 #include "base/printable.h"
 #include "text/annotation/listing_format.h"
+#include "text/annotation/source_text.h"
 #include "text/hot_spot_cells.h"
 #include "text/styled_text.h"
 
@@ -26,6 +27,10 @@ std::string function_title(const analysis::CodeListing& listing) {
 
 void append_screen_rows(std::string& output, const Annotation& annotation,
                         const ListingStyle& style) {
+  if (annotation.listing->is_only_source()) {
+    output += source_listing(annotation, style);
+    return;
+  }
   const ListingFormat format(annotation, style);
   const std::string heading = format.heading();
   const size_t labels_width = 1 + format.jumps(0).size() + format.label(0).size();
@@ -117,6 +122,7 @@ std::string annotation_dump(const Annotation& annotation, const ListingStyle& st
 }
 
 std::string plain_listing(const Annotation& annotation, ListingStyle style, bool locations) {
+  if (annotation.listing->is_only_source()) return source_listing(annotation, style);
   const PlainRows plain(annotation, style, locations);
   std::string output = plain.heading();
   output += fmt::format("{:{}}: {:016x} <{}>:\n", "",
@@ -147,6 +153,7 @@ std::string line_summary(const Annotation& annotation, const ListingStyle& style
 
 std::string hot_excerpt(const Annotation& annotation, ListingStyle style, double least_percent,
                         std::optional<size_t> most_rows) {
+  if (annotation.listing->is_only_source()) return source_listing(annotation, style);
   constexpr size_t lead_in = 3;
   constexpr size_t rows_around = 4;  // The title, the heading, its rule and the last line.
   const PlainRows plain(annotation, style, false);

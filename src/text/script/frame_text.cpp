@@ -20,7 +20,9 @@ std::string offset_in_symbol(const binary::Module& module, const binary::Symbol&
                              FileOffset offset) {
   // A return address can be one past the end of its segment, so go by the symbol's own offset.
   const std::optional<FileOffset> start = module.offset_of(symbol.start);
-  if (module.kind() == binary::ModuleKind::marker || !start) return "";
+  if (module.kind() == binary::ModuleKind::marker || module.kind() == binary::ModuleKind::runtime ||
+      !start)
+    return "";
   return fmt::format("+{:#x}", offset - *start);
 }
 

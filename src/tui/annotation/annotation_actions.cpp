@@ -41,6 +41,9 @@ void AnnotationView::enter_line() {
   if (!panes_.place()) return application().say("This line has no code");
   const std::vector<analysis::Descent> descents =
       analysis::descents_from(*annotation_, *panes_.place());
+  if (descents.empty() && annotation_->listing->is_only_source()) {
+    return application().say("No call from this line was sampled");
+  }
   if (descents.empty()) return panes_.show_instructions();
   if (descents.size() == 1) return descend(descents.front());
 
@@ -73,6 +76,8 @@ void AnnotationView::open_callee(analysis::FunctionRef callee, std::optional<Elf
 void AnnotationView::switch_pane() {
   if (!annotation_->source) {
     wants_source_pane_ = !wants_source_pane_;
+  } else if (annotation_->listing->is_only_source()) {
+    application().say("This function has only source");
   } else if (annotation_->has_lines()) {
     panes_.switch_focus();
   } else {

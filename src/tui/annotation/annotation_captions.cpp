@@ -61,11 +61,14 @@ std::vector<Line> statistics_lines(const analysis::Annotation& annotation, int w
   const analysis::EventCosts& costs = annotation.columns.front();
   const std::string with_callees =
       costs.has_callees() ? fmt::format(", {:.0f} with callees", costs.function.total.samples) : "";
-  const std::string statistics =
-      fmt::format("{}: {}{} · {} · {}, max {} per target", text::event_description(annotation),
-                  so_many(costs.function.self.samples, "sample"), with_callees,
-                  so_many(listing.instructions.size(), "instruction"),
-                  so_many(listing.local_jumps, "jump"), listing.most_jumps_in);
+  std::string statistics =
+      fmt::format("{}: {}{}", text::event_description(annotation),
+                  so_many(costs.function.self.samples, "sample"), with_callees);
+  if (!listing.is_only_source()) {
+    statistics += fmt::format(" · {} · {}, max {} per target",
+                              so_many(listing.instructions.size(), "instruction"),
+                              so_many(listing.local_jumps, "jump"), listing.most_jumps_in);
+  }
   std::vector<Line> lines;
   append_caption(lines, statistics, style::normal, width, 2);
   return lines;
@@ -98,7 +101,8 @@ std::vector<Line> detail_lines(const analysis::Annotation& annotation,
   };
   add("Function", annotation.listing->name);
   add("Object", annotation.listing->object_path);
-  add("Instruction", format.label(instruction) + format.text(instruction));
+  if (!annotation.listing->is_only_source())
+    add("Instruction", format.label(instruction) + format.text(instruction));
   if (!annotation.source) return lines;
 
   const analysis::SourceMap& source = *annotation.source;

@@ -78,7 +78,7 @@ void AnnotationView::receive(analysis::Annotation annotation) {
   }
   if (!annotation_->source) {
     load_source();
-  } else if (std::exchange(wants_source_pane_, false)) {
+  } else if (std::exchange(wants_source_pane_, false) && !panes_.is_in_source()) {
     switch_pane();
   }
 }

@@ -8,6 +8,7 @@ void CodePanes::open(std::shared_ptr<const analysis::Annotation> annotation,
                      std::optional<ElfAddress> at) {
   in_source_ = false;
   path_.clear();
+  annotation_ = nullptr;
   refresh(std::move(annotation));
   if (const auto index = at ? annotation_->listing->index_of(*at) : std::nullopt) {
     assembly_.centre_on(*index);
@@ -15,16 +16,27 @@ void CodePanes::open(std::shared_ptr<const analysis::Annotation> annotation,
     assembly_.go_to_hottest();
   }
   follow();
+  if (!in_source_) return;
+  source_.go_to_hottest();
+  follow();
 }
 
 void CodePanes::refresh(std::shared_ptr<const analysis::Annotation> annotation) {
   const bool other_source = !annotation_ || annotation_->source != annotation->source;
+  const std::optional<ElfAddress> selected =
+      annotation_ ? std::optional(annotation_->listing->instructions[instruction()].address)
+                  : std::nullopt;
   annotation_ = std::move(annotation);
   source_.show(annotation_);
   lay_out();
   if (!other_source) return;
   in_source_ = false;
   std::erase_if(path_, [](const Step& step) { return step.place.has_value(); });
+  // A live run finds more lines of a function that has only source.
+  if (annotation_->listing->is_only_source() && annotation_->has_lines()) {
+    assembly_.centre_on(selected ? annotation_->listing->index_of(*selected).value_or(0) : 0);
+    switch_focus();
+  }
   follow();
 }
 
@@ -90,8 +102,8 @@ bool CodePanes::has_room_for_both() const {
 }
 
 bool CodePanes::shows_both() const {
-  return session_.side_by_side && has_room_for_both() && annotation_->has_lines() &&
-         (session_.style.source || in_source_);
+  return session_.side_by_side && !annotation_->listing->is_only_source() && has_room_for_both() &&
+         annotation_->has_lines() && (session_.style.source || in_source_);
 }
 
 void CodePanes::lay_out() { assembly_.show(annotation_, session_.style.source && !shows_both()); }

@@ -6,7 +6,7 @@
 #include <fmt/format.h>
 
 #include "base/file.h"
-#include "text/annotation/listing_format.h"
+#include "text/annotation/source_text.h"
 #include "text/folded_name.h"
 
 namespace hotline::tui {
@@ -46,13 +46,7 @@ std::optional<analysis::PlaceIndex> SourcePane::selected() const {
 }
 
 double SourcePane::heat_of(const SourcePageRow& row) const {
-  double heat = 0;
-  if (!row.place) return heat;
-  for (const analysis::EventCosts& column : annotation_->columns) {
-    heat = std::max(heat, column.percent_of_total(column.places[*row.place].total,
-                                                  session_.style.percent_type));
-  }
-  return heat;
+  return row.place ? text::source_heat(*annotation_, *row.place, session_.style) : 0;
 }
 
 std::vector<size_t> SourcePane::rows_by_heat() const {
@@ -71,19 +65,6 @@ std::string SourcePane::text_of_row(size_t row) const {
   return readable ? line.text() : line.location(session_.style.full_paths);
 }
 
-std::string SourcePane::costs_of(const SourcePageRow& row) const {
-  std::string cells;
-  if (heat_of(row) < text::least_shown_percent) return cells;
-  for (const analysis::EventCosts& column : annotation_->columns) {
-    const analysis::CodeCost& cost = column.places[*row.place];
-    for (const profile::Weight& weight : {cost.total, cost.self}) {
-      cells += text::cost_cell(session_.style.unit, weight,
-                               column.percent_of_total(weight, session_.style.percent_type));
-    }
-  }
-  return cells;
-}
-
 std::string SourcePane::title(int width) const {
   std::string title = text::folded_name(scope_->function, width / 2);
   if (const analysis::SourceFile* file = rows_.front().line.file) {
@@ -97,12 +78,8 @@ std::string SourcePane::title(int width) const {
 }
 
 void SourcePane::draw(const Canvas& canvas, bool focused) {
-  const int width = text::width_of(session_.style.unit) - 1;
-  int rule = 0;
-  for (size_t column = 0; column < annotation_->columns.size(); ++column) {
-    rule = canvas.put(rule, 0, fmt::format("{:>{}} {:>{}} ", "Total", width, "Self", width),
-                      style::strong);
-  }
+  const int rule =
+      canvas.put(0, 0, text::source_costs_heading(*annotation_, session_.style), style::strong);
   canvas.part(rule, 0, 1, canvas.height()).fill("│", style::faint);
   canvas.put(rule + 2, 0, title(canvas.width()), style::strong);
 
@@ -116,7 +93,7 @@ void SourcePane::draw(const Canvas& canvas, bool focused) {
 void SourcePane::draw_row(const Canvas& line, size_t index, int rule, bool focused) const {
   const SourcePageRow& row = rows_[index];
   const Style heat = style::heat(heat_of(row));
-  line.put(0, 0, costs_of(row), heat);
+  if (row.place) line.put(0, 0, text::source_costs(*annotation_, *row.place, session_.style), heat);
   int x =
       line.put(rule + 1, 0, fmt::format("{:5} ", row.line.number), row.place ? heat : style::faint);
   x = line.put(x, 0, row.leads_on ? "▸ " : "  ", heat);

@@ -31,7 +31,6 @@ class SourcePane final : public CodePane {
   std::string text_of_row(size_t row) const override;
 
   double heat_of(const analysis::SourcePageRow& row) const;
-  std::string costs_of(const analysis::SourcePageRow& row) const;
   std::string title(int width) const;
   void draw_row(const Canvas& line, size_t index, int rule, bool focused) const;
 

@@ -23,6 +23,7 @@ void Browser::bind_keys() {
   }
   bind(own_code_binding(application()));
   bind(as_sampled_binding(application()));
+  bind(runtime_binding(application()));
   bind_filters();
   bind({'w'}, "Show the whole name, object and source line", [this] { show_whole_name(); });
   bind({'P'}, "Write the list to hotline.hist.N", [this] { dump(); });

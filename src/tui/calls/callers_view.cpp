@@ -38,6 +38,7 @@ CallersView::CallersView(Application& application, CallContext context,
       [this, &application] { application.open<FlameView>(context_, selected()); }, "flame");
   bind(own_code_binding(application));
   bind(as_sampled_binding(application));
+  bind(runtime_binding(application));
   bind_movement(cursor_);
 }
 

@@ -23,8 +23,9 @@ constexpr Style matched_flame = flame_box(213);
 constexpr Style neutral_flame = flame_box(250);
 constexpr Style waiting_flame = flame_box(141);
 
-// Warm for programs, blue for the kernel, green for JIT code, violet for waits, and pale for
-// inlined functions. The shade comes from the name, so a function looks the same wherever it is.
+// Warm for programs, blue for the kernel, green for a runtime's code, violet for waits, and pale
+// for inlined functions. The shade comes from the name, so a function looks the same wherever it
+// is.
 Style flame_style_of(const analysis::NamedFrame* frame) {
   if (frame != nullptr && binary::ModuleTable::is_wait(frame->frame.module)) return waiting_flame;
   if (frame == nullptr || frame->function.empty() || frame->frame.is_signal ||
@@ -34,7 +35,10 @@ Style flame_style_of(const analysis::NamedFrame* frame) {
   using Shades = std::array<i16, 5>;
   Shades shades{202, 208, 209, 214, 220};
   if (frame->inlined) shades = {222, 223, 228, 229, 216};
-  if (frame->module->kind() == binary::ModuleKind::jit) shades = {77, 113, 114, 120, 149};
+  if (frame->module->kind() == binary::ModuleKind::jit ||
+      frame->module->kind() == binary::ModuleKind::runtime) {
+    shades = {77, 113, 114, 120, 149};
+  }
   if (frame->frame.mode == records::CpuMode::kernel) shades = {75, 81, 111, 117, 153};
   return flame_box(shades[std::hash<std::string_view>()(frame->function) % shades.size()]);
 }

@@ -70,6 +70,7 @@ void FlameView::bind_keys() {
       "invert");
   bind(own_code_binding(application()));
   bind(as_sampled_binding(application()));
+  bind(runtime_binding(application()));
   add({'f'}, "Freeze or resume the graph", thaw_or_freeze);
   bind({key::escape}, "End the search, then the zoom, then go back", [this] {
     if (!sought_.empty()) return search("");

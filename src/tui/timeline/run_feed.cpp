@@ -2,22 +2,45 @@
 
 #include <fmt/format.h>
 
+#include "base/error.h"
 #include "text/timeline/episode_text.h"
 #include "text/timeline/picture_text.h"
 #include "tui/application.h"
+#include "tui/attribution_keys.h"
 
 namespace hotline::tui {
+namespace {
+
+profile::SharedSnapshot in_view(const profile::SharedSnapshot& snapshot, profile::StackView view) {
+  if (snapshot->view == view) return snapshot;
+  const auto changed = std::make_shared<profile::Snapshot>(*snapshot);
+  changed->set_view(view);
+  return changed;
+}
+
+}  // namespace
 
 RunFeed::RunFeed(Application& application, Recount recount)
     : application_(application),
       recount_(std::move(recount)),
       slicing_(application),
-      searching_(application) {}
+      searching_(application) {
+  application.publish(
+      std::make_shared<const RuntimeSwitch>(RuntimeSwitch{[this] { toggle_view(); }}));
+}
 
 void RunFeed::take(profile::SharedTimedRun run) {
   newest_ = std::move(run);
-  if (is_paused_) return;
-  shown_ = newest_;
+  if (!is_paused_) show(newest_);
+}
+
+void RunFeed::show(const profile::SharedTimedRun& run) {
+  shown_ = run;
+  if (run->snapshot->view != view_) {
+    auto changed = std::make_shared<profile::TimedRun>(*run);
+    changed->snapshot = in_view(run->snapshot, view_);
+    shown_ = changed;
+  }
   application_.publish(shown_);
   if (!part_ && !lent_) publish_again();
 }
@@ -26,6 +49,16 @@ void RunFeed::take(profile::SharedTimedRun run) {
 void RunFeed::toggle_pause() {
   is_paused_ = !is_paused_;
   take(newest_);
+}
+
+void RunFeed::toggle_view() {
+  using enum profile::StackView;
+  if (!shown_->snapshot->woven_stacks && view_ == runtime) {
+    throw Error("these samples have no Python or Java functions");
+  }
+  view_ = view_ == runtime ? native : runtime;
+  show(profile::SharedTimedRun(shown_));
+  if (part_) show_part(part_, is_estimate_);
 }
 
 void RunFeed::choose(Ranges ranges) {
@@ -40,19 +73,19 @@ void RunFeed::choose(Ranges ranges) {
     }
     return profile::SharedSnapshot(part);
   };
-  slicing_.run(slice,
-               [this, is_thinned = shown_->timeline.is_thinned()](profile::SharedSnapshot part) {
-                 show_part(std::move(part), is_thinned);
-                 if (!is_thinned || !recount_) return;
-                 slicing_.run([recount = recount_, ranges = chosen_] { return recount(ranges); },
-                              [this](profile::SharedSnapshot exact) {
-                                if (exact) show_part(std::move(exact), false);
-                              });
-               });
+  slicing_.run(slice, [this, is_thinned = shown_->timeline.is_thinned()](
+                          const profile::SharedSnapshot& part) {
+    show_part(part, is_thinned);
+    if (!is_thinned || !recount_) return;
+    slicing_.run([recount = recount_, ranges = chosen_] { return recount(ranges); },
+                 [this](const profile::SharedSnapshot& exact) {
+                   if (exact) show_part(exact, false);
+                 });
+  });
 }
 
-void RunFeed::show_part(profile::SharedSnapshot part, bool is_estimate) {
-  part_ = std::move(part);
+void RunFeed::show_part(const profile::SharedSnapshot& part, bool is_estimate) {
+  part_ = part ? in_view(part, view_) : nullptr;
   is_estimate_ = is_estimate;
   publish_again();
 }
@@ -83,6 +116,10 @@ void RunFeed::show_banner() {
     }
   } else if (!lent_ && !announcement_.empty()) {
     banner = {{"T", style::key}, {" shows when: ", style::faint}, {announcement_, style::strong}};
+  }
+  if (view_ == profile::StackView::native) {
+    banner.insert(banner.begin(),
+                  {{"The runtime's own code", style::key}, {"; R goes back  ", style::faint}});
   }
   application_.set_banner(std::move(banner));
 }

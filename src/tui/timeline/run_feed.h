@@ -23,6 +23,8 @@ class RunFeed {
   // A newer state of the run. While paused, it is only kept for later.
   void take(profile::SharedTimedRun run);
   void toggle_pause();
+  // Between a runtime's functions and its own code. Throws Error if there are none.
+  void toggle_view();
   bool is_paused() const { return is_paused_; }
 
   // They are in order, and do not overlap. None stands for the whole run.
@@ -39,7 +41,8 @@ class RunFeed {
   void announce_episodes(profile::MetricIndex metric);
 
  private:
-  void show_part(profile::SharedSnapshot part, bool is_estimate);
+  void show_part(const profile::SharedSnapshot& part, bool is_estimate);
+  void show(const profile::SharedTimedRun& run);
   void show_banner();
 
   Application& application_;
@@ -51,6 +54,7 @@ class RunFeed {
   profile::SharedSnapshot lent_;
   bool is_estimate_ = false;
   bool is_paused_ = false;
+  profile::StackView view_ = profile::StackView::runtime;
   std::string announcement_;
   Background slicing_;
   Background searching_;
