@@ -122,8 +122,9 @@ std::shared_ptr<const Code> CodeObjects::read(u64 address, Bytes header, u64 ide
   for (size_t next = 0; next < bytecode.size(); next += 2) {
     code->is_last.push_back(std::ranges::count(layout.last_opcodes, bytecode[next]) > 0);
   }
-  // From 3.13, one stands between the call of a class and its __init__.
-  code->is_shim = name == "__init__" && file == name;
+  // In 3.12 one marks each entry. From 3.13, one stands between the call of a class and its
+  // __init__.
+  code->is_shim = (name == "__init__" && file == name) || name == "<interpreter trampoline>";
   if (!code->is_shim) code->function = namer_({name, file, code->first_line});
   return code;
 }

@@ -3,17 +3,20 @@
 #include <algorithm>
 #include <ranges>
 
-#include "base/hash.h"
+#include "unwind/thread_state.h"
 
 namespace hotline::runtime::python {
 namespace {
 
 constexpr int most_copies = 12;
+constexpr int repeats_of_still_stack = 5;
 constexpr u64 page = 4096;
 // The thread may have called this much deeper by the time of a copy.
 constexpr u64 room_above_top = 512;
 constexpr u64 largest_chunk_copy = 32 << 10;
-constexpr size_t most_sound_links = 1 << 16;
+// With the slot that a thread's first chunk leaves empty.
+constexpr u64 chunk_header = 32;
+constexpr size_t most_known_calls = 1 << 16;
 // From 3.12, each entry into the interpreter leaves a frame with this owner or a later one.
 constexpr u8 first_native_owner = 3;
 
@@ -35,7 +38,8 @@ std::optional<StackReader::Top> StackReader::read_top(u64 state) const {
   Top top{.frame = word(thread.current_frame), .chunk = word(thread.chunk)};
   const u64 used_end = word(thread.chunk + 8);
   top.chunk_end = std::min(used_end + room_above_top, word(thread.chunk + 16));
-  if (top.chunk_end - top.chunk > largest_chunk_copy) top.chunk = top.chunk_end;
+  if (top.chunk_end - top.chunk > largest_chunk_copy) top.chunk = top.chunk_end = 0;
+  top.has_chunk_frames = top.chunk != 0 && used_end > top.chunk + chunk_header;
   if (!image_.layout.has_c_frames()) return top;
   top.c_frame = word(thread.c_frame);
   const std::optional<u64> frame = image_.memory.read<u64>(top.c_frame + thread.current_frame);
@@ -44,19 +48,23 @@ std::optional<StackReader::Top> StackReader::read_top(u64 state) const {
 }
 
 void StackReader::copy_regions() {
-  regions_.resize(std::min(regions_.size(), LiveMemory::most_pieces));
+  regions_.resize(std::min(regions_.size(), LiveMemory::most_pieces / 2));
   std::vector<RemoteMemory::Piece> pieces;
-  pieces.reserve(regions_.size());
-  for (Region& region : regions_) pieces.push_back({region.address, region.bytes});
-  size_t left = image_.memory.read_pieces(pieces);
-  for (Region& region : regions_) {
-    region.bytes.resize(std::min(region.bytes.size(), left));
-    left -= region.bytes.size();
+  pieces.reserve(2 * regions_.size());
+  size_t size = 0;
+  for (Region& region : std::views::reverse(regions_)) {
+    pieces.push_back({region.address, region.bytes});
   }
+  for (Region& region : std::span(regions_).subspan(1)) {
+    region.later.resize(region.bytes.size());
+    pieces.push_back({region.address, region.later});
+  }
+  for (const RemoteMemory::Piece& piece : pieces) size += piece.bytes.size();
+  if (image_.memory.read_pieces(pieces) != size) regions_.assign(1, {});
 }
 
 Bytes StackReader::find(u64 address, u64 size) const {
-  for (const auto& [start, bytes] : regions_) {
+  for (const auto& [start, bytes, later] : regions_) {
     if (size <= bytes.size() && address - start <= bytes.size() - size) {
       return Bytes(bytes).subspan(address - start, size);
     }
@@ -69,8 +77,8 @@ Bytes StackReader::fetch(u64 address, u64 size) {
   if (const Bytes copied = find(address, size); !copied.empty()) return copied;
   constexpr size_t few_regions = 8;
   const u64 start = regions_.size() > few_regions ? align_down(address, page) : address;
-  Region& region = regions_.emplace_back(start, ByteBuffer(address - start + size));
-  region.bytes.resize(image_.memory.read_some(start, region.bytes));
+  Region& region = regions_.emplace_back(Region{start, ByteBuffer(address - start + size)});
+  if (!image_.memory.read_all(start, region.bytes)) regions_.pop_back();
   return find(address, size);
 }
 
@@ -127,11 +135,9 @@ std::optional<StackReader::Chain> StackReader::follow(const Top& top) {
     address = load<u64>(&header[layout.previous]);
   }
   // A generator that has yielded has no caller, and would seem to be the root.
-  constexpr u64 chunk_header = 32;
-  const bool has_outer_frames = top.chunk_end > top.chunk + chunk_header + room_above_top;
-  if (!chain.empty() && (chain.back().entry == 0 ||
-                         (has_outer_frames && chain.size() == 1 &&
-                          chain.back().address - top.chunk >= top.chunk_end - top.chunk))) {
+  const bool has_base = std::ranges::any_of(
+      chain, [&](const Copied& frame) { return frame.address - top.chunk <= chunk_header; });
+  if (!chain.empty() && (chain.back().entry == 0 || (top.has_chunk_frames && !has_base))) {
     return std::nullopt;
   }
   std::ranges::reverse(chain);
@@ -157,6 +163,27 @@ bool StackReader::holds_function_of(const Copied& caller, const Copied& callee) 
   return false;
 }
 
+bool StackReader::is_in_chunk(const Copied& frame) const {
+  return frame.address - regions_.front().address < regions_.front().bytes.size();
+}
+
+bool StackReader::is_same_later(const Copied& frame, u64 offset) const {
+  return is_in_chunk(frame) || std::ranges::any_of(regions_, [&](const Region& region) {
+           const unwind::StackCopy first{region.address, region.bytes};
+           const unwind::StackCopy later{region.address, region.later};
+           const std::optional<u64> word = later.read(frame.address + offset, sizeof(u64));
+           return word && word == first.read(frame.address + offset, sizeof(u64));
+         });
+}
+
+bool StackReader::is_seen_twice(const Chain& chain, size_t callee, const Chain& earlier) const {
+  const auto& layout = image_.layout.frame;
+  return callee < earlier.size() && earlier[callee - 1] == chain[callee - 1] &&
+         earlier[callee].code_address == chain[callee].code_address &&
+         is_same_later(chain[callee - 1], layout.instruction) &&
+         is_same_later(chain[callee], layout.previous);
+}
+
 // How many of the outermost frames are sound.
 size_t StackReader::sound_length(const Chain& chain, const Chain& earlier) {
   for (size_t index = 0; index < chain.size(); ++index) {
@@ -166,14 +193,12 @@ size_t StackReader::sound_length(const Chain& chain, const Chain& earlier) {
     const Copied& caller = chain[index - 1];
     const bool is_just_above = callee.address == caller.address + caller.code->frame_size;
     if (is_just_above && holds_function_of(caller, callee)) continue;
-    const u64 link = hash_of(caller.instruction, callee.code_address);
-    if (sound_links_.contains(link)) continue;
-    if (index >= earlier.size() || earlier[index - 1] != caller ||
-        earlier[index].code_address != callee.code_address) {
-      return index;
-    }
-    if (sound_links_.size() == most_sound_links) sound_links_.clear();
-    sound_links_.insert(link);
+    const std::pair pair(caller.code_address, callee.code_address);
+    const auto last = last_calls_.find(pair);
+    if (last != last_calls_.end() && last->second == caller.instruction) continue;
+    if (!is_seen_twice(chain, index, earlier)) return index;
+    if (last_calls_.size() == most_known_calls) last_calls_.clear();
+    last_calls_[pair] = caller.instruction;
   }
   return chain.size();
 }
@@ -210,6 +235,7 @@ std::optional<PythonStack> StackReader::read(u64 state) {
   regions_.assign(1, {top->chunk, ByteBuffer(top->chunk_end - top->chunk)});
   Chain earlier;
   Chain best;
+  int repeats = 0;
   for (int copies = 0; copies < most_copies; ++copies) {
     copy_regions();
     std::optional<Chain> chain = follow(*top);
@@ -221,10 +247,9 @@ std::optional<PythonStack> StackReader::read(u64 state) {
       continue;
     }
     // Freeing a frame's variables can take long, and so can whatever leaves no frame above it.
-    if (*chain == earlier && copies > 1) {
-      const std::optional<Top> later = read_top(state);
-      if (later && later->frame == top->frame) return confirmed(*chain, *top);
-    }
+    const std::optional<Top> later = *chain == earlier ? read_top(state) : std::nullopt;
+    repeats = later && later->frame == top->frame ? repeats + 1 : 0;
+    if (repeats == repeats_of_still_stack) return confirmed(*chain, *top);
     if (sound >= best.size()) best.assign(chain->begin(), chain->begin() + sound);
     earlier = *std::move(chain);
   }

@@ -4,7 +4,7 @@
 //
 // A call can take 30 ns, and a read takes a microsecond, so frames that are read one by one mix
 // different stacks. But those of plain functions lie together in one chunk, and one copy of that is
-// nearly a moment. Those of generators are elsewhere, and are copied in the same system call.
+// nearly a moment. Those of generators are elsewhere, and are copied just before it and just after.
 //
 // The thread's pointer to its current frame, which is read first, says which frame is wanted. Then
 // copies are made until one shows that frame as the innermost, with sound links to its callers. So
@@ -12,7 +12,8 @@
 //
 // A frame that has ended stays in memory, but rests on the instruction that ended it. A link is
 // sound if the caller still has the callee's function on its own stack, as it has after a plain
-// call. Any other link must be seen twice.
+// call. Any other link must be seen twice, or be the last that was so seen between
+// those two functions.
 
 #include <vector>
 
@@ -71,12 +72,14 @@ class StackReader {
   struct Region {
     u64 address = 0;
     ByteBuffer bytes;
+    ByteBuffer later;  // Its second copy, if it has one.
   };
   struct Top {
     u64 frame = 0;
     u64 c_frame = 0;
     u64 chunk = 0;
     u64 chunk_end = 0;
+    bool has_chunk_frames = false;
   };
   using Chain = std::vector<Copied>;  // Outermost first.
 
@@ -89,14 +92,17 @@ class StackReader {
   void add_c_frames(u64 c_frame, Chain& chain);
   bool has_callee(const Copied& frame);
   bool holds_function_of(const Copied& caller, const Copied& callee) const;
+  bool is_in_chunk(const Copied& frame) const;
+  bool is_same_later(const Copied& frame, u64 offset) const;
+  bool is_seen_twice(const Chain& chain, size_t callee, const Chain& earlier) const;
   size_t sound_length(const Chain& chain, const Chain& earlier);
   std::optional<PythonStack> stack_of(const Chain& chain);
   std::optional<PythonStack> confirmed(const Chain& chain, const Top& top);
 
   const Image& image_;
   CodeObjects& codes_;
-  std::vector<Region> regions_;  // The thread's chunk is the first.
-  FlatSet<u64> sound_links_;
+  std::vector<Region> regions_;                   // The thread's chunk is the first.
+  FlatMap<std::pair<u64, u64>, u64> last_calls_;  // The instruction, by the two code objects.
   Chain checked_;
 };
 
