@@ -10,6 +10,7 @@
 #include "binary/jit/jitdump.h"
 #include "capture/events/tracepoints.h"
 #include "support/frames_fixture.h"
+#include "support/made_up_python.h"
 
 namespace hotline::test {
 namespace {
@@ -241,6 +242,19 @@ void add_jit_files(Seeds& seeds) {
   seeds.add("jit", text_of(dump));
 }
 
+void add_python_memory(Seeds& seeds) {
+  MadeUpPython python;
+  for (const char* name : {"<module>", "main", "parse"}) python.push(python.add_code(name, 7));
+  seeds.add("python", text_of(python.bytes));
+  // A layout as Python 3.13 describes one.
+  std::array<u64, 80> description{};
+  description.fill(64);
+  description[5] = python.layout.runtime.interpreters;
+  description[32] = description[43] = 128;
+  seeds.add("python",
+            "xdebugpy" + std::string(text_of({reinterpret_cast<const u8*>(&description[1]), 632})));
+}
+
 void add_texts(Seeds& seeds) {
   seeds.add("tracepoint", seed_format);
   seeds.add(
@@ -273,6 +287,7 @@ int main(int argc, char** argv) try {
   add_elf_files(seeds);
   add_frame_tables(seeds);
   add_jit_files(seeds);
+  add_python_memory(seeds);
   add_texts(seeds);
 } catch (const std::exception& problem) {
   fmt::print(stderr, "hotline_seeds: {}\n", problem.what());

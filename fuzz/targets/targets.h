@@ -16,6 +16,7 @@ void fuzz_elf(Bytes input);
 void fuzz_dwarf(Bytes input);
 void fuzz_cfi(Bytes input);
 void fuzz_jit(Bytes input);
+void fuzz_python(Bytes input);
 void fuzz_listings(Bytes input);
 void fuzz_tracepoint(Bytes input);
 
@@ -31,6 +32,7 @@ inline constexpr std::array targets{
     Target{"elf", fuzz_elf, "."},        Target{"dwarf", fuzz_dwarf, ".debug_"},
     Target{"cfi", fuzz_cfi, "_frame"},   Target{"jit", fuzz_jit},
     Target{"listings", fuzz_listings},   Target{"tracepoint", fuzz_tracepoint},
+    Target{"python", fuzz_python},
 };
 
 // Throws std::logic_error, which nothing in hotline catches, unless the promise holds.

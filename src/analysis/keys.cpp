@@ -118,6 +118,9 @@ std::string line_label(const KeySource& source) {
   const KeyValue value = line_value(source);
   const i64 kind = value.numbers[0];
   const auto number = static_cast<u64>(value.numbers[1]);
+  if (kind == offset_in_function && binary::ModuleTable::is_runtime(source.code->frame.module)) {
+    return std::string(value.text);
+  }
   if (kind == offset_in_function) return fmt::format("{}+{}", value.text, number);
   if (kind == address_in_object) return fmt::format("{}[{:x}]", value.text, number);
   return fmt::format("{}:{}{}", value.text, number, kind == line_of_shared_code ? " [shared]" : "");

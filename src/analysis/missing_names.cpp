@@ -62,11 +62,11 @@ class MissingTally {
     return naming_[stack] == Named::yes;
   }
 
-  // The linker writes PLT stubs, so they have no source to miss.
+  // The linker writes PLT stubs, so they have no source to miss. Nor has a runtime's own work.
   bool has_line(const profile::Frame& frame) const {
     const binary::Module& module = snapshot_.module_of(frame);
     const ElfAddress address = *module.address_of(frame.code_offset());
-    if (module.line_at(address)) return true;
+    if (module.line_at(address) || module.kind() == binary::ModuleKind::runtime) return true;
     const binary::Symbol* function = module.function_at(address);
     return function != nullptr && function->linkage_name.ends_with("@plt");
   }

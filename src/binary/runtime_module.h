@@ -28,6 +28,9 @@ class RuntimeModule : public Module {
  public:
   static constexpr u64 function_size = 1 << 24;
   static constexpr size_t longest_text = 4096;
+  // Work of the interpreter's that any line may meet. Each is a function with no file.
+  static constexpr std::string_view collector_name = "[garbage collection]";
+  static constexpr std::string_view gil_name = "[taking the GIL]";
 
   RuntimeModule(ModuleId id, Language language);
 

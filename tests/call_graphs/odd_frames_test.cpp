@@ -59,7 +59,7 @@ TEST_F(OddFrames, AnUnsortedIndexIsDoneWithout) {
 
 TEST_F(OddFrames, CPythonsTrampolineIsCrossed) {
   std::filesystem::copy_file(build(), folder / "python3.12");
-  record({folder / "python3.12", "trampoline"});
+  record({folder / "python3.12", "trampoline"}, {"-g", "--no-runtime"});
   expect_all("spin", "^_start;.*;main;through_trampoline;[^;]+;_PyEval_EvalFrameDefault");
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <initializer_list>
 
+#include "binary/runtime_module.h"
 #include "binary/types/library_code.h"
 
 namespace hotline::analysis {
@@ -42,7 +43,8 @@ bool is_own_function(std::string_view name, std::string_view file) {
     return false;
   }
   if (!file.empty()) return !is_library_source(file);
-  return name != "_start" && !name.ends_with("@plt") &&
+  return name != "_start" && name != binary::RuntimeModule::collector_name &&
+         name != binary::RuntimeModule::gil_name && !name.ends_with("@plt") &&
          !starts_with_any(name, {"__libc_", "__rust", "_IO_", "_dl_", "std::", "core::", "alloc::",
                                  "<std::", "<core::", "<alloc::", "__gnu_cxx::"});
 }

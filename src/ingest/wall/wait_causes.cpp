@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include "binary/runtime_module.h"
 #include "binary/types/library_code.h"
 #include "profile/lock_functions.h"
 #include "records/waiting_calls.h"
@@ -25,6 +26,7 @@ WaitCauses::Stack innermost(WaitCauses::Stack stack) {
 u64 digest_of_call(i32 pid, u64 argument, WaitCauses::Stack stack) {
   u64 digest = hash_of(pid, argument);
   for (const profile::SampledFrame& frame : innermost(stack)) {
+    if (binary::ModuleTable::is_runtime(frame.frame.module)) break;
     digest = hash_of(std::rotl(digest, 29), frame.address.value);
   }
   return digest;
@@ -95,6 +97,12 @@ Wait WaitCauses::of_departure(i32 pid, u64 argument, Stack kernel_stack, Stack s
 }
 
 Wait WaitCauses::refined(Wait wait, Stack stack) {
+  const auto shown = std::ranges::find_if(stack, [](const profile::SampledFrame& one) {
+    return binary::ModuleTable::is_runtime(one.frame.module);
+  });
+  if (shown != stack.end() && function_at(shown->frame).name == binary::RuntimeModule::gil_name) {
+    return {WaitKind::lock, "the GIL"};
+  }
   if (wait.kind == WaitKind::futex) refine_futex(wait, stack);
   const bool is_futex = wait.kind >= WaitKind::futex && wait.kind < WaitKind::lock;
   if (is_futex || wait.kind == WaitKind::poll || wait.kind == WaitKind::sleep) {

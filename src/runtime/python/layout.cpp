@@ -9,7 +9,7 @@ namespace {
 
 constexpr Layout layout_3_11{.minor_version = 11,
                              .runtime = {40, 360},
-                             .interpreter = {0, 16},
+                             .interpreter = {0, 16, 0, 848},
                              .thread = {8, 16, 160, 296, 8, 56},
                              .frame = {48, 32, 0, 56, 69, 72},
                              .code = {112, 128, 136, 72, 184},
@@ -18,7 +18,7 @@ constexpr Layout layout_3_11{.minor_version = 11,
 
 constexpr Layout layout_3_12{.minor_version = 12,
                              .runtime = {40},
-                             .interpreter = {0, 72, 384},
+                             .interpreter = {0, 72, 384, 312},
                              .thread = {8, 16, 144, 232, 0, 56},
                              .frame = {8, 0, 16, 56, 70, 72},
                              .code = {112, 128, 136, 68, 192},
@@ -28,6 +28,7 @@ constexpr Layout layout_3_12{.minor_version = 12,
 // _Py_DebugOffsets is an array of words, in groups that move with each minor version. These are the
 // indexes of one word of each group, whose neighbours have kept their order.
 struct Description {
+  size_t collector;
   size_t gil;
   size_t next_thread;
   size_t native_id;
@@ -35,13 +36,15 @@ struct Description {
   size_t code_file;
   size_t object_type;
   size_t ascii_text;
+  size_t is_collecting;
   std::array<u8, 3> last_opcodes;
 };
 
 constexpr u32 first_described = 13;
-constexpr std::array<Description, 3> descriptions{{{14, 21, 25, 29, 35, 45, 70, {36, 103, 35}},
-                                                   {15, 24, 28, 32, 40, 51, 80, {35, 35, 34}},
-                                                   {15, 24, 31, 40, 48, 59, 92, {33, 33, 32}}}};
+constexpr std::array<Description, 3> descriptions{
+    {{10, 14, 21, 25, 29, 35, 45, 70, 72, {36, 103, 35}},
+     {11, 15, 24, 28, 32, 40, 51, 80, 82, {35, 35, 34}},
+     {11, 15, 24, 31, 40, 48, 59, 92, 95, {33, 33, 32}}}};
 
 Layout described_layout(u32 minor_version, PackedArray<u64> words) {
   const Description& at = descriptions[minor_version - first_described];
@@ -51,7 +54,8 @@ Layout described_layout(u32 minor_version, PackedArray<u64> words) {
   return {.minor_version = minor_version,
           .is_free_threaded = is_free_threaded,
           .runtime = {words[5]},
-          .interpreter = {words[8], words[9], words[at.gil]},
+          .interpreter = {words[8], words[9], words[at.gil],
+                          words[at.collector] + words[at.is_collecting]},
           .thread = {words[at.next_thread], words[at.next_thread + 1], words[at.native_id],
                      words[at.native_id + 1], words[at.next_thread + 2]},
           .frame = {words[at.previous_frame], words[at.previous_frame + 1],
@@ -101,7 +105,7 @@ Lookup<Layout> layout_of(u32 version, Bytes runtime) {
   if (minor < first_described) return minor == 11 ? layout_3_11 : layout_3_12;
   const PackedArray<u64> words(runtime);
   if (!text_of(runtime).starts_with("xdebugpy") ||
-      words.size() <= descriptions[minor - first_described].ascii_text ||
+      words.size() <= descriptions[minor - first_described].is_collecting ||
       !is_sane(described_layout(minor, words))) {
     return Miss{"its description of its own layout makes no sense"};
   }

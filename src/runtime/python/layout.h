@@ -24,6 +24,7 @@ struct Layout {
     u64 next = 0;
     u64 threads = 0;
     u64 gil = 0;  // A pointer.
+    u64 is_collecting = 0;
   } interpreter;
   struct {
     u64 next = 0;

@@ -6,7 +6,9 @@ namespace hotline::runtime::python {
 namespace {
 
 // A look that is further from a sample than this says nothing of it.
-constexpr u64 reach = 250'000'000;
+constexpr u64 reach = 1'000'000'000;
+// A late look at a wait is better than one that is further than this.
+constexpr u64 reach_of_wait = 100'000'000;
 constexpr size_t most_looks = 4096;
 // Where native stacks prove nothing, this many looks on each side must agree.
 constexpr i64 looks_in_long_call = 3;
@@ -61,17 +63,20 @@ Match Looks::for_running(u64 time, const Comparison& compare) const {
 // A wait that has been seen lasts on, so a later look is more likely to be of it than an earlier.
 Match Looks::for_blocked(u64 time, const Comparison& compare) const {
   const auto fits = [&](const Look& look) {
-    if (look.time > time + reach || time > look.until + reach) return false;
+    if (look.time > time + reach_of_wait || time > look.until + reach_of_wait) return false;
     const Likeness likeness = compare(look);
     return likeness == Likeness::unknown ? look.time <= time && time <= look.until
                                          : likeness != Likeness::other_call;
   };
   const auto later = looks_.begin() + first_lasting_to(time);
-  if (const auto found = std::find_if(later, looks_.end(), fits); found != looks_.end()) {
+  const auto end =
+      looks_.begin() + std::min(first_lasting_to(time + reach_of_wait) + 1, looks_.size());
+  if (const auto found = std::find_if(later, end, fits); found != end) {
     return {&*found, found->stack.frames.size()};
   }
-  const auto found = std::find_if(std::make_reverse_iterator(later), looks_.rend(), fits);
-  return found != looks_.rend() ? Match{&*found, found->stack.frames.size()} : Match{};
+  const std::reverse_iterator start(looks_.begin() + first_lasting_to(time - reach_of_wait));
+  const auto found = std::find_if(std::reverse_iterator(later), start, fits);
+  return found != start ? Match{&*found, found->stack.frames.size()} : Match{};
 }
 
 }  // namespace hotline::runtime::python

@@ -39,6 +39,7 @@ class Scheduling {
 
  private:
   Descriptor turns_file_;
+  Descriptor state_file_;
   Descriptor status_file_;
   std::string turns_;
   std::optional<u64> waits_;

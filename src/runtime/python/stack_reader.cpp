@@ -123,7 +123,7 @@ std::optional<StackReader::Chain> StackReader::follow(const Top& top) {
   u64 address = top.frame;
   for (size_t steps = 0; address != 0; ++steps) {
     const Bytes header = fetch(address, layout.locals);
-    if (header.empty() || steps == 2 * most_frames) return std::nullopt;
+    if (header.empty() || steps == most_frames) return std::nullopt;
     if (header[layout.owner] >= first_native_owner) {
       if (!chain.empty() && chain.back().entry == 0) chain.back().entry = address;
     } else if (std::optional<Copied> frame = parse(address, header)) {

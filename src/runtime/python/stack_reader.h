@@ -44,7 +44,7 @@ struct PythonStack {
 
 class StackReader {
  public:
-  static constexpr size_t most_frames = 2048;
+  static constexpr size_t most_frames = 4096;
 
   // The arguments must outlive it.
   StackReader(const Image& image, CodeObjects& codes) : image_(image), codes_(codes) {}

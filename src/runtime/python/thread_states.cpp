@@ -64,4 +64,9 @@ u64 holder_of_gil(const Image& image, u64 gil) {
   return lock && lock->is_locked == 1 ? lock->last_holder : 0;
 }
 
+bool is_collecting(const Image& image, const ThreadState& state) {
+  return image.memory.read<i32>(state.interpreter + image.layout.interpreter.is_collecting) == 1 &&
+         holder_of_gil(image, state.gil) == state.address;
+}
+
 }  // namespace hotline::runtime::python

@@ -30,4 +30,13 @@ struct ThreadStates {
 // The address of the state whose thread holds that lock, or zero.
 u64 holder_of_gil(const Image& image, u64 gil);
 
+// Whether that futex is part of that lock.
+inline bool is_in_gil(u64 futex, u64 gil) {
+  constexpr u64 gil_size = 208;
+  return gil != 0 && futex - gil < gil_size;
+}
+
+// Whether this thread is collecting garbage.
+bool is_collecting(const Image& image, const ThreadState& state);
+
 }  // namespace hotline::runtime::python

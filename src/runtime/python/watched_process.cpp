@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/monotonic_time.h"
-#include "binary/elf_file.h"
+#include "records/thread_state.h"
 #include "runtime/python/weaver.h"
 
 namespace hotline::runtime::python {
@@ -74,6 +74,24 @@ bool WatchedProcess::holds_gil(const WatchedThread& thread) const {
   });
 }
 
+void WatchedProcess::add_own_work(std::string_view name, PythonStack& stack) const {
+  stack.frames.push_back(
+      {modules_.runtime(binary::Language::python).add({name}), 0, stack.frames.back().instruction});
+}
+
+Match WatchedProcess::with_gil(const Match& match, const WatchedThread& thread,
+                               const NativeSample& sample) {
+  const bool is_sighting = sample.is_blocked && sample.fields.mode == records::CpuMode::user;
+  const u64 futex = is_sighting ? records::decode_state(sample.fields.raw).wait.argument : 0;
+  if (std::ranges::none_of(thread.states,
+                           [&](auto state) { return is_in_gil(futex, state.gil); })) {
+    return match;
+  }
+  late_look_ = Look(*match.look);
+  add_own_work(binary::RuntimeModule::gil_name, late_look_.stack);
+  return {&late_look_, late_look_.stack.frames.size()};
+}
+
 std::optional<Look> WatchedProcess::look_at(const WatchedThread& thread) {
   Look look{.time = monotonic_time()};
   look.until = look.time;
@@ -81,7 +99,10 @@ std::optional<Look> WatchedProcess::look_at(const WatchedThread& thread) {
     std::optional<PythonStack> stack = stacks_.read(state.address);
     if (!stack) return std::nullopt;
     look.stack = *std::move(stack);
-    if (!look.stack.frames.empty()) break;
+    if (look.stack.frames.empty()) continue;
+    if (is_collecting(image_, state))
+      add_own_work(binary::RuntimeModule::collector_name, look.stack);
+    break;
   }
   return look;
 }
@@ -95,10 +116,16 @@ void WatchedProcess::watch(i32 tid, WatchedThread& thread, u64 now) {
     if (thread.was_blocked) thread.blocked.prolong(now);
     return;
   }
+  // A thread seldom blocks with the lock, and only a wall-clock run would care.
   const bool holds_lock = !sees_waits_ && holds_gil(thread);
   if (holds_lock) thread.scheduling->note_running();
   const bool is_running = holds_lock || thread.scheduling->is_running();
-  std::optional<Look> look = is_running || sees_waits_ ? look_at(thread) : std::nullopt;
+  // Fifty threads that wait for the lock each wake 200 times a second.
+  const bool is_wait_due = sees_waits_ && now >= thread.next_wait_look;
+  if (!is_running && is_wait_due && states_.list.size() > few_threads) {
+    thread.next_wait_look = now + states_.list.size() * millisecond / 2;
+  }
+  std::optional<Look> look = is_running || is_wait_due ? look_at(thread) : std::nullopt;
   thread.was_blocked = look && !is_running;
   if (look) (is_running ? thread.running : thread.blocked).add(*std::move(look));
 }
@@ -159,15 +186,15 @@ void WatchedProcess::weave(const NativeSample& sample, std::vector<profile::Samp
   }
   const Match near = found != threads_.end() ? match(found->second, sample) : Match();
   if (near.look != nullptr && !near.look->stack.frames.empty()) {
-    weave_look(near, sample, interpreter_, modules_, stack);
+    weave_look(with_gil(near, found->second, sample), sample, interpreter_, modules_, stack);
   }
-  // A wait's sample has no weight yet.
-  if (sample.is_blocked) return;
+  // The scheduler's samples count switches, not time.
+  if (sample.is_blocked && sample.fields.mode != records::CpuMode::user) return;
   const auto weight = static_cast<double>(sample.fields.period);
   tally_.all += weight;
   if (!has_had_threads_ && sample.fields.time > attached_time_ + 100 * millisecond) {
     tally_.senseless += weight;
-  } else if (near.look == nullptr &&
+  } else if (near.look == nullptr && !(sample.is_blocked && sample.frames.empty()) &&
              (found != threads_.end() || sample.fields.time < attached_time_)) {
     tally_.unseen += weight;
   }

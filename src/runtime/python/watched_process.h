@@ -38,6 +38,7 @@ class WatchedProcess final : public Runtime {
     u64 busy_until = 0;
     u64 watched_since = 0;
     std::optional<Scheduling> scheduling;  // While it is watched.
+    u64 next_wait_look = 0;
     bool was_blocked = false;
     Looks running;
     Looks blocked;
@@ -46,6 +47,8 @@ class WatchedProcess final : public Runtime {
   void refresh_threads(u64 now);
   void watch(i32 tid, WatchedThread& thread, u64 now);
   bool holds_gil(const WatchedThread& thread) const;
+  void add_own_work(std::string_view name, PythonStack& stack) const;
+  Match with_gil(const Match& match, const WatchedThread& thread, const NativeSample& sample);
   std::optional<Look> look_at(const WatchedThread& thread);
   Match match(WatchedThread& thread, const NativeSample& sample);
 
