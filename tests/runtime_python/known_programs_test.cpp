@@ -137,9 +137,11 @@ TEST_P(KnownPython, WaitsAreAtTheirLines) {
 }
 
 TEST_P(KnownPython, TheCollectorHasAFrame) {
-  if (GetParam().ends_with('t')) GTEST_SKIP() << "skipped because this build has no GIL";
   const PythonProfile stacks = profile("workers", "collect");
-  EXPECT_GT(stacks.share(R"(;collect:\d+;\[garbage collection\])"), 50);
+  // Without the GIL, nothing says which thread collects.
+  EXPECT_EQ(stacks.share(R"(;collect:\d+;\[garbage collection\])") > 50,
+            !GetParam().ends_with('t'));
+  EXPECT_GT(stacks.share(";collect:"), 50);
   EXPECT_LT(stacks.share(R"(;spin:\d+;\[garbage collection\])"), 1);
 }
 

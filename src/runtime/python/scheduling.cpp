@@ -66,9 +66,10 @@ bool Scheduling::may_have_run() {
   return was_on_cpu_ || turns_ != earlier || number_after(turns_, " ").value_or(0) == 0;
 }
 
-// A thread is on a CPU if it has been given one more often than it has left one.
+// A thread is on a CPU if it has been given one more often than it has left one. If it has
+// run since the last time, and not waited, it has only been preempted.
 bool Scheduling::is_running() {
-  const bool was_running = std::exchange(was_on_cpu_, false);
+  was_on_cpu_ = false;
   // This file is the quicker to read.
   const std::string state = text_in(state_file_);
   if (!state.substr(state.rfind(')') + 1).starts_with(" R")) return false;
@@ -79,8 +80,8 @@ bool Scheduling::is_running() {
   if (!waits) return false;
   // Without the scheduler's statistics, there is no such count.
   const u64 turns = number_after(text_in(turns_file_), " ").value_or(0);
-  was_on_cpu_ = turns == 0 || turns > *waits + preemptions || (was_running && !has_waited);
-  return was_on_cpu_;
+  was_on_cpu_ = turns == 0 || turns > *waits + preemptions;
+  return was_on_cpu_ || !has_waited;
 }
 
 }  // namespace hotline::runtime::python
