@@ -58,7 +58,6 @@ std::optional<i32> ThreadIds::tid_of(i32 inner_tid) const {
 
 Scheduling::Scheduling(i32 pid, i32 tid)
     : turns_file_(open_thread_file(pid, tid, "schedstat")),
-      state_file_(open_thread_file(pid, tid, "stat")),
       status_file_(open_thread_file(pid, tid, "status")) {}
 
 bool Scheduling::may_have_run() {
@@ -66,21 +65,18 @@ bool Scheduling::may_have_run() {
   return was_on_cpu_ || turns_ != earlier || number_after(turns_, " ").value_or(0) == 0;
 }
 
-// A thread is on a CPU if it has been given one more often than it has left one. If it has
-// run since the last time, and not waited, it has only been preempted.
+// A thread is on a CPU if it has been given one more often than it has left one. If it has left one
+// since the last time, and never to wait, it has been preempted, perhaps by this very look.
 bool Scheduling::is_running() {
-  was_on_cpu_ = false;
-  // This file is the quicker to read.
-  const std::string state = text_in(state_file_);
-  if (!state.substr(state.rfind(')') + 1).starts_with(" R")) return false;
   const std::string status = text_in(status_file_);
-  const std::optional<u64> waits = number_after(status, "\nvoluntary_ctxt_switches:\t");
+  const u64 waits = number_after(status, "\nvoluntary_ctxt_switches:\t").value_or(0);
   const u64 preemptions = number_after(status, "\nnonvoluntary_ctxt_switches:\t").value_or(0);
   const bool has_waited = std::exchange(waits_, waits) != waits;
-  if (!waits) return false;
+  was_on_cpu_ = false;
+  if (status.find("\nState:\tR") == std::string::npos) return false;
   // Without the scheduler's statistics, there is no such count.
   const u64 turns = number_after(text_in(turns_file_), " ").value_or(0);
-  was_on_cpu_ = turns == 0 || turns > *waits + preemptions;
+  was_on_cpu_ = turns == 0 || turns > waits + preemptions;
   return was_on_cpu_ || !has_waited;
 }
 

@@ -34,12 +34,9 @@ class Scheduling {
   // Whether it may have run since the last call. This is the cheap question, so ask it first.
   bool may_have_run();
   bool is_running();
-  // For when that is known by other means.
-  void note_running() { was_on_cpu_ = true; }
 
  private:
   Descriptor turns_file_;
-  Descriptor state_file_;
   Descriptor status_file_;
   std::string turns_;
   std::optional<u64> waits_;

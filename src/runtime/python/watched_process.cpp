@@ -116,10 +116,8 @@ void WatchedProcess::watch(i32 tid, WatchedThread& thread, u64 now) {
     if (thread.was_blocked) thread.blocked.prolong(now);
     return;
   }
-  // A thread seldom blocks with the lock, and only a wall-clock run would care.
-  const bool holds_lock = !sees_waits_ && holds_gil(thread);
-  if (holds_lock) thread.scheduling->note_running();
-  const bool is_running = holds_lock || thread.scheduling->is_running();
+  // A thread seldom blocks with the GIL, and only a wall-clock run would care.
+  const bool is_running = thread.scheduling->is_running() || (!sees_waits_ && holds_gil(thread));
   // Fifty threads that wait for the lock each wake 200 times a second.
   const bool is_wait_due = sees_waits_ && now >= thread.next_wait_look;
   if (!is_running && is_wait_due && states_.list.size() > few_threads) {

@@ -55,7 +55,7 @@ def naps():
 
 def serve():
     """Waits for most of its time, in one line, and spends its CPU time in another."""
-    for _ in range(1200):
+    for _ in range(2400):
         time.sleep(0.001)
         spin(0.0003)
 
