@@ -104,7 +104,8 @@ void BatchUnwinder::complete_deep_stacks() {
     Job& job = jobs_[index];
     const std::optional<UnwoundStack> stack = result(index);
     if (!stack || stack->frames.empty()) continue;
-    const StackJoiner::Moment moment{*job.process, job.tid, job.time, job.state};
+    const StackJoiner::Moment moment{*job.process, job.tid, job.time, job.state,
+                                     job.generated_code()};
     const u64 innermost = stack->frames.front().stack_pointer;
     if (is_to_be_completed(job)) {
       replace_result(job, joiner_.complete(moment, *stack));
@@ -161,8 +162,11 @@ void BatchUnwinder::work(std::span<Job> jobs, size_t worker) {
     if (!job.process) continue;
     job.worker = worker;
     job.first = frames.size();
-    const unwind::WalkOptions options{!job.suspect,
-                                      run_.completes_stacks || job.runtime != nullptr};
+    const unwind::WalkOptions options{
+        .restores_tail_calls = !job.suspect,
+        .identifies_frames = run_.completes_stacks || job.runtime != nullptr,
+        .generated = job.generated_code(),
+        .time = job.time};
     // Both streams must agree on which stacks are deep, so both ask the small copy.
     const bool may_be_deep = job.shallow_size && job.state.stack.size() >= *job.shallow_size;
     unwind::SampledState first_try = job.state;

@@ -51,6 +51,10 @@ class BatchUnwinder {
     u32 count = 0;
     unwind::Ending ending = unwind::Ending::root;
     bool is_deep = false;
+
+    unwind::GeneratedCode* generated_code() const {
+      return runtime != nullptr ? runtime->generated_code() : nullptr;
+    }
   };
 
   // Aligned so that threads do not share cache lines.

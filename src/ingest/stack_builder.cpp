@@ -69,6 +69,7 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
   if (chain_.truncated) return finish(chain_.truncated);
   const bool by_frame_pointers = attr.sample_max_stack != records::unlimited_chain;
   if (by_frame_pointers && !sample.user_registers.empty()) add_unsaved_caller();
+  if (by_frame_pointers && trim_past_hidden_caller()) return finish(Cause::hidden_callers);
   if (options_.trim_stray_callers && trim_stray_callers()) {
     return finish(Cause::stray_frame_pointers);
   }
@@ -210,6 +211,18 @@ bool StackBuilder::trim_stray_callers() {
   const size_t size = frames_.size();
   while (is_stray(frames_.back().frame)) frames_.pop_back();
   return frames_.size() < size;
+}
+
+bool StackBuilder::trim_past_hidden_caller() {
+  runtime::Runtime* runtime = runtime_of(*thread_);
+  unwind::GeneratedCode* generated = runtime != nullptr ? runtime->generated_code() : nullptr;
+  if (generated == nullptr) return false;
+  const auto last = std::ranges::find_if(frames_, [&](const profile::SampledFrame& one) {
+    return one.frame.mode == CpuMode::user && generated->hides_caller(one.address.value);
+  });
+  if (last == frames_.end()) return false;
+  frames_.erase(last + 1, frames_.end());
+  return true;
 }
 
 // The CPU keeps the calls that have not returned, newest first, each by its call instruction.

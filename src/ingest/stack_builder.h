@@ -81,6 +81,7 @@ class StackBuilder {
   bool join_precise_address();
   void add_unsaved_caller();
   bool trim_stray_callers();
+  bool trim_past_hidden_caller();
   std::optional<Cause> add_branch_call_stack();
   runtime::Runtime* runtime_of(const process::Thread& thread) const {
     return runtimes_ != nullptr ? runtimes_->of(*thread.process) : nullptr;

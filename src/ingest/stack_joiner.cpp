@@ -37,6 +37,11 @@ FrameSpan identified_part(FrameSpan frames) {
   return frames.first(std::ranges::find(frames, 0U, &UnwoundFrame::identity) - frames.begin());
 }
 
+// An interpreter makes the calls of all its functions from the same few addresses.
+bool are_same_call(const UnwoundFrame& one, const UnwoundFrame& other) {
+  return one.address == other.address && one.meaning == other.meaning;
+}
+
 // How many of a copy's outermost frames it takes to rule out a match by chance. A frame of a
 // recursion that fills the copy could stand almost anywhere in it, and so says little.
 size_t telling_overlap_of(FrameSpan copied) {
@@ -44,15 +49,16 @@ size_t telling_overlap_of(FrameSpan copied) {
   size_t overlap = 0;
   for (size_t worth = 0;
        worth < least_overlap * worth_of_a_rare_frame && overlap < copied.size() / 2; ++overlap) {
-    const size_t repeats = std::ranges::count(copied, copied[copied.size() - 1 - overlap].address,
-                                              &UnwoundFrame::address);
+    const size_t repeats = std::ranges::count_if(copied, [&](const UnwoundFrame& frame) {
+      return are_same_call(frame, copied[copied.size() - 1 - overlap]);
+    });
     worth += repeats > 2 + copied.size() / 8 ? 1 : worth_of_a_rare_frame;
   }
   return overlap;
 }
 
 bool have_same_calls(FrameSpan one, FrameSpan other) {
-  return std::ranges::equal(one, other, {}, &UnwoundFrame::address, &UnwoundFrame::address);
+  return std::ranges::equal(one, other, are_same_call);
 }
 
 bool have_same_identity(const UnwoundFrame& one, const UnwoundFrame& other) {
@@ -69,7 +75,7 @@ size_t margin_for(size_t misleading_run) { return misleading_run * misleading_ru
 
 // The longest run of equal frames that have different callers in the two stacks.
 size_t misleading_run_of(FrameSpan one, FrameSpan other, const auto& are_equal) {
-  while (!one.empty() && !other.empty() && one.back().address == other.back().address &&
+  while (!one.empty() && !other.empty() && are_same_call(one.back(), other.back()) &&
          one.back().stack_pointer == other.back().stack_pointer) {
     one = one.first(one.size() - 1);
     other = other.first(other.size() - 1);
@@ -103,6 +109,14 @@ bool has_misleading_huge_frame(FrameSpan one, FrameSpan other) {
     if (!callers.empty() && !have_same_calls(callers, one.subspan(1))) return true;
   }
   return false;
+}
+
+unwind::WalkOptions walk_options_for(const StackJoiner::Moment& moment,
+                                     std::vector<unwind::RegisterFile>& registers) {
+  return {.identifies_frames = true,
+          .registers = &registers,
+          .generated = moment.generated,
+          .time = moment.time};
 }
 
 // Returns how many bytes it read.
@@ -262,7 +276,7 @@ void StackJoiner::look_at_live_stack(const Moment& moment, ThreadSights& sights,
   Frames sampled;
   std::vector<unwind::RegisterFile> registers;
   unwinder_.unwind({moment.state.registers, moment.state.stack}, moment.process.memory, sampled,
-                   {.identifies_frames = true, .registers = &registers});
+                   walk_options_for(moment, registers));
   if (sampled.empty() || registers.size() != sampled.size()) return;
 
   // The longest overlap that is still there shows best whether overlaps mislead. A short one
@@ -321,7 +335,7 @@ std::optional<StackJoiner::Frames> StackJoiner::read_live_stack(
       registers.clear();
       const unwind::Ending ending =
           unwinder_.unwind_from(from, Bytes(live_bytes_).first(count), moment.process.memory,
-                                frames, {.identifies_frames = true, .registers = &registers});
+                                frames, walk_options_for(moment, registers));
       digest_contents(std::span(frames).subspan(first), Bytes(live_bytes_).first(count));
       const size_t compared = std::min(frames.size(), overlap.size());
       if (!std::ranges::equal(FrameSpan(frames).first(compared), overlap.first(compared), {},

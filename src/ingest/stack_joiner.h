@@ -42,6 +42,7 @@ class StackJoiner {
     i32 tid = 0;
     u64 time = 0;
     const unwind::SampledState& state;
+    unwind::GeneratedCode* generated = nullptr;
   };
 
   void remember(const Moment& moment, const UnwoundStack& whole);

@@ -180,6 +180,10 @@ std::optional<Truncations::Cause> UnwindStage::why_cut(const UnwoundStack& user,
       return Cause::depth_limit;
     case unwind::Ending::unsupported_architecture:
       return Cause::architecture;
+    case unwind::Ending::generated_code:
+      return Cause::generated_code;
+    case unwind::Ending::callers_on_heap:
+      return Cause::virtual_thread;
   }
   return std::nullopt;
 }

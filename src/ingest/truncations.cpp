@@ -23,7 +23,7 @@ bool is_installed(std::string_view path) {
 }  // namespace
 
 Truncations::Cause Truncations::cause_numbered(size_t number) {
-  const bool is_known = number != 0 && number <= static_cast<size_t>(Cause::branch_records);
+  const bool is_known = number != 0 && number <= static_cast<size_t>(Cause::hidden_callers);
   return is_known ? static_cast<Cause>(number) : Cause::unrecorded;
 }
 
@@ -95,7 +95,7 @@ std::string Truncations::explain(Cause cause) const {
     case Cause::jit_code:
       return std::string("generated code keeps no frame pointer there") +
              (std::ranges::count(modules_.all(), "libjvm.so", &binary::Module::name) != 0
-                  ? "; start java with -XX:+PreserveFramePointer"
+                  ? "; record with hotline's -g, or start java with -XX:+PreserveFramePointer"
                   : "");
     case Cause::other_stack:
       return "they go on in a goroutine's stack, and C code on the way keeps no frame pointers; "
@@ -129,6 +129,12 @@ std::string Truncations::explain(Cause cause) const {
       return "their frame pointers lead outside all known code; record with --call-graph dwarf";
     case Cause::branch_records:
       return "the CPU's branch records hold only the latest calls; use --call-graph dwarf";
+    case Cause::generated_code:
+      return "the JVM was rearranging their frames, or their code was gone before it could be read";
+    case Cause::virtual_thread:
+      return "they are of virtual threads, whose outer frames the JVM had moved to its heap";
+    case Cause::hidden_callers:
+      return "compiled Java methods keep no frame pointers; use -g, which needs none";
     case Cause::unrecorded:
       break;
   }

@@ -35,6 +35,9 @@ class Truncations {
     kernel_limit,
     stray_frame_pointers,
     branch_records,
+    generated_code,
+    virtual_thread,
+    hidden_callers,
   };
 
   // `unrecorded` for a number that this version does not know.

@@ -42,6 +42,8 @@ class Runtime {
   // first frame stays first, and no native frame is removed or moved. If the last frame is
   // machinery, the stack counts as whole even if unwinding stopped short.
   virtual void weave(const NativeSample& sample, std::vector<profile::SampledFrame>& stack) = 0;
+  // Not null if its code is unwound by its own tables. That gives frames their `meaning`.
+  virtual unwind::GeneratedCode* generated_code() { return nullptr; }
 };
 
 // A file that a process has mapped.

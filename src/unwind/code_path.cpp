@@ -8,8 +8,6 @@ namespace {
 namespace x86 = isa::x86;
 
 constexpr i64 largest_inferred_frame = i64{1} << 30;
-constexpr std::array<Register, x86::register_count> dwarf_numbers{0, 2, 1,  3,  7,  6,  4,  5,
-                                                                  8, 9, 10, 11, 12, 13, 14, 15};
 
 }  // namespace
 

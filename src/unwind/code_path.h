@@ -19,6 +19,9 @@
 
 namespace hotline::unwind {
 
+constexpr std::array<Register, isa::x86::register_count> dwarf_numbers{
+    0, 2, 1, 3, 7, 6, 4, 5, 8, 9, 10, 11, 12, 13, 14, 15};
+
 // What a register held when the thread was sampled, plus an offset; or the word at that address.
 struct SymbolicValue {
   isa::x86::Register base = isa::x86::no_register;  // None if it is not known.
@@ -45,6 +48,8 @@ class CodePath {
   void leave_function() { has_left_function_ = true; }
 
   SymbolicValue stack_pointer() const { return registers_[isa::x86::rsp]; }
+  SymbolicValue value_of(isa::x86::Register which) const;
+  SymbolicValue load(SymbolicValue address) const;
   // Whether the last thing that it did to the stack was to restore a register for its caller.
   bool has_left_frame() const { return has_left_frame_; }
   // A bit for each register that holds what it did at the start.
@@ -56,9 +61,7 @@ class CodePath {
   std::optional<SymbolicRegisters> ending() const;
 
  private:
-  SymbolicValue load(SymbolicValue address) const;
   void store(SymbolicValue address, SymbolicValue value);
-  SymbolicValue value_of(isa::x86::Register which) const;
   SymbolicValue value_of(const isa::x86::Sum& sum) const;
   void pop(isa::x86::Register into);
   void move_data(const isa::x86::Step& step);

@@ -29,6 +29,19 @@ Step FrameCursor::step(const Rule& rule) {
   return next_in_kernel_chain_ ? step_in_kernel_chain(rule) : Step::past_copy;
 }
 
+bool FrameCursor::move_to(u64 return_address, u64 stack_pointer, std::optional<u64> frame_pointer) {
+  if (stack_pointer < stack_floor_ || (stack_pointer == stack_floor_ && !interrupted_))
+    return false;
+  registers_.keep_only(0);
+  registers_.set(abi_.program_counter, return_address);
+  registers_.set(abi_.stack_pointer, stack_pointer);
+  registers_.set(abi_.frame_pointer, frame_pointer);
+  address_ = return_address;
+  interrupted_ = false;
+  stack_floor_ = stack_pointer;
+  return true;
+}
+
 std::optional<u64> FrameCursor::find_cfa(const Rule& rule) const {
   if (!rule.cfa_expression.empty()) [[unlikely]] {
     return evaluate(rule.cfa_expression, {registers_, stack_, static_cast<u64>(abi_.word_size)});

@@ -30,6 +30,11 @@ class FrameCursor {
   // Null once the copy is left behind.
   const RegisterFile* registers() const { return next_in_kernel_chain_ ? nullptr : &registers_; }
 
+  const StackCopy& stack() const { return stack_; }
+
+  // To a caller that was found without a rule. False unless it is further out.
+  bool move_to(u64 return_address, u64 stack_pointer, std::optional<u64> frame_pointer);
+
   // `rule` is for the code at address(). The cursor is of no more use unless it has moved.
   Step step(const Rule& rule);
 

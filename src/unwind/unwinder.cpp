@@ -8,6 +8,7 @@ namespace hotline::unwind {
 namespace {
 
 using binary::ModuleKind;
+using Outcome = GeneratedCode::Outcome;
 
 // Past this the cache starts afresh, so that it stays within about 50 MB.
 constexpr size_t max_cached_rules = 500'000;
@@ -50,6 +51,37 @@ Ending ending_of_step(Step failure, const Rule& rule, bool has_switched_stacks,
   return failure == Step::past_copy ? Ending::end_of_copy : Ending::implausible;
 }
 
+std::optional<GeneratedCode::Crossing> crossing_at(const FrameCursor& cursor,
+                                                   const process::Mapping& mapping,
+                                                   const WalkOptions& options) {
+  if (options.generated == nullptr || mapping.kind != ModuleKind::jit ||
+      cursor.registers() == nullptr) {
+    return std::nullopt;
+  }
+  const GeneratedCode::Crossing crossing = options.generated->cross(
+      {cursor.address(), !cursor.interrupted(), *cursor.registers(), cursor.stack(), options.time});
+  return crossing.outcome != Outcome::not_generated ? std::optional(crossing) : std::nullopt;
+}
+
+std::optional<Ending> leave_generated(const GeneratedCode::Crossing& crossing,
+                                      FrameCursor& cursor) {
+  if (crossing.outcome == Outcome::callers_on_heap) return Ending::callers_on_heap;
+  if (crossing.outcome == Outcome::past_copy || crossing.outcome == Outcome::cut_by_copy) {
+    return Ending::end_of_copy;
+  }
+  const bool has_moved =
+      crossing.outcome == Outcome::crossed &&
+      cursor.move_to(crossing.return_address, crossing.stack_pointer, crossing.frame_pointer);
+  return has_moved ? std::nullopt : std::optional(Ending::generated_code);
+}
+
+// They are those of the last of `count` frames.
+void keep_registers(const RegisterFile* registers, size_t count, const WalkOptions& options) {
+  if (options.registers == nullptr || registers == nullptr) return;
+  options.registers->resize(count - 1);
+  options.registers->push_back(*registers);
+}
+
 RegisterFile registers_of(const Abi& abi, const records::Registers& sampled) {
   // Registers::operator[] would count the bits of the mask anew for each.
   std::array<u8, 64> places{};
@@ -87,7 +119,9 @@ Ending Unwinder::unwind(const SampledState& state, const process::AddressSpace& 
   const RegisterFile registers = registers_of(*abi, state.registers);
   const std::optional<u64> stack_pointer = registers[abi->stack_pointer];
   if (!stack_pointer || !registers[abi->program_counter]) return Ending::implausible;
-  FrameCursor cursor(*abi, registers, state.stack, state.kernel_chain,
+  // The kernel's chain passes over generated frames without a trace.
+  FrameCursor cursor(*abi, registers, state.stack,
+                     options.generated != nullptr ? PackedArray<u64>() : state.kernel_chain,
                      address_mask(*abi, *stack_pointer, memory), true);
   return walk(cursor, memory, frames, options);
 }
@@ -140,6 +174,19 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
 
     const binary::Location place = mapping->locate(address);
     const CodePoint point{place.offset, place.module, is_return};
+    if (const auto crossing = crossing_at(cursor, *mapping, options)) [[unlikely]] {
+      if (crossing->outcome == Outcome::cut_by_copy && !is_first) return Ending::end_of_copy;
+      frames.push_back({.address = address,
+                        .location = place,
+                        .is_return = is_return,
+                        .is_jit = true,
+                        .meaning = crossing->meaning});
+      if (options.identifies_frames) identify(frames.back(), {}, *cursor.registers());
+      keep_registers(cursor.registers(), frames.size() - first, options);
+      if (const auto ending = leave_generated(*crossing, cursor)) return *ending;
+      callee = {mapping, point, {&generated_rule_}};
+      continue;
+    }
     const Site site = site_for(point, *mapping, callee, memory);
     const Rule& rule = *site.rule;
     if (const auto ending = ending_at_false_caller(site, callee.site)) return *ending;
@@ -158,10 +205,7 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
     if (site.called != callee.site.function && options.restores_tail_calls) [[unlikely]] {
       restore_missing_frames(site, callee, frames);
     }
-    if (options.registers != nullptr && registers != nullptr) {
-      options.registers->resize(frames.size() - first - 1);
-      options.registers->push_back(*registers);
-    }
+    keep_registers(registers, frames.size() - first, options);
     if (const auto ending = ending_by_rule(rule, registers, *abi_)) return *ending;
 
     const Step step = step_out(cursor, point, rule);
@@ -190,7 +234,7 @@ Step Unwinder::step_out(FrameCursor& cursor, const CodePoint& point, const Rule&
 void Unwinder::identify(UnwoundFrame& frame, const Site& site,
                         const RegisterFile& registers) const {
   frame.stack_pointer = registers[abi_->stack_pointer].value_or(0);
-  u64 digest = hash_of(frame.address.value, frame.stack_pointer);
+  u64 digest = hash_of(frame.meaning, frame.address.value, frame.stack_pointer);
   for (u64 rest = abi_->callee_saved; rest != 0; rest &= rest - 1) {
     digest = hash_of(std::rotl(digest, 29), registers[std::countr_zero(rest)].value_or(0));
   }
@@ -265,6 +309,7 @@ void Unwinder::switch_to(const Abi& abi) {
   // 3.14 that word is no frame record.
   python_trampoline_rule_ = fixed_size_rule(abi, abi.word_size);
   python_trampoline_rule_.is_inferred = true;
+  generated_rule_.is_inferred = true;
 }
 
 }  // namespace hotline::unwind

@@ -7,6 +7,7 @@
 #include "base/flat_map.h"
 #include "process/address_space.h"
 #include "unwind/frame_cursor.h"
+#include "unwind/generated_code.h"
 #include "unwind/rule_book.h"
 
 namespace hotline::unwind {
@@ -22,6 +23,7 @@ struct UnwoundFrame {
   bool is_jit = false;
   bool calls_callee_directly = false;  // As the code shows.
   bool was_read_live = false;  // From a thread that ran on meanwhile, and not from a sample.
+  u32 meaning = 0;             // Of generated code: see GeneratedCode::Crossing.
   // These are set only if they are asked for, and only for frames that were found in the copy.
   u64 stack_pointer = 0;
   // A digest of all that stays the same while the frame waits for a call: its address, its stack
@@ -44,6 +46,8 @@ enum class Ending : u8 {
   end_of_kernel_chain,    // On such another stack.
   too_deep,
   unsupported_architecture,
+  generated_code,   // A runtime does not understand the last frame.
+  callers_on_heap,  // A runtime has moved them off the stack.
 };
 
 // What the kernel took from a thread.
@@ -59,6 +63,8 @@ struct WalkOptions {
   bool identifies_frames = false;
   // If not null, it gets the registers of each frame. Those that were restored have none.
   std::vector<RegisterFile>* registers = nullptr;
+  GeneratedCode* generated = nullptr;  // That of the process's runtime, if it has one.
+  u64 time = 0;                        // Of the sample.
 };
 
 // Turns registers and stack bytes into frames. It belongs to one thread, and allocates only for
@@ -112,6 +118,7 @@ class Unwinder {
   Rule frame_pointer_rule_;
   Rule signal_rule_;
   Rule python_trampoline_rule_;
+  Rule generated_rule_;  // It is never applied, and says only that the step was inferred.
   FlatMap<CodePoint, Site> cache_;
   FlatMap<CodePoint, std::optional<u64>> frame_depths_;
   FlatMap<CodePoint, bool> evaluates_python_;
