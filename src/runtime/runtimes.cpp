@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "runtime/jvm/reader.h"
 #include "runtime/python/reader.h"
 
 namespace hotline::runtime {
@@ -9,6 +10,7 @@ namespace hotline::runtime {
 Runtimes::Runtimes(const records::RunDescription& run, const binary::ModuleTable& modules,
                    Notices& notices)
     : run_(run), modules_(modules), notices_(notices) {
+  readers_.push_back(jvm::make_reader());
   readers_.push_back(python::make_reader());
 }
 
