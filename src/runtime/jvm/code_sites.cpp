@@ -11,6 +11,15 @@ constexpr u64 stub_reach = 8 << 10;
 
 }  // namespace
 
+StubKind kind_of_stub(const Blob& blob) {
+  const auto mentions = [&](std::string_view word) {
+    return blob.name.find(word) != std::string::npos;
+  };
+  if (mentions("I2C/C2I")) return StubKind::adapter;
+  return mentions("exception") || mentions("Exception") || mentions("rethrow") ? StubKind::thrower
+                                                                               : StubKind::plain;
+}
+
 Blob::Site CodeSites::at(Blob& blob, u64 address, bool is_return, u64 time) {
   if (const auto found = blob.sites.find({address, is_return}); found != blob.sites.end()) {
     return found->second;
@@ -73,7 +82,7 @@ Blob::Site CodeSites::in_stub(const Blob& blob, u64 address, bool is_return) {
   Code code{address - std::min(address - blob.code_start, stub_reach)};
   code.bytes =
       read_bytes(memory_, code.start, std::min(blob.end, address + stub_reach) - code.start);
-  site.way_out = way_out_of_stub(code, address, is_return, is_adapter(blob));
+  site.way_out = way_out_of_stub(code, address, is_return, kind_of_stub(blob));
   return site;
 }
 

@@ -36,6 +36,6 @@ class CodeSites {
   u64 uncommon_trap_ = 0;
 };
 
-inline bool is_adapter(const Blob& blob) { return blob.name.starts_with("I2C/C2I"); }
+StubKind kind_of_stub(const Blob& blob);
 
 }  // namespace hotline::runtime::jvm

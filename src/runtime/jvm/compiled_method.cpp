@@ -12,6 +12,7 @@ constexpr u64 largest_compiled_frame = 1 << 20;
 constexpr size_t deepest_inlining = 256;
 // No prologue, epilogue or saving of registers is longer.
 constexpr size_t most_steps_to_known_frame = 48;
+constexpr size_t most_steps_in_epilogue = 8;
 
 ByteBuffer read_method_part(const RemoteMemory& memory, u64 start, u64 end) {
   return end - start <= largest_method_part ? read_bytes(memory, start, end - start) : ByteBuffer();
@@ -130,19 +131,24 @@ WayOut CompiledMethod::way_out(u64 address, bool is_return) const {
   }
   if (is_trampoline(address)) return out_by_return(here);
   WayOut way = out_of_complete_frame(here, frame_size_);
-  size_t steps = 0;
+  // The wrapper of a native method moves its stack pointer about, and keeps a frame pointer.
+  if (!is_described() && frame_size_ > 8)
+    return way_out_of_stub(body_, address, false, StubKind::plain).value_or(way);
+  size_t steps_left = most_steps_to_known_frame;
   follow_code(body_, address, is_return, 4 * most_steps_to_known_frame, [&](const Waypoint& point) {
     const isa::x86::Step& step = point.step;
+    if (!point.path.stack_pointer().is_address()) return Verdict::dead_end;
     const bool leaves = jumps_away(step, body_);
     // Within a frame, a jump through a pointer is a switch.
     const bool is_frameless = step.stack_use == isa::x86::StackUse::ret ||
                               (leaves && (step.destination || frame_size_ <= 8));
-    const bool is_stopping = step.transfer == Transfer::call &&
-                             (!is_described() || is_stop(step.address.value + step.length));
+    const bool is_stopping =
+        step.transfer == Transfer::call && is_stop(step.address.value + step.length);
     way = is_frameless ? out_by_return(point.path) : out_of_complete_frame(point.path, frame_size_);
-    return is_frameless || is_stopping || leaves || ++steps == most_steps_to_known_frame
-               ? Verdict::found
-               : Verdict::go_on;
+    // The search must not end within an epilogue that it has come to.
+    if (step.changes(isa::x86::rsp)) steps_left = std::max(steps_left, most_steps_in_epilogue);
+    return is_frameless || is_stopping || leaves || --steps_left == 0 ? Verdict::found
+                                                                      : Verdict::go_on;
   });
   return way;
 }
@@ -182,7 +188,12 @@ Scopes CompiledMethod::scopes_of(const Loops::Loop& loop) const {
     if (point.scope != 0 && loop.holds(point.address - 1))
       keep_common_scopes(scopes, scopes_of(point));
   }
-  return scopes.size() == of_poll.size() ? of_poll : scopes;
+  if (scopes.size() == of_poll.size()) return of_poll;
+  for (const u64 poll : polls()) {
+    if (!loop.holds(poll)) continue;
+    if (Scopes own = scopes_of(*first_point_from(poll)); own.size() == scopes.size()) return own;
+  }
+  return scopes;
 }
 
 Scopes CompiledMethod::scopes_at(u64 address, bool is_return,

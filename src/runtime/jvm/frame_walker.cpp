@@ -122,7 +122,7 @@ FrameWalker::Crossing FrameWalker::cross_stub(const Position& position, Blob& bl
     return crossing.outcome == Outcome::crossed ? caller_at(crossing.return_address, position.time)
                                                 : Caller::impossible;
   };
-  if (is_adapter(blob) && !position.is_return) {
+  if (kind_of_stub(blob) == StubKind::adapter && !position.is_return) {
     // On the way to compiled code the stack pointer is aligned, and only rbp leads to the caller.
     for (const SymbolicValue place : {SymbolicValue{x86::rsp, 0, true}, SymbolicValue{x86::rax}}) {
       const Crossing crossing = leave(position, {place, {x86::rsp}, {x86::rbp}}, site.meaning);

@@ -17,6 +17,11 @@ struct CodeBlock {
 
 using BlockSet = std::vector<bool>;
 
+bool starts_with_nop(Bytes code) {
+  while (!code.empty() && code[0] == 0x66) code = code.subspan(1);
+  return text_of(code).starts_with("\x90") || text_of(code).starts_with("\x0f\x1f");
+}
+
 // The size of `blocks` if there is none.
 size_t block_at(const std::vector<CodeBlock>& blocks, u64 address) {
   const auto found = std::ranges::upper_bound(blocks, address, {}, &CodeBlock::end);
@@ -32,12 +37,15 @@ std::vector<CodeBlock> blocks_in(const Code& code, const std::function<bool(u64)
   while (const std::optional<isa::x86::Step> step = code.step_at(next)) {
     next += step->length;
     const u64 target = step->destination ? step->destination->value : 0;
+    // Padding that nothing reaches must not look like a way into the loop that it aligns.
+    const bool is_padding = !dead_ends.empty() && dead_ends.back() == step->address.value &&
+                            starts_with_nop(code.from(step->address.value));
     const bool is_call = step->transfer == Transfer::call;
     if (!is_call && code.holds(target)) {
       jumps.emplace_back(step->address.value, target);
       bounds.insert(bounds.end(), {target, next});
     }
-    if (step->transfer == Transfer::jump || step->transfer == Transfer::leave ||
+    if (is_padding || step->transfer == Transfer::jump || step->transfer == Transfer::leave ||
         step->stack_use == isa::x86::StackUse::trap || (is_call && never_returns(target))) {
       dead_ends.push_back(next);
       bounds.push_back(next);
@@ -113,14 +121,19 @@ Loops::Loops(const Code& code, std::span<const u64> members,
   for (const u64 member : members) {
     const size_t block = block_at(blocks, member);
     if (block == blocks.size()) continue;
-    const BlockSet inside = innermost_loop_of(blocks, block);
-    Loop loop{member};
-    for (size_t index = 0; index < inside.size(); ++index) {
-      if (!inside[index]) continue;
-      loop.ranges.emplace_back(blocks[index].start, blocks[index].end);
-      loop.size += blocks[index].end - blocks[index].start;
-    }
-    if (loop.size != 0) loops_.push_back(std::move(loop));
+    const auto add = [&](const BlockSet& inside) {
+      Loop loop{member};
+      for (size_t index = 0; index < inside.size(); ++index) {
+        if (!inside[index]) continue;
+        loop.ranges.emplace_back(blocks[index].start, blocks[index].end);
+        loop.size += blocks[index].end - blocks[index].start;
+      }
+      if (loop.size != 0) loops_.push_back(std::move(loop));
+    };
+    add(innermost_loop_of(blocks, block));
+    if (blocks[block].previous.size() != 1) continue;
+    const BlockSet before = innermost_loop_of(blocks, blocks[block].previous.front());
+    if (!before.empty() && !before[block]) add(before);
   }
   std::ranges::stable_sort(loops_, {}, &Loop::size);
 }

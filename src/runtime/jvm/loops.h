@@ -15,8 +15,9 @@ class Loops {
     bool holds(u64 address) const;
   };
 
-  // Finds the innermost loop around each of `members`. `never_returns` is asked about the targets
-  // of calls. Jumps through tables are not followed, which can only hide a loop or a part of one.
+  // Finds the innermost loop around each of `members`, and any that is the only way to it: a
+  // counted loop has its poll after its exit. `never_returns` is asked about the targets of calls.
+  // Jumps through tables are not followed, which can only hide a loop or a part of one.
   Loops(const Code& code, std::span<const u64> members,
         const std::function<bool(u64)>& never_returns);
 

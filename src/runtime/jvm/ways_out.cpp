@@ -43,6 +43,9 @@ bool follow_code(const Code& code, u64 address, bool is_return, size_t most_step
       const Verdict verdict = judge({*step, path});
       if (verdict == Verdict::found) return true;
       if (verdict == Verdict::dead_end || step->transfer == x86::Transfer::leave) break;
+      // A stub that has restored all registers has given rbp the value that it had.
+      if (step->stack_use == x86::StackUse::leave && !path.value_of(x86::rbp).is_address())
+        path = unwind::CodePath(false);
       path.run(*step);
       next += step->length;
       if (step->transfer == x86::Transfer::jump) {
@@ -65,21 +68,32 @@ bool jumps_away(const x86::Step& step, const Code& code) {
 
 // A jump through a pointer may be a switch, so it counts only where no return can be reached.
 std::optional<WayOut> way_out_of_stub(const Code& code, u64 address, bool is_return,
-                                      bool passes_sender) {
+                                      StubKind kind) {
+  // An adapter keeps its stack pointer in r13 while it calls libjvm.
+  if (kind == StubKind::adapter && is_return) {
+    return WayOut{{x86::r13, 0, true}, {x86::r13, 8}, {x86::rbp}};
+  }
   std::optional<WayOut> found;
   bool returns = false;
   const bool has_ended =
       follow_code(code, address, is_return, most_steps_in_stub, [&](const Waypoint& point) {
+        if (kind == StubKind::adapter && !point.path.stack_pointer().is_address())
+          return Verdict::dead_end;
         const bool is_last = point.step.stack_use == x86::StackUse::ret;
         if (!is_last && !jumps_away(point.step, code)) return Verdict::go_on;
         WayOut way = out_by_return(point.path);
-        if (passes_sender && !point.step.destination) {
+        const bool is_indirect = !is_last && !point.step.destination;
+        if (kind == StubKind::adapter && is_indirect)
           way.stack_pointer = point.path.value_of(x86::r13);
+        if (kind == StubKind::thrower && is_indirect) {
+          way.stack_pointer = point.path.stack_pointer();
+          way.return_address = point.path.load(way.stack_pointer.plus(-8));
         }
         if (way.return_address.base == x86::no_register) return Verdict::dead_end;
         if (is_last || !found) found = way;
         returns = is_last;
-        return is_last || passes_sender ? Verdict::found : Verdict::dead_end;
+        return is_last || (is_indirect && kind != StubKind::plain) ? Verdict::found
+                                                                   : Verdict::dead_end;
       });
   return returns || has_ended ? found : std::nullopt;
 }

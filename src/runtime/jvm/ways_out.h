@@ -57,9 +57,14 @@ bool follow_code(const Code& code, u64 address, bool is_return, size_t most_step
 // It leaves the code for good, by a jump through a pointer or to somewhere else.
 bool jumps_away(const isa::x86::Step& step, const Code& code);
 
-// For code that the JVM says nothing about. `passes_sender` is for the adapters, which move the
-// stack pointer and hand the interpreter the old one in r13.
-std::optional<WayOut> way_out_of_stub(const Code& code, u64 address, bool is_return,
-                                      bool passes_sender);
+// What a stub has done by the time that it jumps through a pointer.
+enum class StubKind : u8 {
+  plain,    // It has left the return address on top of the stack.
+  adapter,  // It has moved that, and hands the interpreter the caller's stack pointer in r13.
+  thrower,  // It has popped that, and goes to a handler of exceptions.
+};
+
+// For code that the JVM says nothing about.
+std::optional<WayOut> way_out_of_stub(const Code& code, u64 address, bool is_return, StubKind kind);
 
 }  // namespace hotline::runtime::jvm
