@@ -75,8 +75,7 @@ std::optional<CodeCache::Known> CodeCache::read_blob(u64 address) const {
   Blob& blob = *known.blob;
   blob.start = *block + layout_.block.size;
   blob.end = blob.start + fields.size.in(header);
-  blob.code_start =
-      fields.code_begin ? fields.code_begin.in(header) : blob.start + fields.code_offset.in(header);
+  blob.code_start = layout_.code_start_of(blob.start, header);
   blob.name = read_c_text(memory_, fields.name.in(header));
   if (blob.end - blob.start > largest_blob || blob.code_start < blob.start ||
       address < blob.code_start || address >= blob.end || blob.name.empty()) {
@@ -97,11 +96,12 @@ std::optional<CodeCache::Known> CodeCache::read_blob(u64 address) const {
 
 const CodeCache::Known& CodeCache::keep(Known known, u64 time) {
   const Blob& blob = *known.blob;
+  if (blob.compiled) known.doubted_until = unloadings_.latest(UINT64_MAX);
   for (auto old = known_.upper_bound(blob.start);
        old != known_.end() && old->second.blob->start < blob.end; old = known_.erase(old)) {
     if (old->second.blob->compiled &&
         old->second.witness.last_seen() + ns_until_code_is_idle > time) {
-      known.doubted_until = known.witness.last_seen();
+      known.doubted_until = std::max(known.doubted_until, known.witness.first_seen());
     }
   }
   bytes_read_ += sizeof blob + (blob.compiled ? blob.compiled->bytes_held() : 0);
@@ -119,8 +119,12 @@ std::shared_ptr<Blob> CodeCache::blob_at(u64 address, u64 time) {
   const bool is_known = old != known_.end() && old->second.blob->start <= address;
   const Known* known = is_known ? &old->second : nullptr;
   if (!is_known || !old->second.witness.vouches_for(memory_, time)) {
-    // With nothing in its place, the old one was freed or the process ended after the sample.
-    if (std::optional<Known> present = read_blob(address)) known = &keep(*std::move(present), time);
+    if (std::optional<Known> present = read_blob(address)) {
+      known = &keep(*std::move(present), time);
+    } else if (is_known && unloadings_.latest(UINT64_MAX) > known->witness.last_seen()) {
+      // Without an unloading, it would have been freed or the process have ended after the sample.
+      return nullptr;
+    }
   }
   return known != nullptr && time >= known->doubted_until ? known->blob : nullptr;
 }

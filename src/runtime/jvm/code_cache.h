@@ -8,6 +8,7 @@
 
 #include "base/flat_map.h"
 #include "runtime/jvm/compiled_method.h"
+#include "runtime/jvm/unloadings.h"
 #include "runtime/jvm/witness.h"
 
 namespace hotline::runtime::jvm {
@@ -32,7 +33,8 @@ struct Blob {
 class CodeCache {
  public:
   // The arguments must outlive it.
-  CodeCache(const RemoteMemory& memory, const Layout& layout) : memory_(memory), layout_(layout) {}
+  CodeCache(const RemoteMemory& memory, const Layout& layout, Unloadings& unloadings)
+      : memory_(memory), layout_(layout), unloadings_(unloadings) {}
 
   // False until the JVM has made its heaps.
   bool find_heaps();
@@ -61,6 +63,7 @@ class CodeCache {
 
   const RemoteMemory& memory_;
   const Layout& layout_;
+  Unloadings& unloadings_;
   u64 low_ = 0;
   u64 high_ = 0;
   std::vector<Heap> heaps_;     // Descending.

@@ -21,12 +21,12 @@ StubKind kind_of_stub(const Blob& blob) {
 }
 
 Blob::Site CodeSites::at(Blob& blob, u64 address, bool is_return, u64 time) {
-  if (const auto found = blob.sites.find({address, is_return}); found != blob.sites.end()) {
-    return found->second;
+  Blob::Site& site = blob.sites[{address, is_return}];
+  // A method that is in doubt for one sample may not be for the next.
+  if (site.meaning == Meanings::unknown) {
+    site = blob.compiled ? in_method(*blob.compiled, address, is_return, time)
+                         : in_stub(blob, address, is_return);
   }
-  const Blob::Site site = blob.compiled ? in_method(*blob.compiled, address, is_return, time)
-                                        : in_stub(blob, address, is_return);
-  blob.sites[{address, is_return}] = site;
   return site;
 }
 

@@ -38,22 +38,20 @@ void keep_common_scopes(Scopes& scopes, const Scopes& other) {
 std::optional<CompiledMethod> CompiledMethod::read(const RemoteMemory& memory, const Layout& layout,
                                                    u64 address, Bytes header) {
   const auto& fields = layout.compiled;
-  const auto address_in = [&](Field field) {
-    return field.size == sizeof(u64) ? field.in(header) : address + field.in(header);
-  };
+
   CompiledMethod compiled;
   compiled.method_ = fields.method.in(header);
   const u64 frame_size = layout.blob.frame_words.in(header) * sizeof(u64);
   compiled.frame_size_ = frame_size <= largest_compiled_frame ? static_cast<i64>(frame_size) : 0;
   compiled.original_pc_offset_ = fields.original_pc_offset.in(header);
-  compiled.deopt_handlers_ = {address_in(fields.deopt_handler),
-                              address_in(fields.deopt_handle_handler)};
+  const u64 base = fields.has_handler_addresses ? 0 : address;
+  compiled.deopt_handlers_ = {base + fields.deopt_handler.in(header),
+                              base + fields.deopt_handle_handler.in(header)};
   compiled.packs_without_zeros_ = layout.packs_without_zeros;
   compiled.describes_all_instructions_ = layout.describes_all_instructions;
   Code& body = compiled.body_;
-  body.start =
-      address_in(layout.blob.code_begin ? layout.blob.code_begin : layout.blob.code_offset);
-  const u64 end = address_in(fields.stub_offset);
+  body.start = layout.code_start_of(address, header);
+  const u64 end = address + fields.stub_offset.in(header);
   if (body.start < address || end - address > layout.blob.size.in(header)) return std::nullopt;
   body.bytes = read_method_part(memory, body.start, end);
   if (body.bytes.empty() || compiled.method_ == 0 ||

@@ -35,8 +35,9 @@ FrameWalker::FrameWalker(const RemoteMemory& memory, const Layout& layout, Meani
     : memory_(memory),
       layout_(layout),
       meanings_(meanings),
-      code_(memory, layout_),
-      methods_(memory, layout_, meanings.module()),
+      unloadings_(memory, layout),
+      code_(memory, layout_, unloadings_),
+      methods_(memory, layout_, unloadings_, meanings.module()),
       sites_(memory, layout_, code_, methods_, meanings),
       interpreter_meaning_(meanings.of_name("[interpreter]")) {}
 

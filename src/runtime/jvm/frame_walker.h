@@ -47,6 +47,7 @@ class FrameWalker {
   const RemoteMemory& memory_;
   Layout layout_;
   Meanings& meanings_;
+  Unloadings unloadings_;
   CodeCache code_;
   Methods methods_;
   CodeSites sites_;

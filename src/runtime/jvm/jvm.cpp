@@ -1,5 +1,7 @@
 #include "runtime/jvm/jvm.h"
 
+#include <algorithm>
+
 #include "base/monotonic_time.h"
 
 namespace hotline::runtime::jvm {
@@ -46,7 +48,7 @@ std::optional<u32> Jvm::meaning_of(const NativeSample& sample, const profile::Sa
   }
   const std::lock_guard lock(mutex_);
   FrameWalker* frames = walker();
-  if (frames == nullptr) shared_->why_unread = why_unread_;
+
   if (frames == nullptr || !frames->holds(frame.address.value)) return std::nullopt;
   if (unwound != nullptr) return Meanings::unknown;
   return frames->meaning_at(frame.address.value, frame.frame.is_return, sample.fields.time);
@@ -77,13 +79,24 @@ void Jvm::weave(const NativeSample& sample, std::vector<profile::SampledFrame>& 
       shared_->scaffolding.mark_callers_of_java(std::span(native_).subspan(index + 1));
     } else if (lines.empty() && index + 1 == native_.size()) {
       // A stack that ends in machinery would count as whole.
-      const FileOffset stub = java.add({"[JVM stub]"});
-      stack.push_back(frame_at({java.id(), stub}));
+      stack.push_back(frame_at({java.id(), java.add({"[stub]"})}));
     }
     has_lines |= !lines.empty();
   }
+  count(has_generated_code, has_unnamed);
+}
+
+void Jvm::count(bool has_generated_code, bool has_unnamed) {
   shared_->stacks += has_generated_code;
   shared_->unnamed_stacks += has_unnamed;
+  const std::lock_guard lock(mutex_);
+  const auto is_generated = [this](const profile::SampledFrame& one) {
+    return shared_->scaffolding.is_generated(one.frame);
+  };
+  if (walker_ || std::ranges::none_of(native_, is_generated)) return;
+  ++shared_->stacks;
+  ++shared_->unread_stacks;
+  shared_->why_unread = why_unread_;
 }
 
 }  // namespace hotline::runtime::jvm

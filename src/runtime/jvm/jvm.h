@@ -18,7 +18,8 @@ struct Shared {
   Scaffolding scaffolding;
   u64 stacks = 0;          // With generated code.
   u64 unnamed_stacks = 0;  // Among those.
-  std::string why_unread;  // Of the latest JVM that ran code and could not be read.
+  u64 unread_stacks = 0;   // Among those, in JVMs that could not be read at all.
+  std::string why_unread;  // For the latest such stack.
 };
 
 // One process. It is first read when it is seen to run generated code, by when it is ready.
@@ -37,9 +38,11 @@ class Jvm final : public Runtime, private unwind::GeneratedCode {
 
   // Null if the JVM cannot be read, or not yet. The mutex must be held.
   FrameWalker* walker();
-  // Nothing if it is not this JVM's generated code.
+  // Nothing if it is not known to be this JVM's generated code.
   std::optional<u32> meaning_of(const NativeSample& sample, const profile::SampledFrame& frame,
                                 const unwind::UnwoundFrame* unwound);
+
+  void count(bool has_generated_code, bool has_unnamed);
 
   std::unique_ptr<RemoteMemory> memory_;
   ByName<u64> symbols_;

@@ -80,6 +80,8 @@ void find_compiled_methods(TableSearch& search, Layout& layout) {
                     "nmethod::_deopt_handler_entry_offset"});
   compiled.deopt_handle_handler = search.optional_field(
       {"nmethod::_deopt_mh_handler_offset", "CompiledMethod::_deopt_mh_handler_begin"});
+  compiled.has_handler_addresses =
+      static_cast<bool>(search.optional_field({"CompiledMethod::_deopt_handler_begin"}));
   compiled.pcs_offset = search.field("nmethod::_scopes_pcs_offset");
   compiled.scopes_begin = search.optional_field({"CompiledMethod::_scopes_data_begin"});
   if (compiled.scopes_begin) {
@@ -163,6 +165,7 @@ Lookup<Layout> read_layout(const RemoteMemory& memory, const ByName<u64>& symbol
   if (const auto list = symbols.find(stub_list_symbol); list != symbols.end()) {
     layout.statics.stub_descriptions = list->second;
   }
+  layout.statics.counters = TableSearch(*tables).address("PerfMemory::_start");
   read_vm_flags(memory, search, layout);
   return layout;
 }

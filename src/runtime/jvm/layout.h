@@ -15,6 +15,7 @@ struct Layout {
   // Addresses of variables.
   struct {
     u64 heaps, low_bound, high_bound, interpreter, call_stub_return;
+    u64 counters;           // Zero if they are not described.
     u64 stub_descriptions;  // Zero if libjvm is stripped.
   } statics{};
   struct {
@@ -35,7 +36,8 @@ struct Layout {
   struct {
     u64 size;
     Field method, compile_id, stub_offset, original_pc_offset;
-    Field deopt_handler, deopt_handle_handler;  // Addresses, or from JDK 23 offsets.
+    Field deopt_handler, deopt_handle_handler;
+    bool has_handler_addresses;  // From JDK 23, those two are offsets.
     Field metadata_offset, pcs_offset;
     Field scopes_begin, dependencies_offset;                   // Up to JDK 22.
     Field immutable_data, immutable_data_size, scopes_offset;  // From JDK 23.
@@ -59,6 +61,11 @@ struct Layout {
   struct {
     Field length, body;
   } symbol;
+
+  u64 code_start_of(u64 blob_address, Bytes header) const {
+    return blob.code_begin ? blob.code_begin.in(header)
+                           : blob_address + blob.code_offset.in(header);
+  }
 };
 
 // The symbol of the list of stubs, which the tables leave out.

@@ -9,6 +9,7 @@ namespace {
 
 constexpr size_t most_known_methods = 200'000;
 constexpr u64 largest_line_table = 256 << 10;
+constexpr u64 ns_for_method_to_settle = 1'000'000'000;
 
 }  // namespace
 
@@ -32,15 +33,25 @@ std::string source_path(std::string_view holder, std::string_view file) {
 }
 
 const Method* Methods::at(u64 address, u64 time) {
-  const auto old = known_.find(address);
-  if (old != known_.end() && old->second.witness.vouches_for(memory_, time)) {
-    return &old->second.method;
+  auto known = known_.find(address);
+  if (known == known_.end() || !known->second.witness.vouches_for(memory_, time)) {
+    const bool has_changed = known != known_.end();
+    std::optional<Known> present = read(address);
+    if (!present) {
+      // If nothing has been unloaded since, the process has ended.
+      const bool has_lasted =
+          has_changed && unloadings_.latest(UINT64_MAX) < known->second.witness.last_seen();
+      return has_lasted ? &known->second.method : nullptr;
+    }
+    if (has_changed) unloadings_.note_replaced_method();
+    present->settled_time =
+        present->witness.first_seen() + (has_changed ? 10 : 1) * ns_for_method_to_settle;
+    if (known_.size() == most_known_methods) known_.clear();
+    known = known_.insert_or_assign(address, *std::move(present)).first;
   }
-  std::optional<Known> present = read(address);
-  // With nothing in its place, it was unloaded or the process ended after the sample.
-  if (!present) return old != known_.end() ? &old->second.method : nullptr;
-  if (known_.size() == most_known_methods) known_.clear();
-  return &known_.insert_or_assign(address, *std::move(present)).first->second.method;
+  const auto& [method, witness, settled_time] = known->second;
+  return time >= settled_time || unloadings_.latest(witness.last_seen()) <= time ? &method
+                                                                                 : nullptr;
 }
 
 // Any word may be asked about, so the pool and its class must point to each other.
@@ -81,6 +92,8 @@ std::optional<Methods::Known> Methods::read(u64 address) const {
   if ((fields.flags.in(header)&fields.has_lines) != 0) {
     read_lines(method.bytecodes + method.size, fixed + size, method);
   }
+  // It may have been unloaded while its parts were read.
+  if (!known.witness.is_still_there(memory_)) return std::nullopt;
   method.function = module_.add(
       {method_name(class_name, name), source_path(class_name, file), method.line_at(0)});
   return known;

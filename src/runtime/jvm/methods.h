@@ -5,7 +5,7 @@
 
 #include "base/flat_map.h"
 #include "binary/runtime_module.h"
-#include "runtime/jvm/layout.h"
+#include "runtime/jvm/unloadings.h"
 #include "runtime/jvm/witness.h"
 
 namespace hotline::runtime::jvm {
@@ -31,8 +31,9 @@ std::string source_path(std::string_view holder, std::string_view file);
 class Methods {
  public:
   // The arguments must outlive it.
-  Methods(const RemoteMemory& memory, const Layout& layout, const binary::RuntimeModule& module)
-      : memory_(memory), layout_(layout), module_(module) {}
+  Methods(const RemoteMemory& memory, const Layout& layout, Unloadings& unloadings,
+          const binary::RuntimeModule& module)
+      : memory_(memory), layout_(layout), unloadings_(unloadings), module_(module) {}
 
   // The one that was there at that time. Null if none is known to have been. It is valid until the
   // next call.
@@ -42,6 +43,8 @@ class Methods {
   struct Known {
     Method method;
     Witness witness;
+    // Until then it may be one of several that take turns there, and that look alike each time.
+    u64 settled_time = 0;
   };
 
   std::optional<Known> read(u64 address) const;
@@ -50,6 +53,7 @@ class Methods {
 
   const RemoteMemory& memory_;
   const Layout& layout_;
+  Unloadings& unloadings_;
   const binary::RuntimeModule& module_;
   FlatMap<u64, Known> known_;
 };

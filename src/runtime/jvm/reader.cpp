@@ -9,6 +9,8 @@
 namespace hotline::runtime::jvm {
 namespace {
 
+constexpr double percent_of_java_worth_noting = 0.5;
+
 // By their ELF addresses.
 ByName<u64> variables_of_jvm(const binary::ElfFile& file) {
   ByName<u64> variables;
@@ -57,16 +59,19 @@ class JvmReader final : public Reader {
 
   void report(Notices& notices) override {
     if (!shared_) return;
-    if (!shared_->why_unread.empty()) {
-      notices.set("unread JVM", Severity::warning,
-                  "the methods of a JVM have no names: " + std::exchange(shared_->why_unread, {}));
-    }
-    if (shared_->unnamed_stacks == 0) return;
-    const double percent = 100.0 * shared_->unnamed_stacks / shared_->stacks;
-    notices.set("unread Java code", percent < 0.5 ? Severity::detail : Severity::note,
-                fmt::format("{:.1f}% of Java stacks ({} of {}) have [unread Java code]: it was "
-                            "freed, or its JVM had ended, before it could be read",
-                            percent, shared_->unnamed_stacks, shared_->stacks));
+    const auto tell = [&](std::string_view topic, u64 stacks, Severity severity,
+                          const std::string& what) {
+      if (stacks == 0) return;
+      const double percent = 100.0 * stacks / shared_->stacks;
+      notices.set(topic, percent < percent_of_java_worth_noting ? Severity::detail : severity,
+                  fmt::format("{:.1f}% of Java stacks ({} of {}) {}", percent, stacks,
+                              shared_->stacks, what));
+    };
+    tell("unread JVM", shared_->unread_stacks, Severity::warning,
+         "have no names, as their JVM could not be read: " + shared_->why_unread);
+    tell("unread Java code", shared_->unnamed_stacks, Severity::note,
+         "have [unread Java code], which was freed, or whose JVM had ended, before it could be "
+         "read");
   }
 
  private:

@@ -3,14 +3,8 @@
 #include "base/monotonic_time.h"
 
 namespace hotline::runtime::jvm {
-namespace {
 
-// What was running takes a garbage collection to free, and its successor must then be made and run.
-constexpr u64 least_ns_to_be_replaced = 10'000'000;
-
-}  // namespace
-
-Witness::Witness() : last_seen_(monotonic_time()) {}
+Witness::Witness() : first_seen_(monotonic_time()), last_seen_(first_seen_) {}
 
 void Witness::add(u64 address, Bytes bytes) {
   places_.emplace_back(address, bytes.size());
@@ -23,7 +17,7 @@ void Witness::add(u64 address, Bytes structure, Field field) {
 }
 
 bool Witness::vouches_for(const RemoteMemory& memory, u64 time) {
-  return time <= last_seen_ + least_ns_to_be_replaced || is_still_there(memory);
+  return time <= last_seen_ || is_still_there(memory);
 }
 
 bool Witness::is_still_there(const RemoteMemory& memory) {

@@ -16,14 +16,16 @@ class Witness {
   void add(u64 address, Bytes structure, Field field);
 
   // Whether the thing is known to have lasted until `time`. It reads only if it has not done so
-  // since about then.
+  // since then.
   bool vouches_for(const RemoteMemory& memory, u64 time);
   bool is_still_there(const RemoteMemory& memory);
+  u64 first_seen() const { return first_seen_; }
   u64 last_seen() const { return last_seen_; }
 
  private:
   std::vector<std::pair<u64, size_t>> places_;
   ByteBuffer bytes_;
+  u64 first_seen_;
   u64 last_seen_;
 };
 
