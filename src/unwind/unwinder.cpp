@@ -54,10 +54,9 @@ Ending ending_of_step(Step failure, const Rule& rule, bool has_switched_stacks,
 std::optional<GeneratedCode::Crossing> crossing_at(const FrameCursor& cursor,
                                                    const process::Mapping& mapping,
                                                    const WalkOptions& options) {
-  if (options.generated == nullptr || mapping.kind != ModuleKind::jit ||
-      cursor.registers() == nullptr) {
-    return std::nullopt;
-  }
+  if (options.generated == nullptr || mapping.kind != ModuleKind::jit) return std::nullopt;
+  // The kernel's chain has no more than addresses, and passes over some frames without a trace.
+  if (cursor.registers() == nullptr) return GeneratedCode::Crossing{Outcome::cut_by_copy};
   const GeneratedCode::Crossing crossing = options.generated->cross(
       {cursor.address(), !cursor.interrupted(), *cursor.registers(), cursor.stack(), options.time});
   return crossing.outcome != Outcome::not_generated ? std::optional(crossing) : std::nullopt;
@@ -119,9 +118,7 @@ Ending Unwinder::unwind(const SampledState& state, const process::AddressSpace& 
   const RegisterFile registers = registers_of(*abi, state.registers);
   const std::optional<u64> stack_pointer = registers[abi->stack_pointer];
   if (!stack_pointer || !registers[abi->program_counter]) return Ending::implausible;
-  // The kernel's chain passes over generated frames without a trace.
-  FrameCursor cursor(*abi, registers, state.stack,
-                     options.generated != nullptr ? PackedArray<u64>() : state.kernel_chain,
+  FrameCursor cursor(*abi, registers, state.stack, state.kernel_chain,
                      address_mask(*abi, *stack_pointer, memory), true);
   return walk(cursor, memory, frames, options);
 }

@@ -158,19 +158,20 @@ u32 FrameWalker::meaning_of_entry(const Position& position) {
 }
 
 FrameWalker::Crossing FrameWalker::cross_interpreted(const Position& position) {
-  const Interpreter::Phase phase =
-      position.is_return ? Interpreter::Phase() : interpreter_->phase_at(position.address);
+  const Interpreter::Phase phase = interpreter_->phase_at(position.address, position.is_return);
+  const u64 top = value_at(position, {x86::rsp}).value_or(0);
   if (phase.way_out) {
     const u32 meaning = phase.is_entry ? meaning_of_entry(position) : Meanings::scaffolding;
-    const Crossing crossing = from_method(leave(position, *phase.way_out, meaning), position.time);
-    if (phase.is_entry ||
-        (crossing.outcome == Outcome::crossed && !interpreter_->holds(crossing.return_address))) {
+    Crossing crossing = from_method(leave(position, *phase.way_out, meaning), position.time);
+    const bool returns_to_interpreter = interpreter_->holds(crossing.return_address);
+    // A method handle takes an argument off the stack after the caller has noted its stack pointer.
+    if (returns_to_interpreter) crossing.stack_pointer = std::max(crossing.stack_pointer, top);
+    if (phase.is_entry || (crossing.outcome == Outcome::crossed && !returns_to_interpreter)) {
       return crossing;
     }
   }
   std::optional<u64> frame = value_at(position, {x86::rbp});
   if (!frame) frame = find_interpreted_frame(position);
-  const u64 top = value_at(position, {x86::rsp}).value_or(0);
   if (!frame || *frame < top) return {Outcome::not_understood, interpreter_meaning_};
   if (*frame - top >= interpreted_frame::fixed_size) return cross_interpreted_at(position, *frame);
   if (!phase.is_entry) return {Outcome::not_understood, interpreter_meaning_};

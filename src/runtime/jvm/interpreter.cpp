@@ -8,6 +8,7 @@ namespace {
 constexpr u64 largest_interpreter = 4 << 20;
 constexpr size_t most_steps_in_entry = 100;
 constexpr size_t most_steps_in_exit = 8;
+constexpr size_t most_steps_in_throw = 32;
 
 // The register that `jmp *%reg` goes to.
 std::optional<isa::x86::Register> register_jumped_to(Bytes code) {
@@ -36,6 +37,8 @@ std::optional<Interpreter> Interpreter::read(const RemoteMemory& memory, const L
     if (description.starts_with("method entry point")) {
       interpreter.entries_.emplace_back(codelet, codelet + length);
     }
+    if (description == "exception handling")
+      interpreter.exception_handling_ = {codelet, codelet + length};
     codelet += length;
   }
   // These are generated last.
@@ -43,7 +46,8 @@ std::optional<Interpreter> Interpreter::read(const RemoteMemory& memory, const L
   return interpreter;
 }
 
-Interpreter::Phase Interpreter::phase_at(u64 address) {
+Interpreter::Phase Interpreter::phase_at(u64 address, bool is_return) {
+  if (is_return && !handles_exceptions(address)) return {};
   const auto [phase, is_new] = phases_.try_emplace(address);
   if (!is_new) return phase->second;
   const auto entry = std::ranges::find_if(
@@ -79,19 +83,25 @@ std::optional<WayOut> Interpreter::way_out_of_entry(u64 address, std::pair<u64, 
   return way;
 }
 
-// An exit is `leave`, a pop of the return address, a move to rsp, and a jump or a return.
+// An exit is `leave`, a pop of the return address, a move to rsp, and a jump or a return. With an
+// exception, it asks libjvm for the caller's handler, and goes there with the return address in
+// rdx.
 std::optional<WayOut> Interpreter::way_out_of_exit(u64 address) const {
   namespace x86 = isa::x86;
+  const bool throws = handles_exceptions(address);
   std::optional<WayOut> way;
-  follow_code(code_, address, false, most_steps_in_exit, [&](const Waypoint& point) {
-    const x86::Step& step = point.step;
-    if (step.transfer == x86::Transfer::call || step.changes(x86::rbp)) return Verdict::dead_end;
-    if (step.stack_use == x86::StackUse::ret) way = out_by_return(point.path);
-    if (const auto target = register_jumped_to(code_.from(step.address.value))) {
-      way = {point.path.value_of(*target), point.path.stack_pointer(), {x86::rbp}};
-    }
-    return way ? Verdict::found : Verdict::go_on;
-  });
+  follow_code(code_, address, false, throws ? most_steps_in_throw : most_steps_in_exit,
+              [&](const Waypoint& point) {
+                const x86::Step& step = point.step;
+                if ((step.transfer == x86::Transfer::call && !throws) || step.changes(x86::rbp))
+                  return Verdict::dead_end;
+                if (step.stack_use == x86::StackUse::ret) way = out_by_return(point.path);
+                if (const auto target = register_jumped_to(code_.from(step.address.value))) {
+                  const x86::Register holder = throws && target == x86::rbx ? x86::rdx : *target;
+                  way = {point.path.value_of(holder), point.path.stack_pointer(), {x86::rbp}};
+                }
+                return way ? Verdict::found : Verdict::go_on;
+              });
   return way;
 }
 

@@ -38,14 +38,18 @@ class Interpreter {
   static std::optional<Interpreter> read(const RemoteMemory& memory, const Layout& layout);
 
   bool holds(u64 address) const { return code_.holds(address); }
-  Phase phase_at(u64 address);
+  Phase phase_at(u64 address, bool is_return);
 
  private:
   std::optional<WayOut> way_out_of_entry(u64 address, std::pair<u64, u64> entry) const;
   std::optional<WayOut> way_out_of_exit(u64 address) const;
+  bool handles_exceptions(u64 address) const {
+    return address >= exception_handling_.first && address < exception_handling_.second;
+  }
 
   Code code_;
   std::vector<std::pair<u64, u64>> entries_;  // The ranges of code by which methods are entered.
+  std::pair<u64, u64> exception_handling_;
   FlatMap<u64, Phase> phases_;
 };
 
