@@ -172,15 +172,8 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
     const binary::Location place = mapping->locate(address);
     const CodePoint point{place.offset, place.module, is_return};
     if (const auto crossing = crossing_at(cursor, *mapping, options)) [[unlikely]] {
-      if (crossing->outcome == Outcome::cut_by_copy && !is_first) return Ending::end_of_copy;
-      frames.push_back({.address = address,
-                        .location = place,
-                        .is_return = is_return,
-                        .is_jit = true,
-                        .meaning = crossing->meaning});
-      if (options.identifies_frames) identify(frames.back(), {}, *cursor.registers());
-      keep_registers(cursor.registers(), frames.size() - first, options);
-      if (const auto ending = leave_generated(*crossing, cursor)) return *ending;
+      if (const auto ending = take_generated(*crossing, place, cursor, frames, first, options))
+        return *ending;
       callee = {mapping, point, {&generated_rule_}};
       continue;
     }
@@ -212,6 +205,21 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
               rule.skips_caller && (rule.switches_stacks || registers == nullptr)};
   }
   return Ending::too_deep;
+}
+
+std::optional<Ending> Unwinder::take_generated(const GeneratedCode::Crossing& crossing,
+                                               binary::Location place, FrameCursor& cursor,
+                                               std::vector<UnwoundFrame>& frames, size_t first,
+                                               const WalkOptions& options) const {
+  if (crossing.outcome == Outcome::cut_by_copy && frames.size() > first) return Ending::end_of_copy;
+  frames.push_back({.address = ProcessAddress(cursor.address()),
+                    .location = place,
+                    .is_return = !cursor.interrupted(),
+                    .is_jit = true,
+                    .meaning = crossing.meaning});
+  if (options.identifies_frames) identify(frames.back(), {}, *cursor.registers());
+  keep_registers(cursor.registers(), frames.size() - first, options);
+  return leave_generated(crossing, cursor);
 }
 
 // /proc gives a blocked thread's stack pointer and no other register.

@@ -103,6 +103,11 @@ class Unwinder {
 
   Ending walk(FrameCursor& cursor, const process::AddressSpace& memory,
               std::vector<UnwoundFrame>& frames, const WalkOptions& options);
+  // The walk's frames start at `first`. Nothing if it goes on.
+  std::optional<Ending> take_generated(const GeneratedCode::Crossing& crossing,
+                                       binary::Location place, FrameCursor& cursor,
+                                       std::vector<UnwoundFrame>& frames, size_t first,
+                                       const WalkOptions& options) const;
   Site site_for(const CodePoint& point, const process::Mapping& mapping, const Callee& callee,
                 const process::AddressSpace& memory);
   Step step_out(FrameCursor& cursor, const CodePoint& point, const Rule& rule);

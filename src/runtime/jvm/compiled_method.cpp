@@ -180,7 +180,7 @@ std::vector<u64> CompiledMethod::polls() const {
 // A loop polls for safepoints where it jumps back, so all of it runs within the method of its poll.
 // If it has calls outside that method, the poll is a stray copy from an inner loop.
 Scopes CompiledMethod::scopes_of(const Loops::Loop& loop) const {
-  const Scopes of_poll = scopes_of(*first_point_from(loop.member));
+  Scopes of_poll = scopes_of(*first_point_from(loop.member));
   Scopes scopes = of_poll;
   for (const Point& point : points_) {
     if (point.scope != 0 && loop.holds(point.address - 1))

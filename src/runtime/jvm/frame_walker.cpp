@@ -7,9 +7,11 @@ namespace x86 = isa::x86;
 using Outcome = unwind::GeneratedCode::Outcome;
 using unwind::SymbolicValue;
 
-// A stub's frame is no larger, nor are the operands and arguments below an interpreted frame, as a
-// rule.
+// The arguments of a native method take no more room on the stack.
 constexpr u64 reach_of_frame_search = 2048;
+constexpr std::string_view interpreter_blob = "Interpreter";
+// One that runs is complete, so more tries would not help.
+constexpr size_t most_interpreter_reads = 16;
 
 // `is_past_copy` is set if that is why there is none.
 std::optional<u64> value_at(const FrameWalker::Position& position, SymbolicValue value,
@@ -42,7 +44,9 @@ FrameWalker::FrameWalker(const RemoteMemory& memory, const Layout& layout, Meani
       interpreter_meaning_(meanings.of_name("[interpreter]")) {}
 
 bool FrameWalker::is_interpreted(u64 address) {
-  if (!interpreter_ && code_.name_at(address) == "Interpreter") {
+  if (!interpreter_ && interpreter_reads_ < most_interpreter_reads &&
+      code_.name_at(address) == interpreter_blob) {
+    ++interpreter_reads_;
     interpreter_ = Interpreter::read(memory_, layout_);
   }
   return interpreter_ && interpreter_->holds(address);
@@ -88,7 +92,7 @@ FrameWalker::Crossing FrameWalker::cross(const Position& position) {
     return leave(position, out_by_frame_pointer(), Meanings::call_from_native);
   }
   const std::shared_ptr<Blob> blob = code_.blob_at(position.address, position.time);
-  if (!blob) return {Outcome::not_understood};
+  if (!blob || blob->name == interpreter_blob) return {Outcome::not_understood};
   return blob->compiled ? cross_compiled(position, *blob) : cross_stub(position, *blob);
 }
 

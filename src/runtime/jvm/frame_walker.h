@@ -52,6 +52,7 @@ class FrameWalker {
   Methods methods_;
   CodeSites sites_;
   std::optional<Interpreter> interpreter_;
+  size_t interpreter_reads_ = 0;
   u64 call_stub_return_ = 0;
   u32 interpreter_meaning_;
 };

@@ -29,8 +29,8 @@ class Interpreter {
   struct Phase {
     // In a method's entry, rbx has the Method until the frame has it.
     bool is_entry = false;
-    // Set if rbp is the caller's. After an entry that is so only if this leads to compiled code:
-    // otherwise rbp is that of an interpreted frame, and that frame is the one to show.
+    // Set if the frame has not been made yet, or may have been left. Outside an entry, it counts
+    // only if it leads to a compiled caller, since otherwise rbp is right as it is.
     std::optional<WayOut> way_out;
   };
 
