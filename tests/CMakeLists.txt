@@ -9,7 +9,7 @@ function(support_library name)
   target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PUBLIC ${arg_LINKS})
 endfunction()
-support_library(test_support FILES guest objdump paths programs requirements sample_counts
+support_library(test_support FILES guest made_up_jvm objdump paths programs requirements sample_counts
                 subprocess terminal
                 LINKS hotline_base GTest::gmock_main rapidcheck nlohmann_json::nlohmann_json)
 support_library(test_recordings FILES recording_builder LINKS test_support hotline_perfdata)

@@ -1,5 +1,5 @@
 // Tiny calls along two fixed paths, so that a stack which mixes them is impossible. The left path
-// is given three times as much time as the right. Takes the seconds to run for.
+// does three times as much work as the right. Takes the seconds to run for.
 public class TwoPaths {
   interface Step {
     long take(long value);
@@ -33,17 +33,16 @@ public class TwoPaths {
     return value;
   }
 
-  static void runFor(long nanoseconds, Step step) {
-    long end = System.nanoTime() + nanoseconds;
-    while (System.nanoTime() < end) sink = step.take(sink);
+  static void runFor(long steps, Step step) {
+    while (steps-- > 0) sink = step.take(sink);
   }
 
   public static void main(String[] arguments) {
     System.out.println("ready");
     long end = System.nanoTime() + (long) (Double.parseDouble(arguments[0]) * 1e9);
     while (System.nanoTime() < end) {
-      runFor(2_100_000, TwoPaths::left);
-      runFor(700_000, TwoPaths::right);
+      runFor(210, TwoPaths::left);
+      runFor(70, TwoPaths::right);
     }
   }
 }
