@@ -10,6 +10,7 @@
 #include "binary/jit/jitdump.h"
 #include "capture/events/tracepoints.h"
 #include "support/frames_fixture.h"
+#include "support/made_up_jvm.h"
 #include "support/made_up_python.h"
 
 namespace hotline::test {
@@ -255,6 +256,10 @@ void add_python_memory(Seeds& seeds) {
             "xdebugpy" + std::string(text_of({reinterpret_cast<const u8*>(&description[1]), 632})));
 }
 
+void add_jvms(Seeds& seeds) {
+  for (const i32 version : {17, 25}) seeds.add("jvm", text_of(MadeUpJvm(version).bytes));
+}
+
 void add_texts(Seeds& seeds) {
   seeds.add("tracepoint", seed_format);
   seeds.add(
@@ -288,6 +293,7 @@ int main(int argc, char** argv) try {
   add_frame_tables(seeds);
   add_jit_files(seeds);
   add_python_memory(seeds);
+  add_jvms(seeds);
   add_texts(seeds);
 } catch (const std::exception& problem) {
   fmt::print(stderr, "hotline_seeds: {}\n", problem.what());

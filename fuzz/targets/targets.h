@@ -17,6 +17,7 @@ void fuzz_dwarf(Bytes input);
 void fuzz_cfi(Bytes input);
 void fuzz_jit(Bytes input);
 void fuzz_python(Bytes input);
+void fuzz_jvm(Bytes input);
 void fuzz_listings(Bytes input);
 void fuzz_tracepoint(Bytes input);
 
@@ -32,7 +33,7 @@ inline constexpr std::array targets{
     Target{"elf", fuzz_elf, "."},        Target{"dwarf", fuzz_dwarf, ".debug_"},
     Target{"cfi", fuzz_cfi, "_frame"},   Target{"jit", fuzz_jit},
     Target{"listings", fuzz_listings},   Target{"tracepoint", fuzz_tracepoint},
-    Target{"python", fuzz_python},
+    Target{"python", fuzz_python},       Target{"jvm", fuzz_jvm},
 };
 
 // Throws std::logic_error, which nothing in hotline catches, unless the promise holds.
