@@ -15,7 +15,7 @@
 #include "binary/cache_layout.h"
 #include "binary/file_search.h"
 #include "binary/jit/jit_module.h"
-#include "binary/kernel/kallsyms.h"
+#include "binary/kernel/kallsyms_index.h"
 #include "binary/kernel/running_kernel.h"
 
 namespace hotline::binary {
@@ -109,7 +109,10 @@ void keep_kallsyms(const SymbolOptions& options) {
   const Lookup<std::string> text = read_file(running_kallsyms);
   constexpr size_t telling_part = 1 << 16;
   if (id.empty() || !text || Kallsyms(text->substr(0, telling_part)).is_hidden()) return;
-  CachedBuild(options, "[kernel.kallsyms]", id).keep(cache_entry::kallsyms, *text);
+  const CachedBuild build(options, "[kernel.kallsyms]", id);
+  build.keep(cache_entry::kallsyms, *text);
+  const ByteBuffer index = encode_kallsyms_index(Kallsyms(*text));
+  if (!index.empty()) build.keep(cache_entry::kallsyms_index, text_of(index));
 }
 
 void keep_jit_files(JitProcess& process, const SymbolOptions& options) {

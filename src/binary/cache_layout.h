@@ -20,7 +20,9 @@ constexpr std::string_view elf = "elf";
 constexpr std::string_view debug = "debug";
 constexpr std::string_view vdso = "vdso";
 constexpr std::string_view kallsyms = "kallsyms";
-// hotline's own: the sampled parts of a process's JIT map and jitdump.
+// hotline's own: see kallsyms_index.h.
+constexpr std::string_view kallsyms_index = "kallsyms-index";
+// The sampled parts of a process's JIT map and jitdump.
 constexpr std::string_view jit_map = "jit-map";
 constexpr std::string_view jitdump = "jitdump";
 }  // namespace cache_entry

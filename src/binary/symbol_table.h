@@ -24,6 +24,12 @@ class SymbolTable {
   using AliasVisitor = std::function<void(std::span<const SymbolCandidate>)>;
   explicit SymbolTable(std::vector<SymbolCandidate> candidates,
                        const AliasVisitor& on_aliases = {});
+  // They ascend, and no two start together.
+  static SymbolTable of_sorted(std::vector<Symbol> symbols) {
+    SymbolTable table;
+    table.symbols_ = std::move(symbols);
+    return table;
+  }
 
   // The innermost symbol that holds the address, or null.
   const Symbol* find(ElfAddress address) const;

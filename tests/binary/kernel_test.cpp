@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/string_tools.h"
 #include "binary/kernel/kallsyms.h"
+#include "binary/kernel/kallsyms_index.h"
 #include "binary/kernel/running_kernel.h"
 #include "modules_fixture.h"
 
@@ -126,6 +127,24 @@ TEST(KernelNames, ACachedListOfAnotherBootIsMovedToo) {
   const u64 moved = listed_text + 0x400000;
   EXPECT_EQ(name_at(map_kernel(modules, moved, id), FileOffset(moved + 0x100)), "schedule");
   EXPECT_THAT(map_kernel(modules, 0, id).functions(), IsEmpty());
+}
+
+TEST(KernelNames, ComeFromACachedIndexUnlessItIsDamaged) {
+  const BuildId id(bytes_of("a kernel"));
+  const u64 moved = listed_text + 0x400000;
+  const auto name_by = [&](const ByteBuffer& index) {
+    TestModules modules;
+    shell(modules.cache, fmt::format("mkdir -p .build-id/61/{}", id.hex().substr(2)));
+    modules.cache.write(fmt::format(".build-id/61/{}/kallsyms-index", id.hex().substr(2)),
+                        text_of(index));
+    return std::string(name_at(map_kernel(modules, moved, id), FileOffset(moved + 0x100)));
+  };
+  ByteBuffer index = encode_kallsyms_index(Kallsyms(kallsyms));
+  EXPECT_EQ(name_by(index), "schedule");
+  const std::string nameless = name_by({});
+  EXPECT_NE(nameless, "schedule");
+  index.back() ^= 1;
+  EXPECT_EQ(name_by(index), nameless);
 }
 
 // chain.cpp stands in for the kernel's source.

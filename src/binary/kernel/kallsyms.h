@@ -16,7 +16,14 @@ namespace hotline::binary {
 // one of a module ends with its page.
 class Kallsyms {
  public:
+  using Anchors = std::map<std::string, u64, std::less<>>;
+
   explicit Kallsyms(std::string_view text);
+  // Only the kernel's own functions, whose text is in `names`.
+  Kallsyms(Blob names, SymbolTable functions, Anchors anchors)
+      : names_(std::move(names)), anchors_(std::move(anchors)) {
+    tables_.emplace("", std::move(functions));
+  }
 
   // It has symbols, but the kernel has zeroed their addresses.
   bool is_hidden() const { return is_hidden_; }
@@ -33,7 +40,7 @@ class Kallsyms {
  private:
   Blob names_;
   Tables tables_;
-  std::map<std::string, u64, std::less<>> anchors_;
+  Anchors anchors_;
   bool is_hidden_ = false;
 };
 

@@ -97,7 +97,7 @@ KernelCode::FileSource KernelImage::find_file() const {
 }
 
 KernelCode::ListSource KernelImage::find_in_kallsyms() const {
-  const FoundKallsyms& found = kernel().kallsyms();
+  const FoundKallsyms& found = kernel().own_functions();
   if (found.is_hidden) {
     context().notices.add(Severity::warning,
                           fmt::format("kernel functions have no names, because {}; {}",

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "binary/cache_layout.h"
+#include "binary/kernel/kallsyms_index.h"
 #include "binary/kernel/running_kernel.h"
 
 namespace hotline::binary {
@@ -40,12 +41,32 @@ void SampledKernel::start_reading_kallsyms() {
   if (context_.options.preload_kernel && !chosen_ && identity_.anchor_address != 0 &&
       usable_cpus() > 1 && may_be_running()) {
     early_reader_.wait();
-    early_reader_.start([this] { kallsyms(); });
+    early_reader_.start([this] { own_functions(); });
   }
 }
 
 const FoundKallsyms& SampledKernel::kallsyms() const {
   return kallsyms_.get([this] { return find_kallsyms(); });
+}
+
+const FoundKallsyms& SampledKernel::own_functions() const {
+  const FoundKallsyms& indexed = indexed_.get([this] { return read_index(); });
+  return indexed.list ? indexed : kallsyms();
+}
+
+// A live run also names the code that has no mapping, which only the whole list has.
+FoundKallsyms SampledKernel::read_index() const {
+  constexpr u64 largest_index = 256 << 20;
+  if (chosen_ || identity_.is_guest || identity_.build_id.empty() || context_.machine.live)
+    return {};
+  const Lookup<Descriptor> file =
+      cached_file(context_.options, identity_.build_id, cache_entry::kallsyms_index).open();
+  if (!file) return {};
+  Blob index(std::min(FileStamp::of(*file).size, largest_index));
+  if (read_at(*file, 0, index.writable()) != index.size()) return {};
+  std::shared_ptr<const Kallsyms> list = decode_kallsyms_index(std::move(index));
+  const std::optional<u64> shift = list ? shift_from(*list) : std::nullopt;
+  return shift ? FoundKallsyms{.list = std::move(list), .shift = *shift} : FoundKallsyms();
 }
 
 FoundKallsyms SampledKernel::find_kallsyms() const {

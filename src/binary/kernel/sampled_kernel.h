@@ -42,12 +42,15 @@ class SampledKernel {
   // The kernel takes some 50 ms to print its list, which can so pass while records are read.
   void start_reading_kallsyms();
   const FoundKallsyms& kallsyms() const;
+  // The same, or sooner, a list that lacks the modules.
+  const FoundKallsyms& own_functions() const;
 
   // The bytes that were at a sampled address, if the running kernel still has them there.
   Lookup<ByteBuffer> read_memory(u64 address, u64 size) const;
 
  private:
   FoundKallsyms find_kallsyms() const;
+  FoundKallsyms read_index() const;
   FoundKallsyms try_kallsyms(const std::string& path, FileSearch& search) const;
   FoundKallsyms explain_missing_kallsyms(const FileSearch& search) const;
   std::optional<u64> shift_from(const Kallsyms& list) const;
@@ -57,6 +60,7 @@ class SampledKernel {
   std::shared_ptr<const Kallsyms> chosen_;
   const Context& context_;
   Lazy<FoundKallsyms> kallsyms_;
+  Lazy<FoundKallsyms> indexed_;
   std::stop_source no_longer_needed_;
   AsyncTask early_reader_;
 };
