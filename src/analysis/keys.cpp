@@ -101,7 +101,8 @@ enum LineKind : i64 { source_line, line_of_shared_code, offset_in_function, addr
 
 KeyValue line_value(const KeySource& source) {
   const NamedFrame& code = *source.code;
-  if (!code.file.empty()) {
+  if (!code.file.empty() &&
+      (code.line != 0 || !binary::ModuleTable::is_runtime(code.frame.module))) {
     // The debug information has the lines of only one of the functions that share some code.
     const bool is_shared = !source.compared_object && code.symbol != nullptr &&
                            !code.module->sharers_of(*code.symbol).empty();

@@ -16,9 +16,13 @@ void settle_call_graph(capture::Request& request, CallGraphRecording& calls,
                        const binary::SymbolOptions& symbols) {
   const auto runtime = symbols.runtimes ? session::runtime_of(request.target) : std::nullopt;
   // A runtime's functions are found through the stack. Whoever chooses an event knows its cost.
-  if (request.wall || (runtime && request.events.empty() && !request.period)) calls.enable();
-  // Python's stacks are read no more often than this.
+  const bool implies_stacks =
+      runtime && request.events.empty() && !request.period && !calls.enabled();
+  if (request.wall || implies_stacks) calls.enable();
+  // Stacks that nobody asked for must be cheap, and Python's are not read much more often.
+  constexpr u64 implied_frequency = 1000;
   constexpr u64 python_frequency = 500;
+  if (implies_stacks) request.usual_frequency = implied_frequency;
   if (runtime == session::TargetRuntime::python) request.usual_frequency = python_frequency;
   request.call_graph = calls.request();
   if (!request.wall) return;

@@ -11,7 +11,7 @@ namespace hotline::commands {
 void declare_wall_option(Options& options, std::string_view names, capture::Request& request);
 
 // Once all options are parsed: gives the request its call graph, with --wall its event, and for
-// Python its rate. Throws UsageError.
+// a runtime its rate. Throws UsageError.
 void settle_call_graph(capture::Request& request, CallGraphRecording& calls,
                        const binary::SymbolOptions& symbols);
 

@@ -183,7 +183,8 @@ TEST_P(KnownJava, ClassesThatAreUnloadedNeverGetTheNamesOfTheirSuccessors) {
 
 TEST_P(KnownJava, WithoutStacksCompiledMethodsAreNamed) {
   const TempDir folder;
-  output_of(Arguments{hotline_program(), "record", "-N", "--"} + GetParam().java({"TwoPaths", "1"}),
+  output_of(Arguments{hotline_program(), "record", "-N", "-e", "cpu-clock", "--"} +
+                GetParam().java({"TwoPaths", "1"}),
             {folder.path()});
   const std::string report = output_of(
       {hotline_program(), "report", "--stdio", "--no-children", "-g", "none", "-s", "sym"},

@@ -7,14 +7,19 @@
 namespace hotline::test {
 
 // A process that has nothing but these bytes, at this address.
-class MemoryInBytes final : public runtime::RemoteMemory {
+class MemoryInBytes : public runtime::RemoteMemory {
  public:
   MemoryInBytes(u64 base, Bytes bytes) : base_(base), bytes_(bytes) {}
+
+  Bytes from(u64 address) const {
+    return bytes_.subspan(std::min<u64>(address - base_, bytes_.size()));
+  }
+  void end_process() { bytes_ = {}; }
 
   size_t read_pieces(std::span<const Piece> pieces) const override {
     size_t total = 0;
     for (const auto& [address, room] : pieces) {
-      const Bytes rest = bytes_.subspan(std::min<u64>(address - base_, bytes_.size()));
+      const Bytes rest = from(address);
       const size_t size = std::min(rest.size(), room.size());
       std::ranges::copy(rest.first(size), room.begin());
       total += size;

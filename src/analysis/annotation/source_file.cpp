@@ -50,6 +50,16 @@ Lookup<Descriptor> open_named_source(const binary::Place& place) {
   return Miss{"It is private, and not named like source code"};
 }
 
+// A class knows its file only by its package. These are where build tools expect such files.
+std::string in_source_folder(const std::string& path, const binary::Root& root) {
+  if (path.starts_with('/')) return path;
+  for (const char* folder :
+       {"", "src/main/java/", "src/main/kotlin/", "src/main/scala/", "src/test/java/", "src/"}) {
+    if (binary::Place{root, folder + path}.open()) return folder + path;
+  }
+  return path;
+}
+
 // As append_printable(), but what that would write as \xNN takes one column.
 void append_in_columns(std::string& output, std::string_view text) {
   const std::string escaped = printable(text);
@@ -99,7 +109,8 @@ bool SourcePaths::is_under_chosen_folder(const std::string& located) const {
 SourceFile::SourceFile(std::string_view compiled_path, const SourcePaths& paths,
                        const SourceStamp& stamp)
     : path_(compiled_path) {
-  const std::string located = paths.locate(compiled_path);
+  std::string located = paths.locate(compiled_path);
+  if (stamp.is_interpreted) located = in_source_folder(located, stamp.container);
   const bool chosen_by_user = paths.is_under_chosen_folder(located);
   const Lookup<Descriptor> file =
       chosen_by_user ? open_foreign_file(located) : open_named_source({stamp.container, located});

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "binary/runtime_module.h"
 #include "binary/types/library_code.h"
 
 namespace hotline::analysis {
@@ -20,7 +19,9 @@ bool is_library_source(std::string_view path) {
       "/lib/gcc",        "/.cargo/registry/", "/lib/rustlib/",  "/library/core/",
       "/library/alloc/", "/library/std/",     "/rust/deps/",    "/pkg/mod/",
       "/lib/python3",    "/lib64/python3",    "/site-packages/"};
-  return binary::is_toolchain_source(path) ||
+  const bool is_of_jdk = path.ends_with(".java") &&
+                         starts_with_any(path, {"java/", "javax/", "jdk/", "sun/", "com/sun/"});
+  return is_of_jdk || binary::is_toolchain_source(path) ||
          starts_with_any(path,
                          {"/usr/lib/", "/usr/lib64/", "/usr/local/include/", "/usr/local/lib/",
                           "/usr/local/go/", "/usr/share/go-", "/usr/src/rustc-", "/cargo/registry/",
@@ -43,8 +44,7 @@ bool is_own_function(std::string_view name, std::string_view file) {
     return false;
   }
   if (!file.empty()) return !is_library_source(file);
-  return name != "_start" && name != binary::RuntimeModule::collector_name &&
-         name != binary::RuntimeModule::gil_name && !name.ends_with("@plt") &&
+  return name != "_start" && !name.ends_with("@plt") &&
          !starts_with_any(name, {"__libc_", "__rust", "_IO_", "_dl_", "std::", "core::", "alloc::",
                                  "<std::", "<core::", "<alloc::", "__gnu_cxx::"});
 }

@@ -122,6 +122,8 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
   }
   const std::vector<binary::SourceFrame> levels = module.source_at(*address);
   if (levels.empty()) {
+    // A runtime's stubs and its own work have no file.
+    if (module.kind() == binary::ModuleKind::runtime) outermost.is_own = false;
     // Where all else has lines, the compiler wrote `main`, as Rust's does.
     if (is_written && outermost.function == "main") outermost.is_own = !module.debug_info();
     return {outermost};

@@ -57,7 +57,10 @@ std::string source_listing(const analysis::Annotation& annotation, const Listing
     }
     std::string line =
         fmt::format("{:{}}|{:5}  {}", row.place ? source_costs(annotation, *row.place, style) : "",
-                    heading.size(), row.line.number, style.source ? row.line.text() : "");
+                    heading.size(), row.line.number,
+                    row.line.file == nullptr ? row.line.location(false)
+                    : style.source           ? row.line.text()
+                                             : "");
     line.erase(line.find_last_not_of(' ') + 1);
     const double heat = row.place ? source_heat(annotation, *row.place, style) : 0;
     output += (style.colour ? coloured_by_heat(line, heat) : line) + "\n";
