@@ -8,6 +8,7 @@
 #include "unwind/frame_depth.h"
 #include "unwind/go_frames.h"
 #include "unwind/tail_calls.h"
+#include "unwind/unset_frame.h"
 
 namespace hotline::unwind {
 
@@ -151,6 +152,12 @@ std::optional<u64> RuleBook::frame_depth(const CodePoint& point) const {
   const binary::Symbol* function = address ? module.function_at(*address) : nullptr;
   if (function == nullptr || module.elf_file() == nullptr) return std::nullopt;
   return frame_depth_at(*module.elf_file(), *function, *address);
+}
+
+std::optional<Rule> RuleBook::unset_frame(const CodePoint& point) const {
+  const binary::Module& module = modules_[point.module];
+  const std::optional<ElfAddress> address = module.address_of(point.offset);
+  return address ? rule_for_unset_frame(module, *address) : std::nullopt;
 }
 
 bool RuleBook::evaluates_python(const CodePoint& point) const {

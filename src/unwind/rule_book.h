@@ -50,6 +50,9 @@ class RuleBook {
   // See frame_depth_at().
   std::optional<u64> frame_depth(const CodePoint& point) const;
 
+  // See rule_for_unset_frame().
+  std::optional<Rule> unset_frame(const CodePoint& point) const;
+
   // Whether it is in the loop of CPython's interpreter, which is what its trampolines call.
   bool evaluates_python(const CodePoint& point) const;
 

@@ -177,7 +177,8 @@ Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
       callee = {mapping, point, {&generated_rule_}};
       continue;
     }
-    const Site site = site_for(point, *mapping, callee, memory);
+    Site site = site_for(point, *mapping, callee, memory);
+    site.rule = rule_in_place_of(*site.rule, point, *mapping, cursor, memory);
     const Rule& rule = *site.rule;
     if (const auto ending = ending_at_false_caller(site, callee.site)) return *ending;
 
@@ -298,6 +299,30 @@ Site Unwinder::site_for(const CodePoint& point, const process::Mapping& mapping,
     return {&frame_pointer_rule_};
   }
   return site;
+}
+
+// Following the frame pointer from generated code that has not set it would skip the caller.
+const Rule* Unwinder::rule_in_place_of(const Rule& usual, const CodePoint& point,
+                                       const process::Mapping& mapping, const FrameCursor& cursor,
+                                       const process::AddressSpace& memory) {
+  const bool is_guess =
+      usual.kind == Rule::Kind::frame_pointer || usual.kind == Rule::Kind::unknown;
+  if (!is_guess || point.is_return || !memory.has_had_jit_code() ||
+      abi_->architecture != Architecture::x86_64) {
+    return &usual;
+  }
+  if (unset_frames_.size() == max_cached_rules) unset_frames_.clear();
+  const auto [entry, is_new] = unset_frames_.try_emplace(point);
+  // JIT code is replaced.
+  if (is_new || mapping.kind == ModuleKind::jit) {
+    const std::optional<Rule> rule = rules_.unset_frame(point);
+    entry->second = rule ? &*unset_frame_rules_.insert(*rule).first : nullptr;
+  }
+  if (entry->second == nullptr) return &usual;
+  FrameCursor trial = cursor;
+  if (trial.step(*entry->second) != Step::moved) return &usual;
+  const process::Mapping* caller = memory.find(ProcessAddress(trial.address()));
+  return caller != nullptr && caller->executable ? entry->second : &usual;
 }
 
 const Site& Unwinder::cached_site(const CodePoint& point) {

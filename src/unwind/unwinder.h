@@ -2,6 +2,7 @@
 
 #include <array>
 #include <optional>
+#include <set>
 #include <vector>
 
 #include "base/flat_map.h"
@@ -110,6 +111,9 @@ class Unwinder {
                                        const WalkOptions& options) const;
   Site site_for(const CodePoint& point, const process::Mapping& mapping, const Callee& callee,
                 const process::AddressSpace& memory);
+  const Rule* rule_in_place_of(const Rule& usual, const CodePoint& point,
+                               const process::Mapping& mapping, const FrameCursor& cursor,
+                               const process::AddressSpace& memory);
   Step step_out(FrameCursor& cursor, const CodePoint& point, const Rule& rule);
   void identify(UnwoundFrame& frame, const Site& site, const RegisterFile& registers) const;
   void restore_missing_frames(const Site& caller, const Callee& callee,
@@ -126,6 +130,8 @@ class Unwinder {
   Rule generated_rule_;  // It is never applied, and says only that the step was inferred.
   FlatMap<CodePoint, Site> cache_;
   FlatMap<CodePoint, std::optional<u64>> frame_depths_;
+  std::set<Rule> unset_frame_rules_;
+  FlatMap<CodePoint, const Rule*> unset_frames_;
   FlatMap<CodePoint, bool> evaluates_python_;
   // By the function that was called and the one that was reached, each with its module.
   FlatMap<std::array<u64, 4>, std::vector<FileOffset>> missing_frames_;
