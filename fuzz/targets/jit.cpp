@@ -5,6 +5,7 @@
 #include "binary/jit/code_history.h"
 #include "binary/jit/jitdump.h"
 #include "binary/jit/perf_map.h"
+#include "binary/jit/v8_names.h"
 #include "fuzz/targets/targets.h"
 
 namespace hotline::fuzz {
@@ -33,6 +34,7 @@ void look_up_pieces(const Pieces& pieces) {
     history.add(code);
     require(code->symbol.size == 0 || history.latest_at(code->end() - 1) == code);
     binary::demangle(code->name);
+    if (const auto function = binary::parse_v8_name(code->name)) require(!function->name.empty());
     code->line_at(code->symbol.start + code->symbol.size / 2);
     code->read(code->symbol.start + 1, code->symbol.size);
   }

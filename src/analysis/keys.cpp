@@ -43,8 +43,8 @@ NamedFrame as_compiled(NamedFrame code) {
 }
 
 KeyValue symbol_value(const KeySource& source) {
+  if (source.compared_object) return {source.code->function};
   const NamedFrame code = as_compiled(*source.code);
-  if (source.compared_object) return {code.function};
   const NamedFrame::Function identity = code.identity();
   const bool has_start = code.symbol != nullptr && identity.inlined_name.empty();
   const u64 start = has_start ? code.symbol->start.value : code.inlined ? ~u64{0} : identity.place;

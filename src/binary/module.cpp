@@ -58,6 +58,10 @@ std::optional<i64> Module::built_ns() const { return std::nullopt; }
 Architecture Module::architecture() const { return Architecture::unknown; }
 const Symbol* Module::function_at(ElfAddress /*address*/) const { return nullptr; }
 std::vector<const Symbol*> Module::functions() const { return {}; }
+const SourceFunction* Module::script_function_of(const Symbol& /*function*/) const {
+  return nullptr;
+}
+
 std::span<const Symbol> Module::sharers_of(const Symbol& /*function*/) const { return {}; }
 std::string_view Module::unit_of(const Symbol& /*function*/) const { return {}; }
 const Symbol* Module::variable_at(ElfAddress /*address*/) const { return nullptr; }

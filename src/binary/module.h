@@ -71,7 +71,7 @@ struct SourceFrame {
   std::string_view file;      // The full path.
   u32 line = 0;
   Bytes file_md5;  // Of the file as it was compiled. Empty if the compiler recorded none.
-  const SourceFunction* source = nullptr;  // Null if `function` is empty, and for JIT code.
+  const SourceFunction* source = nullptr;  // Null if `function` is empty, and for most JIT code.
 };
 
 // Why something is missing, for the user.
@@ -127,6 +127,8 @@ class Module {
   // All the functions that a linker or a compiler folded into this one because their code was the
   // same, by name. Empty if there is only itself, under however many aliases.
   virtual std::span<const Symbol> sharers_of(const Symbol& function) const;
+  // The JavaScript function that this is one compilation of. Null for all other code.
+  virtual const SourceFunction* script_function_of(const Symbol& function) const;
   // The file that a static function was compiled in, by its base name. Empty for any other.
   virtual std::string_view unit_of(const Symbol& function) const;
   // Gives text the lifetime of the module's own. Equal texts are stored once.

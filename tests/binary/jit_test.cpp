@@ -74,6 +74,27 @@ TEST_F(JitNames, AMapIsReadAsPeopleSaveIt) {
   EXPECT_EQ(module_at(0x1a00).name(), fmt::format("[JIT] tid {}", pid));
 }
 
+TEST_F(JitNames, JavaScriptIsOneModuleEvenWhereItsAddressesAreReused) {
+  start({.monotonic_clock = true});
+  announce_dump(dump_header + dump_load(10, 0x1000, "JS:^area /a.js:3:1", "base") +
+                dump_load(20, 0x1002, "JS:*size /a.js:9:1", "other") +
+                dump_load(30, 0x2000, "JS:*area /a.js:3:1", "best"));
+  const auto locate = [&](u64 address, u64 time) {
+    return modules->table.locate_jit_code({code, FileOffset(address)}, time);
+  };
+  const std::array places{locate(0x1003, 15), locate(0x1003, 25), locate(0x2000, 35)};
+  const Module& module = modules->table[places[0].module];
+  std::vector<const SourceFunction*> functions;
+  for (const Location& place : places) {
+    ASSERT_EQ(place.module, module.id());
+    functions.push_back(module.script_function_of(*module.function_at_offset(place.offset)));
+  }
+  EXPECT_EQ(functions[0]->name, "area");
+  EXPECT_EQ(functions[1]->name, "size");
+  EXPECT_EQ(functions[2], functions[0]);
+  EXPECT_EQ(text_of(*module.read_code(*module.address_of(places[1].offset), 4)), "ther");
+}
+
 TEST_F(JitNames, OverlapsInARecordingAreAmbiguous) {
   write_map("1000 100 old\n1080 100 new\n2000 10 same\n2000 20 same\n");
   start();
@@ -152,13 +173,32 @@ TEST_F(JitNames, AJitdumpResolvesReusedAddressesByTime) {
 
 TEST_F(JitNames, V8sShiftedLinesAndGarbledFileNamesAreMended) {
   const std::string header = packed(0x4a695444, 1, 40, 62, 0xdeadbeef, 0, u64{0}, u64{0});
-  const std::string lines = packed(u64{0x1000}, u64{2}, u64{0x1040}, 3, 0) + "Q1\xc2" + '\0' +
-                            packed(u64{0x1042}, 8, 0) + "node:path" + '\0';
+  const auto entry = [](u64 offset, u32 line, const std::string& file) {
+    return packed(0x1040 + offset, line, 0) + file + '\0';
+  };
+  // As Node 18 and 20 write it: the allocator's two words, and then the rest of the name.
+  const auto garbled = [](const std::string& file) {
+    return packed(u64{0x12cc23c3}, u64{0x7a566656cc0a95ca}) + file.substr(16);
+  };
+  const std::string own = "/home/ada/my work/app.js";
+  const std::string inlined = "/home/ada/my work/library.js";
+  const std::string lines = packed(u64{0x1000}, u64{5}) + entry(0, 3, garbled(own)) +
+                            entry(1, 8, "node:path") + entry(2, 70, garbled(inlined)) +
+                            entry(3, 9, garbled("/home/ada/never announced.js")) +
+                            entry(4, 4, garbled(own)) + std::string(3, '\0');
   start({.monotonic_clock = true});
-  announce_dump(header + dump_record(2, 1, lines) +
-                dump_load(1, 0x1000, "JS:*f /a b/app.js:2:19", "AAAA"));
-  EXPECT_EQ(module_at(0x1001).line_at(ElfAddress(0x1001))->file, "/a b/app.js");
-  EXPECT_EQ(module_at(0x1002).line_at(ElfAddress(0x1002))->file, "node:path");
+  announce_dump(header + dump_load(1, 0x2000, "JS:~g " + inlined + ":69:1", "B") +
+                dump_record(2, 1, lines) +
+                dump_load(1, 0x1000, "JS:*get f " + own + ":2:19", "AAAAA"));
+  const auto place = [&](u64 address) {
+    const auto line = module_at(address).line_at(ElfAddress(address));
+    return line ? fmt::format("{}:{}", line->file, line->line) : "none";
+  };
+  EXPECT_EQ(place(0x1000), own + ":3");
+  EXPECT_EQ(place(0x1001), "node:path:8");
+  EXPECT_EQ(place(0x1002), inlined + ":70");
+  EXPECT_EQ(place(0x1003), "none");
+  EXPECT_EQ(place(0x1004), own + ":4");
 }
 
 TEST_F(JitNames, AJitdumpThatIsCutOrDamagedKeepsItsEarlierRecords) {

@@ -142,10 +142,12 @@ std::shared_ptr<Annotator::Remembered> Annotator::recall(
   const auto* compiled = function.written ? source_of_symbol(module, *function.symbol) : nullptr;
   const bool is_its_symbol = compiled != nullptr && is_same_function(*compiled, *function.written);
   std::vector<const binary::Symbol*> hosts{function.symbol};
-  if (function.written != nullptr && !(is_its_symbol && is_only_copy(*function.symbol))) {
+  const bool has_tiers = module.script_function_of(*function.symbol) != nullptr;
+  if (function.written != nullptr &&
+      (has_tiers || !(is_its_symbol && is_only_copy(*function.symbol)))) {
     hosts = hosts_of(counted(), function);
   }
-  if (is_its_symbol && hosts.size() == 1) function.written = nullptr;
+  if (is_its_symbol && !has_tiers && hosts.size() == 1) function.written = nullptr;
   std::vector<ListedInstruction> lines;
   if (module.kind() == binary::ModuleKind::runtime) lines = sampled_lines_of(*counted(), function);
   const std::lock_guard lock(mutex_);

@@ -170,8 +170,21 @@ class FunctionSearch {
     }
   }
 
+  // A JavaScript function stands for all its tiers. False if the name is not of such a function.
+  bool consider_script(const binary::Module& module, const binary::Symbol& symbol) {
+    const binary::SourceFunction* written = module.script_function_of(symbol);
+    if (written == nullptr) return false;
+    names_.emplace_back(written->name);
+    if (!answers_to({&module, nullptr, written}, sought_.name)) return false;
+    if (std::ranges::count(exact_, written, &FunctionRef::written) == 0) {
+      exact_.push_back({module.id(), &symbol, written});
+    }
+    return true;
+  }
+
   void consider(const binary::Module& module, const binary::Symbol& symbol) {
     if (!seen_.insert(&symbol).second) return;
+    if (!sought_.address && consider_script(module, symbol)) return;
     const std::string& name = names_.emplace_back(module.name_of(symbol));
     if (sought_.address && symbol.start.value != *sought_.address) return;
     const auto sharer_ends_alike = [&](const binary::Symbol& sharer) {

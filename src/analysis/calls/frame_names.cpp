@@ -104,6 +104,10 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
     return {outermost};
   }
   if (outermost.symbol != nullptr) outermost.function = module.name_of(*outermost.symbol);
+  if (outermost.symbol != nullptr && !naming.as_announced) {
+    outermost.source = module.script_function_of(*outermost.symbol);
+    if (outermost.source != nullptr) outermost.function = outermost.source->name;
+  }
   const bool is_written = naming.as_written && may_hold_own_code(module);
   outermost.is_own = is_written && is_own_function(outermost.function, {});
 

@@ -66,6 +66,8 @@ struct Naming {
   bool as_written = false;
   // A frame that has such a function has no others. This needs `as_written`.
   bool own_code = false;
+  // JavaScript has the names that V8 gave each compilation, as in perf.
+  bool as_announced = false;
 
   bool reads_any_lines() const { return inlined || lines || as_written; }
   bool reads_lines_of(const binary::Module& module) const;

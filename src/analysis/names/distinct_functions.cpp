@@ -117,7 +117,9 @@ std::string_view DistinctFunctions::base_name_of(const ShownFunction& function) 
 void DistinctFunctions::add(const ShownFunction& function, std::string_view object) {
   const binary::Module& module = *function.module;
   // A runtime compiles one function again and again.
-  if (function.identity() == nullptr || module.kind() == binary::ModuleKind::jit) return;
+  const bool is_compilation =
+      module.kind() == binary::ModuleKind::jit && function.inlined == nullptr;
+  if (function.identity() == nullptr || is_compilation) return;
   if (!added_.insert(function.identity()).second) return;
   if (beside_ == Beside::object && !across_builds_) object = module.name();
   if (beside_ == Beside::mode && module.is_in_kernel()) object = "kernel";

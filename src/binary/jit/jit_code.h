@@ -25,6 +25,7 @@ struct JitCode {
   u64 start() const { return symbol.start.value; }
   u64 end() const { return start() + symbol.size; }
 
+  std::shared_ptr<JitCode> moved_to(u64 address) const;
   std::optional<SourceLine> line_at(ElfAddress address) const;
   Lookup<ByteBuffer> read(ElfAddress from, u64 size) const;
 

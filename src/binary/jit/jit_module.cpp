@@ -28,7 +28,12 @@ std::vector<const Symbol*> JitModule::functions() const {
 
 std::vector<SourceFrame> JitModule::source_at(ElfAddress address) const {
   const JitCode* code = code_at(address);
-  const std::optional<SourceLine> line = code != nullptr ? code->line_at(address) : std::nullopt;
+  if (code == nullptr) return {};
+  const std::optional<SourceLine> line = code->line_at(address);
+  if (const SourceFunction* function = script_function_of(code->symbol)) {
+    const SourceLine reached = line.value_or(SourceLine{function->definition.file});
+    return {{function->name, reached.file, reached.line, {}, function}};
+  }
   if (!line) return {};
   return {{name_of(code->symbol), line->file, line->line}};
 }
@@ -44,8 +49,9 @@ Lookup<ByteBuffer> JitModule::read_code(ElfAddress start, u64 size) const {
 }
 
 std::optional<Diagnosis> JitModule::why_no_lines() const {
-  return Diagnosis{.reason = "the runtime gave no lines for this code",
-                   .remedy = "have it write a jitdump rather than a map (node --perf-prof)"};
+  return Diagnosis{
+      .reason = "the runtime gave no lines for this code",
+      .remedy = process_->has_dump() ? "" : "have it write a jitdump rather than a map"};
 }
 
 }  // namespace hotline::binary

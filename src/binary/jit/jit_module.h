@@ -20,6 +20,9 @@ class JitModule : public Module {
   Architecture architecture() const override { return architecture_; }
   const Symbol* function_at(ElfAddress address) const override;
   std::vector<const Symbol*> functions() const override;
+  const SourceFunction* script_function_of(const Symbol& function) const override {
+    return process_->script_function_named(function.linkage_name);
+  }
   std::vector<SourceFrame> source_at(ElfAddress address) const override;
   std::optional<SourceLine> line_at(ElfAddress address) const override;
   Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const override;
@@ -27,7 +30,7 @@ class JitModule : public Module {
   std::optional<Diagnosis> why_no_lines() const override;
 
  private:
-  const JitCode* code_at(ElfAddress address) const;
+  virtual const JitCode* code_at(ElfAddress address) const;
 
   std::shared_ptr<JitProcess> process_;
   SharedJitCode piece_;

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include "binary/runtime_module.h"
 #include "binary/user/process_facts.h"
 
 namespace hotline::binary {
@@ -20,16 +21,35 @@ void JitModules::add_dump(const MappedFile& mapping) {
   running(mapping).process->announce_dump(mapping.path);
 }
 
+void JitModules::note_file(const MappedFile& mapping) {
+  const KnownRuntime* runtime = mapping.executable ? runtime_in_file(mapping.path) : nullptr;
+  if (runtime == nullptr) return;
+  runtimes_[mapping.pid] = runtime;
+  const auto found = running_.find(mapping.pid);
+  if (found != running_.end()) found->second.process->note_runtime(*runtime);
+}
+
 Location JitModules::locate(Location location, u64 time) {
   const auto& whole = static_cast<const JitModule&>(modules_[location.module]);
   const SharedJitCode piece = whole.process()->on_sample(location.offset.value, time);
   if (!piece) return location;
-  const auto [entry, is_new] = pieces_.try_emplace(piece.get());
-  if (is_new) entry->second = modules_.add<JitModule>(whole.process(), piece, context_).id();
-  return {entry->second, location.offset};
+  const auto [entry, is_new] = pieces_.try_emplace(piece);
+  if (is_new) entry->second = home_for(piece, whole);
+  const auto [module, shift] = entry->second;
+  return {module, location.offset + shift};
+}
+
+JitModules::Home JitModules::home_for(const SharedJitCode& piece, const JitModule& whole) {
+  if (whole.script_function_of(piece->symbol) != nullptr) {
+    ScriptModule*& scripts = scripts_[whole.process().get()];
+    if (scripts == nullptr) scripts = &modules_.add<ScriptModule>(whole.process(), context_);
+    if (const std::optional<u64> shift = scripts->add(piece)) return {scripts->id(), *shift};
+  }
+  return {modules_.add<JitModule>(whole.process(), piece, context_).id(), 0};
 }
 
 void JitModules::end_process(i32 pid) {
+  runtimes_.erase(pid);
   const auto found = running_.find(pid);
   if (found == running_.end()) return;
   found->second.process->end();
@@ -47,7 +67,11 @@ void JitModules::catch_up() const {
 JitModules::Running JitModules::running(const MappedFile& mapping) {
   if (const auto found = running_.find(mapping.pid); found != running_.end()) return found->second;
   if (const auto earlier = ended_.extract(mapping.pid)) earlier.mapped()->disown_files();
-  const auto process = std::make_shared<JitProcess>(origin_of(mapping), context_);
+  const Module& java = modules_[ModuleTable::runtimes[static_cast<size_t>(Language::java)]];
+  const auto process = std::make_shared<JitProcess>(origin_of(mapping), java, context_);
+  if (const auto known = runtimes_.find(mapping.pid); known != runtimes_.end()) {
+    process->note_runtime(*known->second);
+  }
   const ModuleId module = modules_.add<JitModule>(process, nullptr, context_).id();
   const std::lock_guard lock(mutex_);
   return running_[mapping.pid] = {process, module};

@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "binary/jit/jit_module.h"
+#include "binary/jit/script_module.h"
 #include "binary/module_list.h"
 #include "binary/user/process_roots.h"
 
@@ -21,6 +21,8 @@ class JitModules {
 
   ModuleId add_code(const MappedFile& mapping);
   void add_dump(const MappedFile& mapping);
+  // Any other file, which may tell what generates the process's code.
+  void note_file(const MappedFile& mapping);
   Location locate(Location location, u64 time);
   void end_process(i32 pid);
 
@@ -33,6 +35,10 @@ class JitModules {
     ModuleId module{};
   };
 
+  // A module, and what to add to an address to get its offset there.
+  using Home = std::pair<ModuleId, u64>;
+
+  Home home_for(const SharedJitCode& piece, const JitModule& whole);
   Running running(const MappedFile& mapping);
   JitOrigin origin_of(const MappedFile& mapping);
 
@@ -42,7 +48,9 @@ class JitModules {
   mutable std::mutex mutex_;  // For changes to `running_`.
   std::map<i32, Running> running_;
   std::map<i32, std::shared_ptr<JitProcess>> ended_;  // In a recording.
-  FlatMap<const JitCode*, ModuleId> pieces_;
+  FlatMap<SharedJitCode, Home> pieces_;
+  FlatMap<const JitProcess*, ScriptModule*> scripts_;
+  FlatMap<i32, const KnownRuntime*> runtimes_;
 };
 
 }  // namespace hotline::binary

@@ -7,6 +7,7 @@
 #include <sys/random.h>
 
 #include "base/error.h"
+#include "base/monotonic_time.h"
 #include "binary/cache_layout.h"
 #include "binary/jit/perf_map.h"
 
@@ -42,8 +43,9 @@ CodeHistory history_of(const std::vector<SharedJitCode>& pieces) {
 
 }  // namespace
 
-JitProcess::JitProcess(JitOrigin origin, const Context& context)
+JitProcess::JitProcess(JitOrigin origin, const Module& java, const Context& context)
     : origin_(std::move(origin)),
+      java_(java),
       context_(context),
       map_path_(fmt::format("/tmp/perf-{}.map", origin_.pid)),
       cache_id_(cache_id_of(map_path_, context.machine)),
@@ -69,6 +71,16 @@ void JitProcess::announce_dump(std::string_view path) {
   if (last_read_time_) read_news();
 }
 
+bool JitProcess::has_dump() const {
+  const std::lock_guard lock(mutex_);
+  return dump_file_.has_value();
+}
+
+void JitProcess::note_runtime(const KnownRuntime& runtime) {
+  const std::lock_guard lock(mutex_);
+  runtime_ = &runtime;
+}
+
 void JitProcess::note_replaced(const std::string& object) {
   const std::lock_guard lock(mutex_);
   replaced_object_ = object;
@@ -76,7 +88,7 @@ void JitProcess::note_replaced(const std::string& object) {
 
 SharedJitCode JitProcess::on_sample(u64 address, u64 time) {
   const std::lock_guard lock(mutex_);
-  if (!last_read_time_ || time > *last_read_time_ + nanoseconds_between_reads) {
+  if (is_due_for_reading(time)) {
     last_read_time_ = time;
     read_news();
   }
@@ -86,6 +98,13 @@ SharedJitCode JitProcess::on_sample(u64 address, u64 time) {
   }
   const bool can_compare_times = context_.machine.monotonic_clock && !has_cpu_timestamps_;
   return can_compare_times ? dump_.at_time(address, time) : nullptr;
+}
+
+// A sample keeps the code that it is given, so a jitdump must have been read after it was taken.
+bool JitProcess::is_due_for_reading(u64 sample_time) const {
+  if (!last_read_time_ || sample_time > *last_read_time_ + nanoseconds_between_reads) return true;
+  return context_.machine.live && context_.machine.monotonic_clock && dump_file_ &&
+         sample_time > known_until_;
 }
 
 void JitProcess::catch_up() {
@@ -115,6 +134,7 @@ void JitProcess::disown_files() {
 
 void JitProcess::read_news() {
   if (has_ended_) return;
+  known_until_ = monotonic_time();
   const bool map_has_news = read_map();
   if (read_dump() || map_has_news) ++context_.names_version;
   if (context_.machine.live) return;
@@ -169,6 +189,11 @@ bool JitProcess::read_dump() {
 
 const JitCode* JitProcess::code_at(u64 address) {
   const std::lock_guard lock(mutex_);
+  // The unwinder asks for the code of a batch's samples before they are noted.
+  if (dump_file_ && !dump_.latest_at(address) &&
+      monotonic_time() > known_until_ + nanoseconds_between_reads / 10) {
+    read_news();
+  }
   const bool is_dumped = dump_.latest_at(address) != nullptr;
   const CodeHistory& history = is_dumped ? dump_ : map_;
   const SharedJitCode latest = history.latest_at(address);
@@ -191,6 +216,31 @@ std::vector<const Symbol*> JitProcess::functions() const {
   return list;
 }
 
+const SourceFunction* JitProcess::script_function_named(std::string_view announced) {
+  std::optional<ScriptFunction> parsed = parse_v8_name(announced);
+  if (!parsed) return nullptr;
+  const std::lock_guard lock(mutex_);
+  const auto [entry, is_new] = script_functions_.try_emplace(*std::move(parsed));
+  const auto& [name, file, script, line, column] = entry->first;
+  if (is_new) entry->second = {name, name, {file, line, column}};
+  return &entry->second;
+}
+
+bool JitProcess::has_found_files() const {
+  return map_file_.was_found() || (dump_file_ && dump_file_->was_found());
+}
+
+const KnownRuntime* JitProcess::silent_runtime() const {
+  if (runtime_ == nullptr || runtime_->jit_remedy.empty() || has_found_files()) return nullptr;
+  const bool is_read = runtime_->name == "Java" && java_.function_at(ElfAddress()) != nullptr;
+  return is_read || !map_file_.search().first_refusal().empty() ? nullptr : runtime_;
+}
+
+const KnownRuntime* JitProcess::runtime_to_set_up() const {
+  const std::lock_guard lock(mutex_);
+  return silent_runtime();
+}
+
 Diagnosis JitProcess::why_no_names() const {
   const std::lock_guard lock(mutex_);
   if (is_disowned_) return {.reason = "a later process with the same pid overwrote its JIT map"};
@@ -199,12 +249,16 @@ Diagnosis JitProcess::why_no_names() const {
                                   most_map_entries)};
   }
   if (dump_damage_) return {.reason = "its jitdump is damaged: " + *dump_damage_};
-  if (map_file_.was_found() || (dump_file_ && dump_file_->was_found())) {
+  if (has_found_files()) {
     return {.reason = "the runtime has announced no code at these addresses"};
   }
-  Diagnosis diagnosis{"no JIT map or jitdump was found", map_file_.search().searched(),
-                      "have the runtime write one: node --perf-prof, java "
-                      "-XX:+DumpPerfMapAtExit, DOTNET_PerfMapEnabled=1"};
+  Diagnosis diagnosis{"no JIT map or jitdump was found", map_file_.search().searched()};
+  if (const KnownRuntime* runtime = silent_runtime()) {
+    diagnosis.reason += fmt::format(" for the code that {} generated", runtime->name);
+    diagnosis.remedy = runtime->jit_remedy;
+  } else if (runtime_ == nullptr) {
+    diagnosis.remedy = "have whatever generates the code write /tmp/perf-PID.map or a jitdump";
+  }
   if (!replaced_object_.empty()) {
     diagnosis.reason = fmt::format(
         "anonymous memory has replaced the code of {}, and could not be shown to be a copy of it",

@@ -9,6 +9,8 @@
 #include "binary/jit/code_history.h"
 #include "binary/jit/growing_file.h"
 #include "binary/jit/jitdump.h"
+#include "binary/jit/known_runtimes.h"
+#include "binary/jit/v8_names.h"
 
 namespace hotline::binary {
 
@@ -25,7 +27,8 @@ struct JitOrigin {
 // may call.
 class JitProcess {
  public:
-  JitProcess(JitOrigin origin, const Context& context);
+  // `java` has the methods that hotline has read from any JVM itself.
+  JitProcess(JitOrigin origin, const Module& java, const Context& context);
 
   i32 pid() const { return origin_.pid; }
   // By the clock that dates files. Zero if it is not known.
@@ -35,6 +38,8 @@ class JitProcess {
   const BuildId& cache_id() const { return cache_id_; }
 
   void announce_dump(std::string_view path);
+  bool has_dump() const;
+  void note_runtime(const KnownRuntime& runtime);
   // Some of its anonymous code lies where this object's code was.
   void note_replaced(const std::string& object);
   // Notes a sample, and returns the code that the jitdump has there at that time, or null.
@@ -51,7 +56,11 @@ class JitProcess {
   const JitCode* code_at(u64 address);
   // Those that code_at() has returned.
   std::vector<const Symbol*> functions() const;
+  // By the name of a piece of code. Null unless that is V8's for a JavaScript function.
+  const SourceFunction* script_function_named(std::string_view announced);
   Diagnosis why_no_names() const;
+  // Its runtime, if that has announced no code and could be told to. Otherwise null.
+  const KnownRuntime* runtime_to_set_up() const;
 
   struct Files {
     std::string map;
@@ -62,12 +71,16 @@ class JitProcess {
 
  private:
   std::vector<Place> places_of(std::string_view entry, const std::string& path) const;
+  const KnownRuntime* silent_runtime() const;
+  bool has_found_files() const;
+  bool is_due_for_reading(u64 sample_time) const;
   void read_news();
   bool read_map();
   bool read_dump();
   std::vector<SharedJitCode> sampled_part_of(const CodeHistory& history) const;
 
   JitOrigin origin_;
+  const Module& java_;
   const Context& context_;
   std::string map_path_;
   BuildId cache_id_;
@@ -83,12 +96,15 @@ class JitProcess {
   CodeHistory map_;
   CodeHistory dump_;
   std::optional<u64> last_read_time_;  // Of a sample.
+  u64 known_until_ = 0;                // When the files were last read, by CLOCK_MONOTONIC.
+  const KnownRuntime* runtime_ = nullptr;
   std::string replaced_object_;
   bool has_ended_ = false;
   bool is_disowned_ = false;
   FlatSet<u64> sampled_blocks_;
   // By the latest code at an address, and its rival.
   std::map<std::pair<SharedJitCode, SharedJitCode>, SharedJitCode> answers_;
+  std::map<ScriptFunction, SourceFunction> script_functions_;
 };
 
 }  // namespace hotline::binary

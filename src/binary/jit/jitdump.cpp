@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/flat_map.h"
+#include "binary/jit/v8_names.h"
 
 namespace hotline::binary {
 namespace {
@@ -56,15 +57,22 @@ struct JitLineEntry {
   u32 line, discriminator;
 };
 
-// The V8 in Node.js 20 writes the names of some scripts from memory that it has freed, so a few
-// bytes of a pointer stand in their place. A function's name ends in " SCRIPT:LINE:COLUMN".
-void mend_v8_file_names(JitCode& code) {
-  constexpr size_t longest_garbage = 6;
-  std::string_view script = std::string_view(code.name).substr(code.name.find(' ') + 1);
-  for (int number = 0; number < 2; ++number) script = script.substr(0, script.rfind(':'));
-  for (std::string& file : code.files) {
-    if (file.size() <= longest_garbage && !file.ends_with(".js")) file = script;
+// V8's names may hold nulls: see V8Scripts. One ends at a null that is followed by the padding, or
+// by the next entry, which is known by its address.
+std::string_view read_v8_file(ByteCursor& record, bool is_last, u64 first_address, u64 code_size) {
+  const std::string_view rest = text_of(record.rest());
+  const auto is_end = [&](size_t null) {
+    const std::string_view after = rest.substr(null + 1);
+    if (is_last) return after.find_first_not_of('\0') == after.npos;
+    return after.size() >= sizeof(u64) &&
+           load<u64>(bytes_of(after).data()) - first_address <= code_size;
+  };
+  for (size_t null = rest.find('\0'); null < PATH_MAX; null = rest.find('\0', null + 1)) {
+    if (!is_end(null)) continue;
+    record.skip(null + 1);
+    return rest.substr(0, null);
   }
+  return record.read_c_string();
 }
 
 u64 size_in_memory(const JitCode& code) {
@@ -134,6 +142,7 @@ SharedJitCode JitdumpParser::parse_load(ByteCursor record, u64 time) {
   auto code = std::make_shared<JitCode>(announced.address, announced.size, record.read_c_string());
   code->time = time;
   append_bytes(code->instructions, record.take(announced.size));
+  if (line_address_excess_ != 0) v8_scripts_.note(code->name);
   if (const auto lines = waiting_lines_.extract(announced.address)) {
     try {
       add_lines(ByteCursor(lines.mapped()), *code);
@@ -148,12 +157,8 @@ SharedJitCode JitdumpParser::parse_move(ByteCursor record, u64 time) {
   const auto move = record.read<JitMove>();
   const auto old = by_address_.extract(move.old_address);
   if (!old) return nullptr;
-  const JitCode& moved = *old.mapped();
-  auto code = std::make_shared<JitCode>(move.new_address, moved.symbol.size, moved.name);
+  const std::shared_ptr<JitCode> code = old.mapped()->moved_to(move.new_address);
   code->time = time;
-  code->instructions = moved.instructions;
-  code->files = moved.files;
-  code->lines = moved.lines;
   return code;
 }
 
@@ -162,7 +167,11 @@ void JitdumpParser::add_lines(ByteCursor record, JitCode& code) const {
   u32 number = 0;
   for (u64 left = record.read<u64>(); left > 0; --left) {
     const auto entry = record.read<JitLineEntry>();
-    const std::string_view file = record.read_c_string();
+    const std::string_view file =
+        line_address_excess_ == 0
+            ? record.read_c_string()
+            : v8_scripts_.restore(read_v8_file(
+                  record, left == 1, code.start() + line_address_excess_, code.symbol.size));
     if (code.files.empty() || file != same_file) {
       if (code.files.size() > most_files_of_a_piece) throw Malformed("It has too many files");
       number = numbers.try_emplace(file, code.files.size()).first->second;
@@ -170,7 +179,7 @@ void JitdumpParser::add_lines(ByteCursor record, JitCode& code) const {
     }
     code.lines.push_back({entry.address - line_address_excess_ - code.start(), entry.line, number});
   }
-  if (line_address_excess_ != 0) mend_v8_file_names(code);
+  for (std::string& file : code.files) file = path_of_script(file);
   std::ranges::stable_sort(code.lines, {}, &JitLine::offset);
 }
 

@@ -10,6 +10,7 @@
 
 #include "base/byte_cursor.h"
 #include "binary/jit/jit_code.h"
+#include "binary/jit/v8_scripts.h"
 
 namespace hotline::binary {
 
@@ -34,6 +35,7 @@ class JitdumpParser {
   u64 line_address_excess_ = 0;
   u64 bytes_parsed_ = 0;
   u64 bytes_kept_ = 0;
+  V8Scripts v8_scripts_;
   std::map<u64, ByteBuffer> waiting_lines_;  // By the address of their code.
   std::map<u64, SharedJitCode> by_address_;
 };

@@ -34,6 +34,7 @@ Placement UserModules::add(const MappedFile& mapping) {
     jit_.add_dump(mapping);
     return {add_plain_memory("jitdump"), at_its_address};
   }
+  jit_.note_file(mapping);
   const FileModule& file = context_.machine.live ? add_live_file(mapping) : add_file(mapping);
   // .NET and others map their code twice through a memfd, once to write it and once to run it.
   if (mapping.path.starts_with("/memfd:") && mapping.executable && file.build_id().empty() &&

@@ -66,8 +66,9 @@ std::vector<std::string> ScriptFrames::describe(const profile::Frame& frame, Fil
   const bool lines = fields_.has(ScriptField::srcline);
   const bool objects = fields_.has(ScriptField::dso) || fields_.has(ScriptField::dsoff);
   std::vector<std::string> texts;
-  for (const analysis::NamedFrame& named :
-       analysis::name_frame(modules_, frame, {inlined, lines, full_paths_})) {
+  for (const analysis::NamedFrame& named : analysis::name_frame(
+           modules_, frame,
+           {.inlined = inlined, .lines = lines, .full_paths = full_paths_, .as_announced = true})) {
     std::string& text = texts.emplace_back();
     if (fields_.has(ScriptField::sym)) {
       const bool nameless = !named.inlined && !frame.is_signal && !has_a_name(named.symbol);
