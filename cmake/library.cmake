@@ -6,7 +6,7 @@
 function(hotline_library name)
   cmake_parse_arguments(arg "COLD" "" "USES;LINKS" ${ARGN})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  list(FILTER sources EXCLUDE REGEX "/(main|node/agent/[a-z_]+)\\.cpp$")
   list(TRANSFORM arg_USES PREPEND hotline_)
   if(NOT sources)
     add_library(hotline_${name} INTERFACE)

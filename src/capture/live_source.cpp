@@ -132,7 +132,7 @@ LiveSource::~LiveSource() = default;
 
 void LiveSource::State::launch(const Request& request, const rlimit& descriptor_limit) {
   if (request.target.command.empty()) return;
-  command.emplace(request.target.command, request.streams, descriptor_limit);
+  command.emplace(request.target.command, request.environment, request.streams, descriptor_limit);
   if (scope.kind == Scope::Kind::command) scope.pids = {command->pid()};
 }
 

@@ -79,6 +79,8 @@ struct Request {
   records::Purpose purpose = records::Purpose::profile;
   Target target;
   CommandStreams streams;
+  // NAME=VALUE: what the command gets beside, or in place of, hotline's own variables.
+  std::vector<std::string> environment;
 
   // Lists in perf's syntax. With none: cycles, or cpu-clock where there is no PMU.
   std::vector<std::string> events;

@@ -1,5 +1,6 @@
 #include "capture/system/launched_command.h"
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -69,10 +70,24 @@ void restore_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
+// It ends with a null, and points into `variables`.
+std::vector<char*> environment_with(std::vector<std::string>& variables) {
+  std::vector<char*> environment;
+  for (char** own = environ; own != nullptr && *own != nullptr; ++own) {
+    const auto replaces_it = [own](std::string_view variable) {
+      return std::string_view(*own).starts_with(variable.substr(0, variable.find('=') + 1));
+    };
+    if (std::ranges::none_of(variables, replaces_it)) environment.push_back(*own);
+  }
+  for (std::string& variable : variables) environment.push_back(variable.data());
+  environment.push_back(nullptr);
+  return environment;
+}
+
 // Runs between fork and exec, so it must not allocate.
 [[noreturn]] void become_command(const char* path, bool is_bare_script, char* const* arguments,
-                                 const CommandStreams& streams, const rlimit& descriptor_limit,
-                                 int gate) {
+                                 char* const* environment, const CommandStreams& streams,
+                                 const rlimit& descriptor_limit, int gate) {
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (streams.input != STDIN_FILENO) setsid();
   redirect_streams(streams);
@@ -80,8 +95,8 @@ void restore_signals() {
   setrlimit(RLIMIT_NOFILE, &descriptor_limit);
   char go = 0;
   if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) == 1) {
-    // execvp hands whatever the kernel refuses to the shell, even a program for another machine.
-    (is_bare_script ? execvp : execv)(path, arguments);
+    // execvpe hands whatever the kernel refuses to the shell, even a program for another machine.
+    (is_bare_script ? execvpe : execve)(path, arguments, environment);
     const int failure = errno;
     send(gate, &failure, sizeof failure, MSG_NOSIGNAL);
   }
@@ -90,13 +105,15 @@ void restore_signals() {
 
 }  // namespace
 
-LaunchedCommand::LaunchedCommand(std::vector<std::string> command, const CommandStreams& streams,
+LaunchedCommand::LaunchedCommand(std::vector<std::string> command,
+                                 std::vector<std::string> variables, const CommandStreams& streams,
                                  const rlimit& descriptor_limit)
     : program_(command.front()),
       shares_terminal_(streams.input == STDIN_FILENO),
       starts_deaf_to_interrupts_(status_lists_signal(getpid(), "SigIgn", SIGINT)) {
   std::vector<char*> arguments(command.size() + 1);
   for (size_t index = 0; index < command.size(); ++index) arguments[index] = command[index].data();
+  const std::vector<char*> environment = environment_with(variables);
   const bool is_bare_script = program_.is_bare_script();
   const auto cannot_launch = [&] {
     return Error(fmt::format("cannot run {}: {}", program_.name(), errno_text(errno)));
@@ -113,8 +130,8 @@ LaunchedCommand::LaunchedCommand(std::vector<std::string> command, const Command
   if (pid_ < 0) throw cannot_launch();
   if (pid_ == 0) {
     close(gate_.get());
-    become_command(program_.path().c_str(), is_bare_script, arguments.data(), streams,
-                   descriptor_limit, far_end.get());
+    become_command(program_.path().c_str(), is_bare_script, arguments.data(), environment.data(),
+                   streams, descriptor_limit, far_end.get());
   }
   exit_notifier_ = exit_notifier_of(pid_);
   if (!exit_notifier_) throw cannot_launch();

@@ -19,8 +19,8 @@ namespace hotline::capture {
 class LaunchedCommand {
  public:
   // Throws Error if there is no such program.
-  LaunchedCommand(std::vector<std::string> command, const CommandStreams& streams,
-                  const rlimit& descriptor_limit);
+  LaunchedCommand(std::vector<std::string> command, std::vector<std::string> variables,
+                  const CommandStreams& streams, const rlimit& descriptor_limit);
   LaunchedCommand(const LaunchedCommand&) = delete;
   LaunchedCommand& operator=(const LaunchedCommand&) = delete;
   ~LaunchedCommand() { end({}); }

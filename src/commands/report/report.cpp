@@ -26,6 +26,7 @@
 #include "records/event_stacks.h"
 #include "session/few_samples.h"
 #include "session/messages.h"
+#include "session/runtime_advice.h"
 #include "text/hot_spot_json.h"
 #include "text/missing_names_text.h"
 #include "text/no_rows_text.h"
@@ -207,7 +208,10 @@ void Report::count_samples(session::SampleHistory* history) {
   session::FewSamples few_samples(*input_->description(), *notices_);
   const bool is_whole = input_->parts().size() == 1 && samples_.empty();
   if (history != nullptr) sinks = history->added_to({});
-  if (is_whole) sinks.push_back(&few_samples);
+  using enum session::RuntimeAdvice::Scope;
+  session::RuntimeAdvice advice(*input_->modules(), *notices_,
+                                history != nullptr ? all : interpreters);
+  if (is_whole) sinks.insert(sinks.end(), {&few_samples, &advice});
   const session::MergedInput::Counted counted = input_->count(detail, {samples_, ingest}, sinks);
   profile::Snapshot& whole = *counted.snapshot;
   if (options_.latency) {
@@ -219,6 +223,7 @@ void Report::count_samples(session::SampleHistory* history) {
   skipped_ = counted.skipped;
   if (is_whole) {
     few_samples.explain(input_->name());
+    advice.update();
   } else if (snapshot_->counts.empty() && (skipped_ == 0 || samples_.times.empty() ||
                                            !samples_.filter.values_of(Field::cpu).empty())) {
     notices_->add(Severity::warning,

@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "session/few_samples.h"
+#include "session/runtime_advice.h"
 
 namespace hotline::session {
 
@@ -14,7 +15,8 @@ LiveRun::LiveRun(capture::Request request, const binary::SymbolOptions& symbols,
                  std::shared_ptr<Notices> notices, bool merge_core_types)
     : command_only_bounds_time_(request.target.is_named()),
       notices_(std::move(notices)),
-      source_(with_streams(std::move(request)), *notices_),
+      node_(request.target, symbols, symbols.runtimes, *notices_),
+      source_(node_.applied_to(with_streams(std::move(request))), *notices_),
       interruption_(std::in_place, source_),
       pipeline_(source_, symbols, notices_, merge_core_types) {}
 
@@ -55,12 +57,16 @@ void LiveRun::feed(const Work& work, RunStart& start) {
   FewSamples few_samples(*pipeline_.description(), *notices_);
   std::vector<profile::SampleSink*> sinks{&few_samples};
   sinks.insert(sinks.end(), work.sinks.begin(), work.sinks.end());
+  RuntimeAdvice advice(*pipeline_.modules(), *notices_);
+  sinks.push_back(&advice);
+  node_.add_to(sinks);
   try {
     pipeline_.run(std::move(sinks), work.options);
   } catch (const std::exception& failure) {
     work.on_end(fmt::format("sampling stopped: {}", failure.what()));
     throw;
   }
+  advice.update();
   if (!view_closed_ && !start.has_failed(*notices_)) few_samples.explain("the run");
   const std::optional<int> status = source_.command_status();
   std::string why = status && command_only_bounds_time_ ? "the command" : "the target";

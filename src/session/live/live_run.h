@@ -9,6 +9,7 @@
 
 #include "capture/live_source.h"
 #include "session/live/command_output.h"
+#include "session/node_launch.h"
 #include "session/pipeline.h"
 #include "session/record/run_start.h"
 #include "session/record/stop_on_signal.h"
@@ -52,6 +53,7 @@ class LiveRun {
   bool command_only_bounds_time_;
   CommandOutput command_output_;
   std::shared_ptr<Notices> notices_;
+  NodeLaunch node_;
   capture::LiveSource source_;
   // A view takes the signals while it is open. This has them before and after.
   std::optional<StopOnSignal> interruption_;

@@ -6,6 +6,7 @@
 #include "session/few_samples.h"
 #include "session/messages.h"
 #include "session/record/run_start.h"
+#include "session/runtime_advice.h"
 
 namespace hotline::session {
 namespace {
@@ -16,6 +17,11 @@ capture::Request request_for_recording(const RecorderSetup& setup) {
   // Other unwinders find a file's headers through the mapping of its start, which is not code.
   if (setup.recording.keep_stacks) request.fields.data_mappings = true;
   return request;
+}
+
+// A recording's JIT names are kept in the cache.
+bool names_javascript(const RecorderSetup& setup) {
+  return setup.symbols.runtimes && !setup.recording.skip_cache;
 }
 
 // Listing the kernel's names would take a tenth of a second from the target.
@@ -29,7 +35,8 @@ binary::SymbolOptions without_preloading(binary::SymbolOptions symbols) {
 Recorder::Recorder(RecorderSetup setup, std::shared_ptr<Notices> notices)
     : setup_(std::move(setup)),
       notices_(std::move(notices)),
-      source_(request_for_recording(setup_), *notices_),
+      node_(setup_.request.target, setup_.symbols, names_javascript(setup_), *notices_),
+      source_(node_.applied_to(request_for_recording(setup_)), *notices_),
       interruption_(std::in_place, source_),
       pipeline_(source_, without_preloading(setup_.symbols), notices_) {
   if (!setup_.recording.path.empty()) {
@@ -44,8 +51,12 @@ int Recorder::run(std::vector<profile::SampleSink*> sinks) {
   if (file_) sinks.push_back(&*file_);
   FewSamples few_samples(*pipeline_.description(), *notices_);
   sinks.push_back(&few_samples);
+  RuntimeAdvice advice(*pipeline_.modules(), *notices_);
+  sinks.push_back(&advice);
+  node_.add_to(sinks);
   RunStart start(source_, file_ ? &file_->output() : nullptr);
   pipeline_.run(std::move(sinks), setup_.ingest);
+  advice.update();
   if (!start.has_failed(*notices_)) few_samples.explain("the run");
   const std::string summary = file_ ? file_->finish() : "";
   file_.reset();

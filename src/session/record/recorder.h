@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "capture/live_source.h"
+#include "session/node_launch.h"
 #include "session/pipeline.h"
 #include "session/record/recording_sink.h"
 #include "session/record/stop_on_signal.h"
@@ -36,6 +37,7 @@ class Recorder {
  private:
   RecorderSetup setup_;
   std::shared_ptr<Notices> notices_;
+  NodeLaunch node_;
   capture::LiveSource source_;
   std::optional<StopOnSignal> interruption_;
   Pipeline pipeline_;
