@@ -41,7 +41,7 @@ Metric Snapshot::metric(MetricIndex index) const {
 
 void Snapshot::set_stacks(std::vector<StackNode> nodes) {
   const bool has_runtime = std::ranges::any_of(nodes, [](const StackNode& node) {
-    return binary::ModuleTable::is_runtime(node.frame.module);
+    return node.frame.is_machinery || binary::ModuleTable::is_runtime(node.frame.module);
   });
   woven_stacks = nullptr;
   stacks = std::move(nodes);

@@ -21,7 +21,7 @@ inline bool is_in_view(const Frame& frame, StackView view) {
 
 inline bool is_woven(std::span<const SampledFrame> stack) {
   return std::ranges::any_of(stack, [](const SampledFrame& one) {
-    return binary::ModuleTable::is_runtime(one.frame.module);
+    return one.frame.is_machinery || binary::ModuleTable::is_runtime(one.frame.module);
   });
 }
 

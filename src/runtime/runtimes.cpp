@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "runtime/jvm/reader.h"
+#include "runtime/node/builtins.h"
 #include "runtime/python/reader.h"
 
 namespace hotline::runtime {
@@ -12,6 +13,7 @@ Runtimes::Runtimes(const records::RunDescription& run, const binary::ModuleTable
     : run_(run), modules_(modules), notices_(notices) {
   readers_.push_back(jvm::make_reader());
   readers_.push_back(python::make_reader());
+  readers_.push_back(node::make_reader());
 }
 
 Reader* Runtimes::reader_of(const binary::Module& module) {

@@ -66,6 +66,17 @@ TEST_P(LaunchedNode, ShowsInterpretedFunctionsInStacks) {
   EXPECT_GT(share_called_by("main", "sumOfRoots"), 0.98);
 }
 
+TEST_P(LaunchedNode, CountsTheInterpretersTimeAsTheFunctionsOwn) {
+  output_of(record({"-g"}) + Arguments{node, "--max-optimized-bytecode-size=0", "--no-sparkplug",
+                                       "--no-opt", script("paths.js"), "0.7"},
+            here);
+  const std::string table = report("function");
+  EXPECT_GT(share_of(table, "\\] (sumOfRoots|viaLeft|left) ?$"), 60) << table;
+  const std::string native =
+      read({"report", "--stdio", "--no-children", "-g", "none", "-s", "function", "--no-runtime"});
+  EXPECT_LT(share_of(native, "\\] (sumOfRoots|viaLeft|left) ?$"), 20) << native;
+}
+
 TEST_P(LaunchedNode, CoversWorkersAndChildrenAndShowsThemNoFiles) {
   here.environment.push_back("NODE_OPTIONS=--max-old-space-size=200");
   const Outcome outcome = run(record({"-q"}) + Arguments{node, script("family.js")}, here);
