@@ -137,10 +137,14 @@ int TimelineView::draw_findings(const Canvas& canvas) {
   return std::max(count, 1);
 }
 
+size_t TimelineView::cursor_column() const {
+  return picture_->query.scale.column_at(cursor_.range().first + cursor_.range().length() / 2);
+}
+
 void TimelineView::draw_lanes(const Canvas& canvas) {
   const int left = lane_label_width(canvas.width());
   const analysis::TimeScale& scale = picture_->query.scale;
-  const size_t cursor = scale.column_at(cursor_.range().first + cursor_.range().length() / 2);
+  const size_t cursor = cursor_column();
   canvas.put(left, 0, text::time_axis(*picture_));
   canvas.put(left + static_cast<int>(cursor), 0, "▼", style::key);
 
@@ -190,8 +194,7 @@ void TimelineView::draw_heat_map(const Canvas& canvas) {
 
 const analysis::LaneCell* TimelineView::cell_under_cursor() const {
   if (!picture_ || lanes_.empty()) return nullptr;
-  return &picture_->lanes[lanes_.index()].cells[picture_->query.scale.column_at(
-      cursor_.range().first + cursor_.range().length() / 2)];
+  return &picture_->lanes[lanes_.index()].cells[cursor_column()];
 }
 
 void TimelineView::draw_under_cursor(const Canvas& line) const {

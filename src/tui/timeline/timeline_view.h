@@ -57,6 +57,7 @@ class TimelineView final : public View {
   void draw_lanes(const Canvas& canvas);
   void draw_heat_map(const Canvas& canvas);
   void draw_under_cursor(const Canvas& line) const;
+  size_t cursor_column() const;
   const analysis::LaneCell* cell_under_cursor() const;
 
   RunFeed& feed_;
