@@ -57,6 +57,12 @@ Filter Filter::part(Key::Scope scope) const {
   return part;
 }
 
+Filter Filter::of_threads() const {
+  Filter threads = part(Key::Scope::task);
+  threads.values.erase(Field::state);
+  return threads;
+}
+
 void Filter::narrow_to(const Filter& narrower) {
   for (const Field key : narrower.keys()) values[key] = narrower.values_of(key);
   if (!narrower.search.empty()) search = narrower.search;

@@ -41,6 +41,8 @@ struct Filter {
   Fields keys() const;
   // A filter with only the values of the keys of one scope.
   Filter part(Key::Scope scope) const;
+  // The part that chooses threads, whatever state they are in.
+  Filter of_threads() const;
   // The values that `narrower` has take the place of its own.
   void narrow_to(const Filter& narrower);
 

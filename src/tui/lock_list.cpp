@@ -65,8 +65,7 @@ BrowserAction locks_action(Application& application,
     if (!selection.spots->snapshot->run->wall_clock()) {
       throw Error("this profile has only running time", "sample with --wall");
     }
-    analysis::Filter threads = selection.spots->query.filter.part(analysis::Key::Scope::task);
-    threads.values.erase(analysis::Field::state);
+    analysis::Filter threads = selection.spots->query.filter.of_threads();
     const auto annotate_site = [annotate,
                                 spots = selection.spots](const analysis::NamedFrame& code) {
       annotate({spots, code, function_of(code), code.module->address_of(code.frame.code_offset())});

@@ -100,9 +100,8 @@ SharedActivity ActivityFinder::find(profile::SharedTimedRun run, profile::Metric
   const std::vector<u32> call_of = add_calls(activity, snapshot, *names_);
   const std::vector<u32> thread_of = add_threads(activity, snapshot);
 
-  Filter threads = filter.part(Key::Scope::task);
+  Filter threads = filter.of_threads();
   threads.parked = Parked::included;
-  threads.values.erase(Field::state);
   FilterCache wanted(*snapshot.modules, threads);
   activity.moments.reserve(run->timeline.size());
   double running = 0;

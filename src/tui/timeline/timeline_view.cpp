@@ -45,8 +45,7 @@ void TimelineView::update() {
   feed_.take_back();
   const auto run = application().latest<profile::TimedRun>();
   if (std::exchange(asked_, run) == run) return;
-  analysis::Filter threads = query_.filter.part(analysis::Key::Scope::task);
-  threads.values.erase(analysis::Field::state);
+  const analysis::Filter threads = query_.filter.of_threads();
   const auto find = [finder = finder_, run, metric = query_.metrics.front(), threads] {
     const analysis::SharedActivity activity = finder->find(run, metric, threads);
     return Findings{activity, analysis::find_episodes(*activity)};
