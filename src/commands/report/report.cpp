@@ -108,8 +108,8 @@ void Report::print_tables() {
   if (options_.header) print(headers());
   if (!query_.hierarchy) lift_filtered_columns(style.columns, tables);
   if (style.headings) {
-    print(fmt::format("# Total Lost Samples: {}\n#\n", snapshot_->total.lost));
-    print(text::times_comment(*snapshot_, query_.filter));
+    print(fmt::format("# Total Lost Samples: {}\n#\n", run_->snapshot->total.lost));
+    print(text::times_comment(*run_->snapshot, query_.filter));
   }
   for (const analysis::SharedHotSpots& spots : tables) {
     text::write_hot_spot_table(*spots, style, print);
@@ -122,7 +122,7 @@ void Report::print_json() {
   count_samples(nullptr);
   const std::vector<analysis::SharedHotSpots> tables = find_tables();
   const std::vector<analysis::Missing> missing = find_missing();
-  print(text::hot_spots_json(*snapshot_, skipped_, tables, missing,
+  print(text::hot_spots_json(*run_->snapshot, skipped_, tables, missing,
                              notices_->list(options_.verbose)));
 }
 
@@ -157,7 +157,7 @@ int Report::browse() {
   feed.take(run_);
   if (run_->timeline.size() > 0) feed.announce_episodes(setup.query.metrics.front());
   open_browser(application, feed, std::move(setup), options_.annotation.session(history));
-  const std::jthread downloads = watch_downloads(application, feed, snapshot_, *notices_);
+  const std::jthread downloads = watch_downloads(application, feed, run_->snapshot, *notices_);
   const int signal = application.run();
   return signal == 0 ? 0 : 128 + signal;
 }
@@ -219,13 +219,12 @@ void Report::count_samples(session::SampleHistory* history) {
         std::move(whole), analysis::event_sets(*input_->description(), false).front().front());
   }
   run_ = std::make_shared<profile::TimedRun>(std::move(whole));
-  snapshot_ = run_->snapshot;
   skipped_ = counted.skipped;
   if (is_whole) {
     few_samples.explain(input_->name());
     advice.update();
-  } else if (snapshot_->counts.empty() && (skipped_ == 0 || samples_.times.empty() ||
-                                           !samples_.filter.values_of(Field::cpu).empty())) {
+  } else if (run_->snapshot->counts.empty() && (skipped_ == 0 || samples_.times.empty() ||
+                                                !samples_.filter.values_of(Field::cpu).empty())) {
     notices_->add(Severity::warning,
                   skipped_ > 0 ? "no sample passes --cpu"
                                : input_->name() + (input_->parts().size() > 1 ? " have" : " has") +
@@ -253,14 +252,14 @@ void Report::add_notices() const {
     return event.has(PERF_SAMPLE_BRANCH_STACK) &&
            (event.attr.branch_sample_type & PERF_SAMPLE_BRANCH_CALL_STACK) == 0;
   };
-  if (!options_.no_branch_stack && std::ranges::any_of(snapshot_->run->events, has_branches)) {
+  if (!options_.no_branch_stack && std::ranges::any_of(run_->snapshot->run->events, has_branches)) {
     notices_->add(Severity::note,
                   "the rows are sampled addresses and not branches, as with --no-branch-stack");
   }
 }
 
 std::vector<std::vector<records::EventIndex>> Report::sampled_event_sets() const {
-  const records::RunDescription& run = *snapshot_->run;
+  const records::RunDescription& run = *run_->snapshot->run;
   auto sets = analysis::event_sets(run, options_.group.value_or(true));
   // As in perf, --group makes one group of events that were recorded in none.
   const auto is_single = [](const auto& set) { return set.size() == 1; };
@@ -268,7 +267,7 @@ std::vector<std::vector<records::EventIndex>> Report::sampled_event_sets() const
     for (; sets.size() > 1; sets.erase(sets.begin() + 1)) sets[0].push_back(sets[1].front());
   }
   std::vector<bool> sampled(run.events.size());
-  for (const profile::Count& count : snapshot_->counts) sampled[count.metric] = true;
+  for (const profile::Count& count : run_->snapshot->counts) sampled[count.metric] = true;
   std::erase_if(sets, [&](const auto& set) {
     return std::ranges::none_of(set, [&](records::EventIndex event) { return sampled[event]; });
   });
@@ -282,7 +281,7 @@ std::vector<analysis::SharedHotSpots> Report::find_tables() const {
   std::vector<analysis::SharedHotSpots> tables;
   for (const std::vector<records::EventIndex>& events : sampled_event_sets()) {
     query.metrics = events;
-    tables.push_back(finder.find(snapshot_, query));
+    tables.push_back(finder.find(run_->snapshot, query));
   }
   const auto is_empty = [](const analysis::SharedHotSpots& spots) { return spots->rows.empty(); };
   if (!tables.empty() && std::ranges::all_of(tables, is_empty)) {
@@ -292,7 +291,7 @@ std::vector<analysis::SharedHotSpots> Report::find_tables() const {
 }
 
 std::vector<analysis::Missing> Report::find_missing() const {
-  return analysis::find_missing_names(*snapshot_,
+  return analysis::find_missing_names(*run_->snapshot,
                                       {.filter = query_.filter, .lines = query_.needs_lines()});
 }
 

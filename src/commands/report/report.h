@@ -48,7 +48,6 @@ class Report {
   const CallGraphViewing* calls_ = nullptr;  // Null unless the samples have stacks.
   analysis::HotSpotQuery query_;
   profile::SharedTimedRun run_;
-  profile::SharedSnapshot snapshot_;  // The run's.
   u64 skipped_ = 0;
 };
 
