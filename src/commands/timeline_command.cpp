@@ -74,10 +74,7 @@ class TimelineCommand final : public Command {
     session::MergedInput input({{input_.path}, input_.force}, symbols_, notices_);
     const records::EventIndex metric =
         analysis::event_sets(*input.description(), false).front().front();
-    if (!input.description()->events[metric].has(PERF_SAMPLE_TIME)) {
-      throw Error(fmt::format("the samples of {} have no times", input.name()),
-                  "record with hotline, or with perf's -T");
-    }
+    input.parts().front()->require_times();
     profile::Detail detail;
     detail.keep_times(false);
     const auto [snapshot, skipped] = input.count(detail, {samples_});

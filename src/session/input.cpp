@@ -54,6 +54,13 @@ Input::Input(std::shared_ptr<binary::ModuleTable> modules, const InputOptions& o
   give_standard_input_to_terminal();
 }
 
+void Input::require_sample_field(u64 field, const char* what, const char* remedy) const {
+  for (const records::Event& event : description()->events) {
+    if (event.is_dummy() || event.has(field)) continue;
+    throw Error(fmt::format("the {} samples of {} have no {}", event.name, name_, what), remedy);
+  }
+}
+
 void Input::run(std::vector<profile::SampleSink*> sinks, ingest::IngestOptions options) {
   const Progress progress([this] { return reading_status(name_, reader_.progress()); });
   run_quietly(std::move(sinks), options);

@@ -40,6 +40,12 @@ class Input {
   }
   const std::shared_ptr<binary::ModuleTable>& modules() const { return pipeline_.modules(); }
 
+  // Throws Error unless all samples have this PERF_SAMPLE_ field. `what` follows "have no".
+  void require_sample_field(u64 field, const char* what, const char* remedy) const;
+  void require_times() const {
+    require_sample_field(PERF_SAMPLE_TIME, "times", "record with hotline, or with perf's -T");
+  }
+
   // Feeds every record to the sinks. After half a second, a terminal shows how far it is.
   void run(std::vector<profile::SampleSink*> sinks, ingest::IngestOptions options = {});
   // The same with no progress, for when the terminal is in other use.

@@ -10,14 +10,6 @@
 namespace hotline::session {
 namespace {
 
-void require_sample_field(const Input& input, u64 field, const char* what, const char* remedy) {
-  for (const records::Event& event : input.description()->events) {
-    if (event.is_dummy() || event.has(field)) continue;
-    throw Error(fmt::format("the {} samples of {} have no {}", event.name, input.name(), what),
-                remedy);
-  }
-}
-
 void anchor_to_samples(TimeRanges& times, Input& input) {
   const records::RunDescription& run = *input.description();
   if (run.first_sample_time && run.last_sample_time) {
@@ -42,10 +34,10 @@ FilteredSink::FilteredSink(SampleFilter filter, Input& input,
       cache_(*input.modules(), filter_.filter),
       input_(input) {
   if (!filter_.filter.values_of(analysis::Field::cpu).empty()) {
-    require_sample_field(input, PERF_SAMPLE_CPU, "CPU to filter by", "record with --sample-cpu");
+    input.require_sample_field(PERF_SAMPLE_CPU, "CPU to filter by", "record with --sample-cpu");
   }
   if (!filter_.times.empty()) {
-    require_sample_field(input, PERF_SAMPLE_TIME, "time to filter by", "leave out --time");
+    input.require_sample_field(PERF_SAMPLE_TIME, "time to filter by", "leave out --time");
   }
   if (filter_.times.is_relative()) anchor_to_samples(filter_.times, input);
 }

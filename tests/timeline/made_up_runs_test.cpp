@@ -164,6 +164,19 @@ TEST_F(MadeUpRun, TheTimeKeyCountsByQuantumInOrder) {
   EXPECT_THAT(refused.err, HasSubstr("such as 10ms"));
 }
 
+TEST_F(MadeUpRun, WhatNeedsTimesRefusesSamplesWithoutThem) {
+  recording.add_event("cpu-clock");
+  recording.run.events.front().attr.sample_type &= ~u64{PERF_SAMPLE_TIME};
+  recording.add({.ip = 0x1000});
+  recording.write(path);
+  for (const Arguments& command : {Arguments{"timeline"}, Arguments{"report", "--latency"},
+                                   Arguments{"report", "-s", "time"}}) {
+    const Outcome refused = run_hotline(command + Arguments{"-i", path});
+    EXPECT_NE(refused.status, 0);
+    EXPECT_THAT(refused.err, HasSubstr("the cpu-clock samples of " + path + " have no times"));
+  }
+}
+
 TEST_F(MadeUpRun, ATimeThatSelectsNothingGivesTheValidRange) {
   make(1000, 1, [](int, int) { return "parse"; });
   EXPECT_THAT(run_hotline({"report", "-i", path, "--time", "0.1,0.2"}).err,

@@ -91,9 +91,8 @@ Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
   if (options.latency && input_->parts().size() > 1) {
     throw UsageError("--latency needs one clock", "give one recording at a time");
   }
-  if ((options.latency || contains(query_.keys, Field::time)) && !has_times()) {
-    throw Error(fmt::format("the samples of {} have no times", input_->name()),
-                "record with hotline, or with perf's -T");
+  if (options.latency || contains(query_.keys, Field::time)) {
+    for (const auto& part : input_->parts()) part->require_times();
   }
 }
 
