@@ -153,6 +153,32 @@ TEST_F(MadeUpRun, ASerialPhaseIsFoundAndHasItsShareOfTheLatency) {
   EXPECT_NEAR(share_of_compact({"--latency"}), 50, 1);
 }
 
+using SlowMadeUpRun = MadeUpRun;
+
+// No two samples of a thread within 8 ms are alike, so the timeline overflows.
+TEST_F(SlowMadeUpRun, LatencyWeighsEverySampleOfALongRun) {
+  constexpr u64 threads = 64;
+  constexpr u64 busy_milliseconds = 33'000;
+  constexpr u64 serial_milliseconds = 11'000;
+  recording.map(100, 0x1000, 0x1000, "/parallel");
+  recording.map(100, 0x2000, 0x1000, "/serial");
+  for (u64 now = 0; now < serial_milliseconds + busy_milliseconds; ++now) {
+    const bool is_serial = now < serial_milliseconds;
+    for (u64 thread = 0; thread < (is_serial ? 1 : threads); ++thread) {
+      recording.add({.tid = static_cast<i32>(100 + thread),
+                     .ip = (is_serial ? 0x2000 : 0x1000) + now % 9,
+                     .period = millisecond,
+                     .time = start + now * millisecond + thread});
+    }
+  }
+  recording.write(path);
+  const json report = output({"report", "--latency", "-s", "dso"});
+  const json serial = report["tables"][0]["rows"][1];
+  EXPECT_EQ(serial["samples"], serial_milliseconds);
+  EXPECT_NEAR(serial["percent"].get<double>(), 25, 0.25);
+  EXPECT_THAT(report.dump(), HasSubstr("counts the running threads over"));
+}
+
 TEST_F(MadeUpRun, TheTimeKeyCountsByQuantumInOrder) {
   make(1000, 1, [](int, int) { return "parse"; });
   EXPECT_THAT(

@@ -2,13 +2,29 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "analysis/timeline/cpu_time.h"
 #include "profile/wait_label.h"
 
 namespace hotline::analysis {
+namespace {
+
+constexpr double shortest_window = 1 << 23;
+
+}  // namespace
+
+void note_coarse_latency(const profile::Timeline& timeline, Notices& notices) {
+  const auto width = static_cast<double>(timeline.bucket_nanoseconds());
+  if (width <= shortest_window && !timeline.is_thinned()) return;
+  notices.add(
+      Severity::note,
+      fmt::format("the run is so long that --latency {}counts the running threads over {:.0f} ms, "
+                  "and blurs shorter serial steps; --time takes a part of it",
+                  timeline.is_thinned() ? "is an estimate, " : "", width / 1e6));
+}
 
 profile::Snapshot weighed_by_latency(profile::Snapshot snapshot, profile::MetricIndex metric) {
-  constexpr double shortest_window = 1 << 23;
   constexpr double samples_in_a_window = 8;
   const records::Event& event = snapshot.run->events[metric];
   const auto is_running = [&](const profile::Count& count) {

@@ -199,6 +199,8 @@ void Report::count_samples(session::SampleHistory* history) {
   if (options_.latency || (history != nullptr && input_->parts().size() == 1 && has_times())) {
     detail.keep_times(false);
   }
+  // Its weights come from the timeline, so no count may be dropped there.
+  if (options_.latency) detail.overflow = profile::Timeline::Overflow::widen;
   // The browser shows functions before DWARF is read, so it must not wait for that here.
   analysis::NamePreloader preloader(*input_->modules(), query_.naming());
   std::vector<profile::SampleSink*> sinks;
@@ -214,6 +216,7 @@ void Report::count_samples(session::SampleHistory* history) {
   const session::MergedInput::Counted counted = input_->count(detail, {samples_, ingest}, sinks);
   profile::Snapshot& whole = *counted.snapshot;
   if (options_.latency) {
+    analysis::note_coarse_latency(whole.timeline, *notices_);
     whole = analysis::weighed_by_latency(
         std::move(whole), analysis::event_sets(*input_->description(), false).front().front());
   }
