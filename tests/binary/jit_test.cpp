@@ -182,14 +182,14 @@ TEST_F(JitNames, V8sShiftedLinesAndGarbledFileNamesAreMended) {
   };
   const std::string own = "/home/ada/my work/app.js";
   const std::string inlined = "/home/ada/my work/library.js";
-  const std::string lines = packed(u64{0x1000}, u64{5}) + entry(0, 3, garbled(own)) +
+  const std::string lines = packed(u64{0x1000}, u64{6}) + entry(0, 3, garbled(own)) +
                             entry(1, 8, "node:path") + entry(2, 70, garbled(inlined)) +
                             entry(3, 9, garbled("/home/ada/never announced.js")) +
-                            entry(4, 4, garbled(own)) + std::string(3, '\0');
+                            entry(4, 4, garbled(own)) + entry(5, 6, "\xff") + std::string(3, '\0');
   start({.monotonic_clock = true});
   announce_dump(header + dump_load(1, 0x2000, "JS:~g " + inlined + ":69:1", "B") +
                 dump_record(2, 1, lines) +
-                dump_load(1, 0x1000, "JS:*get f " + own + ":2:19", "AAAAA"));
+                dump_load(1, 0x1000, "JS:*get f " + own + ":2:19", "AAAAAA"));
   const auto place = [&](u64 address) {
     const auto line = module_at(address).line_at(ElfAddress(address));
     return line ? fmt::format("{}:{}", line->file, line->line) : "none";
@@ -199,6 +199,7 @@ TEST_F(JitNames, V8sShiftedLinesAndGarbledFileNamesAreMended) {
   EXPECT_EQ(place(0x1002), inlined + ":70");
   EXPECT_EQ(place(0x1003), "none");
   EXPECT_EQ(place(0x1004), own + ":4");
+  EXPECT_EQ(place(0x1005), own + ":6");
 }
 
 TEST_F(JitNames, AJitdumpThatIsCutOrDamagedKeepsItsEarlierRecords) {

@@ -167,11 +167,12 @@ void JitdumpParser::add_lines(ByteCursor record, JitCode& code) const {
   u32 number = 0;
   for (u64 left = record.read<u64>(); left > 0; --left) {
     const auto entry = record.read<JitLineEntry>();
-    const std::string_view file =
-        line_address_excess_ == 0
-            ? record.read_c_string()
-            : v8_scripts_.restore(read_v8_file(
-                  record, left == 1, code.start() + line_address_excess_, code.symbol.size));
+    const bool is_v8 = line_address_excess_ != 0;
+    std::string_view file =
+        is_v8
+            ? read_v8_file(record, left == 1, code.start() + line_address_excess_, code.symbol.size)
+            : record.read_c_string();
+    if (is_v8 && file != same_file) file = v8_scripts_.restore(file);
     if (code.files.empty() || file != same_file) {
       if (code.files.size() > most_files_of_a_piece) throw Malformed("It has too many files");
       number = numbers.try_emplace(file, code.files.size()).first->second;

@@ -54,7 +54,7 @@ void RunFeed::toggle_pause() {
 void RunFeed::toggle_view() {
   using enum profile::StackView;
   if (!shown_->snapshot->woven_stacks && view_ == runtime) {
-    throw Error("these samples have no Python or Java functions");
+    throw Error("these samples have no Python, Java or JavaScript functions");
   }
   view_ = view_ == runtime ? native : runtime;
   show(profile::SharedTimedRun(shown_));
