@@ -15,7 +15,6 @@ constexpr auto known_runtimes = std::to_array<KnownRuntime>({
     {"Deno",
      {"deno"},
      "start it with `deno run --v8-flags=--perf-basic-prof,--interpreted-frames-native-stack`"},
-    {"Bun", {"bun"}, "start it with BUN_JSC_useJITDump=1 in its environment"},
     {"Chromium",
      {"chrome", "chromium", "chromium-browser", "electron"},
      "start it with `--no-sandbox --js-flags=--perf-basic-prof`, on pages that you trust"},
