@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/string_tools.h"
 #include "capture/system/program_file.h"
+#include "runtime/node/node_command.h"
 
 namespace hotline::session {
 namespace {
@@ -36,6 +37,7 @@ std::optional<TargetRuntime> runtime_of_command(const std::vector<std::string>& 
     for (const std::string_view word : split(program.interpreter_line(), ' ')) {
       if (const auto named = runtime_named(word)) return named;
     }
+    if (runtime::node::starts_node(command, program.path())) return TargetRuntime::node;
     // A JDK's tools, such as javac, are all its one launcher.
     std::error_code failure;
     const std::filesystem::path file = std::filesystem::canonical(program.path(), failure);

@@ -123,6 +123,20 @@ TEST_P(LaunchedNode, TakesNoArgumentOfTheScriptForNodesOwn) {
   EXPECT_THAT(report("function"), ContainsRegex("sumOfRoots|viaLeft|\\] main"));
 }
 
+TEST_P(LaunchedNode, StillStartsAChildThatLinksAddressSanitizer) {
+  const std::string source =
+      home.write("child.c", "int puts(const char*); int main() { puts(\"ran\"); }");
+  output_of({"gcc-12", "-fsanitize=address", source, "-o", home / "child"});
+  here.environment.push_back("ASAN_OPTIONS=detect_leaks=0");
+  EXPECT_EQ(
+      output_of(
+          record() + Arguments{node, "-e",
+                               "child_process.execFileSync(process.argv[1], {stdio: 'inherit'})",
+                               home / "child"},
+          here),
+      "ran\n");
+}
+
 TEST_P(LaunchedNode, StillRunsWithoutAJit) {
   EXPECT_EQ(output_of(record() + Arguments{node, "--jitless", "-p", "6 * 7"}, here), "42\n");
 }

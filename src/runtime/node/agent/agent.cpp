@@ -5,8 +5,8 @@
 // V8's files go, so they go in the working directory. Where that is read-only, Node 18 and 20 write
 // V8's log to standard output, and Node 26 aborts.
 //
-// Every descendant loads this, whatever it is. So it exports nothing, needs no library by name,
-// calls nothing outside Node, and sets the flags only once all else has worked.
+// Every descendant loads this, whatever it is. So it exports only one default, needs no library by
+// name, calls nothing outside Node, and sets the flags only once all else has worked.
 
 #include <atomic>
 #include <climits>
@@ -20,6 +20,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "runtime/node/agent/folder_variable.h"
@@ -34,6 +35,8 @@ using MainFunction = int(int, char**, char**);
 extern "C" [[gnu::weak]] void node_module_register(void* module);
 extern "C" int __libc_start_main(MainFunction* main, int count, char** arguments, void* init,
                                  void* fini, void* loader_fini, void* stack_end);
+// Without this, a program that links AddressSanitizer dynamically refuses any preloaded library.
+extern "C" const char* __asan_default_options() { return "verify_asan_link_order=0"; }
 #pragma GCC visibility pop
 
 namespace hotline::runtime::node::agent {
@@ -50,7 +53,9 @@ std::atomic<int> dump_descriptor = -1;
 // The folder goes when hotline ends, and anyone may then make another of that name.
 bool is_own_folder(const char* path) {
   struct statx status{};
-  return statx(AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_UID, &status) == 0 &&
+  // Some C libraries have no wrapper, and would not start a program with this in it.
+  return syscall(SYS_statx, AT_FDCWD, path, AT_SYMLINK_NOFOLLOW, STATX_TYPE | STATX_UID, &status) ==
+             0 &&
          S_ISDIR(status.stx_mode) && status.stx_uid == geteuid();
 }
 
