@@ -6,7 +6,7 @@ import threading
 import time
 from pathlib import Path
 
-ROUNDS = 200
+ROUNDS = 800
 WORDS = Path(difflib.__file__).read_text().split()
 
 

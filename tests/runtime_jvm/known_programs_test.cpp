@@ -174,7 +174,8 @@ TEST_P(KnownJava, AStackDeeperThanItsCopyIsCompletedExactly) {
 TEST_P(KnownJava, ClassesThatAreUnloadedNeverGetTheNamesOfTheirSuccessors) {
   const JavaProfile profile = profile_of({"-Xbatch", "-Xmx32m", "Reloads", "2"});
   const auto mixes_classes = [](const ShownStack& one) {
-    return one.has("Even") && one.has("Odd");
+    // The JVM has a class of its own called Events.
+    return (one.has("$Even") || one.has("runEven")) && one.has("Odd");
   };
   EXPECT_GT(profile.weight_with("Reloads.main;Reloads.run"), 0);
   EXPECT_EQ(profile.weight_of(mixes_classes), 0);
