@@ -22,7 +22,7 @@ def bytes_a_sample(bench: Bench, recorder: Path) -> float:
 
 
 def watch_top(bench: Bench, pids: list[int]) -> None:
-    with on_terminal([bench.hotline, "top", "-g", *SAMPLING,
+    with on_terminal([bench.hotline, "top", "-g", "--no-runtime", *SAMPLING,
                       "-p", ",".join(map(str, pids))]) as top:
         top.await_text(HOTTEST)
         lost = top.read(SETTLING_SECONDS, b"lost")

@@ -21,8 +21,9 @@ class Session:
     peak_megabytes: float
 
 
-def watch(profiler: Path, target: int) -> Session:
-    with on_terminal([profiler, "top", "-e", "cpu-clock", "-F", "4000", "-p", str(target)]) as top:
+def watch(profiler: Path, target: int, *options: str) -> Session:
+    with on_terminal([profiler, "top", "-e", "cpu-clock", "-F", "4000", "-p", str(target),
+                      *options]) as top:
         first_screen = top.await_text(HOTTEST)
         top.read(SETTLING_SECONDS)
         before = top.cpu_seconds()
@@ -35,7 +36,7 @@ def run(bench: Bench) -> None:
     perf = bench.installed_perf
     target = subprocess.Popen([PYTHON, PYTHON_WORK, "600"], env=bare_environment("/"))
     try:
-        rounds = [(watch(bench.hotline, target.pid), watch(perf.path, target.pid))
+        rounds = [(watch(bench.hotline, target.pid, "--no-runtime"), watch(perf.path, target.pid))
                   for _ in range(bench.runs)]
     finally:
         target.kill()

@@ -57,7 +57,8 @@ def work_seconds(bench: Bench, recorder: Command, program: Program) -> float:
 def compare(bench: Bench, program: Program) -> None:
     perf = bench.installed_perf
     ours, theirs = bench.scratch / "ours.data", bench.scratch / "theirs.data"
-    hotline: Command = [bench.hotline, "record", "-q", "-N", "-g", "-o", ours, "--"]
+    hotline: Command = [bench.hotline, "record", "-q", "-N", "-g", "--no-runtime",
+                        "-o", ours, "--"]
     work_seconds(bench, hotline, program)
     cuts = [percent_cut(bench, ours)]
     for size in COPY_SIZES:

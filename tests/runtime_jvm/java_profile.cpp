@@ -20,7 +20,7 @@ std::string folder_of_java_classes() {
                     "-d",
                     "."};
   std::string sources;
-  for (const std::string name : {"Reloads", "Scenes", "TwoPaths", "Waiters"}) {
+  for (const std::string name : {"Compares", "Reloads", "Scenes", "TwoPaths", "Waiters"}) {
     command.push_back(source_path("tests/programs/runtimes/" + name + ".java"));
     sources += *read_file(command.back());
   }

@@ -182,6 +182,11 @@ TEST_P(KnownJava, ClassesThatAreUnloadedNeverGetTheNamesOfTheirSuccessors) {
   EXPECT_THAT(profile.messages, HasSubstr("[unread Java code]"));
 }
 
+TEST_P(KnownJava, CodeThatPushesInMidMethodKeepsItsCaller) {
+  const JavaProfile profile = profile_of({"-Xbatch", "Compares"});
+  EXPECT_GT(profile.percent_starting("java.util.TreeMap", "Compares.main"), 98) << profile.messages;
+}
+
 TEST_P(KnownJava, WithoutStacksCompiledMethodsAreNamed) {
   const TempDir folder;
   output_of(Arguments{hotline_program(), "record", "-N", "-e", "cpu-clock", "--"} +

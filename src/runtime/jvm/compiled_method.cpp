@@ -24,6 +24,15 @@ bool starts_with_poll(Bytes code) {
   return code.size() >= 2 && code[0] == 0x85 && (code[1] < 8 || code[1] == 0x45);
 }
 
+// The JVM's own code for String.compareTo keeps rcx on the stack for hundreds of instructions, in a
+// frame that is complete. Code that saves registers pushes several in a row.
+bool starts_with_lone_push(const Code& code, u64 address) {
+  constexpr u8 push_rcx = 0x51;
+  const Bytes around = code.from(address - 1);
+  const auto is_push = [](u8 byte) { return (byte & 0xf8) == 0x50; };
+  return around.size() >= 3 && around[1] == push_rcx && !is_push(around[0]) && !is_push(around[2]);
+}
+
 // Leaves the calls that both are within.
 void keep_common_scopes(Scopes& scopes, const Scopes& other) {
   const auto [mine, theirs] = std::ranges::mismatch(scopes, other);
@@ -143,6 +152,7 @@ WayOut CompiledMethod::way_out(u64 address, bool is_return) const {
     const bool is_stopping =
         step.transfer == Transfer::call && is_stop(step.address.value + step.length);
     way = is_frameless ? out_by_return(point.path) : out_of_complete_frame(point.path, frame_size_);
+    if (starts_with_lone_push(body_, step.address.value)) return Verdict::found;
     // The search must not end within an epilogue that it has come to.
     if (step.changes(isa::x86::rsp)) steps_left = std::max(steps_left, most_steps_in_epilogue);
     return is_frameless || is_stopping || leaves || --steps_left == 0 ? Verdict::found

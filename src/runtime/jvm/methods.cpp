@@ -10,6 +10,9 @@ namespace {
 constexpr size_t most_known_methods = 200'000;
 constexpr u64 largest_line_table = 256 << 10;
 constexpr u64 ns_for_method_to_settle = 1'000'000'000;
+// A class that is loaded again and again can be in its place at each of a few looks, with another
+// there in between.
+constexpr u64 sightings_for_method_to_settle = 16;
 
 }  // namespace
 
@@ -50,8 +53,9 @@ const Method* Methods::at(u64 address, u64 time) {
     known = known_.insert_or_assign(address, *std::move(present)).first;
   }
   const auto& [method, witness, settled_time] = known->second;
-  return time >= settled_time || unloadings_.latest(witness.last_seen()) <= time ? &method
-                                                                                 : nullptr;
+  const bool has_settled =
+      time >= settled_time && witness.sightings() >= sightings_for_method_to_settle;
+  return has_settled || unloadings_.latest(witness.last_seen()) <= time ? &method : nullptr;
 }
 
 // Any word may be asked about, so the pool and its class must point to each other.

@@ -32,6 +32,7 @@ bool Witness::is_still_there(const RemoteMemory& memory) {
   }
   if (memory.read_pieces(pieces) != present.size() || present != bytes_) return false;
   last_seen_ = now;
+  ++sightings_;
   return true;
 }
 

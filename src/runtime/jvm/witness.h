@@ -20,6 +20,7 @@ class Witness {
   bool vouches_for(const RemoteMemory& memory, u64 time);
   bool is_still_there(const RemoteMemory& memory);
   u64 first_seen() const { return first_seen_; }
+  u64 sightings() const { return sightings_; }
   u64 last_seen() const { return last_seen_; }
 
  private:
@@ -27,6 +28,7 @@ class Witness {
   ByteBuffer bytes_;
   u64 first_seen_;
   u64 last_seen_;
+  u64 sightings_ = 0;
 };
 
 }  // namespace hotline::runtime::jvm
