@@ -3,7 +3,7 @@
 import statistics
 import subprocess
 
-from harness import ROOT, Bench, Command, Row, output_of
+from harness import ROOT, Bench, Command, Row, bare_environment, output_of
 
 PROGRAMS = ROOT / "build" / "conda" / "python3.13" / "bin"
 
@@ -22,7 +22,8 @@ def run(bench: Bench) -> None:
 
         def seconds(profiler: str) -> float:
             # py-spy may fail to reap its child, after all is done.
-            subprocess.run([*profilers[profiler], *target], env={}, capture_output=True)
+            subprocess.run([*profilers[profiler], *target], capture_output=True,
+                           env=bare_environment(bench.scratch))
             taken = float((bench.scratch / "seconds").read_text())
             (bench.scratch / "seconds").unlink()
             return taken
