@@ -82,7 +82,12 @@ TEST_P(KnownPython, GeneratorsAndCoroutinesHaveTheCallersThatPythonTraces) {
   EXPECT_GT(stacks.share(";work:"), 75);
   EXPECT_LT(stacks.share(has_untraced_call), 1);
   EXPECT_GT(stacks.share(R"(;work:.*;Handle._run:\d+;consume:)"), 2);
-  EXPECT_GT(stacks.share(R"(;walk:\d+;iter_child_nodes:\d+;iter_fields:)"), 0.5);
+  // Free-threaded builds do not use a generator's memory again soon enough for brief ones to be
+  // read.
+  EXPECT_GT(
+      stacks.share(GetParam().ends_with('t') ? R"(;walk:\d+;iter_child_nodes:)"
+                                             : R"(;walk:\d+;iter_child_nodes:\d+;iter_fields:)"),
+      0.5);
   EXPECT_EQ(stacks.share("^(produce|consume|walk|iter_)"), 0);
 }
 
@@ -134,6 +139,14 @@ TEST_P(KnownPython, WaitsAreAtTheirLines) {
   EXPECT_GT(at("long"), 35);
   EXPECT_NEAR(at("short") / at("long"), 1.0 / 3, 0.05);
   EXPECT_NEAR(at("brief") / at("long"), 2.0 / 3, 0.15);
+}
+
+TEST_P(KnownPython, ADeepRecursionIsWhole) {
+  const auto is_whole = [](const std::string& stack) {
+    return stack.starts_with("<module>") && std::ranges::count(stack, ':') == 3004 &&
+           stack.find(";spin:") != stack.npos;
+  };
+  EXPECT_GT(profile("workers", "deep", {"-F", "100"}).share(is_whole), 70);
 }
 
 TEST_P(KnownPython, TheCollectorHasAFrame) {

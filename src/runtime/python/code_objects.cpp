@@ -121,6 +121,7 @@ std::shared_ptr<const Code> CodeObjects::read(u64 address, Bytes header, u64 ide
   code->lines = decode_line_table(line_table, code->first_line, count);
   for (size_t next = 0; next < bytecode.size(); next += 2) {
     code->is_last.push_back(std::ranges::count(layout.last_opcodes, bytecode[next]) > 0);
+    code->is_loop.push_back(std::ranges::count(layout.loop_opcodes, bytecode[next]) > 0);
   }
   // In 3.12 one marks each entry. From 3.13, one stands between the call of a class and its
   // __init__.

@@ -29,6 +29,7 @@ struct Code {
   u32 first_line = 0;
   std::vector<u32> lines;     // By instruction.
   std::vector<bool> is_last;  // By instruction: whether it ends the frame.
+  std::vector<bool> is_loop;  // By instruction: whether it asks an iterator for an item.
 };
 
 // The line of each of `count` instructions, from a co_linetable. One that has none gets that of the

@@ -14,7 +14,8 @@ constexpr Layout layout_3_11{.minor_version = 11,
                              .frame = {48, 32, 0, 56, 69, 72},
                              .code = {112, 128, 136, 72, 184},
                              .object = {8, 48, 72},
-                             .last_opcodes = {83, 83, 75}};
+                             .last_opcodes = {83, 83, 75},
+                             .loop_opcodes = {93, 93}};
 
 constexpr Layout layout_3_12{.minor_version = 12,
                              .runtime = {40},
@@ -23,7 +24,8 @@ constexpr Layout layout_3_12{.minor_version = 12,
                              .frame = {8, 0, 16, 56, 70, 72},
                              .code = {112, 128, 136, 68, 192},
                              .object = {8, 40, 56},
-                             .last_opcodes = {83, 121, 75}};
+                             .last_opcodes = {83, 121, 75},
+                             .loop_opcodes = {93, 65}};
 
 // _Py_DebugOffsets is an array of words, in groups that move with each minor version. These are the
 // indexes of one word of each group, whose neighbours have kept their order.
@@ -38,13 +40,14 @@ struct Description {
   size_t ascii_text;
   size_t is_collecting;
   std::array<u8, 3> last_opcodes;
+  std::array<u8, 2> loop_opcodes;
 };
 
 constexpr u32 first_described = 13;
 constexpr std::array<Description, 3> descriptions{
-    {{10, 14, 21, 25, 29, 35, 45, 70, 72, {36, 103, 35}},
-     {11, 15, 24, 28, 32, 40, 51, 80, 82, {35, 35, 34}},
-     {11, 15, 24, 31, 40, 48, 59, 92, 95, {33, 33, 32}}}};
+    {{10, 14, 21, 25, 29, 35, 45, 70, 72, {36, 103, 35}, {72, 187}},
+     {11, 15, 24, 28, 32, 40, 51, 80, 82, {35, 35, 34}, {70, 171}},
+     {11, 15, 24, 31, 40, 48, 59, 92, 95, {33, 33, 32}, {68, 174}}}};
 
 Layout described_layout(u32 minor_version, PackedArray<u64> words) {
   const Description& at = descriptions[minor_version - first_described];
@@ -67,7 +70,8 @@ Layout described_layout(u32 minor_version, PackedArray<u64> words) {
                    copies_bytecode ? words[at.code_file + 9] : 0},
           .object = {words[at.object_type], words[at.ascii_text],
                      words[at.ascii_text] + size_of_utf8_cache},
-          .last_opcodes = at.last_opcodes};
+          .last_opcodes = at.last_opcodes,
+          .loop_opcodes = at.loop_opcodes};
 }
 
 // Readers index their copies of structs by these offsets, and rely on this.

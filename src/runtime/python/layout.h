@@ -66,6 +66,8 @@ struct Layout {
 
   // The instructions with which a frame ends.
   std::array<u8, 3> last_opcodes{};
+  // FOR_ITER, and its form for generators.
+  std::array<u8, 2> loop_opcodes{};
 
   bool has_c_frames() const { return minor_version < 13; }
 };

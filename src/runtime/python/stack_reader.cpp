@@ -17,6 +17,7 @@ constexpr u64 largest_chunk_copy = 32 << 10;
 // With the slot that a thread's first chunk leaves empty.
 constexpr u64 chunk_header = 32;
 constexpr size_t most_known_calls = 1 << 16;
+constexpr u8 generator_owner = 1;
 // From 3.12, each entry into the interpreter leaves a frame with this owner or a later one.
 constexpr u8 first_native_owner = 3;
 
@@ -39,6 +40,7 @@ std::optional<StackReader::Top> StackReader::read_top(u64 state) const {
   const u64 used_end = word(thread.chunk + 8);
   top.chunk_end = std::min(used_end + room_above_top, word(thread.chunk + 16));
   if (top.chunk_end - top.chunk > largest_chunk_copy) top.chunk = top.chunk_end = 0;
+  top.used_end = used_end;
   top.has_chunk_frames = top.chunk != 0 && used_end > top.chunk + chunk_header;
   if (!image_.layout.has_c_frames()) return top;
   top.c_frame = word(thread.c_frame);
@@ -102,6 +104,8 @@ std::optional<StackReader::Copied> StackReader::parse(u64 address, Bytes header)
   if (!fits()) return std::nullopt;
   frame.line = has_started ? frame.code->lines[index] : frame.code->first_line;
   frame.has_ended = has_started && frame.code->is_last[index];
+  frame.is_generator = header[layout.owner] == generator_owner;
+  frame.is_at_loop = has_started && frame.code->is_loop[index];
   return frame;
 }
 
@@ -163,17 +167,14 @@ bool StackReader::holds_function_of(const Copied& caller, const Copied& callee) 
   return false;
 }
 
-bool StackReader::is_in_chunk(const Copied& frame) const {
-  return frame.address - regions_.front().address < regions_.front().bytes.size();
-}
-
+// The chunk, and the far end of a very deep stack, are copied only once.
 bool StackReader::is_same_later(const Copied& frame, u64 offset) const {
-  return is_in_chunk(frame) || std::ranges::any_of(regions_, [&](const Region& region) {
-           const unwind::StackCopy first{region.address, region.bytes};
-           const unwind::StackCopy later{region.address, region.later};
-           const std::optional<u64> word = later.read(frame.address + offset, sizeof(u64));
-           return word && word == first.read(frame.address + offset, sizeof(u64));
-         });
+  return std::ranges::none_of(regions_, [&](const Region& region) {
+    const unwind::StackCopy first{region.address, region.bytes};
+    const unwind::StackCopy later{region.address, region.later};
+    const std::optional<u64> word = later.read(frame.address + offset, sizeof(u64));
+    return word && word != first.read(frame.address + offset, sizeof(u64));
+  });
 }
 
 bool StackReader::is_seen_twice(const Chain& chain, size_t callee, const Chain& earlier) const {
@@ -191,6 +192,9 @@ size_t StackReader::sound_length(const Chain& chain, const Chain& earlier) {
     if (callee.has_ended) return index;
     if (index == 0) continue;
     const Copied& caller = chain[index - 1];
+    // A loop resumes a generator, but reaches a plain function only through native code.
+    if (caller.is_at_loop && callee.is_generator) continue;
+    if (caller.is_at_loop && callee.entry == 0) return index;
     const bool is_just_above = callee.address == caller.address + caller.code->frame_size;
     if (is_just_above && holds_function_of(caller, callee)) continue;
     const std::pair pair(caller.code_address, callee.code_address);
@@ -229,31 +233,56 @@ std::optional<PythonStack> StackReader::confirmed(const Chain& chain, const Top&
   return stack;
 }
 
-std::optional<PythonStack> StackReader::read(u64 state) {
-  const std::optional<Top> top = read_top(state);
-  if (!top) return std::nullopt;
-  regions_.assign(1, {top->chunk, ByteBuffer(top->chunk_end - top->chunk)});
+std::optional<PythonStack> StackReader::read_from(u64 state, const Top& top) {
+  regions_.assign(1, {top.chunk, ByteBuffer(top.chunk_end - top.chunk)});
   Chain earlier;
   Chain best;
   int repeats = 0;
   for (int copies = 0; copies < most_copies; ++copies) {
     copy_regions();
-    std::optional<Chain> chain = follow(*top);
+    std::optional<Chain> chain = follow(top);
     if (!chain) continue;
     const size_t sound = sound_length(*chain, earlier);
     const bool is_whole = sound == chain->size() && (sound == 0 || !has_callee(chain->back()));
     if (is_whole) {
-      if (std::optional<PythonStack> stack = confirmed(*chain, *top)) return stack;
+      if (std::optional<PythonStack> stack = confirmed(*chain, top)) return stack;
       continue;
     }
     // Freeing a frame's variables can take long, and so can whatever leaves no frame above it.
     const std::optional<Top> later = *chain == earlier ? read_top(state) : std::nullopt;
-    repeats = later && later->frame == top->frame ? repeats + 1 : 0;
-    if (repeats == repeats_of_still_stack) return confirmed(*chain, *top);
+    repeats = later && later->frame == top.frame ? repeats + 1 : 0;
+    if (repeats == repeats_of_still_stack) return confirmed(*chain, top);
     if (sound >= best.size()) best.assign(chain->begin(), chain->begin() + sound);
     earlier = *std::move(chain);
   }
   return best.empty() ? std::nullopt : stack_of(best);
+}
+
+// Zero if the frames there do not add up.
+u64 StackReader::last_frame_in_chunk(const Top& top) {
+  for (const u64 base : {top.chunk + chunk_header, top.chunk + chunk_header - sizeof(u64)}) {
+    for (u64 address = base; address < top.used_end;) {
+      const Bytes header = find(address, image_.layout.frame.locals);
+      const std::optional<Copied> frame = header.empty() ? std::nullopt : parse(address, header);
+      if (!frame) break;
+      address += frame->code->frame_size;
+      if (address == top.used_end) return frame->address;
+    }
+  }
+  return 0;
+}
+
+std::optional<PythonStack> StackReader::read(u64 state) {
+  std::optional<Top> top = read_top(state);
+  if (!top) return std::nullopt;
+  if (std::optional<PythonStack> stack = read_from(state, *top)) return stack;
+  // A generator may be gone before it can be read. Its time then counts for the nearest plain
+  // function, and not for whatever else the thread does.
+  const u64 outer = last_frame_in_chunk(*top);
+  if (outer == 0 || std::exchange(top->frame, outer) == outer) return std::nullopt;
+  std::optional<PythonStack> stack = read_from(state, *top);
+  if (stack) stack->is_steady = false;
+  return stack;
 }
 
 }  // namespace hotline::runtime::python

@@ -12,8 +12,8 @@
 //
 // A frame that has ended stays in memory, but rests on the instruction that ended it. A link is
 // sound if the caller still has the callee's function on its own stack, as it has after a plain
-// call. Any other link must be seen twice, or be the last that was so seen between
-// those two functions.
+// call, or if it is at a loop and the callee is a generator. Any other link must be seen twice, or
+// be the last that was so seen between those two functions.
 
 #include <vector>
 
@@ -63,6 +63,8 @@ class StackReader {
     std::shared_ptr<const Code> code;
     u32 line = 0;
     bool has_ended = false;
+    bool is_at_loop = false;
+    bool is_generator = false;
 
     bool operator==(const Copied& other) const {
       return address == other.address && code_address == other.code_address &&
@@ -79,6 +81,7 @@ class StackReader {
     u64 c_frame = 0;
     u64 chunk = 0;
     u64 chunk_end = 0;
+    u64 used_end = 0;
     bool has_chunk_frames = false;
   };
   using Chain = std::vector<Copied>;  // Outermost first.
@@ -90,9 +93,10 @@ class StackReader {
   std::optional<Copied> parse(u64 address, Bytes header);
   std::optional<Chain> follow(const Top& top);
   void add_c_frames(u64 c_frame, Chain& chain);
+  u64 last_frame_in_chunk(const Top& top);
+  std::optional<PythonStack> read_from(u64 state, const Top& top);
   bool has_callee(const Copied& frame);
   bool holds_function_of(const Copied& caller, const Copied& callee) const;
-  bool is_in_chunk(const Copied& frame) const;
   bool is_same_later(const Copied& frame, u64 offset) const;
   bool is_seen_twice(const Chain& chain, size_t callee, const Chain& earlier) const;
   size_t sound_length(const Chain& chain, const Chain& earlier);

@@ -190,9 +190,12 @@ void WatchedProcess::weave(const NativeSample& sample, std::vector<profile::Samp
   if (sample.is_blocked && sample.fields.mode != records::CpuMode::user) return;
   const auto weight = static_cast<double>(sample.fields.period);
   tally_.all += weight;
+  // A program may link Python and never start it.
+  const auto is_python = [this](const auto& one) { return interpreter_.has(one.frame.module); };
+  if (near.look != nullptr || std::ranges::none_of(stack, is_python)) return;
   if (!has_had_threads_ && sample.fields.time > attached_time_ + 100 * millisecond) {
     tally_.senseless += weight;
-  } else if (near.look == nullptr && !(sample.is_blocked && sample.frames.empty()) &&
+  } else if (!(sample.is_blocked && sample.frames.empty()) &&
              (found != threads_.end() || sample.fields.time < attached_time_)) {
     tally_.unseen += weight;
   }

@@ -68,6 +68,15 @@ def collect():
     spin(0.2)
 
 
+def descend(depth):
+    return descend(depth - 1) if depth else spin(1)
+
+
+def deep():
+    sys.setrecursionlimit(4000)
+    descend(3000)
+
+
 def forever():
     print(os.getpid(), flush=True)
     spin(30)
