@@ -2,6 +2,7 @@
 
 import math
 import os
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -74,7 +75,7 @@ def perf_tool(path: Path) -> Tool:
 class Bench:
     hotline: Path
     installed_perf: Tool
-    newer_perfs: list[Tool]  # perf 6.12, unless --perf names others.
+    newer_perfs: list[Tool]  # perf 6.12 and Debian unstable's, unless --perf names others.
     inputs: Path
     scratch: Path
     runs: int
@@ -90,12 +91,14 @@ class Bench:
             draft.rename(path)
         return path
 
-    def measure(self, name: str, command: Command) -> Measurement:
-        """Runs `command` once, with cold caches of its own."""
+    def measure(self, name: str, command: Command, cache: Path | None = None) -> Measurement:
+        """Runs `command` once, in a home folder that is empty, or has `cache` as its ~/.debug."""
         output = self.scratch / f"{name}.out"
         usage = self.scratch / "usage"
         timed = ["/usr/bin/time", "-f", "%U %S %M", "-o", usage, *command]
         with tempfile.TemporaryDirectory() as home, output.open("wb") as sink:
+            if cache:
+                shutil.copytree(cache, Path(home) / ".debug", symlinks=True, copy_function=os.link)
             start = time.perf_counter()
             done = subprocess.run(list(map(str, timed)), env=bare_environment(home), cwd=home,
                                   stdin=subprocess.DEVNULL, stdout=sink, stderr=subprocess.PIPE)
@@ -105,9 +108,10 @@ class Bench:
         user, system, kilobytes = map(float, usage.read_text().split())
         return Measurement(seconds, user + system, kilobytes / 1024, output)
 
-    def medians(self, commands: dict[str, Command]) -> dict[str, Measurement]:
+    def medians(self, commands: dict[str, Command],
+                cache: Path | None = None) -> dict[str, Measurement]:
         """Runs the commands in turn, `runs` times over, so that all meet the same noise."""
-        rounds = [{name: self.measure(name, command) for name, command in commands.items()}
+        rounds = [{name: self.measure(name, command, cache) for name, command in commands.items()}
                   for _ in range(self.runs)]
         return {name: Measurement(statistics.median(run[name].seconds for run in rounds),
                                   statistics.median(run[name].cpu_seconds for run in rounds),
@@ -117,21 +121,22 @@ class Bench:
 
     def race(self, work: str, arguments: Command, peers: dict[str, Command],
              agree: Callable[[Measurement, Measurement], bool], goal: float,
-             memory_goal: float | None = None) -> Measurement:
-        """Adds rows for the time and memory of `hotline arguments` against each peer.
+             memory_goal: float | None = None, cache: Path | None = None) -> Measurement:
+        """Adds rows for the time and memory of `hotline arguments` against the fastest peer.
 
-        perf often fails with exit status 0, so `agree` must find each peer's output (its second
+        perf often fails with exit status 0, so `agree` must find that peer's output (its second
         argument) to say what hotline's does.
         """
-        results = self.medians({"hotline": [self.hotline, *arguments], **peers})
+        results = self.medians({"hotline": [self.hotline, *arguments], **peers}, cache)
         ours = results.pop("hotline")
-        for name, theirs in results.items():
-            if not agree(ours, theirs):
-                raise BenchError(f"{work}: {name} disagrees with hotline\n"
-                                 f"{theirs.text()[:1500]}\n--- hotline:\n{ours.text()[:1500]}")
-            self.rows.append(Row(work, "s", ours.seconds, name, theirs.seconds, goal))
-            self.rows.append(Row(f"{work}: memory", "MB", ours.peak_megabytes, name,
-                                 theirs.peak_megabytes, memory_goal))
+        print(f"  {work}:", *(f"{name}, {one.seconds:.3f} s;" for name, one in results.items()))
+        name, theirs = min(results.items(), key=lambda result: result[1].seconds)
+        if not agree(ours, theirs):
+            raise BenchError(f"{work}: {name} disagrees with hotline\n"
+                             f"{theirs.text()[:1500]}\n--- hotline:\n{ours.text()[:1500]}")
+        self.rows.append(Row(work, "s", ours.seconds, name, theirs.seconds, goal))
+        self.rows.append(Row(f"{work}: memory", "MB", ours.peak_megabytes, name,
+                             theirs.peak_megabytes, memory_goal))
         return ours
 
     def on_newer_perfs(self, arguments: Command) -> dict[str, Command]:

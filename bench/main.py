@@ -28,7 +28,7 @@ def parse_arguments(cases: dict[str, ModuleType]) -> argparse.Namespace:
     parser.add_argument("cases", nargs="*", metavar="CASE", help="by default, all")
     parser.add_argument("--hotline", type=Path, default=ROOT / "build" / "release" / "hotline")
     parser.add_argument("--perf", type=Path, action="append",
-                        help="a perf build to compare with, in place of 6.12; may be repeated")
+                        help="a perf build to compare with, in place of the two; may be repeated")
     parser.add_argument("--inputs", type=Path, default=ROOT / "build" / "bench",
                         help="where recorded inputs are kept between runs")
     parser.add_argument("--runs", type=int, default=5, help="of each command (default 5)")
@@ -38,9 +38,10 @@ def parse_arguments(cases: dict[str, ModuleType]) -> argparse.Namespace:
     return arguments
 
 
-def built_perf() -> Tool:
-    path = subprocess.check_output([ROOT / "scripts" / "build-newer-perf"], text=True)
-    return perf_tool(Path(path.strip()))
+def usual_perfs() -> list[Tool]:
+    paths = [subprocess.check_output([ROOT / "scripts" / script], text=True)
+             for script in ("build-newer-perf", "fetch-unstable-perf")]
+    return [perf_tool(Path(path.strip())) for path in paths]
 
 
 def describe_machine() -> str:
@@ -65,7 +66,7 @@ def main() -> int:
     cases = find_cases()
     arguments = parse_arguments(cases)
     arguments.inputs.mkdir(parents=True, exist_ok=True)
-    newer_perfs = [perf_tool(path.resolve()) for path in arguments.perf or []] or [built_perf()]
+    newer_perfs = [perf_tool(path.resolve()) for path in arguments.perf or []] or usual_perfs()
     failed = False
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(arguments.hotline.resolve(), perf_tool(Path("/usr/bin/perf")), newer_perfs,

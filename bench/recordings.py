@@ -5,6 +5,7 @@ from pathlib import Path
 
 from harness import ROOT, Bench, output_of
 from memory_recording import write_memory_recording
+from repetition import repeat_samples
 
 PYTHON = Path("/usr/bin/python3.11")
 PYTHON_WORK = ROOT / "bench" / "workloads" / "python_work.py"
@@ -23,6 +24,21 @@ def python_recording(bench: Bench, name: str, samples: int, hertz: int, *options
 
 def python_million(bench: Bench) -> Path:
     return python_recording(bench, "python-1m.data", 1_000_000, 25_000)
+
+
+def python_ten_million(bench: Bench) -> Path:
+    million = python_million(bench)
+    return bench.input("python-10m.data", lambda path: repeat_samples(million, path, 10))
+
+
+def cache_of_record(bench: Bench) -> Path:
+    """The ~/.debug that `hotline record` leaves after sampling the same program."""
+    home = bench.scratch / "recorder"
+    if not home.exists():
+        home.mkdir()
+        output_of(["env", f"HOME={home}", bench.hotline, "record", "--no-runtime", "--",
+                   PYTHON, PYTHON_WORK, "1"])
+    return home / ".debug"
 
 
 def python_short(bench: Bench) -> Path:

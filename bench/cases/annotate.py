@@ -38,7 +38,7 @@ def run(bench: Bench) -> None:
     recording = python_short(bench)
     arguments: list[str | Path] = ["annotate", "-i", recording, "--stdio2", FUNCTION]
     bench.race("Annotate a 15,000-line function", arguments, {perf.name: [perf.path, *arguments]},
-               same_shares, goal=3)
+               same_shares, goal=6, memory_goal=1)
 
     rounds = [[seconds_to_open(program, recording)
                for program in (bench.hotline, perf.path)] for _ in range(bench.runs)]

@@ -21,4 +21,4 @@ def agree(ours: Measurement, theirs: Measurement) -> bool:
 
 def run(bench: Bench) -> None:
     arguments = ["c2c", "report", "--stdio", "-i", str(memory_million(bench))]
-    bench.race("c2c report, 1M samples", arguments, bench.on_newer_perfs(arguments), agree, goal=10)
+    bench.race("c2c report, 1M samples", arguments, bench.on_newer_perfs(arguments), agree, goal=20)

@@ -78,6 +78,6 @@ def race_unwinding(bench: Bench, recording: Path) -> None:
 
 
 def run(bench: Bench) -> None:
-    race_reports(bench, "DWARF report with inlining", python_dwarf(bench), goal=15)
-    race_reports(bench, "Frame-pointer report", compiler_recording(bench), goal=10)
+    race_reports(bench, "DWARF report with inlining", python_dwarf(bench), goal=40)
+    race_reports(bench, "Frame-pointer report", compiler_recording(bench), goal=25)
     race_unwinding(bench, python_dwarf(bench))

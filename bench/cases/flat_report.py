@@ -1,12 +1,13 @@
-"""A flat report of a million samples, beside merely reading them."""
+"""A flat report of a million samples and of ten million, beside merely reading them."""
 
 from collections import Counter
 from pathlib import Path
 
 from harness import ROOT, Bench, BenchError, Measurement, Row, output_of
-from recordings import python_million
+from recordings import cache_of_record, python_million, python_ten_million
 
 WORK = "Flat report, 1M samples"
+LONG_WORK = "Flat report, 10M samples"
 MOST_MEGABYTES = 50
 
 
@@ -28,18 +29,25 @@ def agree(ours: Measurement, theirs: Measurement) -> bool:
     return mine.total() == other.total() > 0 and (mine & other).total() >= 0.99 * mine.total()
 
 
-def run(bench: Bench) -> None:
-    recording = python_million(bench)
-    report = report_of(recording)
-    ours = bench.race(WORK, report, bench.on_newer_perfs(report), agree, goal=10)
-    samples = samples_by_function(ours).total()
-    bench.rows.append(Row(f"{WORK}: memory", "MB", ours.peak_megabytes, "the most allowed",
-                          MOST_MEGABYTES, goal=1))
-
+def compare_with_floor(bench: Bench, recording: Path) -> None:
     floor = bench.scratch / "floor"
     output_of(["g++-12", "-std=c++20", "-O2", ROOT / "bench" / "floor.cpp", "-o", floor])
     bare, usual = bench.medians({"floor": [floor, recording],
-                                 "usual": [bench.hotline, *report]}).values()
-    if int(bare.text().split()[0]) != samples:
+                                 "usual": [bench.hotline, *report_of(recording)]}).values()
+    if int(bare.text().split()[0]) != samples_by_function(usual).total():
         raise BenchError("the floor counted other samples than the report")
-    bench.rows.append(Row(WORK, "s", usual.seconds, "reading and counting", bare.seconds))
+    bench.rows.append(Row(LONG_WORK, "s", usual.seconds, "reading and counting", bare.seconds,
+                          goal=1 / 3))
+
+
+def run(bench: Bench) -> None:
+    report = report_of(python_million(bench))
+    ours = bench.race(WORK, report, bench.on_newer_perfs(report), agree, goal=12)
+    bench.rows.append(Row(f"{WORK}: memory", "MB", ours.peak_megabytes, "the most allowed",
+                          MOST_MEGABYTES, goal=1))
+    bench.race(f"{WORK}, with the cache of `record`", report, bench.on_newer_perfs(report), agree,
+               goal=20, cache=cache_of_record(bench))
+
+    report = report_of(python_ten_million(bench))
+    bench.race(LONG_WORK, report, bench.on_newer_perfs(report), agree, goal=25)
+    compare_with_floor(bench, python_ten_million(bench))

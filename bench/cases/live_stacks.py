@@ -14,10 +14,10 @@ SETTLING_SECONDS = 40
 WATCHED_SECONDS = 20
 
 
-def bytes_a_sample(bench: Bench, recorder: Path) -> float:
+def bytes_a_sample(bench: Bench, recorder: Path, *options: str) -> float:
     path = bench.scratch / "stacks.data"
-    output_of([recorder, "record", "-N", *SAMPLING, "--call-graph", "dwarf", "-o", path, "--",
-               PYTHON, PYTHON_WORK, "2"])
+    output_of([recorder, "record", "-N", *SAMPLING, *options, "--call-graph", "dwarf", "-o", path,
+               "--", PYTHON, PYTHON_WORK, "2"])
     return path.stat().st_size / sample_count(bench, path)
 
 
@@ -33,7 +33,7 @@ def watch_top(bench: Bench, pids: list[int]) -> None:
         memory = top.peak_megabytes()
     work = "`top -g` at 4 kHz on two busy threads"
     bench.rows += [
-        Row(f"{work}: CPU", "% of a core", percent, "the most allowed", 5, goal=1),
+        Row(f"{work}: CPU", "% of a core", percent, "the most allowed", 3, goal=1),
         Row(f"{work}: memory", "MB", memory, f"hotline {WATCHED_SECONDS} s earlier", memory_before,
             goal=0.9)]
 
@@ -41,7 +41,7 @@ def watch_top(bench: Bench, pids: list[int]) -> None:
 def run(bench: Bench) -> None:
     perf = bench.installed_perf
     bench.rows.append(Row("File size with DWARF stacks", "bytes a sample",
-                          bytes_a_sample(bench, bench.hotline), perf.name,
+                          bytes_a_sample(bench, bench.hotline, "--no-runtime"), perf.name,
                           bytes_a_sample(bench, perf.path), goal=20))
     targets = [subprocess.Popen([PYTHON, PYTHON_WORK, "100"], env=bare_environment("/"))
                for _ in range(2)]

@@ -45,11 +45,12 @@ def costs(bench: Bench, commands: dict[str, Command]) -> dict[str, Cost]:
 
 def compare(bench: Bench, work: str, options: Command) -> None:
     perf = bench.installed_perf
-    recorders = {"hotline": bench.hotline, perf.name: perf.path}
+    recorders: dict[str, Command] = {"hotline": [bench.hotline, "record", "--no-runtime"],
+                                     perf.name: [perf.path, "record"]}
     files = {name: bench.scratch / f"{name}.data" for name in recorders}
     commands: dict[str, Command] = {
-        name: [program, "record", "-q", "-e", "cpu-clock", *options, "-o", files[name], "--"]
-        for name, program in recorders.items()}
+        name: [*recorder, "-q", "-e", "cpu-clock", *options, "-o", files[name], "--"]
+        for name, recorder in recorders.items()}
     results = costs(bench, {**commands, "alone": []})
 
     rates = {name: len(output_of([perf.path, "script", "-G", "-F", "tid", "-i", file]).split())

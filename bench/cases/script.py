@@ -22,4 +22,4 @@ def agree(ours: Measurement, theirs: Measurement) -> bool:
 
 def run(bench: Bench) -> None:
     script = ["script", "-i", str(python_million(bench))]
-    bench.race("`script`, 1M samples", script, bench.on_newer_perfs(script), agree, goal=5)
+    bench.race("`script`, 1M samples", script, bench.on_newer_perfs(script), agree, goal=10)

@@ -27,7 +27,7 @@ def agree(ours: Measurement, theirs: Measurement) -> bool:
 
 
 def race(bench: Bench, work: str, recording: Path, key: str, goal: float,
-         memory_goal: float) -> Measurement:
+         memory_goal: float, *options: str) -> Measurement:
     report: list[str | Path] = ["report", "-i", recording, "--stdio", "-q", "-n", "-t", "\t",
                                 "--no-demangle", "-s", key]
     # Charging moves samples to other lines, so perf is held against the same report without it.
@@ -37,8 +37,8 @@ def race(bench: Bench, work: str, recording: Path, key: str, goal: float,
         same_total = samples_by_row(ours).total() == samples_by_row(theirs).total()
         return same_total and agree(as_sampled, theirs)
 
-    return bench.race(work, report, bench.on_newer_perfs(report), agree_but_for_lines, goal,
-                      memory_goal)
+    return bench.race(work, [*report, *options], bench.on_newer_perfs(report), agree_but_for_lines,
+                      goal, memory_goal)
 
 
 def key_delay(hotline: Path, recording: Path) -> float:
@@ -50,6 +50,8 @@ def key_delay(hotline: Path, recording: Path) -> float:
 
 def run(bench: Bench) -> None:
     race(bench, "Sort by source line, 20k samples", python_short(bench), "srcline", 5, 2)
+    race(bench, "The same with `--as-sampled`", python_short(bench), "srcline", 6, 2,
+         "--as-sampled")
 
     if not CEPH.exists():
         raise BenchError("libceph-common is missing: install librados2-dbg")
