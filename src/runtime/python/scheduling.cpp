@@ -1,6 +1,7 @@
 #include "runtime/python/scheduling.h"
 
 #include <array>
+#include <cstdlib>
 #include <filesystem>
 
 #include <fcntl.h>
@@ -57,7 +58,9 @@ std::optional<i32> ThreadIds::tid_of(i32 inner_tid) const {
 }
 
 Scheduling::Scheduling(i32 pid, i32 tid)
-    : turns_file_(open_thread_file(pid, tid, "schedstat")),
+    : pid_(pid),
+      tid_(tid),
+      turns_file_(open_thread_file(pid, tid, "schedstat")),
       status_file_(open_thread_file(pid, tid, "status")) {}
 
 bool Scheduling::may_have_run() {
@@ -78,6 +81,11 @@ bool Scheduling::is_running() {
   const u64 turns = number_after(text_in(turns_file_), " ").value_or(0);
   was_on_cpu_ = turns == 0 || turns > waits + preemptions;
   return was_on_cpu_ || !has_waited;
+}
+
+u64 Scheduling::awaited_address() const {
+  const std::string call = text_in(open_thread_file(pid_, tid_, "syscall"));
+  return std::strtoull(call.c_str() + std::min(call.find(' '), call.size()), nullptr, 16);
 }
 
 }  // namespace hotline::runtime::python

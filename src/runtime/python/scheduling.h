@@ -34,8 +34,12 @@ class Scheduling {
   // Whether it may have run since the last call. This is the cheap question, so ask it first.
   bool may_have_run();
   bool is_running();
+  // The first argument of the system call that it is blocked in, or zero.
+  u64 awaited_address() const;
 
  private:
+  i32 pid_;
+  i32 tid_;
   Descriptor turns_file_;
   Descriptor status_file_;
   std::string turns_;

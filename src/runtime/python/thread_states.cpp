@@ -54,19 +54,13 @@ bool ThreadStates::has_newcomers(const Image& image) const {
          });
 }
 
-u64 holder_of_gil(const Image& image, u64 gil) {
-  struct Gil {
-    u64 interval;
-    u64 last_holder;
-    i32 is_locked;
-  };
-  const std::optional<Gil> lock = gil != 0 ? image.memory.read<Gil>(gil) : std::nullopt;
-  return lock && lock->is_locked == 1 ? lock->last_holder : 0;
+Gil Gil::at(const Image& image, u64 address) {
+  return address != 0 ? image.memory.read<Gil>(address).value_or(Gil()) : Gil();
 }
 
 bool is_collecting(const Image& image, const ThreadState& state) {
   return image.memory.read<i32>(state.interpreter + image.layout.interpreter.is_collecting) == 1 &&
-         holder_of_gil(image, state.gil) == state.address;
+         Gil::at(image, state.gil).holder() == state.address;
 }
 
 }  // namespace hotline::runtime::python

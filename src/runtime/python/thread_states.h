@@ -27,8 +27,17 @@ struct ThreadStates {
   bool has_newcomers(const Image& image) const;
 };
 
-// The address of the state whose thread holds that lock, or zero.
-u64 holder_of_gil(const Image& image, u64 gil);
+// The start of the lock's structure, which is the same in every version.
+struct Gil {
+  u64 interval = 0;
+  u64 last_holder = 0;  // The address of its state.
+  i32 is_locked = 0;
+  u64 switches = 0;  // How often it has gone to another thread.
+
+  // All zeros if there is none.
+  static Gil at(const Image& image, u64 address);
+  u64 holder() const { return is_locked == 1 ? last_holder : 0; }
+};
 
 // Whether that futex is part of that lock.
 inline bool is_in_gil(u64 futex, u64 gil) {

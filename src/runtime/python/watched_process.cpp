@@ -68,12 +68,6 @@ void WatchedProcess::refresh_threads(u64 now) {
   next_refresh_ = now + (is_complete ? 200 : 2) * millisecond;
 }
 
-bool WatchedProcess::holds_gil(const WatchedThread& thread) const {
-  return std::ranges::any_of(thread.states, [this](const ThreadState& state) {
-    return holder_of_gil(image_, state.gil) == state.address;
-  });
-}
-
 void WatchedProcess::add_own_work(std::string_view name, PythonStack& stack) const {
   stack.frames.push_back(
       {modules_.runtime(binary::Language::python).add({name}), 0, stack.frames.back().instruction});
@@ -107,17 +101,19 @@ std::optional<Look> WatchedProcess::look_at(const WatchedThread& thread) {
   return look;
 }
 
-void WatchedProcess::watch(i32 tid, WatchedThread& thread, u64 now) {
+WatchedProcess::Found WatchedProcess::watch(i32 tid, WatchedThread& thread, bool holds_gil,
+                                            u64 now) {
   if (!thread.scheduling) {
     thread.scheduling.emplace(pid_, tid);
     thread.watched_since = now;
   }
-  if (!thread.scheduling->may_have_run()) {
-    if (thread.was_blocked) thread.blocked.prolong(now);
-    return;
-  }
   // A thread seldom blocks with the GIL, and only a wall-clock run would care.
-  const bool is_running = thread.scheduling->is_running() || (!sees_waits_ && holds_gil(thread));
+  const bool is_taken_to_run = !sees_waits_ && holds_gil;
+  if (!is_taken_to_run && !thread.scheduling->may_have_run()) {
+    if (thread.was_blocked) thread.blocked.prolong(now);
+    return Found::asleep;
+  }
+  const bool is_running = is_taken_to_run || thread.scheduling->is_running();
   // Fifty threads that wait for the lock each wake 200 times a second.
   const bool is_wait_due = sees_waits_ && now >= thread.next_wait_look;
   if (!is_running && is_wait_due && states_.list.size() > few_threads) {
@@ -126,6 +122,7 @@ void WatchedProcess::watch(i32 tid, WatchedThread& thread, u64 now) {
   std::optional<Look> look = is_running || is_wait_due ? look_at(thread) : std::nullopt;
   thread.was_blocked = look && !is_running;
   if (look) (is_running ? thread.running : thread.blocked).add(*std::move(look));
+  return is_running ? Found::running : Found::woken;
 }
 
 bool WatchedProcess::look_around() {
@@ -136,16 +133,24 @@ bool WatchedProcess::look_around() {
     return false;
   }
   if (now >= next_refresh_ || states_.has_newcomers(image_)) refresh_threads(now);
-  const u64 holder =
-      states_.list.size() > few_threads ? holder_of_gil(image_, states_.list.back().gil) : 0;
+  const bool are_many = states_.list.size() > few_threads;
+  // That of the main interpreter. The threads of any other are asked through /proc.
+  const u64 gil_address = states_.list.empty() ? 0 : states_.list.back().gil;
+  const Gil gil = Gil::at(image_, gil_address);
+  // A thread that waits for the lock wakes often, but does nothing until it has had its turn. So
+  // while no turn goes unseen, it need not be asked.
+  const bool has_seen_every_turn = gil.switches - std::exchange(gil_switches_, gil.switches) <= 1;
+  const bool follows_turns = gil_address != 0 && has_seen_every_turn && !sees_waits_;
   for (auto& [tid, thread] : threads_) {
-    if (!thread.states.empty() && thread.states.back().address == holder) {
-      thread.busy_until = now + time_of_interest;
-    }
-    if (thread.states.empty() || (now > thread.busy_until && states_.list.size() > few_threads)) {
+    const u64 state = thread.states.empty() ? 0 : thread.states.back().address;
+    const bool holds_gil = state != 0 && state == gil.holder();
+    if (holds_gil) thread.busy_until = now + time_of_interest;
+    thread.awaits_turn &= follows_turns && state != gil.last_holder;
+    if (state == 0 || (now > thread.busy_until && are_many)) {
       thread.scheduling.reset();
-    } else {
-      watch(tid, thread, now);
+    } else if (!thread.awaits_turn && watch(tid, thread, holds_gil, now) == Found::woken) {
+      thread.awaits_turn =
+          follows_turns && is_in_gil(thread.scheduling->awaited_address(), gil_address);
     }
   }
   return true;

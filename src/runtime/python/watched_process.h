@@ -40,13 +40,15 @@ class WatchedProcess final : public Runtime {
     std::optional<Scheduling> scheduling;  // While it is watched.
     u64 next_wait_look = 0;
     bool was_blocked = false;
+    bool awaits_turn = false;  // At the GIL.
     Looks running;
     Looks blocked;
   };
 
   void refresh_threads(u64 now);
-  void watch(i32 tid, WatchedThread& thread, u64 now);
-  bool holds_gil(const WatchedThread& thread) const;
+  // A woken thread has run since the last look, and is waiting again.
+  enum class Found { asleep, woken, running };
+  Found watch(i32 tid, WatchedThread& thread, bool holds_gil, u64 now);
   void add_own_work(std::string_view name, PythonStack& stack) const;
   Match with_gil(const Match& match, const WatchedThread& thread, const NativeSample& sample);
   std::optional<Look> look_at(const WatchedThread& thread);
@@ -71,6 +73,7 @@ class WatchedProcess final : public Runtime {
   u64 attached_time_;
   u64 busy_until_;
   u64 next_refresh_ = 0;
+  u64 gil_switches_ = 0;
   bool has_had_threads_ = false;
   Look late_look_;
 };
