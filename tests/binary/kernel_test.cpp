@@ -129,6 +129,20 @@ TEST(KernelNames, ACachedListOfAnotherBootIsMovedToo) {
   EXPECT_THAT(map_kernel(modules, 0, id).functions(), IsEmpty());
 }
 
+TEST(KernelNames, AreTheSameWhereverTheListIsCutIntoPieces) {
+  const ByteBuffer whole = encode_kallsyms_index(Kallsyms(kallsyms));
+  ASSERT_FALSE(whole.empty());
+  for (const size_t size : {1, 7, 40}) {
+    std::string_view rest = kallsyms;
+    const Kallsyms list([&] {
+      const std::string_view piece = rest.substr(0, size);
+      rest.remove_prefix(piece.size());
+      return piece;
+    });
+    EXPECT_EQ(encode_kallsyms_index(list), whole) << size;
+  }
+}
+
 TEST(KernelNames, ComeFromACachedIndexUnlessItIsDamaged) {
   const BuildId id(bytes_of("a kernel"));
   const u64 moved = listed_text + 0x400000;

@@ -1,7 +1,7 @@
 #include "binary/kernel/kallsyms.h"
 
 #include <algorithm>
-#include <charconv>
+#include <array>
 #include <cstring>
 #include <vector>
 
@@ -29,17 +29,32 @@ struct KallsymsLine {
   }
 };
 
+constexpr auto hex_digit_values = [] {
+  std::array<i8, 256> values{};
+  values.fill(-1);
+  for (i8 digit = 0; digit < 16; ++digit) {
+    values["0123456789abcdef"[digit]] = values["0123456789ABCDEF"[digit]] = digit;
+  }
+  return values;
+}();
+
 // There are over a hundred thousand lines, and the first screen waits for them.
 std::optional<KallsymsLine> parse_kallsyms_line(std::string_view text) {
+  constexpr size_t most_digits = 16;
   KallsymsLine line;
   text = trim(text);
-  const auto [rest, error] = std::from_chars(text.begin(), text.end(), line.address, 16);
-  text = {rest, text.end()};
+  size_t digits = 0;
+  for (; digits < std::min(text.size(), most_digits); ++digits) {
+    const i8 value = hex_digit_values[static_cast<u8>(text[digits])];
+    if (value < 0) break;
+    line.address = line.address << 4 | static_cast<u8>(value);
+  }
+  text.remove_prefix(digits);
+  if (digits == 0 || (!text.starts_with(' ') && !text.starts_with('\t'))) return std::nullopt;
   const std::string_view type = take_word(text);
   const size_t bracket = text.ends_with(']') ? text.find('[') : std::string_view::npos;
   line.name = trim(text.substr(0, bracket));
-  if (error != std::errc() || type.size() != 1 || line.name.empty() ||
-      is_assembler_label(line.name)) {
+  if (type.size() != 1 || line.name.empty() || is_assembler_label(line.name)) {
     return std::nullopt;
   }
   line.type = type.front();
@@ -71,39 +86,74 @@ void give_sizes(std::vector<SymbolCandidate>& functions, const std::vector<u64>&
 
 }  // namespace
 
-Kallsyms::Kallsyms(std::string_view text) : names_(text.size()) {
-  std::map<std::string_view, std::vector<SymbolCandidate>> functions;
-  std::vector<u64> starts;
-  constexpr size_t short_line = 32;
-  const size_t lines = text.size() / short_line;
-  functions[""].reserve(lines);
-  starts.reserve(lines);
-  u8* next_name = names_.writable().data();
-  for (text = without_byte_order_mark(text); !text.empty();) {
-    const std::optional<KallsymsLine> line = parse_kallsyms_line(take_line(text));
-    if (!line) continue;
+class Kallsyms::Parser {
+ public:
+  explicit Parser(Kallsyms& list) : list_(list) {
+    constexpr size_t usual_lines = 200'000;
+    own_functions_.reserve(usual_lines);
+    starts_.reserve(usual_lines);
+  }
+
+  void add(std::string_view text) {
+    const std::optional<KallsymsLine> line = parse_kallsyms_line(text);
+    if (!line) return;
     if (line->address == 0) {
-      is_hidden_ = true;
-      continue;
+      list_.is_hidden_ = true;
+      return;
     }
-    starts.push_back(line->address);
+    if (starts_.empty() || starts_.back() != line->address) starts_.push_back(line->address);
     if (line->name == "_text" || line->name == "_stext") {
-      anchors_.emplace(line->name, line->address);
+      list_.anchors_.emplace(line->name, line->address);
     }
-    if (!line->is_function()) continue;
-    const std::string_view name = text_of({next_name, line->name.size()});
-    next_name = static_cast<u8*>(mempcpy(next_name, line->name.data(), name.size()));
-    functions[line->owner].push_back({{ElfAddress(line->address), 0, name}, line->binding()});
+    if (!line->is_function()) return;
+    (line->owner.empty() ? own_functions_ : functions_[std::string(line->owner)])
+        .push_back({{ElfAddress(line->address), 0, keep(line->name)}, line->binding()});
   }
-  // x86 has per-CPU symbols at zero even when nothing is hidden.
-  is_hidden_ = is_hidden_ && starts.empty();
-  if (!std::ranges::is_sorted(starts)) std::ranges::sort(starts);
-  starts.erase(std::unique(starts.begin(), starts.end()), starts.end());
-  for (auto& [owner, candidates] : functions) {
-    if (candidates.empty()) continue;
-    give_sizes(candidates, starts, !owner.empty());
-    tables_.emplace(owner, SymbolTable(std::move(candidates)));
+
+  void finish() {
+    // x86 has per-CPU symbols at zero even when nothing is hidden.
+    list_.is_hidden_ = list_.is_hidden_ && starts_.empty();
+    if (!std::ranges::is_sorted(starts_)) std::ranges::sort(starts_);
+    starts_.erase(std::unique(starts_.begin(), starts_.end()), starts_.end());
+    for (auto& [owner, candidates] : functions_) {
+      if (candidates.empty()) continue;
+      give_sizes(candidates, starts_, !owner.empty());
+      list_.tables_.emplace(owner, SymbolTable(std::move(candidates)));
+    }
   }
+
+ private:
+  std::string_view keep(std::string_view name) {
+    constexpr size_t block_size = 512 << 10;
+    if (name.size() > room_.size()) {
+      room_ = list_.names_.emplace_back(std::max(block_size, name.size())).writable();
+    }
+    std::memcpy(room_.data(), name.data(), name.size());
+    return text_of(std::exchange(room_, room_.subspan(name.size())).first(name.size()));
+  }
+
+  Kallsyms& list_;
+  std::map<std::string, std::vector<SymbolCandidate>> functions_;  // By owner.
+  std::vector<SymbolCandidate>& own_functions_ = functions_[""];
+  std::vector<u64> starts_;
+  std::span<u8> room_;
+};
+
+Kallsyms::Kallsyms(std::string_view text) : Kallsyms([&text] { return std::exchange(text, {}); }) {}
+
+Kallsyms::Kallsyms(const std::function<std::string_view()>& next_piece) {
+  Parser parser(*this);
+  std::string begun;  // The line that the last piece ended in.
+  for (std::string_view piece = without_byte_order_mark(next_piece()); !piece.empty();
+       piece = next_piece()) {
+    for (size_t end = 0; (end = piece.find('\n')) != piece.npos; piece.remove_prefix(end + 1)) {
+      parser.add(begun.empty() ? piece.substr(0, end) : begun.append(piece.substr(0, end)));
+      begun.clear();
+    }
+    begun += piece;
+  }
+  parser.add(begun);
+  parser.finish();
 }
 
 const SymbolTable* Kallsyms::functions_of(std::string_view owner) const {

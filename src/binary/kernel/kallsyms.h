@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -19,9 +20,11 @@ class Kallsyms {
   using Anchors = std::map<std::string, u64, std::less<>>;
 
   explicit Kallsyms(std::string_view text);
+  // From text that comes in pieces, which may end anywhere. An empty one is the last.
+  explicit Kallsyms(const std::function<std::string_view()>& next_piece);
   // Only the kernel's own functions, whose text is in `names`.
-  Kallsyms(Blob names, SymbolTable functions, Anchors anchors)
-      : names_(std::move(names)), anchors_(std::move(anchors)) {
+  Kallsyms(Blob names, SymbolTable functions, Anchors anchors) : anchors_(std::move(anchors)) {
+    names_.push_back(std::move(names));
     tables_.emplace("", std::move(functions));
   }
 
@@ -38,7 +41,9 @@ class Kallsyms {
   std::optional<u64> address_of_anchor(std::string_view name) const;
 
  private:
-  Blob names_;
+  class Parser;
+
+  std::vector<Blob> names_;
   Tables tables_;
   Anchors anchors_;
   bool is_hidden_ = false;

@@ -13,20 +13,31 @@ namespace {
 constexpr std::string_view addresses_hidden = "Its addresses are hidden from this user";
 
 // A short report of user code must not wait at its end for a list that it never used.
-Lookup<std::string> read_unless_stopped(const std::string& path, const std::stop_token& stop) {
-  constexpr size_t usual_size = 16 << 20;
+Lookup<std::shared_ptr<const Kallsyms>> read_unless_stopped(const std::string& path,
+                                                            const std::stop_token& stop) {
   constexpr size_t largest_size = 1 << 30;
   const Lookup<Descriptor> file = open_regular_file(path);
   if (!file) return file.miss();
-  std::string text;
-  text.reserve(usual_size);
-  std::array<u8, 65536> block;
-  while (const size_t size = read_at(*file, text.size(), block)) {
-    if (stop.stop_requested()) return Miss{"No longer needed"};
-    if (text.size() > largest_size) return Miss{"It is larger than 1 GiB"};
-    text += text_of({block.data(), size});
-  }
-  return text;
+  // The kernel is slow to print it, and so goes on with one block while the other is parsed.
+  constexpr size_t block_size = 256 << 10;
+  std::array blocks{Blob(block_size), Blob(block_size)};
+  size_t size = 0;
+  size_t coming = 0;
+  AsyncTask reading;
+  const auto read_next = [&] { coming = read_at(*file, size, blocks.back().writable()); };
+  read_next();
+  auto list = std::make_shared<const Kallsyms>([&] {
+    reading.wait();
+    if (coming == 0 || stop.stop_requested() || size > largest_size) return std::string_view();
+    std::swap(blocks.front(), blocks.back());
+    const Bytes piece = blocks.front().bytes().first(std::exchange(coming, 0));
+    size += piece.size();
+    reading.start(read_next);
+    return text_of(piece);
+  });
+  if (stop.stop_requested()) return Miss{"No longer needed"};
+  if (size > largest_size) return Miss{"It is larger than 1 GiB"};
+  return list;
 }
 
 }  // namespace
@@ -113,12 +124,12 @@ FoundKallsyms SampledKernel::explain_missing_kallsyms(const FileSearch& search) 
 }
 
 FoundKallsyms SampledKernel::try_kallsyms(const std::string& path, FileSearch& search) const {
-  const Lookup<std::string> text = read_unless_stopped(path, no_longer_needed_.get_token());
-  if (!text) {
-    search.note(path, text.miss().reason);
+  const auto read = read_unless_stopped(path, no_longer_needed_.get_token());
+  if (!read) {
+    search.note(path, read.miss().reason);
     return {};
   }
-  auto list = std::make_shared<const Kallsyms>(*text);
+  std::shared_ptr<const Kallsyms> list = *read;
   const bool is_current = context_.machine.live && path == running_kallsyms;
   const std::optional<u64> shift = is_current ? 0 : shift_from(*list);
   if (list->is_hidden()) {
