@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "ingest/repeats.h"
 #include "ingest/stages.h"
 
 namespace hotline::ingest {
@@ -26,13 +27,18 @@ class Ingest::Dispatcher {
                       ? std::make_unique<runtime::Runtimes>(run, modules, notices)
                       : nullptr),
         unwind_(run, decoder_, machine_, modules, runtimes_.get(), options, derive_),
-        track_(run, decoder_, machine_, modules, runtimes_.get(), notices, output_) {}
+        track_(run, decoder_, machine_, modules, runtimes_.get(), notices, output_) {
+    if (!run.live && !deriver_ && !wall_ && output_.takes_sums() && Repeats::suit(run.events)) {
+      repeats_.emplace(run.events.front(), std::bind_front(&UnwindStage::take_sum, &unwind_));
+    }
+  }
 
   void consume(records::Batch batch) {
     while (!batch.empty()) {
       const size_t count = unwind_.look_ahead(batch);
       const bool is_crowded = machine_.thread_count() > threads_that_stay_cached;
       for (size_t index = 0; index < count; ++index) {
+        if (repeats_ && (index += repeats_->absorb(batch.subspan(index))) == count) break;
         if (is_crowded && index % fetched_together == 0) prefetch(batch.subspan(index));
         take(batch[index], index);
       }
@@ -44,6 +50,7 @@ class Ingest::Dispatcher {
   records::StackDepth stack_depth() const { return unwind_.stack_depth(); }
 
   void finish() {
+    if (repeats_) repeats_->release();
     unwind_.release_all();
     if (wall_) wall_->finish();
     end_batch();
@@ -74,7 +81,13 @@ class Ingest::Dispatcher {
 
   void take(Record record, size_t index) {
     try {
-      if (record.type() == RecordType::sample) return unwind_.take(record, index);
+      if (record.type() == RecordType::sample) {
+        const process::Thread& thread = unwind_.take(record, index);
+        // What is at an address of JIT code depends on the time.
+        if (repeats_ && !thread.process->memory.has_had_jit_code()) repeats_->remember(record);
+        return;
+      }
+      if (repeats_) repeats_->release();
       const records::SideBand decoded = records::decode_side_band(record, decoder_.time_of(record));
       if (unwind_.takes_as_function(decoded)) return;
       unwind_.release_for(decoded);
@@ -104,6 +117,7 @@ class Ingest::Dispatcher {
   std::unique_ptr<runtime::Runtimes> runtimes_;
   UnwindStage unwind_;
   TrackStage track_;
+  std::optional<Repeats> repeats_;
   u64 malformed_ = 0;
 };
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "profile/sample.h"
@@ -10,6 +11,8 @@ namespace hotline::ingest {
 class OutputStage {
  public:
   explicit OutputStage(std::vector<profile::SampleSink*> sinks) : sinks_(std::move(sinks)) {}
+
+  bool takes_sums() const { return std::ranges::all_of(sinks_, &profile::SampleSink::takes_sums); }
 
   // Calls a member of each sink.
   template <typename Member, typename... Arguments>

@@ -34,15 +34,10 @@ CpuMode mode_after(u64 context_marker) {
 
 }  // namespace
 
-// Field by field: copying a frame that was just put together from bytes stalls the processor.
 inline void StackBuilder::add_frame(binary::Location place, ProcessAddress address, CpuMode mode,
                                     bool is_return, bool is_signal) {
   profile::SampledFrame& added = frames_.emplace_back();
-  added.frame.offset = place.offset;
-  added.frame.module = place.module;
-  added.frame.mode = mode;
-  added.frame.is_return = is_return;
-  added.frame.is_signal = is_signal;
+  added.frame = profile::Frame::at(place, mode, is_return, is_signal);
   added.address = address;
 }
 

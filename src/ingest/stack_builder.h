@@ -39,7 +39,7 @@ class StackBuilder {
       return woven_leaf(sample, thread);
     }
     const binary::Location place = machine_.locate(thread, sample.mode, sample.ip, sample.time);
-    leaf_ = {{place.offset, place.module, sample.mode}, sample.ip};
+    leaf_ = {profile::Frame::at(place, sample.mode), sample.ip};
     return {&leaf_, 1};
   }
 

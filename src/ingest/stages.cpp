@@ -110,13 +110,14 @@ size_t UnwindStage::look_ahead(records::Batch batch) {
   return has_stack_copies_ ? unwinder_.unwind_start_of(batch) : batch.size();
 }
 
-void UnwindStage::take(records::Record sample, size_t index) {
+const process::Thread& UnwindStage::take(records::Record sample, size_t index) {
   decoder_.decode_sample(sample, fields_);
   const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
   const auto unwound = has_stack_copies_ ? unwinder_.result(index) : std::nullopt;
-  if (unwound) return take_unwound(sample, thread, *unwound);
-  streams_.weigh(fields_, false);
-  if (wants_callers_[fields_.event] == 0) {
+  if (!unwound) streams_.weigh(fields_, false);
+  if (unwound) {
+    take_unwound(sample, thread, *unwound);
+  } else if (wants_callers_[fields_.event] == 0) {
     pass_on(sample, thread, stacks_.leaf(fields_, thread));
   } else if (const auto cookie = DeferredSamples::cookie_of(fields_)) {
     deferred_.hold(sample, fields_.tid, *cookie);
@@ -124,6 +125,14 @@ void UnwindStage::take(records::Record sample, size_t index) {
   } else {
     pass_on(sample, thread, stacks_.recorded(fields_, thread, {}));
   }
+  return thread;
+}
+
+void UnwindStage::take_sum(records::Record sum, u64 samples) {
+  decoder_.decode_sample(sum, fields_);
+  if (!run_.events[fields_.event].has(PERF_SAMPLE_PERIOD)) fields_.period *= samples;
+  const process::Thread& thread = machine_.thread(fields_.pid, fields_.tid);
+  pass_on(sum, thread, stacks_.leaf(fields_, thread), samples);
 }
 
 void UnwindStage::take_unwound(records::Record sample, const process::Thread& thread,
@@ -224,8 +233,9 @@ void UnwindStage::release(const std::vector<ByteBuffer>& held, PackedArray<u64> 
 }
 
 void UnwindStage::pass_on(records::Record record, const process::Thread& thread,
-                          StackBuilder::Stack stack) {
+                          StackBuilder::Stack stack, u64 samples) {
   profile::Sample sample{record, fields_, thread, machine_.kernel(), stack};
+  sample.count = samples;
   sample.truncation = static_cast<u8>(stacks_.last_cause());
   next_.take(sample, fields_);
 }

@@ -61,8 +61,10 @@ class UnwindStage {
 
   // Gets ready for the first records of `batch`, and returns how many: at least one.
   size_t look_ahead(records::Batch batch);
-  // `index` is the record's place in that batch.
-  void take(records::Record sample, size_t index);
+  // `index` is the record's place in that batch. Returns the sample's thread.
+  const process::Thread& take(records::Record sample, size_t index);
+  // For the repeats of a sample that it has taken: see repeats.h.
+  void take_sum(records::Record sum, u64 samples);
   // Whether the record only describes a function, for the woven stacks that follow.
   bool takes_as_function(const records::SideBand& record);
   // Lets go of the samples that this record completes, or that nothing can complete after it.
@@ -77,7 +79,8 @@ class UnwindStage {
   std::optional<Truncations::Cause> why_cut(const UnwoundStack& user, const process::Thread& thread,
                                             size_t copy_size) const;
   void release(const std::vector<ByteBuffer>& held, PackedArray<u64> deferred_chain);
-  void pass_on(records::Record record, const process::Thread& thread, StackBuilder::Stack stack);
+  void pass_on(records::Record record, const process::Thread& thread, StackBuilder::Stack stack,
+               u64 samples = 1);
 
   const records::RunDescription& run_;
   const records::Decoder& decoder_;

@@ -29,9 +29,8 @@ std::optional<size_t> StreamWeights::shallow_size(records::EventIndex event) con
   return events_[stream->main].attr.sample_stack_user;
 }
 
-bool StreamWeights::weigh(records::SampleRecord& sample, bool is_deep) {
+bool StreamWeights::weigh_in_stream(records::SampleRecord& sample, bool is_deep) {
   const std::optional<records::StackStream>& stream = events_[sample.event].stream;
-  if (!stream) return true;
   constexpr u16 marks = records::alone_for_switches | records::alone_for_depth;
   const bool switches_often = (sample.misc & records::alone_for_switches) != 0;
   const bool is_dense = stream->role == Role::dense;

@@ -22,12 +22,16 @@ class StreamWeights {
   std::optional<size_t> shallow_size(records::EventIndex event) const;
 
   // Gives the sample its main event and its weight. False if another stream's stands in for it.
-  bool weigh(records::SampleRecord& sample, bool is_deep);
+  bool weigh(records::SampleRecord& sample, bool is_deep) {
+    return !events_[sample.event].stream || weigh_in_stream(sample, is_deep);
+  }
 
   // Says where the rate was lower than the event's.
   void report(Notices& notices) const;
 
  private:
+  bool weigh_in_stream(records::SampleRecord& sample, bool is_deep);
+
   std::span<const records::Event> events_;
   u64 deep_frequency_ = 0;
   u64 dense_frequency_ = 0;

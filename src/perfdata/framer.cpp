@@ -36,6 +36,7 @@ inline perf_event_header Framer::header_at(const u8* start) const {
 Block Framer::take_block() {
   u8* const start = next_;
   u8* next = start;
+  records::SizeGuess size;
   while (static_cast<size_t>(end_ - next) >= sizeof(perf_event_header)) {
     const perf_event_header header = header_at(next);
     const bool ordinary = header.type < first_tool_record && is_plausible(header);
@@ -43,7 +44,7 @@ Block Framer::take_block() {
     if (!is_plausible(header)) throw Malformed("what follows is not a record");
     if (header.size > end_ - next) break;
     if (swapped_) std::memcpy(next, &header, sizeof header);
-    next += header.size;
+    next += size.confirmed(header.size);
     if (!ordinary) break;
   }
   next_ = next;

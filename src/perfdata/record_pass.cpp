@@ -62,12 +62,8 @@ void RecordPass::sort(const Block& block) {
     }
     return;
   }
-  Record last;
-  block.for_each([&](Record record) {
-    sorter_.add(record, block.owner);
-    last = record;
-  });
-  if (several_files_) end_round_across_files(decoder_.time_of(last));
+  const u64 last_time = sorter_.add(block.bytes, block.owner);
+  if (several_files_) end_round_across_files(last_time);
 }
 
 // The files of a folder have no round markers, but each is in order. Reading always goes on in the

@@ -18,29 +18,37 @@ void CountTable::buffer_callers(std::span<const SampledFrame> callers) {
 
 void CountTable::flush() {
   std::array<u32, buffer_size> indexes;
+  for (size_t next = 0; next < buffered_; ++next) {
+    const BufferedSample& sample = buffer_[next];
+    indexes[next] = indexes_.find(sample.key);
+    if (indexes[next] != FingerprintIndex::none) [[likely]] {
+      __builtin_prefetch(&counts_[indexes[next]], 1);
+    } else {
+      stacks_.prefetch(sample.callers);
+      stacks_.prefetch(sample.callers.followed_by(sample.leaf));
+    }
+  }
   const SampledFrame* callers = buffered_callers_.data();
   for (size_t next = 0; next < buffered_; callers += buffer_[next++].depth) {
     const BufferedSample& sample = buffer_[next];
-    u32& index = indexes_[sample.key];
-    if (index == FingerprintIndex::none) [[unlikely]] {
-      const StackId caller = stacks_.intern({callers, sample.depth}, sample.callers);
-      index = add_count(stacks_.intern({sample.leaf, caller}), sample.owner);
-    }
-    indexes[next] = index;
-    __builtin_prefetch(&counts_[index], 1);
-  }
-  for (size_t next = 0; next < buffered_; ++next) {
-    const BufferedSample& sample = buffer_[next];
-    add_weight(indexes[next], sample.key, sample.owner, {1, static_cast<double>(sample.period)});
+    if (indexes[next] == FingerprintIndex::none) indexes[next] = find_or_add(sample, callers);
+    add_weight(indexes[next], sample.key, sample.owner, sample.weight);
   }
   for (size_t next = 0; timeline_.is_on() && next < buffered_; ++next) {
     const auto& [metric, thread, labels] = buffer_[next].owner;
-    const Weight weight{1, static_cast<double>(buffer_[next].period)};
     timeline_.add(buffer_[next].time,
-                  {metric, thread, counts_[indexes[next]].stack, labels, weight});
+                  {metric, thread, counts_[indexes[next]].stack, labels, buffer_[next].weight});
   }
   buffered_ = 0;
   buffered_callers_.clear();
+}
+
+u32 CountTable::find_or_add(const BufferedSample& sample, const SampledFrame* callers) {
+  u32& index = indexes_[sample.key];
+  if (index != FingerprintIndex::none) return index;
+  const StackId caller = stacks_.intern({callers, sample.depth}, sample.callers);
+  const Fingerprint whole = sample.callers.followed_by(sample.leaf);
+  return index = add_count(stacks_.intern({sample.leaf, caller}, whole), sample.owner);
 }
 
 const Timeline& CountTable::sealed_timeline() {
@@ -140,10 +148,9 @@ void CountTable::compact(const std::function<u32(u32)>& new_thread) {
 
 void CountTable::recount(const std::vector<Count>& counts) {
   indexes_ = {};
-  const std::vector<Fingerprint> fingerprints = stacks_.fingerprints();
   for (const Count& count : counts) {
     const Owner owner{count.metric, count.thread, count.labels};
-    const Fingerprint key = key_of(fingerprints[count.stack], owner);
+    const Fingerprint key = key_of(stacks_.fingerprints()[count.stack], owner);
     u32& index = indexes_[key];
     if (index == FingerprintIndex::none) index = add_count(count.stack, owner);
     add_weight(index, key, owner, count.weight);

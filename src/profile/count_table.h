@@ -31,15 +31,20 @@ class CountTable {
   };
 
   // A sample like an earlier one allocates nothing, unless its time is kept.
-  [[gnu::always_inline]] void add(std::span<const SampledFrame> innermost_first, Owner owner,
-                                  u64 period, u64 time) {
+  [[gnu::always_inline]] void add(std::span<const SampledFrame> innermost_first, const Owner& owner,
+                                  const Weight& weight, u64 time) {
     const std::span<const SampledFrame> callers = innermost_first.subspan(1);
-    const Frame& leaf = innermost_first.front().frame;
     const Fingerprint of_callers = fingerprint_of(callers);
-    const Fingerprint key = key_of(of_callers.followed_by(leaf), owner);
+    const Fingerprint key = key_of(of_callers.followed_by(innermost_first.front().frame), owner);
     indexes_.prefetch(key);
-    buffer_[buffered_++] = {key,    of_callers, leaf, owner, static_cast<u32>(callers.size()),
-                            period, time};
+    BufferedSample& sample = buffer_[buffered_++];
+    sample.key = key;
+    sample.callers = of_callers;
+    sample.leaf = innermost_first.front().frame;
+    sample.owner = owner;
+    sample.depth = callers.size();
+    sample.weight = weight;
+    sample.time = time;
     if (!callers.empty()) buffer_callers(callers);
     if (buffered_ == buffer_.size()) flush();
   }
@@ -71,18 +76,19 @@ class CountTable {
     Frame leaf;
     Owner owner;
     u32 depth;  // Of its callers.
-    u64 period;
+    Weight weight;
     u64 time;
   };
 
   // While pooling, it leads to the stack's open count, whatever the thread and the labels.
-  Fingerprint key_of(const Fingerprint& stack, Owner owner) const {
+  Fingerprint key_of(const Fingerprint& stack, const Owner& owner) const {
     return stack.followed_by(is_pooling() ? 0 : u64{owner.thread} << 32 | owner.labels,
                              owner.metric);
   }
   void buffer_callers(std::span<const SampledFrame> callers);
   bool is_over(size_t counts) const { return most_counts_ && counts > *most_counts_; }
   bool is_nearly_over(size_t counts) const { return is_over(counts * 4 / 3); }
+  u32 find_or_add(const BufferedSample& sample, const SampledFrame* callers);
   u32 add_count(StackId stack, Owner owner);
   void add_weight(u32 index, const Fingerprint& key, Owner owner, const Weight& weight);
   void pool(u32 index, const Fingerprint& key, Owner owner, const Weight& weight);

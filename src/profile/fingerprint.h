@@ -2,6 +2,7 @@
 
 #include <array>
 #include <bit>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -14,6 +15,8 @@ struct Fingerprint {
   // The constants are the fractions of the roots of 2, 3, 5 and 7.
   u64 first = 0x6a09e667f3bcc908;
   u64 second = 0xbb67ae8584caa73b;
+
+  bool operator==(const Fingerprint&) const = default;
 
   Fingerprint followed_by(u64 one, u64 other) const {
     const auto mix = [](u64 left, u64 right) {
@@ -28,6 +31,7 @@ struct Fingerprint {
     const auto [offset, rest] = std::bit_cast<std::array<u64, 2>>(frame);
     return followed_by(offset, rest);
   }
+  Fingerprint followed_by(std::string_view text) const;
 };
 
 // Numbers by fingerprint. A look-up in a large FlatMap waits for memory twice. Here it reads one
@@ -40,9 +44,13 @@ class FingerprintIndex {
     __builtin_prefetch(&slots_[fingerprint.first & (slots_.size() - 1)]);
   }
 
+  u32 find(const Fingerprint& fingerprint) {
+    return slot_for({fingerprint.first, static_cast<u32>(fingerprint.second)}).number;
+  }
+
   // `none` for a new fingerprint, which the caller must then give a number before any other call.
   u32& operator[](const Fingerprint& fingerprint) {
-    if (2 * used_ >= slots_.size()) grow();
+    if (4 * used_ >= 3 * slots_.size()) grow();
     const Key key{fingerprint.first, static_cast<u32>(fingerprint.second)};
     Slot& slot = slot_for(key);
     if (slot.number == none) {
@@ -74,7 +82,7 @@ class FingerprintIndex {
     }
   }
 
-  std::vector<Slot> slots_ = std::vector<Slot>(16);  // A power of two, and at most half full.
+  std::vector<Slot> slots_ = std::vector<Slot>(16);  // A power of two, and at most 3/4 full.
   size_t used_ = 0;
 };
 

@@ -34,15 +34,20 @@ void Profile::on_sample(const Sample& sample) {
   if (!detail_.callers && stack.front().frame.is_machinery) [[unlikely]] {
     stack = leaves = {sample.stack.front(), sample.stack[sample.leaf_index()]};
   }
-  counts_.add(stack, {sample.metric, index_of(sample.thread.label), labels}, fields.period,
-              fields.time);
+  counts_.add(stack, {sample.metric, index_of(sample.thread.label), labels},
+              {static_cast<double>(sample.count), static_cast<double>(fields.period)}, fields.time);
   if (!fields.branches.empty()) branches_.add(sample, current_.run->events[fields.event]);
   current_.spans.front().extend_to(fields.time);
-  current_.total.add(fields.mode, 1);
+  current_.total.add(fields.mode, sample.count);
   if (sample.metric == timer_ && fields.tid != 0 && !WaitLabel::of(sample.labels).is_waiting()) {
     current_.total.cpu_time += fields.period;
   }
-  current_.total.exact += fields.exact() ? 1 : 0;
+  current_.total.exact += fields.exact() ? sample.count : 0;
+}
+
+bool Profile::takes_sums() const {
+  return detail_.most_timed_counts == 0 && !detail_.most_counts &&
+         !detail_.labels[static_cast<size_t>(Label::time)];
 }
 
 u32 Profile::index_of(const LabelSet& labels) {

@@ -39,6 +39,7 @@ class Profile final : public SampleSink {
           std::shared_ptr<const binary::ModuleTable> modules, Detail detail = {});
 
   void on_sample(const Sample& sample) override;
+  bool takes_sums() const override;
   void on_record(const records::SideBand& record) override;
   void on_losses(const Losses& losses) override;
   void on_batch_end() override;

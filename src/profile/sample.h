@@ -35,6 +35,9 @@ struct Sample {
   MetricIndex metric = fields.event;
   LabelSet labels;
   u8 truncation = 0;  // If the stack ends in [truncated]: why, as ingest numbers the causes.
+  // Only for a sink that takes sums, it may stand for several that repeat an earlier sample.
+  // `fields` then have the sum of their periods, and the time of the last.
+  u64 count = 1;
 
   // The innermost frame that is shown.
   const Frame& leaf() const { return stack[leaf_index()].frame; }
@@ -63,6 +66,9 @@ class SampleSink {
   virtual ~SampleSink() = default;
 
   virtual void on_sample(const Sample& sample) = 0;
+
+  // It only adds samples up, so repeats may come late and as one: see Sample::count.
+  virtual bool takes_sums() const { return false; }
 
   // Every record that is not a sample, once ingest has applied it.
   virtual void on_record(const records::SideBand& /*record*/) {}

@@ -13,15 +13,6 @@ constexpr std::array tallied{&Tally::samples,      &Tally::kernel,     &Tally::u
 
 }  // namespace
 
-void Tally::add(records::CpuMode mode, u64 count) {
-  using records::CpuMode;
-  samples += count;
-  kernel += mode == CpuMode::kernel ? count : 0;
-  user += mode == CpuMode::user ? count : 0;
-  guest_kernel += mode == CpuMode::guest_kernel ? count : 0;
-  guest_user += mode == CpuMode::guest_user ? count : 0;
-}
-
 Tally& Tally::operator+=(const Tally& other) {
   for (const auto field : tallied) this->*field += other.*field;
   return *this;

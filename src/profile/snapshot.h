@@ -25,7 +25,14 @@ struct Tally {
   u64 throttled = 0;
   u64 cpu_time = 0;  // In nanoseconds. Only a timer tells it.
 
-  void add(records::CpuMode mode, u64 count);
+  void add(records::CpuMode mode, u64 count) {
+    using records::CpuMode;
+    samples += count;
+    kernel += mode == CpuMode::kernel ? count : 0;
+    user += mode == CpuMode::user ? count : 0;
+    guest_kernel += mode == CpuMode::guest_kernel ? count : 0;
+    guest_user += mode == CpuMode::guest_user ? count : 0;
+  }
   Tally& operator+=(const Tally& other);
   Tally operator-(const Tally& earlier) const;
 };

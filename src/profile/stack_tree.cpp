@@ -2,35 +2,32 @@
 
 #include <algorithm>
 #include <numeric>
+#include <ranges>
 
 namespace hotline::profile {
 
-StackId StackTree::intern(const StackNode& node) {
-  const auto [entry, is_new] = ids_.try_emplace(node, static_cast<StackId>(nodes_.size()));
-  if (is_new) nodes_.push_back(node);
-  return entry->second;
+StackId StackTree::intern(const StackNode& node, const Fingerprint& fingerprint) {
+  StackId& id = ids_[fingerprint];
+  if (id != FingerprintIndex::none) return id;
+  nodes_.push_back(node);
+  fingerprints_.push_back(fingerprint);
+  return id = nodes_.size() - 1;
 }
 
-std::vector<Fingerprint> StackTree::fingerprints() const {
-  std::vector<Fingerprint> all(nodes_.size());
-  for (size_t id = 1; id < nodes_.size(); ++id) {
-    all[id] = all[nodes_[id].caller].followed_by(nodes_[id].frame);
+StackId StackTree::intern(std::span<const SampledFrame> innermost_first,
+                          const Fingerprint& fingerprint) {
+  StackId stack = ids_.find(fingerprint);
+  if (stack != FingerprintIndex::none) return stack;
+  outer_parts_.resize(1);
+  for (const SampledFrame& sampled : std::views::reverse(innermost_first)) {
+    outer_parts_.push_back(outer_parts_.back().followed_by(sampled.frame));
+    ids_.prefetch(outer_parts_.back());
   }
-  return all;
-}
-
-StackId StackTree::walk(std::span<const SampledFrame> innermost_first) {
-  const auto frame_at = [&](size_t depth) -> const Frame& {
-    return innermost_first[innermost_first.size() - 1 - depth].frame;
-  };
-  size_t shared = 0;
-  const size_t most_shared = std::min(recent_.size(), innermost_first.size());
-  while (shared < most_shared && nodes_[recent_[shared]].frame == frame_at(shared)) ++shared;
-
-  recent_.resize(innermost_first.size());
-  StackId stack = shared == 0 ? empty_stack : recent_[shared - 1];
-  for (size_t depth = shared; depth < recent_.size(); ++depth) {
-    recent_[depth] = stack = intern({frame_at(depth), stack});
+  size_t depth = innermost_first.size();
+  while (stack == FingerprintIndex::none) stack = ids_.find(outer_parts_[--depth]);
+  while (++depth < outer_parts_.size()) {
+    const Frame& frame = innermost_first[innermost_first.size() - depth].frame;
+    stack = intern({frame, stack}, outer_parts_[depth]);
   }
   return stack;
 }
@@ -45,8 +42,8 @@ std::vector<StackId> StackTree::keep_only(std::vector<bool> used) {
     std::iota(new_ids.begin(), new_ids.end(), 0);
     return new_ids;
   }
+  ids_ = {};
   StackTree kept;
-  kept.ids_.reserve(count);
   for (size_t id = 1; id < nodes_.size(); ++id) {
     if (used[id]) new_ids[id] = kept.intern({nodes_[id].frame, new_ids[nodes_[id].caller]});
   }

@@ -31,32 +31,32 @@ inline Fingerprint fingerprint_of(std::span<const SampledFrame> innermost_first)
 // Stores each distinct stack once, sharing the outer frames that stacks have in common.
 class StackTree {
  public:
+  StackTree() { ids_[Fingerprint()] = empty_stack; }
+
   StackId intern(std::span<const SampledFrame> innermost_first) {
     return intern(innermost_first, fingerprint_of(innermost_first));
   }
-  StackId intern(std::span<const SampledFrame> innermost_first, const Fingerprint& fingerprint) {
-    StackId& known = whole_stacks_[fingerprint];
-    return known != FingerprintIndex::none ? known : known = walk(innermost_first);
+  StackId intern(std::span<const SampledFrame> innermost_first, const Fingerprint& fingerprint);
+  StackId intern(const StackNode& node) {
+    return intern(node, fingerprints_[node.caller].followed_by(node.frame));
   }
-  StackId intern(const StackNode& node);
+  StackId intern(const StackNode& node, const Fingerprint& fingerprint);
+  void prefetch(const Fingerprint& fingerprint) const { ids_.prefetch(fingerprint); }
 
-  // Indexed by StackId.
+  // Both are indexed by StackId.
   const std::vector<StackNode>& nodes() const { return nodes_; }
-  std::vector<Fingerprint> fingerprints() const;
+  const std::vector<Fingerprint>& fingerprints() const { return fingerprints_; }
 
   // Drops the stacks that are not marked in `used`, unless they are few. Returns the new id of each
   // that stays.
   std::vector<StackId> keep_only(std::vector<bool> used);
 
  private:
-  StackId walk(std::span<const SampledFrame> innermost_first);
-
   std::vector<StackNode> nodes_{StackNode{}};
-  FlatMap<StackNode, StackId> ids_;
-  // Walking the tree costs a cache miss for each frame, one after the other.
-  FingerprintIndex whole_stacks_;
-  // The last walk's ids, outermost first. Consecutive samples mostly share their outer frames.
-  std::vector<StackId> recent_;
+  std::vector<Fingerprint> fingerprints_{Fingerprint()};
+  // By the fingerprint of the whole stack. Walking the tree would cost a cache miss for each frame.
+  FingerprintIndex ids_;
+  std::vector<Fingerprint> outer_parts_;  // Of the stack that is being added, by their depths.
 };
 
 }  // namespace hotline::profile

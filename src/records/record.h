@@ -90,4 +90,23 @@ class Record {
   const u8* start_ = nullptr;
 };
 
+// Each record's place depends on the size of the one before, so a walk waits for one read after
+// another. Sizes mostly repeat, and with a branch on that, the processor runs ahead.
+class SizeGuess {
+ public:
+  size_t confirmed(size_t size) {
+    // The empty statements keep the compiler from seeing that the result is always `size`.
+    size_t copy = size;
+    asm("" : "+r"(copy));
+    if (copy != usual_) [[unlikely]] {
+      asm volatile("");
+      usual_ = size;
+    }
+    return usual_;
+  }
+
+ private:
+  size_t usual_ = 0;
+};
+
 }  // namespace hotline::records

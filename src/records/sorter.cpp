@@ -12,6 +12,25 @@ constexpr size_t lines_ahead = 5;
 
 }  // namespace
 
+u64 Sorter::add(Bytes records, const Owner& owner) {
+  bool is_in_run = records.data() == open_run_.end && owner == open_run_.owner;
+  u64 last_time = last_time_;
+  SizeGuess size;
+  const u8* const end = records.data() + records.size();
+  for (const u8* next = records.data(); next != end; next += size.confirmed(Record(next).size())) {
+    const u64 time = decoder_.time_of(Record(next));
+    if (!is_in_run || time < last_time) [[unlikely]] {
+      if (std::exchange(is_in_run, true)) open_run_.end = next;
+      last_time_ = last_time;
+      start_run(Record(next), time, owner);
+    }
+    last_time = time;
+  }
+  if (is_in_run) open_run_.end = end;
+  waiting_bytes_ += records.size();
+  return last_time_ = last_time;
+}
+
 void Sorter::start_run(Record record, u64 time, const Owner& owner) {
   close_run();
   const u8* start = record.bytes().data();
@@ -49,14 +68,14 @@ bool Sorter::may_release(u64 time) const {
 
 [[gnu::flatten]] Batch Sorter::next_batch() {
   close_run();
-  batch_.clear();
+  batch_size_ = 0;
   batch_owners_.clear();
   over_capacity_ = waiting_bytes_ > (over_capacity_ ? capacity_ / 2 : capacity_);
   while (!turns_.empty() && may_release(time_in(turns_.front())) &&
-         batch_.size() < most_records_in_batch) {
+         batch_size_ < most_records_in_batch) {
     release_oldest_records();
   }
-  return batch_;
+  return Batch(batch_).first(batch_size_);
 }
 
 // Those of the first run, until it is another's turn.
@@ -70,13 +89,15 @@ void Sorter::release_oldest_records() {
   Run& run = runs_[place];
   const u8* next = run.next;
   Turn turn = 0;
-  for (size_t room = most_records_in_batch - batch_.size(); room > 0; --room) {
-    batch_.emplace_back(next);
-    next += Record(next).size();
+  SizeGuess size;
+  Record* output = &batch_[batch_size_];
+  do {
+    *output++ = Record(next);
+    next += size.confirmed(Record(next).size());
     if (next == run.end) break;
     turn = Turn{decoder_.time_of(Record(next))} << 64 | number_and_place;
-    if (turn > limit) break;
-  }
+  } while (turn <= limit && output != batch_.end());
+  batch_size_ = output - batch_.begin();
   waiting_bytes_ -= next - std::exchange(run.next, next);
   if (next != run.end) {
     // The processor follows a few streams by itself, but not one for each CPU of a large machine.

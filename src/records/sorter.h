@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <memory>
 #include <vector>
 
@@ -31,15 +32,9 @@ class Sorter {
   explicit Sorter(const Decoder& decoder, size_t capacity = size_t{256} << 20)
       : decoder_(decoder), capacity_(capacity) {}
 
-  void add(Record record, const Owner& owner) {
-    const u64 time = decoder_.time_of(record);
-    if (record.bytes().data() != open_run_.end || time < last_time_ || owner != open_run_.owner) {
-      start_run(record, time, owner);
-    }
-    open_run_.end += record.size();
-    waiting_bytes_ += record.size();
-    last_time_ = time;
-  }
+  // `records` are whole, and lie end to end. Returns the time of the last.
+  u64 add(Bytes records, const Owner& owner);
+  void add(Record record, const Owner& owner) { add(record.bytes(), owner); }
 
   void end_round();
 
@@ -82,7 +77,8 @@ class Sorter {
   u64 previous_round_time_ = 0;
   u64 release_time_ = 0;
 
-  std::vector<Record> batch_;
+  std::array<Record, most_records_in_batch> batch_;
+  size_t batch_size_ = 0;
   std::vector<Owner> batch_owners_;
 };
 

@@ -20,9 +20,10 @@ class FewSamples final : public profile::SampleSink {
       : run_(run), notices_(notices), waiting_(run, timer()) {}
 
   void on_sample(const profile::Sample& sample) override {
-    ++samples_;
+    samples_ += sample.count;
     waiting_.on_sample(sample);
   }
+  bool takes_sums() const override { return true; }
   void on_record(const records::SideBand& record) override;
   void on_losses(const profile::Losses& losses) override;
   void on_batch_end() override;

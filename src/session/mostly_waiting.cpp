@@ -27,7 +27,8 @@ void MostlyWaiting::on_sample(const profile::Sample& sample) {
   const auto period = static_cast<double>(sample.fields.period);
   threads_[serial].time += timer_->is_clock()
                                ? period
-                               : std::max(1e9 / static_cast<double>(timer_->attr.sample_freq),
+                               : std::max(1e9 * static_cast<double>(sample.count) /
+                                              static_cast<double>(timer_->attr.sample_freq),
                                           period / slowest_cycles_a_nanosecond);
   threads_[serial].sampled.extend_to(sample.fields.time);
 }

@@ -15,10 +15,10 @@ constexpr double least_interpreter_share = 0.25;
 }  // namespace
 
 void RuntimeAdvice::on_sample(const profile::Sample& sample) {
-  ++samples_;
+  samples_ += sample.count;
   const auto index = static_cast<size_t>(sample.leaf().module);
   if (index >= module_samples_.size()) module_samples_.resize(index + 1);
-  ++module_samples_[index];
+  module_samples_[index] += sample.count;
 }
 
 void RuntimeAdvice::on_batch_end() {

@@ -21,6 +21,7 @@ class RuntimeAdvice final : public profile::SampleSink {
       : modules_(modules), notices_(notices), scope_(scope) {}
 
   void on_sample(const profile::Sample& sample) override;
+  bool takes_sums() const override { return true; }
   void on_batch_end() override;
   // After the last record.
   void update();

@@ -49,4 +49,19 @@ TEST(Threads, ChangeNoByteOfAnyViewOfCompressedStackCopies) {
   expect_same_on_one_cpu(Arguments{"annotate", "--stdio2", "_PyEval_EvalFrameDefault"} + input);
 }
 
+TEST(Threads, ChangeNoByteOfFlatReportsOrChains) {
+  NEEDS(sampling());
+  NEEDS(two_cpus());
+  NEEDS(file("/usr/bin/python3.11"));
+  const TempDir folder;
+  const std::string recording = folder / "perf.data";
+  for (const Arguments& stacks : {Arguments{}, Arguments{"--call-graph", "fp"}}) {
+    output_of(Arguments{hotline_program(), "record", "-N", "--no-runtime", "-o", recording} +
+              stacks +
+              Arguments{"--", "/usr/bin/python3.11", source_path("bench/workloads/python_work.py"),
+                        "0.5"});
+    expect_same_on_one_cpu({"report", "--stdio", "-v", "-i", recording});
+  }
+}
+
 }  // namespace hotline::test::threads_test

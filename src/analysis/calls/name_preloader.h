@@ -16,6 +16,7 @@ class NamePreloader final : public profile::SampleSink {
       : modules_(modules), naming_(naming) {}
 
   void on_sample(const profile::Sample& sample) override;
+  bool takes_sums() const override { return true; }
   void on_batch_end() override;
 
  private:

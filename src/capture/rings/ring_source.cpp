@@ -50,9 +50,9 @@ void RingSource::add_records(Bytes bytes, const records::Sorter::Owner& owner) {
     if (record.type() == records::RecordType::lost) [[unlikely]] {
       lost_so_far_ += records::decode_lost(record).count;
     }
-    sorter_.add(record, owner);
     next += record.size();
   }
+  sorter_.add(bytes, owner);
 }
 
 void RingSource::add_loss(u64 count) {
