@@ -65,7 +65,8 @@ SharedHotSpots HotSpotFinder::find(profile::SharedSnapshot snapshot, HotSpotQuer
   const WaitPlacement waits = query.waits.value_or(
       query.reach() == Reach::across_calls ? WaitPlacement::at_callers : WaitPlacement::as_sampled);
   if (!names_ || naming != naming_) {
-    names_.emplace(*snapshot->modules, naming);
+    using enum FrameNames::Grain;
+    names_.emplace(*snapshot->modules, naming, naming.lines ? address : function);
     naming_ = naming;
   }
   const profile::SharedSnapshot counted =

@@ -58,11 +58,8 @@ struct HotSpotQuery {
 
 // Code that the keys do not tell apart.
 struct Place {
-  using Labels = boost::container::small_vector<std::string, 2>;
-
   NamedFrame code;  // The most sampled part of it, with its innermost line.
-  // For each of the query's keys that has a label of its own making, which rows are ordered by.
-  Labels labels;
+  u32 number = 0;   // Its index among the places.
 };
 
 struct Cost {
@@ -82,7 +79,7 @@ struct HotSpot {
   // How many of the query's keys it stands for: all, except on the upper levels of a hierarchy.
   size_t keys = 0;
   Costs costs;  // For each of the query's metrics.
-  std::optional<size_t> graph_row;
+  std::optional<u32> graph_row;
   u32 call_depth = 0;  // Where children tie, callers come before their callees.
   // Nonzero in the one row that parked threads are folded into. It has no share of the whole.
   u32 parked_threads = 0;

@@ -455,23 +455,18 @@ Fields parse_fields(std::string_view list) {
   return fields;
 }
 
-void Grouping::read_values(std::span<const Field> keys, const KeySource& source, i64 variant) {
-  values_.clear();
-  for (const Field key : keys) values_.push_back(key_of(key).value(source));
-  if (variant != 0) values_.push_back({{}, {variant}});
-}
-
 std::pair<u32, bool> Grouping::add(std::span<const Field> keys, const KeySource& source,
                                    i64 variant) {
-  read_values(keys, source, variant);
-  const auto [entry, is_new] = numbers_.try_emplace(values_, numbers_.size());
-  return {entry->second, is_new};
-}
-
-std::optional<u32> Grouping::find(std::span<const Field> keys, const KeySource& source) {
-  read_values(keys, source, 0);
-  const auto found = numbers_.find(values_);
-  return found == numbers_.end() ? std::nullopt : std::optional(found->second);
+  profile::Fingerprint values = profile::Fingerprint().followed_by(variant, 0);
+  for (const Field key : keys) {
+    const auto [text, numbers] = key_of(key).value(source);
+    values =
+        values.followed_by(text).followed_by(numbers[0], numbers[1]).followed_by(numbers[2], 0);
+  }
+  u32& number = numbers_[values];
+  const bool is_new = number == profile::FingerprintIndex::none;
+  if (is_new) number = count_++;
+  return {number, is_new};
 }
 
 }  // namespace hotline::analysis

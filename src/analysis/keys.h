@@ -158,13 +158,10 @@ class Grouping {
  public:
   // `variant` keeps apart what the keys alone would not. Returns the number, and whether it is new.
   std::pair<u32, bool> add(std::span<const Field> keys, const KeySource& source, i64 variant = 0);
-  std::optional<u32> find(std::span<const Field> keys, const KeySource& source);
 
  private:
-  void read_values(std::span<const Field> keys, const KeySource& source, i64 variant);
-
-  FlatMap<std::vector<KeyValue>, u32> numbers_;
-  std::vector<KeyValue> values_;  // Kept, so that a look-up allocates nothing.
+  profile::FingerprintIndex numbers_;
+  u32 count_ = 0;
 };
 
 }  // namespace hotline::analysis

@@ -36,7 +36,7 @@ std::string_view ByteCursor::read_padded_string(u64 size) {
 
 u64 ByteCursor::read_long_uleb128() { return read_leb128(*this).value; }
 
-i64 ByteCursor::read_sleb128() {
+i64 ByteCursor::read_long_sleb128() {
   const Leb128 number = read_leb128(*this);
   const unsigned unused_bits = number.bits < 64 ? 64 - number.bits : 0;
   return static_cast<i64>(number.value << unused_bits) >> unused_bits;

@@ -56,10 +56,14 @@ class ByteCursor {
     const bool is_one_byte = !at_end() && *next_ < 0x80;
     return is_one_byte ? *next_++ : read_long_uleb128();
   }
-  i64 read_sleb128();
+  i64 read_sleb128() {
+    const bool is_one_byte = !at_end() && *next_ < 0x80;
+    return is_one_byte ? static_cast<i8>(*next_++ << 1) >> 1 : read_long_sleb128();
+  }
 
  private:
   u64 read_long_uleb128();
+  i64 read_long_sleb128();
   [[noreturn]] static void throw_cut_short();
 
   const u8* start_;

@@ -143,6 +143,10 @@ void run_detached(std::function<void()> task, int niceness) {
   ThreadPool::instance().submit(std::move(task), niceness);
 }
 
+void discard(std::shared_ptr<const void> object) {
+  run_detached([object = std::move(object)]() mutable { object.reset(); });
+}
+
 void AsyncTask::start(std::function<void()> task) {
   const auto packaged = std::make_shared<std::packaged_task<void()>>(std::move(task));
   ended_ = packaged->get_future();

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <functional>
 #include <future>
+#include <memory>
 
 namespace hotline {
 
@@ -21,6 +22,9 @@ void parallel_for(size_t count, const std::function<void(size_t index, size_t wo
 // Starts `task`, which must not throw, and never waits for it. With `niceness`, it gives way to
 // other threads.
 void run_detached(std::function<void()> task, int niceness = 0);
+
+// Lets go of something large on another thread, since freeing it would delay a key or the exit.
+void discard(std::shared_ptr<const void> object);
 
 // Work that goes on while its owner does something else. The destructor waits for it.
 class AsyncTask {

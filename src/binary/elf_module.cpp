@@ -53,6 +53,10 @@ std::optional<SourceLine> ElfModule::line_at(ElfAddress address) const {
   return SourceLine{levels.front().file, levels.front().line};
 }
 
+bool ElfModule::may_have_lines() const {
+  return object() != nullptr && (object()->dwarf() != nullptr || object()->go_table() != nullptr);
+}
+
 Lookup<ByteBuffer> ElfModule::read_code(ElfAddress start, u64 size) const {
   if (object() != nullptr) return object()->file().read_loaded(start, size);
   const Diagnosis& failure = found().failure;

@@ -26,6 +26,7 @@ class ElfModule : public Module {
   const Symbol* variable_at(ElfAddress address) const override;
   std::vector<SourceFrame> source_at(ElfAddress address) const override;
   std::optional<SourceLine> line_at(ElfAddress address) const override;
+  bool may_have_lines() const override;
   Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const override;
   const ElfFile* elf_file() const override;
   const ElfFile* separate_debug_file() const override;

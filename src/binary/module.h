@@ -139,6 +139,8 @@ class Module {
   virtual std::vector<SourceFrame> source_at(ElfAddress address) const;
   // The file and line of source_at()'s first frame, for a small part of the time and memory.
   virtual std::optional<SourceLine> line_at(ElfAddress address) const;
+  // False only if neither has an answer at any address.
+  virtual bool may_have_lines() const { return true; }
 
   // Where a source file of its code is sought: in its container, if it has one.
   virtual Root source_root(std::string_view file) const;

@@ -93,11 +93,12 @@ TEST(CallGraph, RowsAndTheirTreesMatchTheModel) {
   for (unsigned seed = 0; seed < 30; ++seed) {
     SCOPED_TRACE(seed);
     RandomProfile profile(seed);
-    const RowKeys keys{.group =
-                           [](const profile::Count& count) {
-                             return count.thread == 2 ? std::nullopt : std::optional(count.thread);
-                           },
-                       .place = [](const NamedFrame& frame) { return frame.frame.offset.value; }};
+    const RowKeys keys{
+        .group =
+            [](const profile::Count& count) {
+              return count.thread == 2 ? std::nullopt : std::optional(count.thread);
+            },
+        .place = [](const NamedFrame& frame, auto) { return frame.frame.offset.value; }};
     const CallGraph graph(profile.snapshot, profile.names, keys);
     EXPECT_EQ(graph.total().period, sum_of(profile.by_thread[0]) + sum_of(profile.by_thread[1]));
     ASSERT_FALSE(graph.rows().empty());

@@ -76,8 +76,8 @@ profile::SharedSnapshot Annotator::charged(const profile::SharedSnapshot& snapsh
   const std::lock_guard lock(charging_mutex_);
   Charged& last = charged_[in_kernel ? 1 : 0];
   if (last.sampled == snapshot) return last.result;
-  const auto is_chosen = [&](const profile::Frame& frame) {
-    return snapshot->module_of(frame).is_in_kernel() == in_kernel;
+  const auto is_chosen = [&](const binary::Module& module) {
+    return module.is_in_kernel() == in_kernel ? Charger::Extent::all : Charger::Extent::none;
   };
   last.result = last.charger.charge(snapshot, is_chosen, Reach::across_calls);
   last.sampled = snapshot;

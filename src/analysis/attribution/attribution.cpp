@@ -44,13 +44,11 @@ profile::SharedSnapshot Attributor::attribute(const profile::SharedSnapshot& sam
   last_question_ = {};
   last_answer_ = sampled;
   if (!as_sampled && naming.reads_any_lines()) {
-    const auto has_line = [&](const profile::Frame& frame) {
-      const binary::Module& module = modules[frame.module];
-      const auto address =
-          naming.reads_lines_of(module) ? module.address_of(frame.offset) : std::nullopt;
-      return address && module.line_at(*address);
+    const auto choice = [&](const binary::Module& module) {
+      const bool has_lines = naming.reads_lines_of(module) && module.may_have_lines();
+      return has_lines ? Charger::Extent::on_lines : Charger::Extent::none;
     };
-    last_answer_ = charger_.charge(sampled, has_line, reach);
+    last_answer_ = charger_.charge(sampled, choice, reach);
   }
   if (!own_names_) own_names_.emplace(modules, Naming{.inlined = false, .as_written = true});
   if (!sampled->run->wall_clock()) waits = WaitPlacement::as_sampled;

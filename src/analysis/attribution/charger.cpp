@@ -6,6 +6,7 @@
 #include <span>
 #include <tuple>
 
+#include "analysis/calls/address_order.h"
 #include "base/parallel.h"
 #include "records/event_stacks.h"
 
@@ -62,17 +63,18 @@ class Charger::Pass {
 
   // False if no sample moves.
   bool find_causes(const Choice& choice, Reach reach) {
+    choose_modules(choice);
     collect_spots();
     std::vector<LandingSpot*> spots;
-    for (LandingSpot& spot : spots_) spots.push_back(&spot);
-    std::ranges::sort(spots, {}, [](const LandingSpot* spot) {
-      return std::tuple(timer_and_module(*spot), spot->frame.offset, spot->frame.mode);
-    });
-    // The first look into a module loads it, so modules are taken side by side.
+    const auto frame_at = [this](size_t number) -> const Frame& { return spots_[number].frame; };
+    for (const u32 number : numbers_by_address(spots_.size(), frame_at)) {
+      spots.push_back(&spots_[number]);
+    }
+    if (sampled_.metric_count() > 1) std::ranges::stable_sort(spots, {}, &LandingSpot::metric);
     const std::vector<Spots> modules = runs_of(spots, timer_and_module);
     std::vector<std::vector<Landings>> functions(modules.size());
     parallel_for(modules.size(), [&](size_t index, size_t /*worker*/) {
-      std::vector<LandingSpot*> chosen = choose_among_spots(modules[index], choice);
+      std::vector<LandingSpot*> chosen = choose_among_spots(modules[index]);
       functions[index] = find_causes_in(chosen, reach);
     });
     // Functions that no longer have samples are forgotten.
@@ -86,6 +88,9 @@ class Charger::Pass {
 
   // The stacks of the sampled snapshot keep their ids.
   profile::Snapshot recount() {
+    // With room for some more, the tables need not be moved again.
+    charged_.stacks.reserve(sampled_.stacks.size() * 3 / 2);
+    charged_.counts.reserve(sampled_.counts.size() * 3 / 2);
     charged_ = sampled_;
     charged_.counts.clear();
     for (Count count : sampled_.counts) {
@@ -104,6 +109,23 @@ class Charger::Pass {
   }
 
  private:
+  // The first look into a module loads it, so they are taken side by side.
+  void choose_modules(const Choice& choice) {
+    std::vector<binary::ModuleId> sampled;
+    for (const Count& count : sampled_.counts) {
+      const binary::ModuleId id = sampled_.leaf_of(count).module;
+      if (static_cast<size_t>(id) >= extents_.size()) extents_.resize(static_cast<size_t>(id) + 1);
+      if (std::exchange(extent_of(id), Extent::all) == Extent::none) sampled.push_back(id);
+    }
+    parallel_for(sampled.size(), [&](size_t index, size_t /*worker*/) {
+      const binary::ModuleId id = sampled[index];
+      extent_of(id) =
+          binary::ModuleTable::is_runtime(id) ? Extent::none : choice((*sampled_.modules)[id]);
+    });
+  }
+
+  Extent& extent_of(binary::ModuleId module) { return extents_[static_cast<size_t>(module)]; }
+
   void collect_spots() {
     spot_by_stack_.resize(sampled_.metric_count());
     for (profile::MetricIndex metric = 0; metric < spot_by_stack_.size(); ++metric) {
@@ -118,6 +140,7 @@ class Charger::Pass {
       u32& number = spot_by_stack_[count.metric][count.stack];
       if (number == no_spot) {
         const Frame& leaf = sampled_.leaf_of(count);
+        if (extent_of(leaf.module) == Extent::none) continue;
         number = numbers.try_emplace({count.metric, leaf}, spots_.size()).first->second;
         if (number == spots_.size()) spots_.push_back({leaf, count.metric});
       }
@@ -125,14 +148,15 @@ class Charger::Pass {
     }
   }
 
-  std::vector<LandingSpot*> choose_among_spots(Spots spots, const Choice& choice) const {
+  std::vector<LandingSpot*> choose_among_spots(Spots spots) {
     std::vector<LandingSpot*> chosen;
+    const binary::Module& module = sampled_.module_of(spots.front()->frame);
     for (LandingSpot* spot : spots) {
-      if (spot->frame.is_return || spot->samples <= 0 ||
-          binary::ModuleTable::is_runtime(spot->frame.module) || !choice(spot->frame)) {
+      if (spot->frame.is_return || spot->samples <= 0) continue;
+      const std::optional<ElfAddress> address = module.address_of(spot->frame.offset);
+      if (!address || (extent_of(module.id()) != Extent::all && !module.line_at(*address)))
         continue;
-      }
-      spot->function = sampled_.module_of(spot->frame).function_at_offset(spot->frame.offset);
+      spot->function = module.function_at(*address);
       if (spot->function != nullptr) chosen.push_back(spot);
     }
     return chosen;
@@ -231,6 +255,7 @@ class Charger::Pass {
 
   Charger& charger_;
   const profile::Snapshot& sampled_;
+  std::vector<Extent> extents_;  // By module.
   std::vector<LandingSpot> spots_;
   std::vector<std::vector<u32>> spot_by_stack_;  // For each metric. Empty unless it is a timer.
   profile::Snapshot charged_;

@@ -14,8 +14,9 @@ namespace hotline::analysis {
 // each function once. One thread at a time may call, and not the screen's.
 class Charger {
  public:
-  // Whether samples at a frame are to be moved. Any thread may be asked.
-  using Choice = std::function<bool(const profile::Frame&)>;
+  // Which of a module's samples are to be moved. Any thread may be asked.
+  enum class Extent : u8 { none, on_lines, all };
+  using Choice = std::function<Extent(const binary::Module&)>;
 
   // If nothing moves, the result is `snapshot` itself.
   profile::SharedSnapshot charge(const profile::SharedSnapshot& snapshot, const Choice& choice,

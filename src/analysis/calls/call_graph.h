@@ -1,43 +1,26 @@
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <vector>
 
-#include "analysis/calls/call_tree.h"
+#include "analysis/calls/call_rows.h"
+#include "base/lazy.h"
 
 namespace hotline::analysis {
 
-// How stacks are divided among the rows of a table. A row is a pair of the caller's own numbers.
-struct RowKeys {
-  // From a count's event, thread and CPU; nullopt leaves it out. By default all are in group 0.
-  std::function<std::optional<u32>(const profile::Count&)> group;
-  // From a frame: its object, function or line. Called once for each distinct frame. Nullopt for
-  // one that belongs to no row. By default each function is a row.
-  std::function<std::optional<u32>(const NamedFrame&)> place;
-};
-
-// All the stacks of a snapshot, named and merged. Any thread may read it. The snapshot's modules
-// must outlive it.
+// All the stacks of a snapshot, named and summed by row. They are merged by name only once someone
+// asks for calls, which most screens of a list do not. Any thread may read it. The snapshot's
+// modules must outlive it.
 class CallGraph {
  public:
-  struct Row {
-    u32 group = 0;
-    u32 place = 0;
-    // Samples in the row's own code. As in a flat profile, those in an inlined function count for
-    // the ELF function.
-    profile::Weight self;
-    // Samples with the row anywhere in their stack, each counted once.
-    profile::Weight children;
-    // The fewest frames above it in any stack.
-    u32 depth = 0;
-  };
+  using Row = CallRows::Row;
 
   CallGraph(const profile::Snapshot& snapshot, FrameNames& names, const RowKeys& keys = {},
-            FrameKey key = FrameKey::function);
+            FrameKey key = FrameKey::function)
+      : sums_(snapshot, names, keys, key) {}
 
-  const std::vector<Row>& rows() const { return rows_; }
-  const profile::Weight& total() const { return total_; }
+  const std::vector<Row>& rows() const { return sums_.rows; }
+  const profile::Weight& total() const { return sums_.total; }
 
   // What perf shows under rows()[row], without the nodes that are under the style's threshold.
   // `children` adds the samples of its callees to its own. `whole_period` is what 100% means.
@@ -60,14 +43,14 @@ class CallGraph {
   std::optional<size_t> row_of(const NamedFrame::Function& function) const;
 
  private:
-  class Builder;
+  class Merger;
   class TreeGrower;
 
   static constexpr u32 none = ~u32{0};
 
   // The stacks of each group form one tree, whose root has no frame. Callers come before callees.
   struct Node {
-    u32 frame = none;  // Indexes `frames_`.
+    u32 frame = none;  // Indexes CallRows::frames.
     u32 row = none;
     u32 self_row = none;  // The row that samples ending here count for.
     u32 caller = none;
@@ -88,6 +71,12 @@ class CallGraph {
     std::vector<u32> sampled;  // Those whose `self_row` it is, and that have samples.
   };
 
+  struct Merged {
+    std::vector<Node> nodes;
+    std::vector<RowNodes> row_nodes;
+  };
+  const Merged& merged() const;
+
   // A call, as the node of the callee, and the node of the function that it is told apart by.
   struct Call {
     u32 callee;
@@ -97,12 +86,8 @@ class CallGraph {
 
   static profile::Weight without(const profile::Weight& whole, const profile::Weight& part);
 
-  std::vector<NamedFrame> frames_;  // One for each value of the FrameKey.
-  std::vector<Node> nodes_;
-  std::vector<u32> roots_;
-  std::vector<Row> rows_;
-  std::vector<RowNodes> row_nodes_;
-  profile::Weight total_;
+  CallRows sums_;
+  Lazy<Merged> merged_;
 };
 
 }  // namespace hotline::analysis

@@ -6,18 +6,20 @@
 namespace hotline::analysis {
 
 std::vector<CallGraph::Neighbour> CallGraph::callers_of(size_t row) const {
+  const auto& [nodes, row_nodes] = merged();
   std::vector<Call> calls;
-  for (const u32 node : row_nodes_[row].all) {
-    const u32 caller = nodes_[node].caller;
-    if (nodes_[caller].frame != none) calls.push_back({node, caller});
+  for (const u32 node : row_nodes[row].all) {
+    const u32 caller = nodes[node].caller;
+    if (nodes[caller].frame != none) calls.push_back({node, caller});
   }
   return sum_calls(std::move(calls));
 }
 
 std::vector<CallGraph::Neighbour> CallGraph::callees_of(size_t row) const {
+  const auto& [nodes, row_nodes] = merged();
   std::vector<Call> calls;
-  for (const u32 node : row_nodes_[row].all) {
-    for (u32 next = nodes_[node].first_callee; next != none; next = nodes_[next].next_sibling) {
+  for (const u32 node : row_nodes[row].all) {
+    for (u32 next = nodes[node].first_callee; next != none; next = nodes[next].next_sibling) {
       calls.push_back({next, next});
     }
   }
@@ -26,18 +28,19 @@ std::vector<CallGraph::Neighbour> CallGraph::callees_of(size_t row) const {
 
 // In a recursion the same call is under way many times over. Only the outermost counts.
 std::vector<CallGraph::Neighbour> CallGraph::sum_calls(std::vector<Call> calls) const {
+  const std::vector<Node>& nodes = merged().nodes;
   std::ranges::sort(calls, {}, [&](const Call& call) {
-    return std::tuple(nodes_[call.neighbour].frame, nodes_[call.callee].entered);
+    return std::tuple(nodes[call.neighbour].frame, nodes[call.callee].entered);
   });
   std::vector<Neighbour> neighbours;
   u32 counted_until = 0;
   for (const Call& call : calls) {
-    const Node& other = nodes_[call.neighbour];
-    if (neighbours.empty() || neighbours.back().frame != &frames_[other.frame]) {
-      neighbours.push_back({&frames_[other.frame]});
+    const Node& other = nodes[call.neighbour];
+    if (neighbours.empty() || neighbours.back().frame != &sums_.frames[other.frame]) {
+      neighbours.push_back({&sums_.frames[other.frame]});
       counted_until = 0;
     }
-    const Node& callee = nodes_[call.callee];
+    const Node& callee = nodes[call.callee];
     if (callee.entered < counted_until) continue;
     neighbours.back().weight += callee.total;
     counted_until = callee.exited;

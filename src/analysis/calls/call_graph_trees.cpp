@@ -21,7 +21,11 @@ class CallGraph::TreeGrower {
   };
 
   TreeGrower(const CallGraph& graph, CallOrder order, u32 row, Threshold threshold)
-      : graph_(graph), nodes_(graph.nodes_), order_(order), row_(row), threshold_(threshold) {}
+      : graph_(graph),
+        nodes_(graph.merged().nodes),
+        order_(order),
+        row_(row),
+        threshold_(threshold) {}
 
   CallTree of_everything() {
     std::vector<Strand> first;
@@ -38,7 +42,7 @@ class CallGraph::TreeGrower {
   // As in perf, the row's own samples bring their whole stacks. Those of its callees bring only
   // the part that lies beyond the row, in the direction of the tree.
   CallTree of_row(bool children) {
-    const RowNodes& row = graph_.row_nodes_[row_];
+    const RowNodes& row = graph_.merged().row_nodes[row_];
     std::vector<Strand> first;
     if (order_ == CallOrder::callee) {
       for (const u32 node : row.sampled) add(first, {node, nodes_[node].self});
@@ -156,7 +160,7 @@ class CallGraph::TreeGrower {
     tree.children.reserve(branches_.size());
     for (const Branch& branch : branches_) {
       const Strand& first = branch.strands[0];
-      tree.children.push_back({.frame = &graph_.frames_[first.frame],
+      tree.children.push_back({.frame = &graph_.sums_.frames[first.frame],
                                .total = branch.total,
                                .is_row = row_ != none && nodes_[first.node].row == row_});
       growing_.emplace_back(&tree.children.back(), waiting_.size());
@@ -198,7 +202,7 @@ CallTree CallGraph::tree_of_row(size_t row, const CallGraphStyle& style, bool ch
   const auto threshold = style.layout == CallGraphStyle::Layout::fractal
                              ? TreeGrower::Threshold{.share_of_parent = share}
                              : TreeGrower::Threshold{.period = share * whole_period};
-  const Weight& weight = children ? rows_[row].children : rows_[row].self;
+  const Weight& weight = children ? rows()[row].children : rows()[row].self;
   if (style.layout == CallGraphStyle::Layout::none || weight.period < threshold.period) {
     return {.total = weight};
   }

@@ -3,11 +3,13 @@
 #include <algorithm>
 #include <functional>
 #include <iterator>
+#include <ranges>
 #include <utility>
 
 #include <fmt/format.h>
 
 #include "analysis/attribution/own_code.h"
+#include "analysis/calls/address_order.h"
 #include "base/file.h"
 #include "base/parallel.h"
 #include "binary/linkage_name.h"
@@ -17,6 +19,8 @@ namespace {
 
 // Neighbouring frames share a unit of debug information, which one thread should load.
 constexpr size_t frames_named_together = 128;
+// This bounds the names that wait to be kept.
+constexpr size_t most_pieces_at_once = 512;
 
 // A live run keeps the names of so many frames, whether they are in use or not.
 constexpr size_t names_always_kept = 100'000;
@@ -60,6 +64,26 @@ void name_as_written(std::vector<NamedFrame>& functions, const binary::SourceFra
   }
 }
 
+profile::Fingerprint fingerprint_of_frame(const profile::Frame& frame) {
+  return profile::Fingerprint().followed_by(frame);
+}
+
+// Of all but addresses and lines. Texts stay where they are, so their places stand for them.
+profile::Fingerprint fingerprint_of_names(std::span<const NamedFrame> functions) {
+  const auto word = [](const void* pointer) { return reinterpret_cast<u64>(pointer); };
+  profile::Fingerprint fingerprint;
+  for (const NamedFrame& code : functions) {
+    profile::Frame place = code.frame;
+    place.is_return = false;
+    if (code.symbol != nullptr && !code.function.empty() && !place.is_signal) place.offset = {};
+    fingerprint = fingerprint.followed_by(place)
+                      .followed_by(word(code.symbol), word(code.source))
+                      .followed_by(word(code.function.data()), word(code.file.data()))
+                      .followed_by(code.function.size(), u64{code.inlined} << 1 | u64{code.is_own});
+  }
+  return fingerprint;
+}
+
 }  // namespace
 
 bool Naming::reads_lines_of(const binary::Module& module) const {
@@ -92,8 +116,12 @@ size_t hash_value(const NamedFrame::Function& function) {
       function.inlined_name.empty() ? 0 : std::hash<std::string_view>()(function.inlined_name));
 }
 
-std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const profile::Frame& frame,
-                                   Naming naming) {
+namespace {
+
+// `neighbour` may be null. If it is in the same function, that saves finding the name.
+std::vector<NamedFrame> name_frame_near(const binary::ModuleTable& modules,
+                                        const profile::Frame& frame, Naming naming,
+                                        const NamedFrame* neighbour) {
   const binary::Module& module = modules[frame.module];
   if (returns_to_signal_trampoline(module, frame)) {
     return name_frame(modules, {frame.offset, frame.module, frame.mode, false, true}, naming);
@@ -103,7 +131,11 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
     outermost.function = "[signal frame]";
     return {outermost};
   }
-  if (outermost.symbol != nullptr) outermost.function = module.name_of(*outermost.symbol);
+  if (outermost.symbol != nullptr) {
+    const bool is_known = neighbour != nullptr && neighbour->symbol == outermost.symbol &&
+                          neighbour->source == nullptr && !neighbour->frame.is_signal;
+    outermost.function = is_known ? neighbour->function : module.name_of(*outermost.symbol);
+  }
   if (outermost.symbol != nullptr && !naming.as_announced) {
     outermost.source = module.script_function_of(*outermost.symbol);
     if (outermost.source != nullptr) outermost.function = outermost.source->name;
@@ -148,6 +180,13 @@ std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const pro
   return named;
 }
 
+}  // namespace
+
+std::vector<NamedFrame> name_frame(const binary::ModuleTable& modules, const profile::Frame& frame,
+                                   Naming naming) {
+  return name_frame_near(modules, frame, naming, nullptr);
+}
+
 NamedFrame sampled_code_in(std::span<const NamedFrame> functions) {
   NamedFrame code = *std::ranges::find(functions, false, &NamedFrame::inlined);
   code.file = functions.front().file;
@@ -157,20 +196,28 @@ NamedFrame sampled_code_in(std::span<const NamedFrame> functions) {
 }
 
 std::span<const NamedFrame> FrameNames::operator[](const profile::Frame& frame) {
-  if (const auto number = numbers_.find(frame); number != numbers_.end()) {
-    return numbered(number->second);
-  }
+  const u32 number = numbers_.find(fingerprint_of_frame(frame));
+  if (number != profile::FingerprintIndex::none) return numbered(number);
   std::vector<NamedFrame>& named = unprepared_[frame];
   if (named.empty()) use_distinct_names(named = name_frame(modules_, frame, naming_));
   return named;
+}
+
+void FrameNames::copy_numbered(u32 number, std::vector<NamedFrame>& copy) const {
+  const std::span<const NamedFrame> functions = numbered(number);
+  copy.assign(functions.begin(), functions.end());
+  if (copy.front().frame.is_signal) return;
+  for (NamedFrame& code : copy) code.frame = frames_[number].frame;
+  copy.front().line = frames_[number].line;
 }
 
 void FrameNames::prepare(const profile::Snapshot& snapshot) {
   const u64 version = modules_.names_version();
   const bool outdated = std::exchange(version_, version) != version;
   if (outdated || size() > std::max(names_always_kept, 2 * snapshot.stacks.size())) {
-    prepared_.clear();
-    numbers_.clear();
+    frames_.clear();
+    names_.clear();
+    numbers_ = name_numbers_ = {};
     numbers_by_stack_.clear();
   }
   unprepared_.clear();
@@ -178,30 +225,36 @@ void FrameNames::prepare(const profile::Snapshot& snapshot) {
   // A live profile's stacks mostly keep their ids from one snapshot to the next.
   const size_t seen_before = numbers_by_stack_.size();
   numbers_by_stack_.resize(snapshot.stacks.size());
-  std::vector<profile::Frame> unnamed;
+  const size_t first_frame = size();
+  const size_t first_names = name_count();
+  constexpr size_t ahead = 8;
   for (size_t stack = profile::empty_stack + 1; stack < snapshot.stacks.size(); ++stack) {
     const profile::Frame& frame = snapshot.stacks[stack].frame;
-    u32& number = numbers_by_stack_[stack];
-    if (stack < seen_before && prepared_[number].only.frame == frame) continue;
-    const auto [entry, is_new] = numbers_.try_emplace(frame, numbers_.size());
-    if (is_new) unnamed.push_back(frame);
-    number = entry->second;
+    if (stack < seen_before && frames_[numbers_by_stack_[stack]].frame == frame) continue;
+    if (stack + ahead < snapshot.stacks.size()) {
+      numbers_.prefetch(fingerprint_of_frame(snapshot.stacks[stack + ahead].frame));
+    }
+    u32& number = numbers_[fingerprint_of_frame(frame)];
+    if (number == profile::FingerprintIndex::none) {
+      number = size();
+      frames_.push_back({frame});
+    }
+    numbers_by_stack_[stack] = number;
   }
-  prepared_.resize(numbers_.size());
-  name_from(size() - unnamed.size(), unnamed);
-  tell_apart_from(size() - unnamed.size());
+  name_from(first_frame);
+  tell_apart_from(first_names);
 }
 
 void FrameNames::tell_apart_from(size_t first) {
   bool changed = false;
-  for (Entry& entry : std::span(prepared_).subspan(first)) {
+  for (Entry& entry : std::views::drop(names_, first)) {
     for (const NamedFrame& code : entry.functions()) {
       functions_.add(code.shown());
       changed |= files_.add(*code.module, code.file);
     }
   }
   changed |= functions_.update();
-  for (Entry& entry : std::span(prepared_).subspan(changed ? 0 : first))
+  for (Entry& entry : std::views::drop(names_, changed ? 0 : first))
     use_distinct_names(entry.functions());
 }
 
@@ -233,35 +286,65 @@ std::vector<NamedFrame> FrameNames::name_leaves(std::span<const profile::Frame> 
   return named;
 }
 
-void FrameNames::name_from(size_t first, const std::vector<profile::Frame>& frames) {
-  struct Job {
-    binary::ModuleId module;
-    u32 index;
-    FileOffset offset;
-  };
-  std::vector<Job> jobs;
-  jobs.reserve(frames.size());
-  for (u32 index = 0; index < frames.size(); ++index) {
-    jobs.push_back({frames[index].module, index, frames[index].offset});
-  }
-  std::ranges::sort(jobs, {}, [](const Job& job) { return std::pair(job.module, job.offset); });
+void FrameNames::name_from(size_t first) {
+  std::vector<u32> order = numbers_by_address(
+      size() - first, [&](size_t index) -> const auto& { return frames_[first + index].frame; });
+  for (u32& number : order) number += first;
 
-  const auto name = [&](const Job& job) {
-    std::vector<NamedFrame> named = name_frame(modules_, frames[job.index], naming_);
-    Entry& entry = prepared_[first + job.index];
-    entry.only = named.back();
-    if (named.size() > 1) entry.several = std::move(named);
-  };
   // The first look into a module loads it, while others that want it wait. So load side by side.
-  std::vector<Job> firsts;
-  std::ranges::unique_copy(jobs, std::back_inserter(firsts), {}, &Job::module);
-  parallel_for(firsts.size(), [&](size_t index, size_t /*worker*/) { name(firsts[index]); });
-
-  const size_t pieces = (jobs.size() + frames_named_together - 1) / frames_named_together;
-  parallel_for(pieces, [&](size_t piece, size_t /*worker*/) {
-    const size_t end = std::min(jobs.size(), (piece + 1) * frames_named_together);
-    for (size_t index = piece * frames_named_together; index < end; ++index) name(jobs[index]);
+  std::vector<u32> firsts;
+  std::ranges::unique_copy(order, std::back_inserter(firsts), {},
+                           [this](u32 number) { return frames_[number].frame.module; });
+  parallel_for(firsts.size(), [&](size_t index, size_t /*worker*/) {
+    name_frame(modules_, frames_[firsts[index]].frame, naming_);
   });
+
+  for (std::span<const u32> rest = order; !rest.empty();) {
+    std::vector<std::span<const u32>> pieces;
+    for (; !rest.empty() && pieces.size() < most_pieces_at_once;
+         rest = rest.subspan(pieces.back().size())) {
+      pieces.push_back(rest.first(std::min(rest.size(), frames_named_together)));
+    }
+    std::vector<std::vector<Entry>> entries(pieces.size());
+    parallel_for(pieces.size(), [&](size_t piece, size_t /*worker*/) {
+      entries[piece] = name_in_order(pieces[piece]);
+    });
+    for (size_t piece = 0; piece < pieces.size(); ++piece) {
+      std::vector<u32> kept;
+      for (Entry& entry : entries[piece]) kept.push_back(keep(std::move(entry)));
+      for (const u32 number : pieces[piece]) frames_[number].names = kept[frames_[number].names];
+    }
+  }
+}
+
+// It leaves in each frame an index of the result.
+std::vector<FrameNames::Entry> FrameNames::name_in_order(std::span<const u32> numbers) {
+  for (const u32 number : numbers) __builtin_prefetch(&frames_[number]);
+  std::vector<Entry> entries;
+  profile::Fingerprint last;
+  for (const u32 number : numbers) {
+    Prepared& prepared = frames_[number];
+    std::vector<NamedFrame> named = name_frame_near(
+        modules_, prepared.frame, naming_, entries.empty() ? nullptr : &entries.back().only);
+    prepared.line = named.front().line;
+    const profile::Fingerprint fingerprint = fingerprint_of_names(named);
+    if (std::exchange(last, fingerprint) != fingerprint || grain_ == Grain::address) {
+      entries.push_back({named.back()});
+      if (named.size() > 1) entries.back().several = std::move(named);
+    }
+    prepared.names = entries.size() - 1;
+  }
+  return entries;
+}
+
+u32 FrameNames::keep(Entry entry) {
+  if (grain_ == Grain::function) {
+    u32& number = name_numbers_[fingerprint_of_names(entry.functions())];
+    if (number != profile::FingerprintIndex::none) return number;
+    number = names_.size();
+  }
+  names_.push_back(std::move(entry));
+  return names_.size() - 1;
 }
 
 }  // namespace hotline::analysis

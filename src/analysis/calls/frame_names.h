@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <span>
 #include <string>
 #include <string_view>
@@ -87,9 +88,13 @@ NamedFrame sampled_code_in(std::span<const NamedFrame> functions);
 // call, and it must not be the screen's: the first look into debug information may take seconds.
 class FrameNames {
  public:
+  // With `function`, frames that differ only in their addresses and lines share one set of names,
+  // which has the address and the lines of any of them. Most programs have far fewer of those.
+  enum class Grain { address, function };
+
   // `modules` must outlive it.
-  FrameNames(const binary::ModuleTable& modules, Naming naming)
-      : modules_(modules), naming_(naming), functions_(naming.beside) {}
+  FrameNames(const binary::ModuleTable& modules, Naming naming, Grain grain = Grain::address)
+      : modules_(modules), naming_(naming), grain_(grain), functions_(naming.beside) {}
 
   // As name_frame(). Valid until the next prepare().
   std::span<const NamedFrame> operator[](const profile::Frame& frame);
@@ -101,11 +106,25 @@ class FrameNames {
   std::vector<NamedFrame> name_leaves(std::span<const profile::Frame> leaves);
 
   // The prepared frames are numbered from zero, so that what is known of each can go in an array.
-  size_t size() const { return prepared_.size(); }
+  size_t size() const { return frames_.size(); }
   u32 number_at(profile::StackId stack) const { return numbers_by_stack_[stack]; }
-  std::span<const NamedFrame> numbered(u32 number) const { return prepared_[number].functions(); }
+  std::span<const NamedFrame> numbered(u32 number) const {
+    return names_[frames_[number].names].functions();
+  }
+  // The same, with that very frame's address and innermost line.
+  void copy_numbered(u32 number, std::vector<NamedFrame>& copy) const;
+
+  // So are the distinct sets of names.
+  size_t name_count() const { return names_.size(); }
+  u32 name_number_of(u32 number) const { return frames_[number].names; }
 
  private:
+  struct Prepared {
+    profile::Frame frame;
+    u32 names = 0;
+    u32 line = 0;
+  };
+
   // Most frames are in one function, and then take no allocation.
   struct Entry {
     NamedFrame only;
@@ -117,17 +136,22 @@ class FrameNames {
     }
   };
 
-  void name_from(size_t first, const std::vector<profile::Frame>& frames);
+  void name_from(size_t first);
+  std::vector<Entry> name_in_order(std::span<const u32> numbers);
+  u32 keep(Entry entry);
   void tell_apart_from(size_t first);
   void use_distinct_names(std::span<NamedFrame> functions) const;
 
   const binary::ModuleTable& modules_;
   Naming naming_;
+  Grain grain_;
   DistinctFunctions functions_;
   DistinctFiles files_;
   u64 version_ = 0;  // Of the modules' names.
-  std::vector<Entry> prepared_;
-  FlatMap<profile::Frame, u32> numbers_;
+  std::vector<Prepared> frames_;
+  profile::FingerprintIndex numbers_;
+  std::deque<Entry> names_;
+  profile::FingerprintIndex name_numbers_;  // Only with Grain::function.
   std::vector<u32> numbers_by_stack_;
   FlatMap<profile::Frame, std::vector<NamedFrame>> unprepared_;
 };

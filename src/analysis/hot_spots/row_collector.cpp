@@ -4,6 +4,7 @@
 #include "analysis/hot_spots/row_collector.h"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -70,35 +71,27 @@ class TaskTable {
 class PlaceTable {
  public:
   PlaceTable(const Fields& all_keys, std::deque<Place>& places)
-      : all_keys_(all_keys), keys_(keys_in(all_keys, Key::Scope::code)), places_(places) {}
-
-  std::optional<u32> find(const NamedFrame& code) { return groups_.find(keys_, {.code = &code}); }
+      : keys_(keys_in(all_keys, Key::Scope::code)), places_(places) {}
 
   // `period` is what was sampled at this very frame. The heaviest comes to stand for its place.
   u32 index_of(const NamedFrame& code, double period) {
     const auto [index, is_new] = groups_.add(keys_, {.code = &code});
     if (is_new) {
-      places_.push_back({code, labels_of(code)});
+      places_.push_back({code, index});
       heaviest_.push_back(period);
-    } else if (period > heaviest_[index]) {
-      places_[index].code = code;
-      heaviest_[index] = period;
     }
+    offer(index, period, [&] { return code; });
     return index;
   }
 
- private:
-  Place::Labels labels_of(const NamedFrame& code) const {
-    Place::Labels labels(all_keys_.size());
-    for (size_t position = 0; position < labels.size(); ++position) {
-      const Key& key = key_of(all_keys_[position]);
-      if (key.scope == Key::Scope::code && key.label != nullptr)
-        labels[position] = key.label({.code = &code});
-    }
-    return labels;
+  // The same for code that is known to be in that place.
+  void offer(u32 index, double period, const auto& make_code) {
+    if (period <= heaviest_[index]) return;
+    places_[index].code = make_code();
+    heaviest_[index] = period;
   }
 
-  const Fields& all_keys_;
+ private:
   Fields keys_;
   std::deque<Place>& places_;
   std::vector<double> heaviest_;
@@ -111,7 +104,6 @@ class RowCollector {
       : spots_(spots),
         snapshot_(snapshot),
         query_(spots.query),
-        needs_lines_(query_.needs_lines()),
         naming_(query_.naming()),
         names_(names),
         filter_(*snapshot_.modules, query_.filter),
@@ -131,10 +123,14 @@ class RowCollector {
   // A frame that was sampled.
   struct Leaf {
     profile::StackId stack;  // One that ends in it.
+    u32 verdict = 0;
     double period = 0;
+  };
+  // On the leaves that have the same names.
+  struct Verdict {
     bool hidden = false;
     bool idle = false;
-    std::optional<u32> place;  // Unless the filter leaves it out.
+    std::optional<u32> place;  // Unless the filter leaves them out.
   };
 
   static constexpr u32 unknown = ~u32{0};
@@ -149,8 +145,8 @@ class RowCollector {
     return found - query_.metrics.begin();
   }
 
-  const Leaf& leaf_of(const profile::Count& count) const {
-    return leaves_[leaf_by_stack_[count.stack]];
+  const Verdict& verdict_on(const profile::Count& count) const {
+    return verdicts_[leaves_[leaf_by_stack_[count.stack]].verdict];
   }
 
   void find_leaves() {
@@ -175,36 +171,44 @@ class RowCollector {
   }
 
   void judge_leaves() {
-    if (has_prepared_names()) {
-      // Grouping reads each name, and they lie all over the memory.
-      constexpr size_t ahead = 8;
-      const auto functions_at = [this](size_t index) {
-        return names_.numbered(
-            names_.number_at(leaves_[std::min(index, leaves_.size() - 1)].stack));
-      };
-      for (size_t index = 0; index < leaves_.size(); ++index) {
-        __builtin_prefetch(functions_at(index + ahead).back().function.data());
-        judge(leaves_[index], sampled_code_in(functions_at(index)));
+    std::vector<NamedFrame> named;
+    if (!has_prepared_names()) {
+      std::vector<profile::Frame> frames;
+      for (const Leaf& leaf : leaves_) frames.push_back(snapshot_.stacks[leaf.stack].frame);
+      named = names_.name_leaves(frames);
+      for (size_t index = 0; index < named.size(); ++index) {
+        leaves_[index].verdict = judge(named[index], leaves_[index].period);
       }
       return;
     }
-    std::vector<profile::Frame> frames;
-    for (const Leaf& leaf : leaves_) frames.push_back(snapshot_.stacks[leaf.stack].frame);
-    const std::vector<NamedFrame> named = names_.name_leaves(frames);
-    for (size_t index = 0; index < named.size(); ++index) judge(leaves_[index], named[index]);
+    std::vector<u32> verdicts_by_names(names_.name_count(), unknown);
+    for (Leaf& leaf : leaves_) {
+      const u32 number = names_.number_at(leaf.stack);
+      const auto code = [&] {
+        names_.copy_numbered(number, named);
+        return sampled_code_in(named);
+      };
+      u32& verdict = verdicts_by_names[names_.name_number_of(number)];
+      if (verdict == unknown) {
+        verdict = judge(code(), leaf.period);
+      } else if (const auto place = verdicts_[verdict].place) {
+        places_.offer(*place, leaf.period, code);
+      }
+      leaf.verdict = verdict;
+    }
   }
 
-  void judge(Leaf& leaf, const NamedFrame& code) {
+  u32 judge(const NamedFrame& code, double period) {
     const Admission admission = query_.filter.judge({.code = &code});
-    leaf.hidden = admission == Admission::hidden;
-    leaf.idle = query_.filter.hide_idle && is_idle(code);
-    if (admission == Admission::wanted) leaf.place = places_.index_of(code, leaf.period);
+    verdicts_.push_back({admission == Admission::hidden, query_.filter.hide_idle && is_idle(code)});
+    if (admission == Admission::wanted) verdicts_.back().place = places_.index_of(code, period);
+    return verdicts_.size() - 1;
   }
 
   void add(const profile::Count& count) {
     const std::optional<size_t> event = event_position(count);
     if (!event) return;
-    const Leaf& leaf = leaf_of(count);
+    const Verdict& leaf = verdict_on(count);
     if (leaf.idle) spots_.idle[*event] += count.weight;
     if (leaf.hidden || filter_.folds_away(snapshot_, count)) return;
     spots_.whole[*event] += count.weight;
@@ -215,7 +219,7 @@ class RowCollector {
 
   void add_callers() {
     const RowKeys keys{.group = [this](const profile::Count& count) { return group_of(count); },
-                       .place = [this](const NamedFrame& code) { return place_of(code); }};
+                       .place = std::bind_front(&RowCollector::place_of, this)};
     const CallGraph& graph = spots_.graph.emplace(snapshot_, names_, keys, query_.calls->key);
     for (size_t index = 0; index < graph.rows().size(); ++index) {
       const CallGraph::Row& counted = graph.rows()[index];
@@ -231,19 +235,13 @@ class RowCollector {
 
   std::optional<u32> group_of(const profile::Count& count) {
     const std::optional<size_t> event = event_position(count);
-    if (!event || leaf_of(count).hidden || !filter_.admits_task_of(snapshot_, count))
+    if (!event || verdict_on(count).hidden || !filter_.admits_task_of(snapshot_, count))
       return std::nullopt;
     return tasks_.index_of(count) * events() + *event;
   }
 
-  std::optional<u32> place_of(const NamedFrame& function) {
+  std::optional<u32> place_of(const NamedFrame& function, std::span<const NamedFrame> all) {
     if (function.inlined && naming_.as_written) return std::nullopt;
-    // Only a new place, or one that is a line, needs to know what is inlined at the frame.
-    if (!needs_lines_) {
-      if (!query_.filter.admits(function)) return std::nullopt;
-      if (const std::optional<u32> known = places_.find(function)) return known;
-    }
-    const std::span<const NamedFrame> all = names_[function.frame];
     const bool is_sampled = &function == &*std::ranges::find(all, false, &NamedFrame::inlined);
     const NamedFrame code = is_sampled ? sampled_code_in(all) : function;
     if (!query_.filter.admits(code)) return std::nullopt;
@@ -264,13 +262,13 @@ class RowCollector {
   HotSpots& spots_;
   const profile::Snapshot& snapshot_;
   const HotSpotQuery& query_;
-  bool needs_lines_;
   Naming naming_;
   FrameNames& names_;
   FilterCache filter_;
   TaskTable tasks_;
   PlaceTable places_;
   std::vector<Leaf> leaves_;
+  std::vector<Verdict> verdicts_;
   std::vector<u32> leaf_by_stack_;
   FlatMap<u64, u32> rows_;
 };

@@ -15,6 +15,7 @@
 #include "analysis/calls/name_preloader.h"
 #include "analysis/timeline/latency.h"
 #include "base/notices.h"
+#include "base/parallel.h"
 #include "base/printable.h"
 #include "commands/browse.h"
 #include "commands/c2c/data_types.h"
@@ -98,7 +99,7 @@ Report::Report(const ReportOptions& options, std::shared_ptr<Notices> notices)
 
 void Report::print_tables() {
   count_samples(nullptr);
-  const std::vector<analysis::SharedHotSpots> tables = find_tables();
+  auto [tables, missing] = analyse(!options_.quiet);
   text::TableStyle style = options_.table;
   style.columns = list_.columns(calls_);
   style.headings = !options_.quiet;
@@ -114,13 +115,13 @@ void Report::print_tables() {
     text::write_hot_spot_table(*spots, style, print);
     print("\n\n");
   }
-  if (!options_.quiet) print(text::missing_names_note(find_missing(), options_.verbose));
+  if (!options_.quiet) print(text::missing_names_note(missing, options_.verbose));
+  for (analysis::SharedHotSpots& spots : tables) discard(std::move(spots));
 }
 
 void Report::print_json() {
   count_samples(nullptr);
-  const std::vector<analysis::SharedHotSpots> tables = find_tables();
-  const std::vector<analysis::Missing> missing = find_missing();
+  const auto [tables, missing] = analyse(true);
   print(text::hot_spots_json(*run_->snapshot, skipped_, tables, missing,
                              notices_->list(options_.verbose)));
 }
@@ -278,13 +279,14 @@ std::vector<std::vector<records::EventIndex>> Report::sampled_event_sets() const
 
 std::vector<analysis::SharedHotSpots> Report::find_tables() const {
   const session::Progress progress("naming addresses");
-  analysis::HotSpotFinder finder;
+  auto finder = std::make_shared<analysis::HotSpotFinder>();
   analysis::HotSpotQuery query = query_;
   std::vector<analysis::SharedHotSpots> tables;
   for (const std::vector<records::EventIndex>& events : sampled_event_sets()) {
     query.metrics = events;
-    tables.push_back(finder.find(run_->snapshot, query));
+    tables.push_back(finder->find(run_->snapshot, query));
   }
+  discard(std::move(finder));
   const auto is_empty = [](const analysis::SharedHotSpots& spots) { return spots->rows.empty(); };
   if (!tables.empty() && std::ranges::all_of(tables, is_empty)) {
     notices_->add(Severity::warning, text::why_no_rows(*tables.front()));
@@ -292,9 +294,17 @@ std::vector<analysis::SharedHotSpots> Report::find_tables() const {
   return tables;
 }
 
-std::vector<analysis::Missing> Report::find_missing() const {
-  return analysis::find_missing_names(*run_->snapshot,
-                                      {.filter = query_.filter, .lines = query_.needs_lines()});
+Report::Analysis Report::analyse(bool with_missing) const {
+  Analysis found;
+  parallel_for(with_missing ? 2 : 1, [&](size_t part, size_t /*worker*/) {
+    if (part == 0) {
+      found.tables = find_tables();
+    } else {
+      found.missing = analysis::find_missing_names(
+          *run_->snapshot, {.filter = query_.filter, .lines = query_.needs_lines()});
+    }
+  });
+  return found;
 }
 
 // As in perf, a key that is filtered to one name is said once above the table, and not in each row.

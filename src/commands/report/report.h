@@ -36,7 +36,11 @@ class Report {
   void add_notices() const;
   std::vector<std::vector<records::EventIndex>> sampled_event_sets() const;
   std::vector<analysis::SharedHotSpots> find_tables() const;
-  std::vector<analysis::Missing> find_missing() const;
+  struct Analysis {
+    std::vector<analysis::SharedHotSpots> tables;
+    std::vector<analysis::Missing> missing;
+  };
+  Analysis analyse(bool with_missing) const;
   void lift_filtered_columns(analysis::Fields& columns,
                              const std::vector<analysis::SharedHotSpots>& tables) const;
 

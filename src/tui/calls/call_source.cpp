@@ -28,8 +28,8 @@ std::shared_ptr<const FunctionCalls> CallSource::build(const profile::SharedSnap
     const bool is_shown = count.metric == query.metrics.front() && filter.in_scope(*counted, count);
     return is_shown ? std::optional<u32>(0) : std::nullopt;
   };
-  latest_ = std::make_shared<FunctionCalls>(
-      snapshot, attribution, analysis::CallGraph(*counted, *names_, {.group = group}));
+  latest_ = std::shared_ptr<const FunctionCalls>(new FunctionCalls{
+      snapshot, attribution, analysis::CallGraph(*counted, *names_, {.group = group})});
   return latest_;
 }
 
