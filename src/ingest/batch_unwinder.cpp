@@ -55,6 +55,7 @@ size_t BatchUnwinder::unwind_start_of(records::Batch batch) {
   }
   for (Worker& worker : workers_) worker.frames.clear();
   work_on_all();
+  for (Worker& worker : workers_) worker.unwinder.share_sites();
   cut_skewed_stacks();
   if (run_.completes_stacks) complete_deep_stacks();
   return jobs_.size();

@@ -1,7 +1,6 @@
 #include "unwind/rule_book.h"
 
 #include <ranges>
-#include <set>
 
 #include "unwind/bare_code.h"
 #include "unwind/call_frame_table.h"
@@ -15,16 +14,16 @@ namespace hotline::unwind {
 // The rules of one module.
 class RuleBook::Chapter {
  public:
-  explicit Chapter(const binary::Module& module) : module_(module) {}
+  Chapter(RuleBook& book, const binary::Module& module) : book_(book), module_(module) {}
 
   Site find(const CodePoint& point) {
     const std::lock_guard lock(mutex_);
     const std::optional<ElfAddress> address =
         open() ? file_->address_of(point.offset - (point.is_return ? 1 : 0)) : std::nullopt;
-    if (!address) return {&*distinct_.emplace().first};
+    if (!address) return {book_.keep({})};
     Site site;
     if (tail_calls_) note_calls(*address, point.is_return, site);
-    site.rule = &*distinct_.insert(work_out(*address, point.is_return, site)).first;
+    site.rule = book_.keep(work_out(*address, point.is_return, site));
     return site;
   }
 
@@ -107,6 +106,7 @@ class RuleBook::Chapter {
     return debug_frame_->rule_at(address);
   }
 
+  RuleBook& book_;
   const binary::Module& module_;
   std::mutex mutex_;
   const binary::ElfFile* file_ = nullptr;
@@ -116,7 +116,6 @@ class RuleBook::Chapter {
   std::optional<ReturnPaths> return_paths_;
   std::optional<CallFrameTable> eh_frame_;
   std::optional<CallFrameTable> debug_frame_;
-  std::set<Rule> distinct_;
 };
 
 RuleBook::RuleBook(const binary::ModuleTable& modules) : modules_(modules) {}
@@ -126,8 +125,20 @@ RuleBook::~RuleBook() = default;
 RuleBook::Chapter& RuleBook::chapter_of(binary::ModuleId module) {
   const std::lock_guard lock(mutex_);
   std::unique_ptr<Chapter>& slot = chapters_[module];
-  if (!slot) slot = std::make_unique<Chapter>(modules_[module]);
+  if (!slot) slot = std::make_unique<Chapter>(*this, modules_[module]);
   return *slot;
+}
+
+const Rule* RuleBook::keep(Rule rule) {
+  const std::lock_guard lock(mutex_);
+  return &*rules_.insert(std::move(rule)).first;
+}
+
+void RuleBook::share(const Sites& sites) {
+  // Past this it starts afresh, so that it stays within 100 MB.
+  constexpr size_t most_sites = 1'500'000;
+  if (shared_sites_.size() + sites.size() > most_sites) shared_sites_.clear();
+  shared_sites_.insert(sites.begin(), sites.end());
 }
 
 Site RuleBook::find(const CodePoint& point) { return chapter_of(point.module).find(point); }

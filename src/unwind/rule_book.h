@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <mutex>
+#include <set>
 
 #include "base/flat_map.h"
 #include "base/hash.h"
@@ -40,6 +41,12 @@ class RuleBook {
 
   Site find(const CodePoint& point);
 
+  // The answers that threads have handed in, so that each need not keep them all. No thread may
+  // read them, or hold one, while another adds some.
+  using Sites = FlatMap<CodePoint, Site>;
+  const Sites& shared_sites() const { return shared_sites_; }
+  void share(const Sites& sites);
+
   // Both give return addresses for the frames that are missing between a caller and a callee that
   // it did not call, innermost first. They are in the caller's module.
   std::vector<FileOffset> tail_callers(binary::ModuleId caller_module, const Site& caller,
@@ -60,10 +67,13 @@ class RuleBook {
   class Chapter;
 
   Chapter& chapter_of(binary::ModuleId module);
+  const Rule* keep(Rule rule);
 
   const binary::ModuleTable& modules_;
   std::mutex mutex_;
   FlatMap<binary::ModuleId, std::unique_ptr<Chapter>> chapters_;
+  std::set<Rule> rules_;  // Most are used by many modules, and so stay in the cache.
+  Sites shared_sites_;
 };
 
 }  // namespace hotline::unwind

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <utility>
 
 namespace hotline::unwind {
 namespace {
@@ -325,7 +326,13 @@ const Rule* Unwinder::rule_in_place_of(const Rule& usual, const CodePoint& point
   return caller != nullptr && caller->executable ? entry->second : &usual;
 }
 
+void Unwinder::share_sites() {
+  if (!cache_.empty()) rules_.share(std::exchange(cache_, {}));
+}
+
 const Site& Unwinder::cached_site(const CodePoint& point) {
+  const RuleBook::Sites& shared = rules_.shared_sites();
+  if (const auto found = shared.find(point); found != shared.end()) return found->second;
   if (const auto found = cache_.find(point); found != cache_.end()) return found->second;
   if (cache_.size() == max_cached_rules) cache_.clear();
   return cache_.emplace(point, rules_.find(point)).first->second;

@@ -84,6 +84,9 @@ class Unwinder {
                      const process::AddressSpace& memory, std::vector<UnwoundFrame>& frames,
                      const WalkOptions& options);
 
+  // Hands the book what it has learnt, while no other thread is unwinding.
+  void share_sites();
+
   // Whether nothing calls the code there. Nothing if that is not known.
   std::optional<bool> is_outermost(const CodePoint& point);
 
@@ -128,7 +131,7 @@ class Unwinder {
   Rule signal_rule_;
   Rule python_trampoline_rule_;
   Rule generated_rule_;  // It is never applied, and says only that the step was inferred.
-  FlatMap<CodePoint, Site> cache_;
+  RuleBook::Sites cache_;
   FlatMap<CodePoint, std::optional<u64>> frame_depths_;
   std::set<Rule> unset_frame_rules_;
   FlatMap<CodePoint, const Rule*> unset_frames_;
