@@ -28,14 +28,28 @@ void LineTable::add(const Access& access) {
     backlog_.erase(backlog_.begin(), backlog_.begin() + excess);
     forgotten_ += excess;
   }
-  if (row_indexes_.size() >= limits_.rows) forget_lightest_rows();
+  if (row_count_ >= limits_.rows) forget_lightest_rows();
+}
+
+profile::Fingerprint LineTable::key_of_row(const Touch& touch, u32 entry) {
+  const u64 manner = u64{touch.bytes.offset} << 16 | u64{touch.bytes.size} << 8 |
+                     u64{touch.reads} << 2 | u64{touch.writes} << 1 | u64{touch.watched};
+  return profile::Fingerprint()
+      .followed_by(touch.code)
+      .followed_by(u64{touch.callers} << 32 | touch.thread, touch.physical_address)
+      .followed_by(touch.traits.bits(), static_cast<u32>(touch.cpu) | manner << 32)
+      .followed_by(entry, 0);
 }
 
 void LineTable::sum(u32 index, const Access& access) {
   Line& line = entries_[index].line;
-  const auto [place, added] = row_indexes_.try_emplace({access.touch, index}, line.rows.size());
-  Row& row = added ? line.rows.emplace_back(Row{access.touch, access.code_address, access.witness})
-                   : line.rows[place->second];
+  u32& place = row_indexes_[key_of_row(access.touch, index)];
+  if (place == profile::FingerprintIndex::none) {
+    place = line.rows.size();
+    line.rows.push_back({access.touch, access.code_address, access.witness});
+    ++row_count_;
+  }
+  Row& row = line.rows[place];
   row.count += 1;
   row.weight += access.weight;
 
@@ -116,13 +130,15 @@ void LineTable::reindex() {
   std::erase_if(entries_, [](const Entry& entry) { return entry.line.rows.empty(); });
   settled_entries_ = entries_.size();
   indexes_.clear();
-  row_indexes_.clear();
+  row_indexes_ = {};
+  row_count_ = 0;
   for (u32 index = 0; index < entries_.size(); ++index) {
     const Line& line = entries_[index].line;
     indexes_.emplace(line.id, index);
     for (u32 row = 0; row < line.rows.size(); ++row) {
-      row_indexes_.emplace(RowKey{line.rows[row].touch, index}, row);
+      row_indexes_[key_of_row(line.rows[row].touch, index)] = row;
     }
+    row_count_ += line.rows.size();
   }
 }
 

@@ -47,16 +47,8 @@ class LineTable {
     Line line;
     MeetingDetector detector;
   };
-  struct RowKey {
-    Touch touch;
-    u32 entry;
 
-    bool operator==(const RowKey&) const = default;
-    friend size_t hash_value(const RowKey& key) {
-      return hash_of(hash_value(key.touch), key.entry);
-    }
-  };
-
+  static profile::Fingerprint key_of_row(const Touch& touch, u32 entry);
   void sum(u32 index, const Access& access);
   void forget_lightest_rows();
   void reindex();
@@ -65,7 +57,8 @@ class LineTable {
   std::vector<Entry> entries_;
   size_t settled_entries_ = 0;
   FlatMap<LineId, u32> indexes_;
-  FlatMap<RowKey, u32> row_indexes_;
+  profile::FingerprintIndex row_indexes_;
+  size_t row_count_ = 0;
   std::vector<Access> backlog_;
   u64 forgotten_ = 0;
 };
