@@ -4,13 +4,21 @@
 
 namespace hotline::commands {
 
+namespace {
+
+// A wake-up and a write are dear, so the writer waits a moment for this much.
+constexpr size_t ample_text = 512 << 10;
+constexpr std::chrono::milliseconds patience_for_text{10};
+
+}  // namespace
+
 void PrintQueue::add(std::string_view text) {
-  constexpr size_t most_waiting = 512 << 10;
   std::unique_lock lock(mutex_);
-  changed_.wait(lock, [this] { return waiting_.size() < most_waiting || failure_; });
+  changed_.wait(lock, [this] { return waiting_.size() < 2 * ample_text || failure_; });
   if (failure_) std::rethrow_exception(failure_);
+  const bool was_empty = waiting_.empty();
   waiting_ += text;
-  changed_.notify_all();
+  if (was_empty || waiting_.size() >= ample_text) changed_.notify_all();
 }
 
 void PrintQueue::finish() {
@@ -22,6 +30,8 @@ void PrintQueue::write_until(const std::stop_token& stop) {
   std::string text;
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return !waiting_.empty(); })) {
+    changed_.wait_for(lock, stop, patience_for_text,
+                      [this] { return waiting_.size() >= ample_text; });
     text.clear();
     text.swap(waiting_);
     changed_.notify_all();

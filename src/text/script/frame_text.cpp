@@ -104,9 +104,17 @@ std::vector<analysis::Missing> ScriptFrames::gaps() const {
   return sorted;
 }
 
-const std::string& ScriptFrames::suffix(const profile::Frame& frame) {
-  const auto [entry, is_new] = suffixes_.try_emplace(frame);
-  if (is_new) entry->second = describe(frame, frame.offset, false).back();
+const std::string& ScriptFrames::lone_text(const profile::SampledFrame& sampled) {
+  const profile::Frame& frame = sampled.frame;
+  // Each process has its code at other addresses.
+  constexpr size_t most_lone_texts = 100'000;
+  if (lone_texts_.size() == most_lone_texts) lone_texts_.clear();
+  const auto [entry, is_new] = lone_texts_.try_emplace(Key{frame, sampled.address.value});
+  if (is_new) {
+    const auto [name, is_unnamed] = suffixes_.try_emplace(frame);
+    if (is_unnamed) name->second = describe(frame, frame.offset, false).back();
+    entry->second = fmt::format(" {:16x}{}", sampled.address.value, name->second);
+  }
   return entry->second;
 }
 

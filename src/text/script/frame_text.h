@@ -19,8 +19,8 @@ class ScriptFrames {
                bool full_paths)
       : modules_(modules), fields_(fields), inlined_(inlined), full_paths_(full_paths) {}
 
-  // What follows the address of a sample that is shown without its stack: " main+0x18 (/bin/x)".
-  const std::string& suffix(const profile::Frame& frame);
+  // For a sample that is shown without its stack: "           401018 main+0x18 (/bin/x)".
+  const std::string& lone_text(const profile::SampledFrame& sampled);
 
   // The lines of a frame in a stack. For a frame that was `unwound` from a copy of the stack, perf
   // gives the address before the return address.
@@ -40,7 +40,9 @@ class ScriptFrames {
     u64 shown_address;
 
     bool operator==(const Key&) const = default;
-    friend size_t hash_value(const Key& key) { return hash_value(key.frame); }
+    friend size_t hash_value(const Key& key) {
+      return hash_of(key.frame.module, key.frame.offset.value, key.shown_address);
+    }
   };
 
   // One text for each function there, innermost first.
@@ -52,6 +54,7 @@ class ScriptFrames {
   bool inlined_;
   bool full_paths_;
   FlatMap<profile::Frame, std::string> suffixes_;
+  FlatMap<Key, std::string> lone_texts_;
   FlatMap<Key, std::string> stack_lines_;
   std::set<std::pair<binary::ModuleId, bool>> noted_gaps_;
   std::vector<analysis::Missing> gaps_;

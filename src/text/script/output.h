@@ -21,11 +21,13 @@ class ScriptOutput {
 
   explicit ScriptOutput(Destination destination) : destination_(std::move(destination)) {}
 
-  void put(std::string_view text) { text.copy(extend(text.size()), text.size()); }
-  void put(char character) { *extend(1) = character; }
+  [[gnu::always_inline]] void put(std::string_view text) {
+    text.copy(extend(text.size()), text.size());
+  }
+  [[gnu::always_inline]] void put(char character) { *extend(1) = character; }
 
   // Numbers are aligned to the right of `width`, which is at most `widest_column`.
-  void decimal(u64 value, size_t width, char fill = ' ') {
+  [[gnu::always_inline]] void decimal(u64 value, size_t width, char fill = ' ') {
     size_t size = width;
     while (size < powers_of_ten.size() && value >= powers_of_ten[size]) ++size;
     char* digit = extend_filled(size, fill) + size;
@@ -71,12 +73,13 @@ class ScriptOutput {
   }();
 
   // There is always a column's room beyond, so that filling one is a single store.
-  char* extend(size_t size) {
+  [[gnu::always_inline]] char* extend(size_t size) {
     if (size_ + size + widest_column > buffer_.size()) [[unlikely]] {
-      buffer_.resize(2 * (size_ + size + widest_column));
+      grow(size);
     }
     return buffer_.data() + std::exchange(size_, size_ + size);
   }
+  [[gnu::noinline]] void grow(size_t size) { buffer_.resize(2 * (size_ + size + widest_column)); }
 
   char* extend_filled(size_t size, char fill) {
     return static_cast<char*>(std::memset(extend(size), fill, widest_column));

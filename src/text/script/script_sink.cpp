@@ -140,12 +140,8 @@ class ScriptSink::Printer {
   }
 
   void print_code(const profile::Sample& sample, Layout& layout) {
-    if (!layout.stack) {
-      output_.put(' ');
-      output_.hex(sample.stack[sample.leaf_index()].address.value, 16);
-      output_.put(layout.frames.suffix(sample.leaf()));
-      return;
-    }
+    if (!layout.stack)
+      return output_.put(layout.frames.lone_text(sample.stack[sample.leaf_index()]));
     output_.put('\n');
     const bool unwound = !sample.fields.user_stack.empty();
     for (const profile::SampledFrame& sampled : sample.stack) {
