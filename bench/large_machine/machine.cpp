@@ -25,15 +25,25 @@ constexpr size_t instruction_pointer = 8;
 // Each process has its program elsewhere.
 u64 base_of(i32 pid) { return 0x5500'0000'0000 + (static_cast<u64>(pid) << 12); }
 
+const records::Event* stream_among(std::span<const records::Event> events,
+                                   records::StackStream::Role role) {
+  const auto found = std::ranges::find_if(events, [role](const records::Event& event) {
+    return event.stream && event.stream->role == role;
+  });
+  return found != events.end() ? &*found : nullptr;
+}
+
 }  // namespace
 
-Machine::Machine(const records::Event& event, Workload& workload, SyntheticRings& rings)
-    : event_(event),
+Machine::Machine(std::span<const records::Event> events, Workload& workload, SyntheticRings& rings)
+    : event_(events.front()),
+      deep_(stream_among(events, records::StackStream::Role::deep)),
+      backstop_(stream_among(events, records::StackStream::Role::backstop)),
       workload_(workload),
       rings_(rings),
-      encoder_(event, encoded_),
-      stack_copy_(event.attr.sample_stack_user / sizeof(u64)),
-      period_(second / event.attr.sample_freq),
+      encoder_(event_, encoded_),
+      stack_copy_(event_.attr.sample_stack_user / sizeof(u64)),
+      period_(second / event_.attr.sample_freq),
       burst_(std::max<u64>(1, slice_nanoseconds / period_)) {}
 
 Machine::Task Machine::lasting_thread(i32 number) {
@@ -73,11 +83,31 @@ ByteBuffer Machine::describe_services() {
 void Machine::run_one_slice() {
   now_ += slice_nanoseconds;
   for (u64 process = 0; process < processes_in_a_slice; ++process) run_short_lived_process();
-  while (samples_ < now_ * cpus / period_) {
+  if (event_.attr.context_switch != 0) switch_every_cpu();
+  while (samples_ < nanoseconds() * cpus / period_) {
     run(lasting_thread(static_cast<i32>(workload_.random_below(lasting_threads))));
     cpu_ = (cpu_ + 1) % cpus;
   }
-  if (now_ / slice_nanoseconds % slices_between_drifts == 0) workload_.drift();
+  if (nanoseconds() / slice_nanoseconds % slices_between_drifts == 0) workload_.drift();
+}
+
+// Each thread blocks at the end of its slice.
+void Machine::switch_every_cpu() {
+  constexpr std::array<u8, 8> other_thread{};
+  const auto emit_switch = [&](const Task& task, u16 misc, u64 time) {
+    encoder_.other(records::RecordType::context_switch_cpu_wide, misc, other_thread,
+                   id_of(task, time));
+    emit();
+  };
+  for (u64 turn = 1; turn <= cpus; ++turn, cpu_ = (cpu_ + 1) % cpus) {
+    const Task task = lasting_thread(static_cast<i32>(workload_.random_below(lasting_threads)));
+    emit_switch(task, 0, now_);
+    while (samples_ <
+           ((nanoseconds() - slice_nanoseconds) * cpus + turn * slice_nanoseconds) / period_) {
+      run(task);
+    }
+    emit_switch(task, PERF_RECORD_MISC_SWITCH_OUT, now_ + slice_nanoseconds - 1);
+  }
 }
 
 void Machine::run_short_lived_process() {
@@ -102,19 +132,39 @@ void Machine::run(const Task& task) {
     __builtin_prefetch(&stack->addresses.back());
   }
   for (u64 sample = 0; sample < burst_; ++sample) {
-    encode_sample(task, stacks_[sample]->frames(), now_ + phase + sample * period_);
-    emit();
+    const u64 time = now_ + phase + sample * period_;
+    if (deep_ != nullptr) {
+      emit_in_streams(task, stacks_[sample]->frames(), time);
+    } else {
+      encode_sample(event_, task, stacks_[sample]->frames(), time);
+      emit();
+    }
   }
   samples_ += burst_;
 }
 
-void Machine::encode_sample(const Task& task, std::span<const u32> stack, u64 time) {
+// No stack is deep, so every stream's copy is as small as the shallow one's.
+void Machine::emit_in_streams(const Task& task, std::span<const u32> stack, u64 time) {
+  const auto is_due = [this](const records::Event* stream) {
+    return workload_.random_below(event_.attr.sample_freq) < stream->stream->frequency;
+  };
+  encode_sample(is_due(deep_) ? *deep_ : event_, task, stack, time);
+  rings_.write_copy(cpu_, encoded_);
+  encoded_.clear();
+  if (backstop_ == nullptr || !is_due(backstop_)) return;
+  encode_sample(*backstop_, task, stack, time);
+  emit();
+}
+
+void Machine::encode_sample(const records::Event& event, const Task& task,
+                            std::span<const u32> stack, u64 time) {
   const u64 base = base_of(task.pid);
   records::SampleRecord& sample = sample_;
   static_cast<records::SampleId&>(sample) = id_of(task, time);
   sample.mode = records::CpuMode::user;
   sample.ip = ProcessAddress(base + stack.front());
-  sample.period = period_;
+  sample.id = event.ids.front();
+  sample.period = event.stream ? second / event.stream->frequency : period_;
   if (event_.has(PERF_SAMPLE_STACK_USER)) {
     constexpr size_t frame_words = Workload::frame_bytes / sizeof(u64);
     for (size_t caller = 1; caller < stack.size(); ++caller) {

@@ -13,13 +13,18 @@
 
 #include "base/file.h"
 #include "base/huge_page_new.h"
+#include "base/parallel.h"
 #include "capture/opening/attributes.h"
 #include "capture/opening/cpu_rings.h"
+#include "capture/opening/perf_event.h"
+#include "capture/opening/sustainable_rate.h"
 #include "capture/rings/ring_source.h"
 #include "capture/system/this_machine.h"
+#include "capture/waits/wall_events.h"
 #include "commands/console.h"
 #include "commands/top/top_session.h"
 #include "large_machine/machine.h"
+#include "profile/wait_label.h"
 
 namespace hotline::bench {
 namespace {
@@ -46,27 +51,34 @@ struct Settings {
 };
 
 // Counts what came through, independently of the profile.
-struct Arrivals final : profile::SampleSink {
+struct Arrivals final : records::RecordSource, profile::SampleSink {
+  explicit Arrivals(records::RecordSource& rings) : source(rings) {}
+
+  records::RecordSource& source;
   u64 samples = 0;
+  u64 running_time = 0;
   u64 records = 0;
   u64 lost = 0;
   u64 bytes = 0;
   std::atomic<u64> published_bytes = 0;
 
+  const records::RunDescription& description() const override { return source.description(); }
+  std::optional<records::Batch> next_batch() override {
+    const std::optional<records::Batch> batch = source.next_batch();
+    for (const records::Record record : batch.value_or(records::Batch())) {
+      if (record.type() == records::RecordType::lost) continue;
+      ++records;
+      bytes += record.size();
+    }
+    return batch;
+  }
+
   void on_sample(const profile::Sample& sample) override {
     ++samples;
-    count(sample.record);
-  }
-  void on_record(const records::SideBand& record) override {
-    if (record.type() != records::RecordType::lost) count(record.record);
+    if (!profile::WaitLabel::of(sample.labels).is_waiting()) running_time += sample.fields.period;
   }
   void on_losses(const profile::Losses& losses) override { lost = losses.records; }
   void on_batch_end() override { published_bytes = bytes; }
-
-  void count(records::Record record) {
-    ++records;
-    bytes += record.size();
-  }
 };
 
 double seconds_on(clockid_t clock) {
@@ -117,18 +129,39 @@ Writing fill_rings(const Settings& settings, Machine& machine, SyntheticRings& r
   return writing;
 }
 
+std::vector<std::string> notices_of(const Notices& notices) {
+  std::vector<std::string> texts;
+  for (const Notice& notice : notices.list(false)) texts.push_back(notice.text);
+  return texts;
+}
+
+// As a live source would open them. Returns the sizes of their rings.
+capture::StreamRings describe_events(const capture::Request& asked, records::RunDescription& run,
+                                     Notices& notices) {
+  constexpr capture::StreamRings rings_for_streams{512 << 10, 1 << 20};
+  const capture::Request request =
+      capture::with_sustainable_rate(asked, Machine::cpus, usable_cpus(), notices);
+  std::vector specs{capture::event_spec("cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK)};
+  capture::set_attributes(specs, request, capture::Scope::Kind::cpus,
+                          {.kernel = true, .reports_build_ids = true}, notices);
+  run.completes_stacks = request.call_graph.reaches_deeper;
+  if (run.completes_stacks) capture::add_stack_streams(specs, request, rings_for_streams, notices);
+  for (records::EventIndex index = 0; index < specs.size(); ++index) {
+    run.events.push_back(capture::described_event(specs, index));
+    run.events.back().ids = {capture::unused_event_id()};
+  }
+  if (request.wall) capture::add_wall_events(run.events);
+  if (run.completes_stacks) return rings_for_streams;
+  return {capture::suitable_ring_size(bytes_per_second(specs), Machine::cpus)};
+}
+
 void run_top(Settings& settings, const std::filesystem::path& object) {
   const auto notices = std::make_shared<Notices>();
-  std::vector specs{capture::event_spec("cpu-clock", PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK)};
-  capture::set_attributes(specs, settings.top.request, capture::Scope::Kind::cpus,
-                          {.kernel = true, .reports_build_ids = true}, *notices);
   records::RunDescription run = capture::describe_this_machine();
-  run.events = {specs.front().event};
-
+  const capture::StreamRings ring_sizes = describe_events(settings.top.request, run, *notices);
   Workload workload(object, settings.folder);
-  SyntheticRings rings(run.events.front(), Machine::cpus,
-                       capture::suitable_ring_size(bytes_per_second(specs), Machine::cpus));
-  Machine machine(run.events.front(), workload, rings);
+  SyntheticRings rings(run.events.front(), Machine::cpus, ring_sizes);
+  Machine machine(run.events, workload, rings);
   const double own_megabytes = resident_megabytes();
   const double cpu_before = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
   const double start = seconds_on(CLOCK_MONOTONIC);
@@ -137,10 +170,10 @@ void run_top(Settings& settings, const std::filesystem::path& object) {
   if (settings.unpaced) reading.pause = milliseconds(2);
   capture::RingSource source(run, rings, reading);
   source.add_own_records(machine.describe_services());
-  session::Pipeline pipeline(source, settings.top.symbols, notices);
+  Arrivals arrivals(source);
+  session::Pipeline pipeline(arrivals, settings.top.symbols, notices);
   commands::TopSession top(settings.top, pipeline, {"a made-up machine", Machine::cpus}, notices);
   session::LiveRun::Work work = top.work();
-  Arrivals arrivals;
   work.sinks.push_back(&arrivals);
 
   auto writer = std::async(std::launch::async,
@@ -155,6 +188,8 @@ void run_top(Settings& settings, const std::filesystem::path& object) {
         {"records_written", machine.records()},
         {"records_read", arrivals.records},
         {"lost", arrivals.lost},
+        {"cpus_accounted", static_cast<double>(arrivals.running_time) / machine.nanoseconds()},
+        {"notices", notices_of(*notices)},
         {"seconds", seconds_on(CLOCK_MONOTONIC) - start},
         {"cpu_seconds", seconds_on(CLOCK_PROCESS_CPUTIME_ID) - cpu_before - writing.cpu_seconds},
         {"peak_megabytes", writing.peak_megabytes}};

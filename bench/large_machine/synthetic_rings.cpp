@@ -13,9 +13,10 @@ perf_event_mmap_page& control_in(std::vector<u64>& memory) {
 
 }  // namespace
 
-SyntheticRings::SyntheticRings(const records::Event& event, size_t cpus, size_t ring_bytes)
-    : event_(event), ring_bytes_(ring_bytes), buffers_(cpus) {
+SyntheticRings::SyntheticRings(const records::Event& event, size_t cpus, capture::StreamRings sizes)
+    : event_(event), cpus_(cpus), buffers_(sizes.copies != 0 ? 2 * cpus : cpus) {
   for (Buffer& buffer : buffers_) {
+    const size_t ring_bytes = rings_.size() < cpus ? sizes.main : sizes.copies;
     buffer.memory.resize((sizeof(perf_event_mmap_page) + ring_bytes) / sizeof(u64));
     perf_event_mmap_page& control = control_in(buffer.memory);
     control.data_offset = sizeof control;
@@ -38,21 +39,22 @@ void SyntheticRings::write(size_t cpu, Bytes record) {
 
 bool SyntheticRings::append(Buffer& buffer, Bytes record) {
   perf_event_mmap_page& control = control_in(buffer.memory);
+  const size_t ring_bytes = control.data_size;
   const u64 head = control.data_head;
   const u64 used = head - std::atomic_ref(control.data_tail).load(std::memory_order_acquire);
-  if (used + record.size() > ring_bytes_) return false;
+  if (used + record.size() > ring_bytes) return false;
 
   u8* const data = reinterpret_cast<u8*>(&control + 1);
-  const size_t start = head & (ring_bytes_ - 1);
+  const size_t start = head & (ring_bytes - 1);
   for (size_t ahead = 0; ahead < record.size(); ahead += 64) {
-    __builtin_prefetch(data + ((start + 1024 + ahead) & (ring_bytes_ - 1)), 1);
+    __builtin_prefetch(data + ((start + 1024 + ahead) & (ring_bytes - 1)), 1);
   }
-  const size_t before_wrap = std::min(record.size(), ring_bytes_ - start);
+  const size_t before_wrap = std::min(record.size(), ring_bytes - start);
   std::copy_n(record.data(), before_wrap, data + start);
   std::copy_n(record.data() + before_wrap, record.size() - before_wrap, data);
   std::atomic_ref(control.data_head).store(head + record.size(), std::memory_order_release);
 
-  const size_t watermark = ring_bytes_ / 4;
+  const size_t watermark = ring_bytes / 4;
   if (used < watermark && used + record.size() >= watermark) wake_reader();
   return true;
 }

@@ -5,6 +5,7 @@
 #include <mutex>
 #include <vector>
 
+#include "capture/opening/stack_streams.h"
 #include "capture/rings/ring.h"
 #include "records/event.h"
 
@@ -14,15 +15,18 @@ namespace hotline::bench {
 // full, and counts what does not fit.
 class SyntheticRings final : public capture::RingSet {
  public:
-  // `event` must outlive it.
-  SyntheticRings(const records::Event& event, size_t cpus, size_t ring_bytes);
+  // `event` must outlive it. There are no rings of copies if their size is zero.
+  SyntheticRings(const records::Event& event, size_t cpus, capture::StreamRings sizes);
 
   // The writer's thread. `record` is one whole record.
   void write(size_t cpu, Bytes record);
+  // What does not fit there is not lost, since the backstop stands in for it.
+  void write_copy(size_t cpu, Bytes sample) { append(buffers_[cpus_ + cpu], sample); }
   bool stopped() const { return stopped_; }
 
   void stop() override;
-  std::span<capture::Ring> rings() override { return rings_; }
+  std::span<capture::Ring> rings() override { return std::span(rings_).first(cpus_); }
+  std::span<capture::Ring> copy_rings() override { return std::span(rings_).subspan(cpus_); }
   bool wait(std::chrono::milliseconds longest) override;
   u64 lost_in_all() const override { return lost_; }
 
@@ -36,8 +40,8 @@ class SyntheticRings final : public capture::RingSet {
   void wake_reader();
 
   const records::Event& event_;
-  size_t ring_bytes_;
-  std::vector<Buffer> buffers_;
+  size_t cpus_;
+  std::vector<Buffer> buffers_;  // Those of copies come last.
   std::vector<capture::Ring> rings_;
   std::atomic<u64> lost_ = 0;
   std::atomic<bool> stopped_ = false;

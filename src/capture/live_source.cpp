@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "base/monotonic_time.h"
+#include "base/parallel.h"
 #include "capture/opening/attributes.h"
 #include "capture/opening/double_count_filter.h"
 #include "capture/opening/event_choice.h"
@@ -17,6 +18,7 @@
 #include "capture/opening/open_errors.h"
 #include "capture/opening/perf_event.h"
 #include "capture/opening/stack_streams.h"
+#include "capture/opening/sustainable_rate.h"
 #include "capture/opening/unsampled_children.h"
 #include "capture/rings/ring_source.h"
 #include "capture/system/bpf_snapshot.h"
@@ -29,6 +31,7 @@
 #include "capture/system/system_files.h"
 #include "capture/system/this_machine.h"
 #include "capture/waits/scheduler_events.h"
+#include "capture/waits/wall_events.h"
 
 namespace hotline::capture {
 namespace {
@@ -94,16 +97,21 @@ struct LiveSource::State {
   std::optional<records::Batch> finish();
 };
 
-LiveSource::LiveSource(const Request& request, Notices& notices)
+LiveSource::LiveSource(const Request& asked, Notices& notices)
     : state_(new State{.notices = notices}) {
   State& state = *state_;
   const rlimit inherited_limit = raise_descriptor_limit();
   require_spare_descriptors(2 * std::thread::hardware_concurrency());
   const EventNames names;
   const Permissions permissions = Permissions::probe();
-  state.scope = resolve_target(request.target, permissions, notices);
-  if (request.wall) check_wall_scope(state.scope);
+  state.scope = resolve_target(asked.target, permissions, notices);
+  if (asked.wall) check_wall_scope(state.scope);
   state.cpu_count = state.scope.cpus.size();
+  // Chosen processes may use few of the CPUs. If they use many, their stacks are thinned.
+  const bool is_wide =
+      state.scope.kind == Scope::Kind::cpus || state.scope.kind == Scope::Kind::user;
+  const Request request =
+      is_wide ? with_sustainable_rate(asked, state.cpu_count, usable_cpus(), notices) : asked;
   state.specs = choose_events(request, names, state.scope, permissions, notices);
 
   state.run = describe_this_machine();
@@ -147,7 +155,11 @@ void LiveSource::State::open(const Request& request, const Tracepoints* for_wait
   if (suits_stack_streams(specs, request, scope)) {
     with_copies = map_rings_with_copies(cpus, request.ring_bytes);
   }
-  if (with_copies) add_stack_streams(specs, request, with_copies->begin()->second, notices);
+  if (with_copies) {
+    const CpuRing& first = with_copies->begin()->second;
+    add_stack_streams(specs, request, {first.main.ring().size(), first.copies->ring().size()},
+                      notices);
+  }
   if (with_copies && for_waits != nullptr) add_scheduler_events(specs, scope, *for_waits);
   ring_size = {
       request.ring_bytes.value_or(suitable_ring_size(bytes_per_second(specs), cpus.size())),
@@ -181,13 +193,7 @@ void LiveSource::State::add_watchpoints() {
 }
 
 void LiveSource::State::add_waits() {
-  run.events.front().name = records::Event::wall_clock_name;
-  records::Event waited_for{std::string(records::Event::waited_for_name), run.events.front().attr};
-  copy_tracking({}, waited_for.attr);
-  for (records::Event event : {waited_for, WaitWatcher::event(run.events.front())}) {
-    event.ids = {unused_event_id()};
-    run.events.push_back(std::move(event));
-  }
+  add_wall_events(run.events);
   waits.emplace(run, notices);
   scheduler_budget.emplace(run.events, notices);
 }

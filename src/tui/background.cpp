@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <exception>
+#include <thread>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -11,7 +12,7 @@ namespace hotline::tui {
 // Only the screen's thread touches this. A job's thread has nothing but the job and the mailbox.
 class Background::Queue : public std::enable_shared_from_this<Queue> {
  public:
-  explicit Queue(EventLoop& loop) : loop_(loop) {}
+  Queue(EventLoop& loop, Pace pace) : loop_(loop), pace_(pace) {}
 
   bool busy() const { return awaited_ || waiting_; }
 
@@ -27,7 +28,7 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
     waiting_ = nullptr;
     last_duration_ = {};
     ++generation_;
-    awaited_ = false;
+    awaited_ = is_resting_ = false;
     tell_if_busy();
   }
 
@@ -35,6 +36,7 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
   using Clock = std::chrono::steady_clock;
 
   static constexpr std::chrono::milliseconds quick_job{30};
+  static constexpr std::chrono::seconds longest_rest{2};
   // Cancelled jobs run to their end, and a held key must not pile them up.
   static constexpr int most_threads = 3;
 
@@ -49,19 +51,31 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
   }
 
   void start_next() {
-    if (!waiting_ || awaited_ || threads_ >= most_threads) return;
+    if (!waiting_ || awaited_ || is_resting_ || threads_ >= most_threads) return;
+    is_resting_ = pace_ == Pace::resting && loop_.is_sampling_heavy();
     auto run_job = [job = std::exchange(waiting_, nullptr), mailbox = loop_.mailbox_,
-                    queue = weak_from_this(), generation = generation_] {
+                    queue = weak_from_this(), generation = generation_,
+                    rests = is_resting_]() mutable {
       const Clock::time_point start = Clock::now();
-      Delivery delivery = outcome_of(job);
-      mailbox->post(
-          [delivery = std::move(delivery), queue, generation, took = Clock::now() - start] {
-            if (const auto alive = queue.lock()) alive->finish(delivery, generation, took);
-          });
+      Delivery delivery = outcome_of(std::exchange(job, nullptr));
+      const Clock::duration took = Clock::now() - start;
+      mailbox->post([delivery = std::move(delivery), queue, generation, took] {
+        if (const auto alive = queue.lock()) alive->finish(delivery, generation, took);
+      });
+      if (!rests) return;
+      std::this_thread::sleep_for(std::min<Clock::duration>(2 * took, longest_rest));
+      mailbox->post([queue, generation] {
+        if (const auto alive = queue.lock()) alive->end_rest(generation);
+      });
     };
     run_detached(std::move(run_job), loop_.is_sampling_heavy() ? 10 : 0);
     ++threads_;
     awaited_ = true;
+  }
+
+  void end_rest(u64 generation) {
+    if (generation == generation_) is_resting_ = false;
+    start_next();
   }
 
   void finish(const Delivery& delivery, u64 generation, Clock::duration took) {
@@ -82,25 +96,23 @@ class Background::Queue : public std::enable_shared_from_this<Queue> {
   }
 
   EventLoop& loop_;
+  Pace pace_;
   Job waiting_;
   u64 generation_ = 0;
   Clock::duration last_duration_{};
   int threads_ = 0;
   bool awaited_ = false;
+  bool is_resting_ = false;  // Or the awaited job is going to.
   bool told_busy_ = false;
 };
 
-Background::Background(EventLoop& loop) : queue_(std::make_shared<Queue>(loop)) {}
+Background::Background(EventLoop& loop, Pace pace) : queue_(std::make_shared<Queue>(loop, pace)) {}
 
 Background::~Background() { cancel(); }
 
 void Background::cancel() { queue_->cancel(); }
 
 bool Background::busy() const { return queue_->busy(); }
-
-void Background::discard(std::shared_ptr<const void> result) {
-  run_detached([result = std::move(result)]() mutable { result.reset(); });
-}
 
 void Background::submit(Job job) { queue_->submit(std::move(job)); }
 

@@ -46,7 +46,11 @@ class EventLoop {
 // object is gone. If `compute` throws, the status line says why.
 class Background {
  public:
-  explicit Background(EventLoop& loop);
+  // While sampling is heavy, a `resting` one waits after each job for twice as long as that took,
+  // unless there is a new question. The lists of a large machine would otherwise take a whole core.
+  enum class Pace { prompt, resting };
+
+  explicit Background(EventLoop& loop, Pace pace = Pace::prompt);
   Background(const Background&) = delete;
   Background& operator=(const Background&) = delete;
   ~Background();
@@ -65,9 +69,6 @@ class Background {
 
   // A result is still to come.
   bool busy() const;
-
-  // Lets go of an old result on another thread, since freeing a large one would delay a key.
-  static void discard(std::shared_ptr<const void> result);
 
  private:
   using Delivery = std::function<void()>;

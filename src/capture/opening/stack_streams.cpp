@@ -36,9 +36,9 @@ bool has_chosen_rate(const EventSpec& spec, const Request& request) {
   return spec.chose_rate || request.frequency;
 }
 
-StreamPlan plan_streams(const EventSpec& spec, const Request& request, const CpuRing& rings) {
-  const auto ring = static_cast<double>(rings.copies->ring().size());
-  StreamPlan plan{.deep_size = std::min<u64>(deep_copy_size, rings.copies->ring().size() / 4)};
+StreamPlan plan_streams(const EventSpec& spec, const Request& request, StreamRings rings) {
+  const auto ring = static_cast<double>(rings.copies);
+  StreamPlan plan{.deep_size = std::min<u64>(deep_copy_size, rings.copies / 4)};
   const auto small = static_cast<double>(spec.event.attr.sample_stack_user + rest_of_sample);
   const auto large = static_cast<double>(plan.deep_size + rest_of_sample);
   const u64 whole = spec.event.attr.sample_freq;
@@ -65,8 +65,7 @@ StreamPlan plan_streams(const EventSpec& spec, const Request& request, const Cpu
   for (const u64 dense : {2 * plan.deep, plan.shallow}) {
     if (spec.event.is_clock() && load(dense, 1) * least_pause <= ring) plan.dense = dense;
   }
-  const auto most =
-      static_cast<u64>(static_cast<double>(rings.main.ring().size()) / small / backstop_pause);
+  const auto most = static_cast<u64>(static_cast<double>(rings.main) / small / backstop_pause);
   plan.backstop = std::max<u64>(most, 2);
   return plan;
 }
@@ -103,12 +102,12 @@ bool suits_stack_streams(const std::vector<EventSpec>& specs, const Request& req
          (5 * threads + 2) * scope.cpus.size() + 128 < descriptors.rlim_cur;
 }
 
-void add_stack_streams(std::vector<EventSpec>& specs, const Request& request, const CpuRing& rings,
+void add_stack_streams(std::vector<EventSpec>& specs, const Request& request, StreamRings rings,
                        Notices& notices) {
   const StreamPlan plan = plan_streams(specs.front(), request, rings);
   if (const u64 rate = plan.shallow + plan.deep;
       rate < specs.front().event.attr.sample_freq * 9 / 10) {
-    say_rate_is_lower(rate, rings.copies->ring().size(), request, notices);
+    say_rate_is_lower(rate, rings.copies, request, notices);
   }
   const size_t count = specs.size();
   for (records::EventIndex main = 0; main < count; ++main) {

@@ -24,7 +24,6 @@
 #include <vector>
 
 #include "capture/events/event_spec.h"
-#include "capture/opening/cpu_rings.h"
 #include "capture/opening/scope.h"
 
 namespace hotline::capture {
@@ -33,8 +32,14 @@ namespace hotline::capture {
 bool suits_stack_streams(const std::vector<EventSpec>& specs, const Request& request,
                          const Scope& scope);
 
+// In bytes, on each CPU.
+struct StreamRings {
+  size_t main = 0;
+  size_t copies = 0;
+};
+
 // Turns each of `specs` into its shallow stream, and appends the others, at rates that fit `rings`.
-void add_stack_streams(std::vector<EventSpec>& specs, const Request& request, const CpuRing& rings,
+void add_stack_streams(std::vector<EventSpec>& specs, const Request& request, StreamRings rings,
                        Notices& notices);
 
 // For a run with stack copies and no streams: lowers the default rate until it fits the ring.

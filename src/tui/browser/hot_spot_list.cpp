@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/parallel.h"
+
 namespace hotline::tui {
 
 namespace {
@@ -25,7 +27,7 @@ analysis::HotSpotQuery without_debug_information(analysis::HotSpotQuery query) {
 HotSpotList::HotSpotList(Application& application, analysis::Fields columns, bool verbose)
     : columns_(std::move(columns)),
       verbose_(verbose),
-      finding_(application),
+      finding_(application, Background::Pace::resting),
       previewing_(application),
       unfolding_(application) {}
 
@@ -97,7 +99,7 @@ void HotSpotList::take(SharedOutline outline) {
   } else if (!cursor_.empty()) {
     cursor_.select(index_of_held_line().value_or(0));
   }
-  Background::discard(std::move(before));
+  discard(std::move(before));
 }
 
 // A row that the user chose is followed wherever it goes. Before that, the cursor settles on the
