@@ -135,7 +135,7 @@ TEST_F(PythonViews, TopAttachesAndShowsSourceOrTheInterpreter) {
   const Terminal top({hotline_program(), "top", "-p", std::to_string(target.pid())});
   ASSERT_TRUE(top.shows(most + ".*\\[Python\\] .* spin"));
   top.press({"Home", "Enter"});
-  ASSERT_TRUE(top.shows("[0-9] │ +13 . +for _ in range\\(2000\\):"));
+  ASSERT_TRUE(top.shows("[0-9] │ +13 (▸)? +for _ in range\\(2000\\):"));
   top.press({"q", "g"});
   ASSERT_TRUE(top.shows("^ *forever"));
   top.press({"q", "R"});
