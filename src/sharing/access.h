@@ -83,10 +83,6 @@ struct Touch {
   bool watched = false;  // Caught by a watchpoint, and not sampled.
 
   bool operator==(const Touch&) const = default;
-  friend size_t hash_value(const Touch& touch) {
-    return hash_of(hash_value(touch.code), touch.callers, touch.thread, touch.cpu,
-                   touch.traits.bits(), touch.bytes.offset, touch.physical_address);
-  }
 };
 
 // One access, whichever way it was found.
