@@ -33,12 +33,13 @@ def seconds_to_open(program: Path, recording: Path) -> list[float]:
 
 
 def run(bench: Bench) -> None:
-    # perf 6.12 crashes on this function.
     perf = bench.installed_perf
     recording = python_short(bench)
     arguments: list[str | Path] = ["annotate", "-i", recording, "--stdio2", FUNCTION]
-    bench.race("Annotate a 15,000-line function", arguments, {perf.name: [perf.path, *arguments]},
-               same_shares, goal=6, memory_goal=1)
+    for peer in [*bench.newer_perfs, perf]:
+        if not peer.name.startswith("perf 6.12."):  # That one crashes on this function.
+            bench.race("Annotate a 15,000-line function", arguments,
+                       {peer.name: [peer.path, *arguments]}, same_shares, goal=6, memory_goal=1)
 
     rounds = [[seconds_to_open(program, recording)
                for program in (bench.hotline, perf.path)] for _ in range(bench.runs)]
