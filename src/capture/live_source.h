@@ -18,7 +18,7 @@ class LiveSource : public records::RecordSource {
  public:
   // Opens the events and starts sampling, but holds a command back until start(). Throws Error.
   // `notices` must outlive it, and so must the calling thread: a command ends with that thread.
-  LiveSource(const Request& request, Notices& notices);
+  LiveSource(const Request& asked, Notices& notices);
   // Ends a command that still runs, as end_command() does.
   ~LiveSource() override;
 

@@ -38,7 +38,8 @@ class Ingest::Dispatcher {
       const size_t count = unwind_.look_ahead(batch);
       const bool is_crowded = machine_.thread_count() > threads_that_stay_cached;
       for (size_t index = 0; index < count; ++index) {
-        if (repeats_ && (index += repeats_->absorb(batch.subspan(index))) == count) break;
+        if (repeats_) index += repeats_->absorb(batch.subspan(index));
+        if (index == count) break;
         if (is_crowded && index % fetched_together == 0) prefetch(batch.subspan(index));
         take(batch[index], index);
       }
