@@ -51,6 +51,11 @@ function(discover_tests program filter)
                        DISCOVERY_TIMEOUT 60 PROPERTIES ENVIRONMENT RC_PARAMS=seed=1 ${ARGN})
 endfunction()
 
+# These read foreign bytes or test one layer, and are quick enough for CI to run under sanitizers.
+set(core_folders analysis base binary capture fuzz ingest isa merge perfdata process profile records
+                 report safety session sharing text tracepoint tui unwind)
+add_custom_target(core_tests)
+
 # Each folder with *_test.cpp files is one program, FOLDER_tests. A suite's name says how it runs:
 # one that starts with Slow is left to `scripts/test --full`, and one that starts with Slow or Solo
 # has the machine to itself.
@@ -64,7 +69,12 @@ foreach(folder ${folders})
   set(program ${folder}_tests)
   add_executable(${program} ${sources})
   link_what_is_used(${program} ${sources})
-  discover_tests(${program} "-Slow*:Solo*" TIMEOUT 300)
+  set(label "")
+  if(folder IN_LIST core_folders)
+    set(label LABELS core)
+    add_dependencies(core_tests ${program})
+  endif()
+  discover_tests(${program} "-Slow*:Solo*" TIMEOUT 300 ${label})
   discover_tests(${program} "Solo*" TIMEOUT 300 RUN_SERIAL ON)
   discover_tests(${program} "Slow*" TIMEOUT 1800 RUN_SERIAL ON LABELS slow)
 endforeach()
