@@ -119,6 +119,7 @@ TEST(SoloC2cLive, FindsTheQuietWriterAmongSleepers) {
 }
 
 TEST(SoloC2cLive, ARecordingOfUnoptimisedCodeKeepsTheReadersAddresses) {
+  NEEDS(no_sanitizer());
   NEEDS(unprivileged_sampling());
   NEEDS(two_cpus());
   const TempDir folder;

@@ -198,6 +198,7 @@ TEST_F(NodeJs, AJitdumpServesPerfsRecordingToo) {
 }
 
 TEST_F(NodeJs, AContainersMapIsReadUnderItsInnerPidLiveAndLater) {
+  NEEDS(no_sanitizer());
   NEEDS(names::namespaces());
   const Arguments container =
       Arguments{"--",     "unshare", "--mount", "--pid",

@@ -16,6 +16,7 @@ class KnownJava : public testing::TestWithParam<Jdk> {
  protected:
   void SetUp() override {
     NEEDS(sampling());
+    NEEDS(no_sanitizer());
     NEEDS(file(debian_jdk() / "javac"));
     NEEDS(file(GetParam() / "java"));
   }

@@ -67,6 +67,7 @@ TEST_P(JdkOracles, AttachedWaitingThreadsHaveTheStacksOfJstack) {
 
 // With -Xrs, a JVM dies of the signal that its own tools attach by.
 TEST_P(JdkOracles, AJvmThatIsStillStartingIsNamedAndUnharmed) {
+  NEEDS(no_sanitizer());
   Subprocess starting(Arguments{"sh", "-c", "kill -STOP $$; exec \"$@\"", "sh"} +
                       GetParam().java({"-Xrs", "TwoPaths", "1"}));
   const std::string pid = std::to_string(starting.pid());

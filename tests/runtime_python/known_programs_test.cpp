@@ -103,6 +103,7 @@ TEST_P(KnownPython, LongNativeCallsAreUnderTheirLines) {
 }
 
 TEST_P(KnownPython, BriefNativeCallsAreUnderNoOtherLine) {
+  NEEDS(no_sanitizer());
   const PythonProfile stacks = profile("native_calls", "checksums");
   for (const char* call : {"crc32", "adler32"}) {
     const double right =
@@ -121,6 +122,7 @@ TEST_P(KnownPython, FiftyThreadsHaveTheirOwnStacks) {
 }
 
 TEST_P(KnownPython, ForkedAndLaunchedChildrenAreRead) {
+  NEEDS(no_sanitizer());
   const PythonProfile stacks = profile("workers", "children");
   EXPECT_GT(stacks.share(R"(;children:.*;forked:\d+;spin:)"), 33);
   EXPECT_GT(stacks.share(R"(^<module>:\d+;launched:\d+;spin:)"), 33);

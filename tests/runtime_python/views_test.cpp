@@ -124,6 +124,7 @@ TEST_F(PythonViews, ABuildThatIsNotKnownKeepsItsNativeNames) {
 }
 
 TEST_F(PythonViews, LocksNamesTheGil) {
+  NEEDS(no_sanitizer());
   const std::string text =
       output_of(Arguments{hotline_program(), "locks", "--stdio", "--"} + command("threads"));
   EXPECT_THAT(text, ContainsRegex("1\\. the GIL [^\n]*\n +Waiting +[0-9.]+% +spin +workers.py:"));

@@ -19,7 +19,8 @@ Lack two_cpus();
 Lack program(const std::string& name);
 Lack file(const std::string& path);
 Lack shared_recordings();
-// Sanitizers reserve terabytes of address space, and slow everything down.
+// Sanitizers reserve terabytes of address space, and slow everything down, so that a short target
+// may end before it is read.
 Lack no_sanitizer();
 // That one is slower still, and has a thread that never rests.
 Lack no_thread_sanitizer();
