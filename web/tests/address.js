@@ -1,6 +1,6 @@
 // On write_bursts(), of tests/export/page_timeline_test.cpp.
 import assert from "node:assert/strict";
-import { flamePoint, pageTest, press, textOf } from "./browser.js";
+import { flamePoint, fragmentOf, pageTest, press, textOf } from "./browser.js";
 
 async function viewOf(page) {
   const parts = [".figures", ".range", "h3", "output", "[aria-sort]", "#flame .selection .box"];
@@ -64,5 +64,5 @@ pageTest("a link shows the same range, and a damaged one the whole run", async (
   await open("event=7&threads=-1&range=9-x_5-2&window=a&zoom=1e9&function=<b>&exactly=x&sort=%");
   assert.match(await textOf(page, ".figures"), /^12,000 samples/);
   await press(page, "/", "p");
-  assert.match(page.url(), /#search=p$/);
+  assert.match(await fragmentOf(page), /#search=p$/);
 });

@@ -34,6 +34,11 @@ export function textOf(page, selector) {
   return page.locator(selector).first().textContent();
 }
 
+// The page is asked, since `page.url()` learns of a new fragment a moment late.
+export function fragmentOf(page) {
+  return page.evaluate(() => location.hash);
+}
+
 // The cells of each row, joined with "|".
 export function rowsOf(page, selector) {
   return page

@@ -1,6 +1,6 @@
 // On write_bursts(), of tests/export/page_timeline_test.cpp.
 import assert from "node:assert/strict";
-import { pageTest, press, tabTo, testReadability, textOf } from "./browser.js";
+import { fragmentOf, pageTest, press, tabTo, testReadability, textOf } from "./browser.js";
 import { drag, isLaneFilled, isSameShare, pageFunctions, reportOfRange } from "./ranges.js";
 
 async function assertSameAsReport(page, ...options) {
@@ -64,9 +64,9 @@ pageTest("keys move, resize and zoom to a range", async (page) => {
   assert.equal(await textOf(page, ".range strong"), "0.16 s to 0.48 s (320 ms)");
   await assertSameAsReport(page);
   await press(page, "Enter");
-  assert.match(page.url(), /window=0.12-0.52/);
+  assert.match(await fragmentOf(page), /window=0.12-0.52/);
   await press(page, ...Array(8).fill("+"));
-  assert.match(page.url(), /window=0.31\d-0.32\d/);
+  assert.match(await fragmentOf(page), /window=0.31\d-0.32\d/);
   await press(page, "Escape");
   assert.match(await textOf(page, ".figures"), /^12,000 samples/);
 });
