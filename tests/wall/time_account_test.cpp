@@ -76,6 +76,25 @@ TEST_F(TimeAccountTest, DeparturesShareBriefWaitsByTheirNumberAndLength) {
   EXPECT_EQ(bills_, (Bills{{"shorter", 40'000}, {"longer", 90'000}}));
 }
 
+TEST_F(TimeAccountTest, WaitsThatAreMostlyASlowWakeUpAreNotAllBilledToTheLongestSleeper) {
+  Bills by_call;
+  TimeAccount account(0, running, [&](const Whereabouts& where, u64 time, u64 /*end*/) {
+    by_call[std::string(where.wait.text)] += time;
+  });
+  constexpr u64 length = millisecond / 5;
+  u64 now = 0;
+  for (int wait = 0; wait < 100; ++wait) {
+    const bool sleeps_longer = wait % 2 == 0;
+    const Whereabouts call = blocked_in(sleeps_longer ? "longer" : "shorter");
+    if (wait % 5 == 0) account.depart(call, 5);
+    account.switch_out(now, false);
+    if (wait % 5 == 1) look(account, wait % 20 == 6 ? call : Whereabouts{runnable}, now + 1000);
+    account.switch_in(now += length);
+  }
+  account.settle(now, true);
+  EXPECT_EQ(by_call, (Bills{{"shorter", 50 * length}, {"longer", 50 * length}}));
+}
+
 TEST_F(TimeAccountTest, AllTimeIsBilledOnceWhateverHappens) {
   std::mt19937_64 random(1);
   TimeAccount account = open(std::nullopt);

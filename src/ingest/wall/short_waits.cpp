@@ -2,15 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <utility>
 
 namespace hotline::ingest {
 namespace {
 
-constexpr size_t looks_to_share_by = 16;
+constexpr ptrdiff_t looks_to_share_by = 16;
 constexpr size_t departures_to_share_by = 64;
 // Evidence that would have to stand for more than so many times its due has missed something.
 constexpr double most_times_stood_for = 3;
+
+bool is_asleep(const Sighting& look) { return look.seen.state == records::ThreadState::blocked; }
 
 double sum_over(const std::vector<Sighting>& sightings, const auto& part) {
   double sum = 0;
@@ -36,13 +39,11 @@ void ShortWaits::add(u64 length, u64 end, std::vector<Sighting> looks,
 }
 
 void ShortWaits::settle(bool must, const Bill& bill) {
-  const bool has_enough =
-      looks_.size() >= looks_to_share_by || departures_.size() >= departures_to_share_by;
+  const bool has_enough = std::ranges::count_if(looks_, is_asleep) >= looks_to_share_by ||
+                          departures_.size() >= departures_to_share_by;
   if (count_ == 0 || !(must || has_enough)) return;
   const double looked_at = sum_over(looks_, &Sighting::interval);
-  std::erase_if(looks_, [](const Sighting& look) {
-    return look.seen.state != records::ThreadState::blocked;
-  });
+  std::erase_if(looks_, std::not_fn(is_asleep));
   const double seen_asleep = sum_over(looks_, &Sighting::interval);
   const auto whole = static_cast<double>(unbilled_);
   const double awake_part = looked_at > 0 ? 1 - seen_asleep / looked_at : 0;
@@ -51,7 +52,10 @@ void ShortWaits::settle(bool must, const Bill& bill) {
   usual_unseen_end_ += ((whole - seen_asleep) / count - usual_unseen_end_) / 4;
 
   double asleep_left = whole * (1 - awake_part);
-  if (trust_ == Trust::departures) asleep_left -= share_by_departures(awake_part, bill);
+  // A look gets no stack of a woken thread, so it cannot speak for waits that are mostly a wake-up.
+  if (trust_ == Trust::departures || awake_part > 0.5) {
+    asleep_left -= share_by_departures(awake_part, bill);
+  }
   asleep_left -= share_by_looks(bill);
   asleep_left -= share_by_departures(awake_part, bill);
   const u64 asleep = std::min(static_cast<u64>(std::max(asleep_left, 0.0)), unbilled_);
