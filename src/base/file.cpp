@@ -58,6 +58,10 @@ Lookup<Descriptor> open_foreign_file(const std::string& path) {
   return open_if_stored(Descriptor(open(path.c_str(), O_PATH | O_CLOEXEC)));
 }
 
+bool needs_root_to_read(const std::string& path) {
+  return geteuid() != 0 && access(path.c_str(), R_OK) != 0 && errno == EACCES;
+}
+
 Lookup<Descriptor> open_regular_file_in(const Descriptor& root, const std::string& path) {
   const open_how how{.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
   const long handle = syscall(SYS_openat2, root.get(), path.c_str(), &how, sizeof how);

@@ -35,6 +35,9 @@ Lookup<Descriptor> open_regular_file(const std::string& path);
 // The same, with `path` and every symlink on it resolved as if the folder `root` were "/".
 Lookup<Descriptor> open_regular_file_in(const Descriptor& root, const std::string& path);
 
+// Whether becoming root is worth advising: the file is there, and this user may not read it.
+bool needs_root_to_read(const std::string& path);
+
 // A whole regular file, /proc and /sys files included. One larger than `limit` is a miss.
 Lookup<std::string> read_file(const std::string& path, size_t limit = size_t{1} << 30);
 Lookup<std::string> read_file(const Descriptor& file, size_t limit = size_t{1} << 30);

@@ -127,10 +127,9 @@ Ability kernel_names_ability() {
 Ability kernel_code_ability() {
   const Lookup<Descriptor> kcore = open_regular_file("/proc/kcore");
   if (kcore) return {"Kernel code", true, "annotated from /proc/kcore"};
-  const bool root_would_do = geteuid() != 0 && access("/proc/kcore", F_OK) == 0;
   return {"Kernel code", false, "/proc/kcore: " + kcore.miss().reason,
           fmt::format("to annotate the kernel, {}give its vmlinux with -k",
-                      root_would_do ? "run as root, or " : "")};
+                      needs_root_to_read("/proc/kcore") ? "run as root, or " : "")};
 }
 
 Ability rate_ability() {

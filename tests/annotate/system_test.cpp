@@ -48,6 +48,19 @@ TEST(AnnotateLive, OpensFromTheReportWithItsOptions) {
   ASSERT_TRUE(terminal.shows("%.*step$"));
 }
 
+TEST(AnnotateKernel, RootIsNotToldToRunAsRoot) {
+  NEEDS(root());
+  NEEDS(kernel_sampling());
+  const TempDir folder;
+  output_of({hotline_program(), "record", "-o", folder / "k.data", "--", "dd", "if=/dev/zero",
+             "of=/dev/null", "bs=1M", "count=5000"});
+  const Outcome outcome =
+      run_hotline({"annotate", "-i", folder / "k.data", "--stdio2", "-d", "[kernel.kallsyms]"});
+  EXPECT_THAT(outcome.out + outcome.err,
+              AllOf(testing::AnyOf(HasSubstr("Percent"), HasSubstr("vmlinux with -k")),
+                    testing::Not(HasSubstr("run as root"))));
+}
+
 TEST(DumpFileName, IsSafeAndDistinctForAnySymbol) {
   EXPECT_EQ(text::dump_file_name("ns::sum<int>"), "ns::sum<int>.annotation");
   EXPECT_THAT(text::dump_file_name("../a/\x1b"),

@@ -4,6 +4,8 @@
 
 #include <fmt/format.h>
 
+#include "base/file.h"
+
 namespace hotline::binary {
 
 KernelCode::KernelCode(ModuleId id, ModuleKind kind, std::string name, std::string path,
@@ -54,8 +56,9 @@ Lookup<ByteBuffer> KernelCode::read_code(ElfAddress start, u64 size) const {
   if (in_memory) return in_memory;
   Lookup<ByteBuffer> in_file = ElfModule::read_code(start, size);
   if (in_file) return in_file;
-  return Miss{fmt::format("{}; {}; {}", in_memory.miss().reason, in_file.miss().reason,
-                          "run as root, or name the kernel's vmlinux with -k")};
+  return Miss{fmt::format("{}; {}; {}name the kernel's vmlinux with -k", in_memory.miss().reason,
+                          in_file.miss().reason,
+                          needs_root_to_read("/proc/kcore") ? "run as root, or " : "")};
 }
 
 std::optional<Diagnosis> KernelCode::why_no_names() const {
