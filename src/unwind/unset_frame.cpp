@@ -50,13 +50,19 @@ class StackTop {
   std::optional<Rule> by_rcx_ = rule_for_rcx();
 };
 
+// A branch back to another function, such as one of the runtime's, is no loop.
+bool closes_a_loop(const x86::Step& step, const binary::Module& module) {
+  return step.transfer == x86::Transfer::branch && step.destination &&
+         *step.destination < step.address &&
+         module.function_at(*step.destination) == module.function_at(step.address);
+}
+
 // A compiled function that is in a loop, or uses its frame, has one. An interpreter's stubs use
 // their caller's.
-bool shows_a_frame(const x86::Step& step, bool is_compiled) {
+bool shows_a_frame(const x86::Step& step, const binary::Module& module) {
   if (step.changes(x86::rbp) || step.transfer == x86::Transfer::call) return true;
-  return is_compiled &&
-         ((step.memory && step.memory->address.base == x86::rbp) ||
-          (step.transfer == x86::Transfer::branch && step.destination < step.address));
+  return module.kind() == binary::ModuleKind::jit &&
+         ((step.memory && step.memory->address.base == x86::rbp) || closes_a_loop(step, module));
 }
 
 }  // namespace
@@ -81,7 +87,7 @@ std::optional<Rule> rule_for_unset_frame(const binary::Module& module, ElfAddres
         step->transfer == x86::Transfer::leave || (is_jump && !step->destination && !is_switch)) {
       return top.rule();
     }
-    if (shows_a_frame(*step, is_compiled) || (is_jump && !step->destination)) break;
+    if (shows_a_frame(*step, module) || (is_jump && !step->destination)) break;
     top.follow(*step);
     next = is_jump ? *step->destination : next + step->length;
   }
