@@ -142,8 +142,11 @@ TEST_F(PythonViews, TopAttachesAndShowsSourceOrTheInterpreter) {
   top.press({"q", "R"});
   ASSERT_TRUE(top.shows("python3.11 .* _PyEval_EvalFrameDefault"));
   ASSERT_TRUE(top.shows("The runtime's own code"));
-  top.press({"R"});
+  // The other view starts at its top, wherever the cursor was.
+  top.press({"End", "R"});
   ASSERT_TRUE(top.shows("\\[Python\\] .* spin"));
+  top.press({"Enter"});
+  ASSERT_TRUE(top.shows("for _ in range\\(2000\\):"));
 }
 
 }  // namespace hotline::test::python_views_test

@@ -93,6 +93,8 @@ void HotSpotList::unfold() {
 void HotSpotList::take(SharedOutline outline) {
   SharedOutline before = std::exchange(outline_, std::move(outline));
   if (before && before->spots->query.keys != outline_->spots->query.keys) needs_.clear();
+  // A runtime's hottest code is at the far end of its program's list, if it is there at all.
+  if (before && before->spots->snapshot->view != outline_->spots->snapshot->view) hold({});
   cursor_.resize(outline_->lines.size());
   if (!cursor_.empty() && before && before->spots->snapshot != outline_->spots->snapshot) {
     follow_ranks(*before);
