@@ -140,7 +140,9 @@ TEST_P(KnownPython, WaitsAreAtTheirLines) {
   };
   EXPECT_GT(at("long"), 35);
   EXPECT_NEAR(at("short") / at("long"), 1.0 / 3, 0.05);
-  EXPECT_NEAR(at("brief") / at("long"), 2.0 / 3, 0.15);
+  // On a busy host brief sleeps overrun by half, so the script times them.
+  constexpr double long_seconds = 0.9;
+  EXPECT_NEAR(at("brief") / at("long"), std::stod(outcome_.out) / long_seconds, 0.15);
 }
 
 TEST_P(KnownPython, ADeepRecursionIsWhole) {

@@ -49,8 +49,10 @@ def naps():
     for _ in range(3):
         time.sleep(0.1)  # short
         time.sleep(0.3)  # long
+    start = time.monotonic()
     for _ in range(300):
         time.sleep(0.002)  # brief
+    print(time.monotonic() - start)
 
 
 def serve():
