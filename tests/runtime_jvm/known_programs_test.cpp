@@ -35,10 +35,10 @@ class RarerJava : public KnownJava {};
 INSTANTIATE_TEST_SUITE_P(SlowAll, RarerJava,
                          testing::Values(debian_jdk(), conda_jdk(21), conda_jdk(25)), name_of_jdk);
 
-// The methods of TwoPaths in it are a start of one of its two paths.
+// The methods of TwoPaths in it are a start of one of its two paths, or make one of its lambdas.
 bool is_on_one_path(const ShownStack& stack) {
   static const std::regex path(
-      R"(main;(runFor;(take;((left;(leftInner;(leftLeaf;)?)?)|(right;(rightInner;(rightLeaf;)?)?))?)?)?)");
+      R"(main;(<init>;|runFor;(take;((left;(leftInner;(leftLeaf;)?)?)|(right;(rightInner;(rightLeaf;)?)?))?)?)?)");
   std::string methods;
   for (const ShownFrame& frame : stack.frames) {
     if (frame.name.starts_with("TwoPaths"))
