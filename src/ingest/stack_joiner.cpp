@@ -217,9 +217,15 @@ UnwoundStack StackJoiner::complete(const Moment& moment, const UnwoundStack& cut
   const FrameSpan inner = identified_part(cut.frames);
   if (inner.empty()) return cut;
   note_depth(moment, inner.front().stack_pointer);
-  if (const u64 start = monotonic_time(); trust.is_readable && start >= sights.next_read_time) {
+  // Only a read that follows the sample can show that its callers have just changed.
+  const bool is_join_unchecked =
+      moment.time > sights.last_read_time &&
+      complete_from(sights.latest, moment.process, cut).ending != cut.ending;
+  if (const u64 start = monotonic_time();
+      trust.is_readable && (is_join_unchecked || start >= sights.next_read_time)) {
     look_at_live_stack(moment, sights, trust);
     const u64 end = monotonic_time();
+    sights.last_read_time = start;
     sights.next_read_time = end + std::clamp(pauses_for_a_read * (end - start),
                                              least_ns_between_reads, most_ns_between_reads);
   }

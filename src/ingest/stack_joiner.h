@@ -73,6 +73,7 @@ class StackJoiner {
     Frames latest;       // From no later than the samples that are being taken.
     Frames last_joined;  // Or a deeper one that it is part of.
     std::deque<Sight> ahead;
+    u64 last_read_time = 0;
     u64 next_read_time = 0;
   };
   struct Trust {
