@@ -49,7 +49,7 @@ std::optional<StackReader::Top> StackReader::read_top(u64 state) const {
   return frame ? std::optional(top) : std::nullopt;
 }
 
-void StackReader::copy_regions() {
+bool StackReader::copy_regions(RemoteMemory::Piece companion) {
   regions_.resize(std::min(regions_.size(), LiveMemory::most_pieces / 2));
   std::vector<RemoteMemory::Piece> pieces;
   pieces.reserve(2 * regions_.size());
@@ -57,12 +57,15 @@ void StackReader::copy_regions() {
   for (Region& region : std::views::reverse(regions_)) {
     pieces.push_back({region.address, region.bytes});
   }
+  if (!companion.bytes.empty()) pieces.insert(pieces.end() - 1, companion);
   for (Region& region : std::span(regions_).subspan(1)) {
     region.later.resize(region.bytes.size());
     pieces.push_back({region.address, region.later});
   }
   for (const RemoteMemory::Piece& piece : pieces) size += piece.bytes.size();
-  if (image_.memory.read_pieces(pieces) != size) regions_.assign(1, {});
+  const bool is_whole = image_.memory.read_pieces(pieces) == size;
+  if (!is_whole) regions_.assign(1, {});
+  return is_whole;
 }
 
 Bytes StackReader::find(u64 address, u64 size) const {
@@ -226,8 +229,8 @@ std::optional<PythonStack> StackReader::confirmed(const Chain& chain, const Top&
   std::optional<PythonStack> stack = stack_of(chain);
   if (!stack || stack->frames.empty()) return stack;
   ByteBuffer native(PythonStack::native_size);
-  if (!image_.memory.read_all(stack->innermost_entry() - native.size(), native)) return stack;
-  copy_regions();
+  // Between two system calls, a loop could leave this call and come back to it.
+  if (!copy_regions({stack->innermost_entry() - native.size(), native})) return stack;
   stack->is_steady = follow(top) == chain;
   if (stack->is_steady) stack->native = std::move(native);
   return stack;

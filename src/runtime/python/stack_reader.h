@@ -87,7 +87,8 @@ class StackReader {
   using Chain = std::vector<Copied>;  // Outermost first.
 
   std::optional<Top> read_top(u64 state) const;
-  void copy_regions();
+  // Copies `companion` too, just before the chunk. Returns whether all could be read.
+  bool copy_regions(RemoteMemory::Piece companion = {});
   Bytes find(u64 address, u64 size) const;
   Bytes fetch(u64 address, u64 size);
   std::optional<Copied> parse(u64 address, Bytes header);
