@@ -21,6 +21,16 @@ constexpr u8 generator_owner = 1;
 // From 3.12, each entry into the interpreter leaves a frame with this owner or a later one.
 constexpr u8 first_native_owner = 3;
 
+// Words that differ become zero.
+ByteBuffer unchanged_words(ByteBuffer first, Bytes later) {
+  for (size_t offset = 0; offset < first.size(); offset += sizeof(u64)) {
+    if (load<u64>(&first[offset]) != load<u64>(&later[offset])) {
+      std::fill_n(&first[offset], sizeof(u64), 0);
+    }
+  }
+  return first;
+}
+
 }  // namespace
 
 u64 PythonStack::innermost_entry() const {
@@ -49,7 +59,7 @@ std::optional<StackReader::Top> StackReader::read_top(u64 state) const {
   return frame ? std::optional(top) : std::nullopt;
 }
 
-bool StackReader::copy_regions(RemoteMemory::Piece companion) {
+void StackReader::copy_regions() {
   regions_.resize(std::min(regions_.size(), LiveMemory::most_pieces / 2));
   std::vector<RemoteMemory::Piece> pieces;
   pieces.reserve(2 * regions_.size());
@@ -57,15 +67,12 @@ bool StackReader::copy_regions(RemoteMemory::Piece companion) {
   for (Region& region : std::views::reverse(regions_)) {
     pieces.push_back({region.address, region.bytes});
   }
-  if (!companion.bytes.empty()) pieces.insert(pieces.end() - 1, companion);
   for (Region& region : std::span(regions_).subspan(1)) {
     region.later.resize(region.bytes.size());
     pieces.push_back({region.address, region.later});
   }
   for (const RemoteMemory::Piece& piece : pieces) size += piece.bytes.size();
-  const bool is_whole = image_.memory.read_pieces(pieces) == size;
-  if (!is_whole) regions_.assign(1, {});
-  return is_whole;
+  if (image_.memory.read_pieces(pieces) != size) regions_.assign(1, {});
 }
 
 Bytes StackReader::find(u64 address, u64 size) const {
@@ -228,11 +235,13 @@ std::optional<PythonStack> StackReader::stack_of(const Chain& chain) {
 std::optional<PythonStack> StackReader::confirmed(const Chain& chain, const Top& top) {
   std::optional<PythonStack> stack = stack_of(chain);
   if (!stack || stack->frames.empty()) return stack;
-  ByteBuffer native(PythonStack::native_size);
-  // Between two system calls, a loop could leave this call and come back to it.
-  if (!copy_regions({stack->innermost_entry() - native.size(), native})) return stack;
-  stack->is_steady = follow(top) == chain;
-  if (stack->is_steady) stack->native = std::move(native);
+  // As the second region it is copied just before the chunk and just after, so a call that began or
+  // ended meanwhile shows.
+  constexpr u64 size = PythonStack::native_size;
+  regions_.insert(regions_.begin() + 1, {stack->innermost_entry() - size, ByteBuffer(size)});
+  copy_regions();
+  stack->is_steady = regions_.size() > 1 && follow(top) == chain;
+  if (stack->is_steady) stack->native = unchanged_words(regions_[1].bytes, regions_[1].later);
   return stack;
 }
 

@@ -35,9 +35,9 @@ struct PythonStack {
   static constexpr u64 native_size = 2048;
 
   std::vector<PythonFrame> frames;  // Outermost first.
-  // Two copies in a row were the same, and the native stack was copied between them.
+  // Two copies in a row were the same, and the native stack was copied around the second.
   bool is_steady = false;
-  ByteBuffer native;  // It ends at the innermost entry.
+  ByteBuffer native;  // It ends at the innermost entry. Words that were changing are zero.
 
   u64 innermost_entry() const;
 };
@@ -87,8 +87,7 @@ class StackReader {
   using Chain = std::vector<Copied>;  // Outermost first.
 
   std::optional<Top> read_top(u64 state) const;
-  // Copies `companion` too, just before the chunk. Returns whether all could be read.
-  bool copy_regions(RemoteMemory::Piece companion = {});
+  void copy_regions();
   Bytes find(u64 address, u64 size) const;
   Bytes fetch(u64 address, u64 size);
   std::optional<Copied> parse(u64 address, Bytes header);
