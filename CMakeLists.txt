@@ -28,8 +28,8 @@ endif()
 include(cmake/dependencies.cmake)
 include(cmake/library.cmake)
 
-foreach(folder base records capture perfdata isa binary process unwind profile sharing runtime
-               ingest analysis session text tui export commands)
+foreach(folder base archive records capture perfdata isa binary process unwind profile sharing runtime
+               ingest analysis session text tui export push commands)
   add_subdirectory(src/${folder})
 endforeach()
 add_subdirectory(examples)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 
 #include <fcntl.h>
 #include <fmt/format.h>
@@ -124,6 +125,27 @@ void replace_file(const std::string& path, std::string_view content) {
   unlink(draft.c_str());
   throw Error(fmt::format("cannot write {}: {}", path, errno_text(failure)),
               "choose a folder that you can write to and that has room");
+}
+
+std::string temporary_folder() {
+  const char* chosen = std::getenv("TMPDIR");
+  return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
+}
+
+Lookup<Descriptor> open_unnamed_file() {
+  std::string path = temporary_folder() + "/hotline-XXXXXX";
+  Descriptor file(mkostemp(path.data(), O_CLOEXEC));
+  if (!file) return Miss{errno_text(errno)};
+  unlink(path.c_str());
+  return file;
+}
+
+rlimit raise_descriptor_limit() {
+  rlimit before{};
+  getrlimit(RLIMIT_NOFILE, &before);
+  const rlimit highest{before.rlim_max, before.rlim_max};
+  setrlimit(RLIMIT_NOFILE, &highest);
+  return before;
 }
 
 std::string_view base_name(std::string_view path) { return path.substr(path.rfind('/') + 1); }

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <utility>
 
+#include <sys/resource.h>
+
 #include "base/bytes.h"
 #include "base/lookup.h"
 
@@ -51,6 +53,15 @@ size_t read_at(const Descriptor& file, u64 offset, std::span<u8> buffer);
 // Creates or replaces `path` in one step: a failure throws and leaves the old file as it was, and
 // a symlink there is replaced, not followed.
 void replace_file(const std::string& path, std::string_view content);
+
+// TMPDIR, or else /tmp.
+std::string temporary_folder();
+
+// A new, empty file in temporary_folder(). It has no name, so it goes with its last descriptor.
+Lookup<Descriptor> open_unnamed_file();
+
+// Lets this process open as many files as it may. Returns the limit as it was.
+rlimit raise_descriptor_limit();
 
 // What follows the last slash.
 std::string_view base_name(std::string_view path);

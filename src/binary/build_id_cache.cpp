@@ -8,6 +8,9 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <linux/fs.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -23,11 +26,21 @@ namespace {
 
 namespace fs = std::filesystem;
 
+// btrfs, XFS and ZFS can give two files the same blocks, until either is written.
+bool shares_blocks(const InputFile& source, const Descriptor& copy) {
+  const Lookup<SharedDescriptor> original = source.open();
+  if (!original || ioctl(copy.get(), FICLONE, (*original)->get()) != 0) return false;
+  if (const Lookup<SharedDescriptor> still = source.open(); !still)
+    throw Error(still.miss().reason);
+  return true;
+}
+
 // The entries of one build. Everything throws Error or fs::filesystem_error.
 class CachedBuild {
  public:
-  CachedBuild(const SymbolOptions& options, std::string_view path, const BuildId& id)
-      : options_(options), path_(path), id_(id) {}
+  CachedBuild(const SymbolOptions& options, std::string_view path, const BuildId& id,
+              u64& copied_bytes)
+      : options_(options), path_(path), id_(id), copied_bytes_(copied_bytes) {}
 
   // A stripped copy gives way to a whole one. A copy has the date of the original, because sources
   // are compared with that.
@@ -58,16 +71,20 @@ class CachedBuild {
     publish(folder() / entry, [&](const fs::path& draft) {
       const Descriptor copy(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600));
       if (!copy) throw Error(errno_text(errno));
+      if (shares_blocks(source, copy)) return;
       source.for_each_block([&](Bytes block) {
         if (const int failure = write_all(copy.get(), block)) throw Error(errno_text(failure));
       });
+      copied_bytes_ += source.size();
     });
   }
 
-  // Resolved, so that a draft is renamed where it was made, whatever becomes of the link.
+  // Resolved, so that a draft is renamed where it was made, whatever becomes of the link. Its
+  // date is that of the last recording that needed it.
   fs::path folder() const {
     const fs::path link = fs::path(cache_folder(options_)) / build_id_link(id_);
     if (!fs::is_directory(link)) make_folder(link);
+    utimensat(AT_FDCWD, link.c_str(), nullptr, 0);
     return fs::canonical(link);
   }
 
@@ -102,34 +119,35 @@ class CachedBuild {
   const SymbolOptions& options_;
   std::string_view path_;
   BuildId id_;
+  u64& copied_bytes_;
 };
 
-void keep_kallsyms(const SymbolOptions& options) {
+void keep_kallsyms(const SymbolOptions& options, u64& copied_bytes) {
   const BuildId id = running_kernel_build_id();
   const Lookup<std::string> text = read_file(running_kallsyms);
   constexpr size_t telling_part = 1 << 16;
   if (id.empty() || !text || Kallsyms(text->substr(0, telling_part)).is_hidden()) return;
-  const CachedBuild build(options, "[kernel.kallsyms]", id);
+  const CachedBuild build(options, "[kernel.kallsyms]", id, copied_bytes);
   build.keep(cache_entry::kallsyms, *text);
   const ByteBuffer index = encode_kallsyms_index(Kallsyms(*text));
   if (!index.empty()) build.keep(cache_entry::kallsyms_index, text_of(index));
 }
 
-void keep_jit_files(JitProcess& process, const SymbolOptions& options) {
+void keep_jit_files(JitProcess& process, const SymbolOptions& options, u64& copied_bytes) {
   const JitProcess::Files files = process.sampled_files();
-  const CachedBuild build(options, process.map_path(), process.cache_id());
+  const CachedBuild build(options, process.map_path(), process.cache_id(), copied_bytes);
   if (!files.map.empty()) build.keep(cache_entry::jit_map, files.map);
   if (!files.dump.empty()) build.keep(cache_entry::jitdump, files.dump);
 }
 
-void keep_module(const Module& module, const SymbolOptions& options) {
-  if (module.kind() == ModuleKind::kernel) return keep_kallsyms(options);
+void keep_module(const Module& module, const SymbolOptions& options, u64& copied_bytes) {
+  if (module.kind() == ModuleKind::kernel) return keep_kallsyms(options, copied_bytes);
   if (module.kind() == ModuleKind::jit) {
-    return keep_jit_files(*static_cast<const JitModule&>(module).process(), options);
+    return keep_jit_files(*static_cast<const JitModule&>(module).process(), options, copied_bytes);
   }
   const ElfFile* file = module.elf_file();
   if (file == nullptr || file->fingerprint().empty()) return;
-  const CachedBuild build(options, module.path(), file->fingerprint());
+  const CachedBuild build(options, module.path(), file->fingerprint(), copied_bytes);
   build.keep(module.kind() == ModuleKind::vdso ? cache_entry::vdso : cache_entry::elf, *file);
   // One from a package can be installed again; one from a build is overwritten by the next.
   const ElfFile* debug_file = module.separate_debug_file();
@@ -141,25 +159,27 @@ void keep_module(const Module& module, const SymbolOptions& options) {
 
 }  // namespace
 
-void keep_in_cache(const Module& module, const SymbolOptions& options, Notices& notices) {
+u64 keep_in_cache(const Module& module, const SymbolOptions& options, Notices& notices) {
   if (cache_folder(options).empty()) {
-    return notices.set(
-        "no cache", Severity::warning,
-        "there is no home folder to keep copies of the binaries in, so they will have "
-        "no names once they are replaced; set HOME, or give --buildid-dir");
+    notices.set("no cache", Severity::warning,
+                "there is no home folder to keep copies of the binaries in, so they will have "
+                "no names once they are replaced; set HOME, or give --buildid-dir");
+    return 0;
   }
   const auto report = [&](const std::string& cause) {
     notices.add(Severity::warning,
                 fmt::format("cannot keep {} in {}: {}; it will have no names once it is replaced",
                             module.name(), cache_folder(options), cause));
   };
+  u64 copied_bytes = 0;
   try {
-    keep_module(module, options);
+    keep_module(module, options, copied_bytes);
   } catch (const fs::filesystem_error& error) {
     report(error.code().message());
   } catch (const Error& error) {
     report(error.what());
   }
+  return copied_bytes;
 }
 
 }  // namespace hotline::binary

@@ -17,6 +17,7 @@ namespace hotline::binary {
 //
 // Any thread, and any number of recorders, may call. It takes as long as copying the file does,
 // unless the cache has it already. A failure is a notice, and leaves nothing half written.
-void keep_in_cache(const Module& module, const SymbolOptions& options, Notices& notices);
+// Returns the number of bytes that it copied.
+u64 keep_in_cache(const Module& module, const SymbolOptions& options, Notices& notices);
 
 }  // namespace hotline::binary

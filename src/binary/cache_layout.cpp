@@ -36,9 +36,13 @@ std::string cache_folder(const SymbolOptions& options) {
 
 std::string build_id_link(const BuildId& id) { return ".build-id/" + id.hex().insert(2, "/"); }
 
+std::string path_in_cache(const BuildId& id, std::string_view entry) {
+  return fmt::format("{}/{}", build_id_link(id), entry);
+}
+
 Place cached_file(const SymbolOptions& options, const BuildId& id, std::string_view entry) {
   const auto in = [&](std::string_view folder) {
-    return Place{.path = fmt::format("{}/{}/{}", folder, build_id_link(id), entry)};
+    return Place{.path = fmt::format("{}/{}", folder, path_in_cache(id, entry))};
   };
   // With no HOME, perf and version 1 of the cache use the working directory.
   const bool may_be_here = options.cache_folder.empty() && home_in_environment() == nullptr;

@@ -32,6 +32,7 @@ std::string cache_folder(const SymbolOptions& options);
 
 // ".build-id/15/dfff32…", which /usr/lib/debug uses as well.
 std::string build_id_link(const BuildId& id);
+std::string path_in_cache(const BuildId& id, std::string_view entry);
 
 Place cached_file(const SymbolOptions& options, const BuildId& id, std::string_view entry);
 

@@ -5,7 +5,9 @@
 #include <fmt/format.h>
 #include <sys/utsname.h>
 
+#include "archive/format.h"
 #include "base/error.h"
+#include "binary/cache_layout.h"
 
 namespace hotline::binary {
 
@@ -19,7 +21,26 @@ Context::Context(SymbolOptions chosen, SampledMachine sampled, Notices& sink)
   }
 }
 
-Root Context::files_root() const { return {options.symfs, symfs_}; }
+Root Context::files_root() const {
+  if (symfs_ || !machine.archive) return {options.symfs, symfs_};
+  return Root::in_archive(machine.archive, archive::section::files);
+}
+
+Root Context::source_root(std::string_view file) const {
+  if (!machine.archive) return {};
+  const Place archived{Root::in_archive(machine.archive, archive::section::sources),
+                       std::string(file)};
+  return archived.is_archived() ? archived.root : Root();
+}
+
+Place Context::cached_file(const BuildId& id, std::string_view entry) const {
+  if (machine.archive) {
+    Place archived{Root::in_archive(machine.archive, archive::section::cache),
+                   path_in_cache(id, entry)};
+    if (archived.is_archived()) return archived;
+  }
+  return binary::cached_file(options, id, entry);
+}
 
 bool Context::has_local_release() const {
   utsname local{};

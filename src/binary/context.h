@@ -23,8 +23,13 @@ class Context {
   const Downloads downloads{options, notices, names_version};
 
   bool waits_for_downloads() const { return !machine.live && !options.interactive; }
-  // Where the recording's paths are sought: under --symfs, or else under our own root.
+  // Where the recording's paths are sought: under --symfs, in its archive, or else under our own
+  // root.
   Root files_root() const;
+  // The recording's archive if that has the source file, and otherwise our own root.
+  Root source_root(std::string_view file) const;
+  // An entry of the build-id cache, or the archive's copy of it.
+  Place cached_file(const BuildId& id, std::string_view entry) const;
   // The samples come from a kernel of this machine's release and architecture.
   bool has_local_release() const;
 

@@ -55,7 +55,7 @@ std::vector<Place> places_by_build_id(const BuildId& id, const Root& root, const
   const std::string path = fmt::format("{}/{}.debug", debug_folder, build_id_link(id));
   std::vector<Place> places{{root, path}};
   if (!root.is_ours()) places.push_back({.path = path});
-  places.push_back(cached_file(context.options, id, cache_entry::debug));
+  places.push_back(context.cached_file(id, cache_entry::debug));
   return places;
 }
 
@@ -64,7 +64,7 @@ std::unique_ptr<ElfFile> find_debug_file(const ElfFile& file, const Place& origi
   std::vector<Place> places = places_by_build_id(file.build_id(), origin.root, context);
   const std::optional<DebugLink> link = debug_link_of(file);
   if (link && file.build_id().empty() && !file.fingerprint().empty()) {
-    places.push_back(cached_file(context.options, file.fingerprint(), cache_entry::debug));
+    places.push_back(context.cached_file(file.fingerprint(), cache_entry::debug));
   }
   if (link) {
     const std::string folder = origin.folder();

@@ -57,6 +57,12 @@ bool ElfModule::may_have_lines() const {
   return object() != nullptr && (object()->dwarf() != nullptr || object()->go_table() != nullptr);
 }
 
+Root ElfModule::source_root(std::string_view file) const {
+  if (object() == nullptr) return {};
+  const Root& root = object()->file().input().place().root;
+  return root.label.starts_with("/proc/") ? root : context_.source_root(file);
+}
+
 Lookup<ByteBuffer> ElfModule::read_code(ElfAddress start, u64 size) const {
   if (object() != nullptr) return object()->file().read_loaded(start, size);
   const Diagnosis& failure = found().failure;

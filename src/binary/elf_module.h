@@ -27,6 +27,7 @@ class ElfModule : public Module {
   std::vector<SourceFrame> source_at(ElfAddress address) const override;
   std::optional<SourceLine> line_at(ElfAddress address) const override;
   bool may_have_lines() const override;
+  Root source_root(std::string_view file) const override;
   Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const override;
   const ElfFile* elf_file() const override;
   const ElfFile* separate_debug_file() const override;
@@ -34,12 +35,14 @@ class ElfModule : public Module {
   std::optional<Diagnosis> why_no_names() const override;
   std::optional<Diagnosis> why_no_lines() const override;
 
+  // Null if the file was not found.
+  const ElfObject* object() const { return found().object.get(); }
+
  protected:
   ElfModule(ModuleId id, ModuleKind kind, std::string name, std::string path,
             const Context& context);
 
   virtual const FoundObject& found() const = 0;
-  const ElfObject* object() const { return found().object.get(); }
   const Context& context() const { return context_; }
 
  private:

@@ -33,11 +33,7 @@ std::string_view Module::keep(std::string text) const {
 }
 
 // Not --symfs, which holds copies of binaries: their sources are where the user built them.
-Root Module::source_root(std::string_view /*file*/) const {
-  if (elf_file() == nullptr) return {};
-  const Root& root = elf_file()->input().place().root;
-  return root.label.starts_with("/proc/") ? root : Root();
-}
+Root Module::source_root(std::string_view /*file*/) const { return {}; }
 
 // The rest describes a module about which nothing is known but its name.
 

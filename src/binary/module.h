@@ -10,6 +10,7 @@
 #include "base/address.h"
 #include "base/architecture.h"
 #include "base/build_id.h"
+#include "base/flat_map.h"
 #include "base/lookup.h"
 
 namespace hotline::binary {
@@ -20,6 +21,7 @@ class ElfFile;
 struct Root;
 
 enum class ModuleId : u32 {};
+using ModuleSet = FlatSet<ModuleId>;
 
 enum class ModuleKind {
   unknown,  // Addresses that nothing is known to be mapped at.

@@ -11,7 +11,7 @@
 namespace hotline::binary {
 
 // Modules by id. One thread adds while others read, with no lock: each block is twice as large as
-// the one before it, and none ever moves.
+// the one before it, and none ever moves. No id is used twice.
 class ModuleList {
  public:
   // Calls Kind(id, arguments...).
@@ -29,9 +29,17 @@ class ModuleList {
 
   u32 size() const { return size_.load(std::memory_order_acquire); }
 
+  // The first module stands in for any that has been removed.
   const Module& operator[](ModuleId id) const {
     const auto [block, slot] = position_of(static_cast<u32>(id));
-    return *blocks_[block][slot];
+    const Module* module = blocks_[block][slot].get();
+    return module != nullptr ? *module : *blocks_[0][0];
+  }
+
+  // No other thread may be using it.
+  void remove(ModuleId id) {
+    const auto [block, slot] = position_of(static_cast<u32>(id));
+    blocks_[block][slot].reset();
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <deque>
 #include <limits>
 
+#include "archive/reader.h"
 #include "binary/kernel/kernel_modules.h"
 #include "binary/module_list.h"
 #include "binary/runtime_module.h"
@@ -68,6 +69,14 @@ ModuleTable::~ModuleTable() = default;
 u32 ModuleTable::add_machine(SampledMachine machine) {
   state_->contexts.emplace_back(state_->options, std::move(machine), state_->notices);
   state_->placers.emplace_back(state_->modules, state_->contexts.back());
+  const Context& context = state_->contexts.back();
+  if (const auto& archived = context.machine.archive) {
+    for (const std::string_view file : archived->names_in(archive::section::sources)) {
+      for (u8 language = 0; language < language_count; ++language) {
+        runtime(Language{language}).note_root(file, context.source_root(file));
+      }
+    }
+  }
   return state_->placers.size() - 1;
 }
 
@@ -78,9 +87,28 @@ const SymbolOptions& ModuleTable::options() const { return state_->options; }
 const Module& ModuleTable::operator[](ModuleId id) const { return state_->modules[id]; }
 
 std::vector<const Module*> ModuleTable::all() const {
-  std::vector<const Module*> modules(state_->modules.size());
-  for (u32 index = 0; index < modules.size(); ++index) modules[index] = &(*this)[ModuleId{index}];
+  std::vector<const Module*> modules;
+  for (u32 index = 0, count = ids_used(); index < count; ++index) {
+    const Module& module = (*this)[ModuleId{index}];
+    if (module.id() == ModuleId{index}) modules.push_back(&module);
+  }
   return modules;
+}
+
+u32 ModuleTable::ids_used() const { return state_->modules.size(); }
+
+ModuleSet ModuleTable::retire_all_but(ModuleSet in_use) {
+  UserModules& user = state_->selected->user;
+  user.jit().mark_running(in_use);
+  ModuleSet retired;
+  for (const Module* module : all()) {
+    const bool is_of_a_process =
+        module->kind() == ModuleKind::file || module->kind() == ModuleKind::jit;
+    if (is_of_a_process && !in_use.contains(module->id())) retired.insert(module->id());
+  }
+  user.forget(retired);
+  for (const ModuleId id : retired) state_->modules.remove(id);
+  return retired;
 }
 
 u64 ModuleTable::names_version() const {

@@ -12,6 +12,10 @@
 #include "base/notices.h"
 #include "binary/module.h"
 
+namespace hotline::archive {
+class Reader;
+}
+
 namespace hotline::binary {
 
 class RuntimeModule;
@@ -47,6 +51,7 @@ struct SampledMachine {
   bool monotonic_clock = false;
   // The recording's table of build ids, by path.
   std::map<std::string, BuildId, std::less<>> build_ids;
+  std::shared_ptr<const archive::Reader> archive;  // Its files, if they came with the recording.
 };
 
 // What a mapping record says. Fields that were not recorded are zero or empty.
@@ -129,6 +134,12 @@ class ModuleTable {
 
   // The process has exited or called exec: its pid may now come to mean another.
   void end_process(i32 pid);
+
+  // How many modules there have been. Their ids are below it.
+  u32 ids_used() const;
+  // The ingesting thread of a live run. Frees the modules of files and of ended processes' JIT
+  // code, but for those in use, and returns their ids. Those then stand for [unknown].
+  ModuleSet retire_all_but(ModuleSet in_use);
 
  private:
   struct State;

@@ -42,7 +42,7 @@ class RuntimeModule : public Module {
   Location line_in(FileOffset function, u32 line) const {
     return {id(), function + (line < function_size ? line : 0)};
   }
-  // A live process has loaded the file from there.
+  // A live process has loaded the file from there, or an archive has it.
   void note_root(std::string_view file, const Root& root) const;
   // `offset` is from line_in().
   RuntimeFunction function_of(FileOffset offset) const;

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/monotonic_time.h"
 #include "base/parallel.h"
+#include "capture/gate.h"
 #include "capture/opening/attributes.h"
 #include "capture/opening/double_count_filter.h"
 #include "capture/opening/event_choice.h"
@@ -36,15 +37,6 @@
 namespace hotline::capture {
 namespace {
 
-// Attaching takes a descriptor for each thread on each CPU. Returns the limit as it was.
-rlimit raise_descriptor_limit() {
-  rlimit before{};
-  getrlimit(RLIMIT_NOFILE, &before);
-  const rlimit highest{before.rlim_max, before.rlim_max};
-  setrlimit(RLIMIT_NOFILE, &highest);
-  return before;
-}
-
 // A thread that ran elsewhere would seem to be blocked.
 void check_wall_scope(const Scope& scope) {
   if (!scope.chose_cpus && !scope.cgroup) return;
@@ -60,6 +52,7 @@ struct LiveSource::State {
   Scope scope;
   size_t cpu_count = 0;
   std::vector<EventSpec> specs;
+  std::optional<Gate> gate;
   std::optional<ModuleWatch> module_watch;
   std::optional<LaunchedCommand> command;
   RingSize ring_size;
@@ -100,6 +93,9 @@ struct LiveSource::State {
 LiveSource::LiveSource(const Request& asked, Notices& notices)
     : state_(new State{.notices = notices}) {
   State& state = *state_;
+  // This is first, so that no descriptor of hotline's own can pass for the one that was named.
+  if (asked.gating.is_used()) state.gate.emplace(asked.gating, notices);
+  // Attaching takes a descriptor for each thread on each CPU.
   const rlimit inherited_limit = raise_descriptor_limit();
   require_spare_descriptors(2 * std::thread::hardware_concurrency());
   const EventNames names;
@@ -116,6 +112,7 @@ LiveSource::LiveSource(const Request& asked, Notices& notices)
 
   state.run = describe_this_machine();
   state.run.purpose = request.purpose;
+  state.run.is_gated = request.gating.is_used();
   if (permissions.kernel) state.module_watch.emplace();
   const std::vector<KernelPart> kernel =
       permissions.kernel ? find_kernel_parts() : std::vector<KernelPart>();
@@ -171,7 +168,10 @@ void LiveSource::State::open(const Request& request, const Tracepoints* for_wait
   if (const CpuRing& rings = cpu_rings.begin()->second; !rings.copies) {
     fit_rate_to_ring(specs, request, rings.main.ring().size(), notices);
   }
-  events.emplace(specs, scope, cpu_rings, notices);
+  // A wall-clock run must know what each thread was doing when the gate opened.
+  const bool pauses = gate && !request.wall;
+  events.emplace(specs, scope, cpu_rings, notices,
+                 EventSet::Pausing{pauses, pauses && request.gating.starts_closed});
   require_spare_descriptors(events->size() + cpu_rings.size());
   for (records::EventIndex index = 0; index < specs.size(); ++index) {
     run.events.push_back(described_event(specs, index));
@@ -228,7 +228,8 @@ void LiveSource::State::start_reading(const Request& request) {
   multiplexing.emplace(run.events, *events);
   rings.emplace(cpu_rings, *events, *cpu_changes, *multiplexing,
                 command ? command->exit_notifier().get() : -1,
-                watchpoints ? &*watchpoints : nullptr, waits ? &*waits : nullptr, notices);
+                watchpoints ? &*watchpoints : nullptr, waits ? &*waits : nullptr,
+                gate ? &*gate : nullptr, notices);
   ReaderOptions reading{.realtime_priority = request.realtime_priority};
   // A new thread's waits go unseen until its records have been read.
   if (waits) reading.pause = std::chrono::milliseconds(10);
@@ -308,6 +309,7 @@ std::optional<records::Batch> LiveSource::State::finish() {
 
 void LiveSource::start() {
   if (state_->command) state_->command->release();
+  if (state_->gate) state_->gate->start();
 }
 
 const records::RunDescription& LiveSource::description() const { return state_->run; }
@@ -350,6 +352,8 @@ std::optional<std::string> LiveSource::why_command_failed_to_start() {
 void LiveSource::end_command(const ShutdownWait& wait) {
   if (state_->command) state_->command->end(wait);
 }
+
+Gate* LiveSource::gate() { return state_->gate ? &*state_->gate : nullptr; }
 
 Watchpoints* LiveSource::watchpoints() {
   return state_->watchpoints ? &*state_->watchpoints : nullptr;

@@ -6,15 +6,17 @@
 
 #include "base/notices.h"
 #include "capture/request.h"
+#include "capture/target_run.h"
 #include "records/record_source.h"
 
 namespace hotline::capture {
 
+class Gate;
 class Watchpoints;
 
 // Samples this machine. The first records describe the kernel and the processes that were already
 // running. The source ends when the target or the launched command exits, or after stop().
-class LiveSource : public records::RecordSource {
+class LiveSource : public records::RecordSource, public TargetRun {
  public:
   // Opens the events and starts sampling, but holds a command back until start(). Throws Error.
   // `notices` must outlive it, and so must the calling thread: a command ends with that thread.
@@ -29,8 +31,7 @@ class LiveSource : public records::RecordSource {
   std::optional<records::Batch> next_batch() override;
   void adapt_to(records::StackDepth depth) override;
 
-  // Any thread, or a signal handler. What has been sampled so far is still delivered.
-  void stop();
+  void stop() override;
 
   // "pid 4711 (nginx)", "whole system", "user ada", "make -j8".
   const std::string& target_name() const;
@@ -42,10 +43,10 @@ class LiveSource : public records::RecordSource {
   // If that status says that the command never got to its work: why. Ask only after a short run.
   std::optional<std::string> why_command_failed_to_start();
 
-  // Once the source has ended. A command that still runs gets SIGTERM with its children, unless it
-  // has had the signal that stopped hotline. Then this waits for as long as it takes to exit.
-  void end_command(const ShutdownWait& wait = {});
+  void end_command(const ShutdownWait& wait) override;
 
+  // Null unless the request has gating. Samples from when it was closed are to be left out.
+  Gate* gate();
   // Null unless the request asked for them and this machine has them.
   Watchpoints* watchpoints();
 

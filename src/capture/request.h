@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -49,10 +50,20 @@ struct ShutdownWait {
   std::function<bool()> should_kill = [] { return false; };
 };
 
+// When the events count, if not from start to end: see gate.h.
+struct Gating {
+  bool starts_closed = false;
+  std::vector<u64> changes;  // It opens and closes in turn, so many nanoseconds after the start.
+  std::string control;       // As perf's --control has it: "fd:10,11" or "fifo:ctl,ack".
+
+  bool is_used() const { return starts_closed || !control.empty(); }
+};
+
 enum class CallGraphMode { none, frame_pointers, dwarf, lbr };
 
 struct CallGraph {
   CallGraphMode mode = CallGraphMode::none;
+  u16 most_frames = 0;  // For frame pointers. Zero is the kernel's limit.
   // The rest is for dwarf: the bytes of stack to copy, and whether the kernel walks the user's
   // frame pointers as well.
   u32 stack_size = 8192;
@@ -84,7 +95,8 @@ struct Request {
 
   // Lists in perf's syntax. With none: cycles, or cpu-clock where there is no PMU.
   std::vector<std::string> events;
-  bool group = false;  // Put all the events in one group.
+  std::map<size_t, std::string> filters;  // In ftrace's syntax, by the index of their list.
+  bool group = false;                     // Put all the events in one group.
   bool only_user = false;
   bool only_kernel = false;
 
@@ -94,6 +106,7 @@ struct Request {
   // yields to the kernel's limit.
   u64 usual_frequency = default_frequency;
 
+  Gating gating;
   CallGraph call_graph;
   SampleFields fields;
   // Declares one more event, the last, for the hits of LiveSource::watchpoints().

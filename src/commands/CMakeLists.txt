@@ -1,4 +1,4 @@
-hotline_library(commands COLD USES session text tui export)
+hotline_library(commands COLD USES session text tui export push)
 
 # NAME_command.cpp defines make_NAME_command(), and that makes it a subcommand.
 file(GLOB command_list CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *_command.cpp)

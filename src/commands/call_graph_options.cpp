@@ -41,13 +41,13 @@ void CallGraphRecording::declare(Options& options) {
   const auto choose_mode = [this](std::string_view text) {
     const std::vector<std::string_view> all = split(text, ',');
     std::span<const std::string_view> words = all;
-    if (!take_mode(words) || !words.empty()) {
+    if (!take_mode(words, true) || !words.empty()) {
       throw UsageError(fmt::format("'{}' is no way to take stacks", text),
-                       "use dwarf, dwarf,SIZE, fp or lbr");
+                       "use dwarf, dwarf,SIZE, fp, fp,DEPTH or lbr");
     }
   };
   options.value("--call-graph", "MODE", choose_mode,
-                "Take stacks by dwarf (as -g), dwarf,SIZE (one fixed copy), fp or lbr");
+                "Take stacks by dwarf (as -g), dwarf,SIZE (one fixed copy), fp[,DEPTH] or lbr");
   declare_keeping(options);
 }
 
@@ -62,10 +62,16 @@ void CallGraphRecording::declare_keeping(Options& options) {
                "Store the raw stack memory, as perf does, not the unwound chains");
 }
 
-bool CallGraphRecording::take_mode(std::span<const std::string_view>& words) {
+bool CallGraphRecording::take_mode(std::span<const std::string_view>& words, bool takes_depth) {
   if (words.empty()) return false;
   if (words[0] == "fp") {
     call_graph_.mode = CallGraphMode::frame_pointers;
+    // After the mode, `top` has a least percentage.
+    if (const auto depth =
+            words.size() > 1 && takes_depth ? parse_number<u16>(words[1]) : std::nullopt) {
+      call_graph_.most_frames = *depth;
+      words = words.subspan(1);
+    }
   } else if (words[0] == "lbr") {
     call_graph_.mode = CallGraphMode::lbr;
   } else if (words[0] == "dwarf") {
@@ -177,7 +183,7 @@ void LiveCallGraphs::declare(Options& options) {
   const auto take = [this](std::string_view text) {
     const std::vector<std::string_view> all = split(text, ',');
     std::span<const std::string_view> words = all;
-    if (!recording.take_mode(words) && !recording.enabled()) {
+    if (!recording.take_mode(words, false) && !recording.enabled()) {
       recording.call_graph_.mode = CallGraphMode::dwarf;
     }
     viewing.take_print_options(words);

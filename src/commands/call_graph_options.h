@@ -33,7 +33,7 @@ class CallGraphRecording {
   void declare_enabling(Options& options);
   void declare_keeping(Options& options);
   // Takes the mode, and its size, off the front of `words`. False if they start with no mode.
-  bool take_mode(std::span<const std::string_view>& words);
+  bool take_mode(std::span<const std::string_view>& words, bool takes_depth);
 
   capture::CallGraph call_graph_;
   bool has_size_ = false;

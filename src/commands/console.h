@@ -8,6 +8,7 @@
 namespace hotline::commands {
 
 using session::tell;
+using session::tell_unless_quiet;
 
 // Thrown when whoever reads standard output has gone. It ends the program quietly.
 struct OutputClosed {};

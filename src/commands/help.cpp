@@ -37,11 +37,13 @@ std::string titled(std::string_view title, const std::string& entries) {
 
 bool is_everyday(const Option& option) {
   constexpr auto names = std::to_array<std::string_view>(
-      {"--input",    "--output", "--format",        "--stdio",      "--stdio2",
-       "--all-cpus", "-p",       "--event",         "--freq",       "-g",
-       "--delay",    "--sort",   "--fields",        "--symbol",     "--print-line",
-       "--children", "--rank",   "--percent-limit", "--fail-above", "--show-all",
-       "--time",     "--symfs",  "--source-map",    "--no-source",  "--version"});
+      {"--input",    "--output",   "--format",         "--stdio",      "--stdio2",
+       "--all-cpus", "-p",         "--event",          "--freq",       "-g",
+       "--delay",    "--sort",     "--fields",         "--symbol",     "--print-line",
+       "--children", "--rank",     "--percent-limit",  "--fail-above", "--show-all",
+       "--time",     "--symfs",    "--source-map",     "--no-source",  "--version",
+       "--repeat",   "--detailed", "--interval-print", "--last",       "--older-than",
+       "--max-size", "--keep"});
   return std::ranges::find_first_of(option.names, names) != option.names.end();
 }
 
@@ -97,7 +99,7 @@ std::string help_text(std::string_view path, const Command& command, const Optio
 
   std::string subcommands;
   for (const auto& subcommand : command.subcommands()) {
-    subcommands += entry(subcommand->help().name, subcommand->help().summary, 10);
+    subcommands += entry(subcommand->help().name, subcommand->help().summary, 12);
   }
   text += titled("Commands", subcommands);
 

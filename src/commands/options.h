@@ -12,6 +12,11 @@
 
 namespace hotline::commands {
 
+// For options that do not go together. Throws UsageError.
+inline void refuse_if(bool is_wrong, const char* cause, const char* remedy) {
+  if (is_wrong) throw UsageError(cause, remedy);
+}
+
 struct Option {
   enum class Value { none, required, optional, attached };
 

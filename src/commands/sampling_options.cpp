@@ -1,9 +1,11 @@
 #include "commands/sampling_options.h"
 
-#include <cctype>
+#include <algorithm>
 
 #include <fmt/format.h>
+#include <unistd.h>
 
+#include "base/units.h"
 #include "capture/rings/mapped_ring.h"
 #include "capture/system/system_files.h"
 
@@ -36,16 +38,41 @@ u64 parse_sampling_frequency(std::string_view text) {
 
 // A number of pages, or of bytes with a unit: "128", "512K".
 size_t parse_ring_size(std::string_view text) {
-  constexpr std::string_view units = "BKMG";
   constexpr size_t largest = size_t{1} << 30;
-  const size_t unit = text.empty() ? units.npos : units.find(char(std::toupper(u8(text.back()))));
-  const size_t scale = unit == units.npos ? capture::page_size() : size_t{1} << (10 * unit);
-  const auto count = parse_number<size_t>(text.substr(0, text.size() - (unit != units.npos)));
-  if (!count || *count == 0 || *count > largest / scale) {
-    throw Error(fmt::format("'{}' is no size for a ring", text),
-                "give a number of pages, or a size from 4K to 1G");
+  const u64 size = parse_byte_size(text, capture::page_size());
+  if (size <= largest) return size;
+  throw Error(fmt::format("'{}' is no size for a ring", text),
+              "give a number of pages, or a size from 4K to 1G");
+}
+
+// "500", "-1", or ranges such as "10-20,30-40", in milliseconds.
+void parse_delay(std::string_view text, capture::Gating& gating) {
+  gating.starts_closed = text != "0";
+  gating.changes.clear();
+  if (text == "0" || text == "-1") return;
+  const auto refuse = [&] {
+    throw Error(fmt::format("'{}' is no delay", text),
+                "give milliseconds, ascending ranges of them such as 10-20,30-40, or -1");
+  };
+  const std::vector<std::string_view> ranges = split(text, ',');
+  for (const std::string_view range : ranges) {
+    const std::vector<std::string_view> ends = split(range, '-');
+    const bool has_dash = range.find('-') != range.npos;
+    if (ends.size() != (has_dash || ranges.size() > 1 ? 2 : 1)) refuse();
+    for (const std::string_view end : ends) {
+      const std::optional<u32> milliseconds = parse_number<u32>(end);
+      if (!milliseconds) refuse();
+      gating.changes.push_back(*milliseconds * one_millisecond);
+    }
   }
-  return *count * scale;
+  if (gating.changes.empty() || !std::ranges::is_sorted(gating.changes)) refuse();
+}
+
+void add_filter(capture::Request& request, std::string_view filter) {
+  if (request.events.empty())
+    throw Error("there is no event before it", "put it after -e TRACEPOINT");
+  std::string& whole = request.filters[request.events.size() - 1];
+  whole = whole.empty() ? std::string(filter) : fmt::format("({}) && ({})", whole, filter);
 }
 
 int parse_realtime_priority(std::string_view text) {
@@ -108,6 +135,24 @@ void declare_event_options(Options& options, capture::Request& request) {
       "What to sample (default cycles, or else cpu-clock); see `hotline list`");
   options.flag("--group", request.group, "Put all the events in one group");
   add_rate_options(options, request, std::to_string(capture::Request::default_frequency));
+}
+
+void declare_filter_option(Options& options, capture::Request& request) {
+  options.value(
+      "--filter", "FILTER", [&](std::string_view filter) { add_filter(request, filter); },
+      "Of the tracepoints of the last -e, only those that match: 'prev_state != 0'");
+  options.action(
+      "--exclude-perf", [&] { add_filter(request, fmt::format("common_pid != {}", getpid())); },
+      "");
+}
+
+void declare_gating_options(Options& options, capture::Gating& gating) {
+  options.section("When");
+  options.value(
+      "-D,--delay", "MS", [&](std::string_view text) { parse_delay(text, gating); },
+      "Begin after so many milliseconds, keep to ranges (10-20,30-40), or wait for --control (-1)");
+  options.text("--control", "CHANNEL", gating.control,
+               "Obey enable, disable and stop from fifo:COMMANDS[,ACKS] or fd:COMMANDS[,ACKS]");
 }
 
 void declare_rate_options(Options& options, capture::Request& request,

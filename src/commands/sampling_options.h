@@ -18,6 +18,12 @@ void declare_target_options(Options& options, capture::Request& request,
 // -e, --group, and -F, -c, -m and -r.
 void declare_event_options(Options& options, capture::Request& request);
 
+// --filter, in the present section.
+void declare_filter_option(Options& options, capture::Request& request);
+
+// -D and --control.
+void declare_gating_options(Options& options, capture::Gating& gating);
+
 // -F, -c, -m and -r alone, for a command that chooses its own events. The help gives `usual_rate`
 // as the default.
 void declare_rate_options(Options& options, capture::Request& request, std::string_view usual_rate);

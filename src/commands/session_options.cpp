@@ -18,6 +18,7 @@ void add_thread_ids(std::string_view text, std::vector<std::string>& ids) {
 }
 
 int parse_compression_level(std::optional<std::string_view> text) {
+  if (text && text->starts_with('=')) text->remove_prefix(1);
   const std::optional<int> level = parse_number<int>(text.value_or("1"));
   if (!level || *level < 0 || *level > 22) {
     throw Error(fmt::format("'{}' is no level of compression", *text), "give one from 1 to 22");
@@ -39,6 +40,15 @@ void declare_input_options(Options& options, session::InputListOptions& inputs) 
       "-i,--input", "FILE", [&inputs](std::string_view path) { inputs.paths.emplace_back(path); },
       "The recording (default: a pipe on standard input, else perf.data); repeat it to merge");
   options.flag("-f,--force", inputs.force, "Read a file that belongs to another user");
+}
+
+void take_recording_operand(const std::vector<std::string>& operands,
+                            session::InputOptions& input) {
+  if (operands.size() + (input.path.empty() ? 0 : 1) > 1) {
+    throw UsageError(fmt::format("unexpected argument '{}'", operands.back()),
+                     "name one recording");
+  }
+  if (!operands.empty()) input.path = operands.front();
 }
 
 void declare_hybrid_option(Options& options, bool& merge_core_types) {

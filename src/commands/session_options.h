@@ -11,6 +11,8 @@ namespace hotline::commands {
 void declare_input_options(Options& options, session::InputOptions& input);
 // The same, where -i may be repeated.
 void declare_input_options(Options& options, session::InputListOptions& inputs);
+// A recording that is named without -i. Throws UsageError.
+void take_recording_operand(const std::vector<std::string>& operands, session::InputOptions& input);
 
 void declare_hybrid_option(Options& options, bool& merge_core_types);
 // --time, -C, --pid and --tid.

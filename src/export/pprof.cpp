@@ -71,10 +71,11 @@ i64 pprof_value(double count) { return static_cast<i64>(std::min(count, 9e18)); 
 
 class PprofWriter {
  public:
-  explicit PprofWriter(const Subject& subject)
+  PprofWriter(const Subject& subject, bool is_for_store)
       : subject_(subject),
+        is_for_store_(is_for_store),
         snapshot_(*subject.snapshot),
-        names_(*snapshot_.modules, subject.naming(true)),
+        names_(*snapshot_.modules, subject.naming(!is_for_store || subject.inlined)),
         stack_locations_(snapshot_.stacks.size()) {
     names_.prepare(snapshot_);
     text("");
@@ -147,6 +148,7 @@ class PprofWriter {
     values[first] = pprof_value(count.weight.samples);
     values[first + 1] = pprof_value(count.weight.period);
     sample.add_packed_int64(proto::Sample::value, values.begin(), values.end());
+    if (is_for_store_) return;
 
     const auto add_label = [&](std::string_view key, proto::Label kind, i64 value) {
       pbf_builder<proto::Label> label(sample, proto::Sample::label);
@@ -218,7 +220,7 @@ class PprofWriter {
       object.lowest = std::min(object.lowest, offset_of(frame));
       object.highest = std::max(object.highest, offset_of(frame));
       ++object.locations;
-      object.has_names |= !names_[frame].back().function.empty();
+      object.has_names |= is_for_store_ || !names_[frame].back().function.empty();
       object.has_lines |= names_[frame].back().line != 0;
     }
     std::ranges::stable_sort(objects, std::greater(), [](const Object& object) {
@@ -266,7 +268,7 @@ class PprofWriter {
     location.add_uint64(proto::Location::mapping_id, object.id);
     location.add_uint64(proto::Location::address, object.bias() + offset_of(frame));
     for (const analysis::NamedFrame& code : names_[frame]) {
-      if (code.function.empty()) continue;
+      if (code.function.empty() && !is_for_store_) continue;
       pbf_builder<proto::Line> line(location, proto::Location::line);
       line.add_uint64(proto::Line::function_id, function_of(code));
       line.add_int64(proto::Line::line, code.line);
@@ -275,6 +277,8 @@ class PprofWriter {
 
   // pprof takes a name that equals its system name to be still mangled, and cuts its brackets out.
   u64 function_of(const analysis::NamedFrame& code) {
+    if (is_for_store_ && code.is_unnamed())
+      return 1 + functions_({text(function_or_object({.module = code.module})), 0, 0});
     const bool is_mangled =
         !code.inlined && code.symbol != nullptr && code.symbol->linkage_name != code.function;
     return 1 + functions_({text(code.function), is_mangled ? text(code.symbol->linkage_name) : 0,
@@ -292,6 +296,7 @@ class PprofWriter {
   }
 
   const Subject& subject_;
+  bool is_for_store_;
   const profile::Snapshot& snapshot_;
   analysis::FrameNames names_;
 
@@ -309,6 +314,12 @@ class PprofWriter {
 
 }  // namespace
 
-std::string pprof_profile(const Subject& subject) { return gzipped(PprofWriter(subject).write()); }
+std::string pprof_profile(const Subject& subject) {
+  return gzipped(PprofWriter(subject, false).write());
+}
+
+std::string pprof_profile_for_store(const Subject& subject) {
+  return gzipped(PprofWriter(subject, true).write());
+}
 
 }  // namespace hotline::exports

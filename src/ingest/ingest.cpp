@@ -15,7 +15,8 @@ class Ingest::Dispatcher {
  public:
   Dispatcher(const records::RunDescription& run, binary::ModuleTable& modules, Notices& notices,
              std::vector<profile::SampleSink*> sinks, IngestOptions options)
-      : notices_(notices),
+      : modules_(modules),
+        notices_(notices),
         options_(options),
         decoder_(run.events),
         machine_(run, modules),
@@ -58,6 +59,7 @@ class Ingest::Dispatcher {
   }
 
  private:
+  static constexpr u32 modules_between_retirements = 64;
   static constexpr size_t threads_that_stay_cached = 256;
   static constexpr size_t fetched_together = std::tuple_size_v<process::Machine::FewTids>;
 
@@ -105,8 +107,26 @@ class Ingest::Dispatcher {
     if (runtimes_) runtimes_->end_batch();
     if (options_.report_truncation) unwind_.report(notices_);
     output_.tell(&profile::SampleSink::on_batch_end);
+    if (options_.retires_modules &&
+        modules_.ids_used() >= ids_at_last_retirement_ + modules_between_retirements) {
+      retire_modules();
+    }
   }
 
+  void retire_modules() {
+    ids_at_last_retirement_ = modules_.ids_used();
+    binary::ModuleSet in_use;
+    machine_.mark_modules(in_use);
+    unwind_.mark_modules(in_use);
+    if (runtimes_) runtimes_->mark_modules(in_use);
+    output_.tell(&profile::SampleSink::mark_modules, std::ref(in_use));
+    const binary::ModuleSet retired = modules_.retire_all_but(std::move(in_use));
+    if (retired.empty()) return;
+    unwind_.forget(retired);
+    if (runtimes_) runtimes_->forget(retired);
+  }
+
+  binary::ModuleTable& modules_;
   Notices& notices_;
   IngestOptions options_;
   records::Decoder decoder_;
@@ -120,6 +140,7 @@ class Ingest::Dispatcher {
   TrackStage track_;
   std::optional<Repeats> repeats_;
   u64 malformed_ = 0;
+  u32 ids_at_last_retirement_ = 0;
 };
 
 Ingest::Ingest(const records::RunDescription& run, binary::ModuleTable& modules, Notices& notices,

@@ -21,6 +21,9 @@ struct IngestOptions {
   // Where a recorded chain ends in addresses at which nothing is mapped, put [truncated] instead.
   bool trim_stray_callers = false;
   bool pass_switches = true;  // Otherwise no sink gets the records of context switches.
+  // For a live run with no end in sight: free the modules that no process and no sink still needs.
+  // Each sink that keeps frames must have mark_modules().
+  bool retires_modules = false;
   profile::DeriverMaker make_deriver = nullptr;
 };
 

@@ -69,7 +69,8 @@ StackBuilder::Stack StackBuilder::recorded(const records::SampleRecord& sample,
     return finish(Cause::stray_frame_pointers);
   }
   const size_t limit = attr.sample_max_stack != 0 ? attr.sample_max_stack : default_kernel_limit;
-  return finish(chain_.addresses == limit ? std::optional(Cause::kernel_limit) : std::nullopt);
+  if (chain_.addresses != limit) return finish(std::nullopt);
+  return finish(limit < default_kernel_limit ? Cause::chosen_depth : Cause::kernel_limit);
 }
 
 StackBuilder::Stack StackBuilder::unwound(const records::SampleRecord& sample,

@@ -202,6 +202,11 @@ void UnwindStage::report(Notices& notices) {
   truncations_.report(notices);
 }
 
+void UnwindStage::forget(const binary::ModuleSet& retired) {
+  rules_.forget(retired);
+  truncations_.forget(retired);
+}
+
 bool UnwindStage::takes_as_function(const records::SideBand& record) {
   const auto* comm = record.as<records::CommRecord>();
   if (comm == nullptr || comm->function.empty()) return false;

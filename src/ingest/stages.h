@@ -72,6 +72,8 @@ class UnwindStage {
   void release_all() { release(deferred_.take_all(), {}); }
 
   void report(Notices& notices);
+  void mark_modules(binary::ModuleSet& in_use) const { truncations_.mark_modules(in_use); }
+  void forget(const binary::ModuleSet& retired);
   records::StackDepth stack_depth() const { return depths_.depth(); }
 
  private:

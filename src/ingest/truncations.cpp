@@ -23,7 +23,7 @@ bool is_installed(std::string_view path) {
 }  // namespace
 
 Truncations::Cause Truncations::cause_numbered(size_t number) {
-  const bool is_known = number != 0 && number <= static_cast<size_t>(Cause::hidden_callers);
+  const bool is_known = number != 0 && number <= static_cast<size_t>(Cause::chosen_depth);
   return is_known ? static_cast<Cause>(number) : Cause::unrecorded;
 }
 
@@ -53,6 +53,16 @@ void Truncations::report(Notices& notices) {
               fmt::format("{:.1f}% of stacks{} end in [truncated]{} {}", percent, counts,
                           cut_periods_.size() > 1 ? ", most because" : " because",
                           explain(commonest->first)));
+}
+
+void Truncations::mark_modules(binary::ModuleSet& in_use) const {
+  for (const auto& [cause, places] : places_) in_use.insert(commonest_place(cause).module);
+}
+
+void Truncations::forget(const binary::ModuleSet& retired) {
+  for (auto& [cause, places] : places_) {
+    std::erase_if(places, [&](const auto& place) { return retired.contains(place.first); });
+  }
 }
 
 const profile::Frame& Truncations::commonest_place(Cause cause) const {
@@ -125,6 +135,8 @@ std::string Truncations::explain(Cause cause) const {
     case Cause::kernel_limit:
       return "they reach the kernel's limit; raise kernel.perf_event_max_stack, or use "
              "--call-graph dwarf";
+    case Cause::chosen_depth:
+      return "they reach the depth that was given to --call-graph fp";
     case Cause::stray_frame_pointers:
       return "their frame pointers lead outside all known code; record with --call-graph dwarf";
     case Cause::branch_records:

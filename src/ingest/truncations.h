@@ -38,6 +38,7 @@ class Truncations {
     generated_code,
     virtual_thread,
     hidden_callers,
+    chosen_depth,
   };
 
   // `unrecorded` for a number that this version does not know.
@@ -54,6 +55,10 @@ class Truncations {
 
   // Sets or updates the notice, if there is anything new to say.
   void report(Notices& notices);
+
+  // The notice names only the commonest places, so the others may go with their modules.
+  void mark_modules(binary::ModuleSet& in_use) const;
+  void forget(const binary::ModuleSet& retired);
 
  private:
   struct Place {

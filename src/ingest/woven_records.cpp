@@ -50,8 +50,8 @@ void WovenWriter::describe_new_functions(const profile::Sample& sample, u64 time
   const process::ThreadLabel& thread = sample.thread.label;
   for (const auto& [frame, address] : sample.stack) {
     if (!ModuleTable::is_runtime(frame.module)) continue;
-    const auto [entry, is_new] = numbers_.try_emplace(function_start_of(frame), numbers_.size());
-    if (!is_new) continue;
+    const auto entry = numbers_.try_emplace(function_start_of(frame), numbers_.size()).first;
+    if (!described_.insert(entry->second).second) continue;
     const RuntimeModule& module = runtime_module_of(modules_, frame.module);
     const binary::RuntimeFunction function = module.function_of(frame.offset);
     ByteBuffer description;

@@ -23,12 +23,16 @@ class WovenWriter {
   // the next call.
   Bytes records_for(const profile::Sample& sample, Bytes record);
 
+  // The records that follow may be read without those before, so they describe functions again.
+  void start_afresh() { described_.clear(); }
+
  private:
   void describe_new_functions(const profile::Sample& sample, u64 time);
 
   std::span<const records::Event> events_;
   const binary::ModuleTable& modules_;
   FlatMap<std::pair<binary::ModuleId, u64>, u64> numbers_;  // By where the function starts.
+  FlatSet<u64> described_;
   ByteBuffer bytes_;
 };
 

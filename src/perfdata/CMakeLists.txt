@@ -1,1 +1,1 @@
-hotline_library(perfdata USES records LINKS PkgConfig::libzstd)
+hotline_library(perfdata USES records archive LINKS PkgConfig::libzstd)

@@ -29,12 +29,14 @@ constexpr std::string_view attribute_flag_names =
 
 class AttributeList {
  public:
+  explicit AttributeList(std::string_view equals) : equals_(equals) {}
+
   void number(std::string_view name, u64 value) {
-    if (value != 0) parts_.push_back(fmt::format("{} = {}", name, value));
+    if (value != 0) parts_.push_back(fmt::format("{}{}{}", name, equals_, value));
   }
 
   void hex(std::string_view name, u64 value) {
-    if (value != 0) parts_.push_back(fmt::format("{} = {:#x}", name, value));
+    if (value != 0) parts_.push_back(fmt::format("{}{}{:#x}", name, equals_, value));
   }
 
   void bits(std::string_view name, u64 value, std::string_view bit_names) {
@@ -43,7 +45,7 @@ class AttributeList {
       if ((value & 1) != 0) set.push_back(bit_name);
       value >>= 1;
     }
-    if (!set.empty()) parts_.push_back(fmt::format("{} = {}", name, fmt::join(set, "|")));
+    if (!set.empty()) parts_.push_back(fmt::format("{}{}{}", name, equals_, fmt::join(set, "|")));
   }
 
   void flags(const perf_event_attr& attr) {
@@ -58,14 +60,15 @@ class AttributeList {
   std::string text() const { return fmt::to_string(fmt::join(parts_, ", ")); }
 
  private:
+  std::string_view equals_;
   std::vector<std::string> parts_;
 };
 
 }  // namespace
 
-std::string attribute_text(const records::Event& event) {
+std::string attribute_text(const records::Event& event, std::string_view equals) {
   const perf_event_attr& attr = event.attr;
-  AttributeList list;
+  AttributeList list(equals);
   list.number("type", attr.type);
   list.number("size", attr.size);
   list.hex("config", attr.config);

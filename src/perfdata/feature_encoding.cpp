@@ -105,7 +105,8 @@ void add_machine(FeatureBytes& features, const RunDescription& run) {
   };
   add_text(Feature::hostname, run.hostname);
   add_text(Feature::os_release, run.os_release);
-  add_text(Feature::version, run.recorder_version + std::string(purpose_suffix(run.purpose)));
+  add_text(Feature::version, run.recorder_version + std::string(run.is_gated ? gated_suffix : "") +
+                                 std::string(purpose_suffix(run.purpose)));
   add_text(Feature::architecture, run.machine);
   add_text(Feature::cpu_description, run.cpu_description);
   add_text(Feature::cpu_id, run.cpu_id);

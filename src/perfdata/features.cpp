@@ -15,6 +15,8 @@ void read_version(std::string_view version, records::RunDescription& run) {
     version.remove_suffix(purpose_suffix(purpose).size());
     run.purpose = purpose;
   }
+  run.is_gated = version.ends_with(gated_suffix);
+  if (run.is_gated) version.remove_suffix(gated_suffix.size());
   run.recorder_version = version;
 }
 

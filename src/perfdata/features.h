@@ -23,7 +23,10 @@ records::RecordedBuildId read_build_id_entry(FieldReader fields, u16 misc);
 // The features that describe `run`.
 FeatureBytes encode_features(const records::RunDescription& run);
 
-// perf's format has no place for a recording's purpose, so this follows the recorder's version.
+constexpr std::string_view gated_suffix = " (gated)";
+
+// perf's format has no place for that, or for a recording's purpose, so they follow the recorder's
+// version.
 constexpr std::string_view purpose_suffix(records::Purpose purpose) {
   if (purpose == records::Purpose::unstated) return "";
   return purpose == records::Purpose::c2c ? " (c2c)" : " (profile)";

@@ -2,7 +2,9 @@
 
 #include <ctime>
 #include <map>
+#include <memory>
 
+#include "archive/reader.h"
 #include "base/bytes.h"
 #include "perfdata/format.h"
 
@@ -18,6 +20,7 @@ struct FileHeader {
   Section data;
   // All that are present. Those that nothing here interprets have no bytes.
   FeatureBytes features;
+  std::shared_ptr<const archive::Reader> archive;  // The one that it came in, or null.
 };
 
 }  // namespace hotline::perfdata

@@ -144,14 +144,21 @@ class FileHeaderReader {
 
 }  // namespace
 
-RecordingStart read_start(InputFile& file, Notices& notices) {
-  ByteBuffer first = file.read({0, pipe_header_size});
+RecordingStart read_start(std::vector<InputFile>& files, Notices& notices) {
+  RecordingStart start;
+  ByteBuffer first = files.front().read({0, pipe_header_size});
+  if (text_of(first).starts_with(archive::magic)) {
+    if (!files.front().size()) files.front().spool(first);
+    start.header.archive = std::move(files.front()).as_archive();
+    files = open_recording_files(*start.header.archive);
+    first = files.front().read({0, pipe_header_size});
+  }
+  InputFile& file = files.front();
   if (first.size() < pipe_header_size || !starts_like_a_recording(first)) {
     constexpr u64 enough_to_tell = 512;
     append_bytes(first, file.read({first.size(), enough_to_tell}));
     throw not_a_recording(file.name(), first);
   }
-  RecordingStart start;
   // The older magic is the same in both byte orders, but the header's size is always small.
   start.header.swapped = load<u64>(&first[sizeof format_magic]) > std::numeric_limits<u32>::max();
   start.header.modified = std::chrono::floor<std::chrono::seconds>(file.modified()).count();

@@ -21,7 +21,8 @@ struct RecordingStart {
   bool described_by_records = false;
 };
 
-// Throws Error if `file` is no recording, and Malformed if its header is beyond use.
-RecordingStart read_start(InputFile& file, Notices& notices);
+// If `files` are an archive, they become the recording in that. Throws Error if they are no
+// recording, and Malformed if its header is beyond use.
+RecordingStart read_start(std::vector<InputFile>& files, Notices& notices);
 
 }  // namespace hotline::perfdata

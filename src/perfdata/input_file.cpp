@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 
 #include <fcntl.h>
@@ -40,6 +39,19 @@ bool is_plain_file(const std::string& path) {
 InputFile::InputFile(const std::string& path, bool force)
     : name_(path == "-" ? "standard input" : path), file_(open_for_reading(path)) {
   examine(force || path == "-");
+}
+
+InputFile::InputFile(const archive::Reader& archive, const std::string& member)
+    : name_(archive.name()) {
+  Lookup<Descriptor> file = archive.open(member);
+  if (!file)
+    throw Error(fmt::format("cannot read the recording in {}: {}", name_, file.miss().reason));
+  file_ = std::move(*file);
+  examine(true);
+}
+
+std::shared_ptr<const archive::Reader> InputFile::as_archive() && {
+  return std::make_shared<const archive::Reader>(std::move(file_), *size_, name_);
 }
 
 void InputFile::examine(bool force) {
@@ -84,24 +96,22 @@ ByteBuffer InputFile::read(Section section) const {
 }
 
 void InputFile::spool(Bytes start) {
-  const char* chosen = std::getenv("TMPDIR");
-  const std::string folder = chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
-  const auto failure = [&](int error_number) {
-    return Error(fmt::format("cannot copy {} to {}: {}", name_, folder, errno_text(error_number)),
+  const auto failure = [&](const std::string& why) {
+    return Error(fmt::format("cannot copy {} to {}: {}", name_, temporary_folder(), why),
                  "set TMPDIR to a folder with room, or name the file with -i");
   };
-  std::string path = folder + "/hotline-XXXXXX";
-  Descriptor copy(mkostemp(path.data(), O_CLOEXEC));
-  if (!copy) throw failure(errno);
-  unlink(path.c_str());
+  Lookup<Descriptor> copy = open_unnamed_file();
+  if (!copy) throw failure(copy.miss().reason);
 
   u64 size = 0;
   ByteBuffer buffer(64 << 10);
   for (Bytes part = start; !part.empty(); part = Bytes(buffer).first(read_some(0, buffer))) {
-    if (const int error_number = write_all(copy.get(), part)) throw failure(error_number);
+    if (const int error_number = write_all(copy->get(), part)) {
+      throw failure(errno_text(error_number));
+    }
     size += part.size();
   }
-  file_ = std::move(copy);
+  file_ = std::move(*copy);
   size_ = size;
 }
 
@@ -131,6 +141,15 @@ std::vector<InputFile> open_recording_files(const std::string& path, bool force)
   }
   std::ranges::sort(parts);
   for (const std::string& part : parts) files.emplace_back(part, force);
+  return files;
+}
+
+std::vector<InputFile> open_recording_files(const archive::Reader& archive) {
+  std::vector<InputFile> files;
+  do {
+    files.emplace_back(archive, archive::recording_part(files.size()));
+  } while (archive.has(archive::recording_part(files.size())) &&
+           files.size() <= limits::folder_files);
   return files;
 }
 

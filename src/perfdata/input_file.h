@@ -1,10 +1,12 @@
 #pragma once
 
 #include <chrono>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "archive/reader.h"
 #include "base/file.h"
 #include "perfdata/format.h"
 
@@ -15,6 +17,8 @@ class InputFile {
  public:
   // "-" is standard input. Refuses devices, and without `force` the files of other users.
   InputFile(const std::string& path, bool force);
+  // A member of an archive, under the archive's name.
+  InputFile(const archive::Reader& archive, const std::string& member);
 
   const std::string& name() const { return name_; }
   // Not known for a pipe.
@@ -31,6 +35,9 @@ class InputFile {
   // temporary file.
   void spool(Bytes start);
 
+  // For a file that starts like an archive. It must have a size. Throws Malformed.
+  std::shared_ptr<const archive::Reader> as_archive() &&;
+
  private:
   void examine(bool force);
 
@@ -43,5 +50,6 @@ class InputFile {
 // The files of the recording at `path`. The first has the header; a folder from
 // `perf record --threads` has more, with nothing but records.
 std::vector<InputFile> open_recording_files(const std::string& path, bool force);
+std::vector<InputFile> open_recording_files(const archive::Reader& archive);
 
 }  // namespace hotline::perfdata

@@ -19,7 +19,7 @@ class Reader::State {
   State(const std::string& path, Notices& notices, ReaderOptions options)
       : options_(options), files_(open_recording_files(path, options.force)), context_{notices} {
     try {
-      start_ = read_start(files_.front(), notices);
+      start_ = read_start(files_, notices);
       context_.swapped = start_.header.swapped;
       run_.events = std::move(start_.events);
       if (can_rewind()) run_.written_ns = files_.front().modified().count();
@@ -33,6 +33,7 @@ class Reader::State {
 
   const records::RunDescription& description() const { return run_; }
   const FileHeader& header() const { return start_.header; }
+  std::span<const InputFile> files() const { return files_; }
   bool can_rewind() const { return files_.front().size().has_value(); }
 
   ReadProgress progress() const {
@@ -135,6 +136,7 @@ Reader::~Reader() = default;
 const records::RunDescription& Reader::description() const { return state_->description(); }
 std::optional<records::Batch> Reader::next_batch() { return state_->next_batch(); }
 const FileHeader& Reader::header() const { return state_->header(); }
+std::span<const InputFile> Reader::files() const { return state_->files(); }
 ReadProgress Reader::progress() const { return state_->progress(); }
 bool Reader::can_rewind() const { return state_->can_rewind(); }
 void Reader::rewind() { state_->rewind(); }

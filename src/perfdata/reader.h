@@ -5,6 +5,7 @@
 
 #include "base/notices.h"
 #include "perfdata/file_header.h"
+#include "perfdata/input_file.h"
 #include "records/record_source.h"
 
 namespace hotline::perfdata {
@@ -21,8 +22,8 @@ struct ReadProgress {
   std::optional<u64> total_bytes;  // Not known for a pipe.
 };
 
-// A recording, from a perf.data file, a `perf record --threads` folder or a pipe. Its memory does
-// not grow with the file. Damage ends the records early, with a notice.
+// A recording, from a perf.data file, a `perf record --threads` folder, a pipe or an archive. Its
+// memory does not grow with the file. Damage ends the records early, with a notice.
 class Reader final : public records::RecordSource {
  public:
   // The path "-" is standard input. Throws Error for what is not a recording, saying what it is.
@@ -33,6 +34,7 @@ class Reader final : public records::RecordSource {
   std::optional<records::Batch> next_batch() override;
 
   const FileHeader& header() const;
+  std::span<const InputFile> files() const;
 
   // Any thread.
   ReadProgress progress() const;

@@ -49,6 +49,8 @@ class Writer {
 
   bool is_pipe() const { return output_.is_pipe(); }
   u64 bytes_written() const { return output_.size(); }
+  // With the records that wait to be written, unless those have yet to be compressed.
+  u64 expected_size() const { return output_.size() + (compressor_ ? 0 : pending_.size()); }
   OutputFile& output() { return output_; }
 
  private:

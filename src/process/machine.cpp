@@ -12,9 +12,6 @@ using records::CpuMode;
 
 constexpr std::string_view kernel_name = "[kernel.kallsyms]";
 
-// A thread is still sampled for a while after its EXIT record, as the kernel tears it down.
-constexpr u64 afterlife_nanoseconds = 2'000'000'000;
-
 std::string placeholder_comm(i32 tid) { return tid == 0 ? "swapper" : fmt::format(":{}", tid); }
 
 // perf lists the kernel's build id under the path of its vmlinux, when it found one.
@@ -123,8 +120,10 @@ void Machine::apply(const records::CommRecord& comm, u64 time) {
     const i64 forked_ns = thread.process->started_ns;
     const i64 started_ns =
         forked_ns != 0 ? forked_ns : clock_.at_earliest(std::min(time, run_start_));
-    thread.process = start_process(comm.pid, {.started_ns = started_ns});
+    thread.process = start_process(
+        comm.pid, {.started_ns = started_ns, .parent_pid = thread.process->parent_pid});
   }
+  if (comm.pid == comm.tid) thread.process->name = comm.name;
   if (!comm.arguments.empty()) {
     thread.process->arguments = std::make_shared<std::string>(comm.arguments);
   }
@@ -150,6 +149,8 @@ void Machine::apply_fork(const records::TaskRecord& task) {
   Process child;
   if (!task.already_running) {
     child = *process_with(task.parent_pid);
+    child.parent_pid = task.parent_pid;
+    child.name = comm;
     child.started_ns = clock_.at_earliest(task.time);
   }
   add_thread(task.pid, task.tid, std::move(comm), start_process(task.pid, std::move(child)));
@@ -159,7 +160,7 @@ void Machine::apply_exit(const records::TaskRecord& task) {
   if (const auto found = threads_.find(task.tid); found != threads_.end()) {
     exited_.push_back({task.tid, found->second->label.serial, task.time});
   }
-  forget_threads_exited_before(task.time - std::min(task.time, afterlife_nanoseconds));
+  forget_threads_exited_before(task.time - std::min(task.time, afterlife));
 }
 
 void Machine::forget_threads_exited_before(u64 time) {
@@ -187,6 +188,19 @@ void Machine::prefetch(const FewTids& tids) const {
     __builtin_prefetch(found[count++]);
   }
   for (size_t next = 0; next < count; ++next) __builtin_prefetch(found[next]->process.get());
+}
+
+void Machine::mark_modules(binary::ModuleSet& in_use) const {
+  FlatSet<const Process*> processes;
+  for (const auto& [tid, thread] : threads_) processes.insert(thread->process.get());
+  for (const Process* process : processes) {
+    for (const AddressSpace* space : {&process->memory, &process->files}) {
+      for (const Mapping* mapping = space->first_ending_after({}); mapping != nullptr;
+           mapping = space->first_ending_after(mapping->end)) {
+        in_use.insert(mapping->first_byte.module);
+      }
+    }
+  }
 }
 
 binary::Location Machine::locate(const Thread& thread, CpuMode mode, ProcessAddress address,

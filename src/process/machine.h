@@ -19,6 +19,9 @@ namespace hotline::process {
 // The sampled machine's threads and address spaces, as of the last record applied.
 class Machine {
  public:
+  // A thread is still sampled for a while after its EXIT record, as the kernel tears it down.
+  static constexpr u64 afterlife = 2'000'000'000;
+
   Machine(const records::RunDescription& run, binary::ModuleTable& modules);
 
   // `time` is the record's. Returns the module that the mapping is of.
@@ -50,6 +53,9 @@ class Machine {
   // The code at an address of `thread`, or of the kernel beneath it, at `time`.
   binary::Location locate(const Thread& thread, records::CpuMode mode, ProcessAddress address,
                           u64 time);
+
+  // Adds all that any process has mapped.
+  void mark_modules(binary::ModuleSet& in_use) const;
 
   const AddressSpace& kernel() const { return kernel_; }
   size_t thread_count() const { return threads_.size(); }

@@ -16,6 +16,8 @@ struct Process {
   // When it was forked, at the earliest, by the clock that dates files. Zero if it is not known.
   i64 started_ns = 0;
   std::shared_ptr<const std::string> arguments;
+  std::string name;    // Its main thread's. Raw, and empty if it is not known.
+  i32 parent_pid = 0;  // Zero if it is not known.
 };
 
 // What a thread is called. Renaming a thread gives it a new serial, and none is used twice.

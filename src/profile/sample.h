@@ -38,6 +38,8 @@ struct Sample {
   // Only for a sink that takes sums, it may stand for several that repeat an earlier sample.
   // `fields` then have the sum of their periods, and the time of the last.
   u64 count = 1;
+  // In a live wall-clock run: how long the one wait that this is a part of has lasted so far.
+  u64 wait_length = 0;
 
   // The innermost frame that is shown.
   const Frame& leaf() const { return stack[leaf_index()].frame; }
@@ -77,6 +79,9 @@ class SampleSink {
 
   // After each batch. A live run has one at least every tenth of a second, if only an empty one.
   virtual void on_batch_end() {}
+
+  // In a run that retires modules: adds those that it still needs, on any thread.
+  virtual void mark_modules(binary::ModuleSet& /*in_use*/) {}
 };
 
 }  // namespace hotline::profile

@@ -59,6 +59,7 @@ enum class Purpose { unstated, profile, c2c };
 struct RunDescription {
   std::vector<Event> events;
   Purpose purpose = Purpose::unstated;
+  bool is_gated = false;  // Only chosen parts of the run were sampled.
 
   // The processes are on this machine now, so /proc and the running kernel describe them.
   bool live = false;

@@ -62,6 +62,7 @@ struct StateNote {
   i32 waiter = 0;  // Only for those.
   // A wait is written once it has a length. Its time ended so long before that of its record.
   u64 lag = 0;
+  u64 wait_length = 0;  // As profile::Sample has it. It is not stored.
 };
 
 // With the padding that a raw field needs. Whatever follows the text is for later versions.

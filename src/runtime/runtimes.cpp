@@ -50,6 +50,14 @@ void Runtimes::note_fork(const process::Thread& child) {
   for (const u64 start : starts) note_mapping(child, ProcessAddress(start));
 }
 
+void Runtimes::mark_modules(binary::ModuleSet& in_use) const {
+  for (const auto& [serial, attached] : attached_) in_use.insert(attached.module);
+}
+
+void Runtimes::forget(const binary::ModuleSet& retired) {
+  for (const binary::ModuleId module : retired) recognised_.erase(module);
+}
+
 void Runtimes::end_batch() {
   erase_if(attached_, [](const auto& entry) { return entry.second.process.expired(); });
   for (const std::unique_ptr<Reader>& reader : readers_) reader->report(notices_);

@@ -18,6 +18,8 @@ class Runtimes {
   void note_fork(const process::Thread& child);
   // Lets go of processes that have ended or called exec, and updates the notices.
   void end_batch();
+  void mark_modules(binary::ModuleSet& in_use) const;
+  void forget(const binary::ModuleSet& retired);
 
   // Null if it has none.
   Runtime* of(const process::Process& process) const {

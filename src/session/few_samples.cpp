@@ -113,6 +113,7 @@ const records::Event* FewSamples::timer() const {
 
 // Empty if there is nothing to add to the number of samples.
 std::string FewSamples::cause() const {
+  if (run_.is_gated) return "only the times that -D and --control chose were sampled";
   const records::Event* event = timer();
   if (event == nullptr) {
     return samples_ > 0 ? "" : "the event did not occur, or less often than its period (-c)";

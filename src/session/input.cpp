@@ -48,7 +48,7 @@ Input::Input(std::shared_ptr<binary::ModuleTable> modules, const InputOptions& o
       notices_(std::move(notices)),
       reader_(name_, *notices_, {.force = options.force}),
       pipeline_(reader_, std::move(modules), notices_, options.merge_core_types,
-                options.derive_wall_clock) {
+                options.derive_wall_clock, reader_.header().archive) {
   if (name_ != "-") return;
   name_ = "standard input";
   give_standard_input_to_terminal();

@@ -34,6 +34,7 @@ class Input {
   // The path, or "standard input".
   const std::string& name() const { return name_; }
   Notices& notices() const { return *notices_; }
+  std::span<const perfdata::InputFile> files() const { return reader_.files(); }
   const perfdata::FileHeader& header() const { return reader_.header(); }
   const std::shared_ptr<const records::RunDescription>& description() const {
     return pipeline_.description();

@@ -68,6 +68,12 @@ void tell(const Notices& notices, bool verbose) {
   for (const Notice& notice : notices.list(verbose)) tell(notice);
 }
 
+void tell_unless_quiet(const Notices& notices, bool quiet, bool verbose) {
+  for (const Notice& notice : notices.list(verbose)) {
+    if (!quiet || notice.severity == Severity::warning) tell(notice);
+  }
+}
+
 Progress::Progress(std::function<std::string()> status) {
   if (isatty(STDERR_FILENO) != 0) painter_ = std::jthread(paint_progress, std::move(status));
 }

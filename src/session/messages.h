@@ -14,6 +14,8 @@ namespace hotline::session {
 void tell(std::string_view message);
 void tell(const Notice& notice);
 void tell(const Notices& notices, bool verbose);
+// With `quiet`, only the warnings.
+void tell_unless_quiet(const Notices& notices, bool quiet, bool verbose = false);
 
 // While it lives, and from half a second on, keeps a line of status on standard error, if that is
 // a terminal. Print nothing to the terminal meanwhile.

@@ -8,8 +8,8 @@ namespace hotline::session {
 MostlyWaiting::MostlyWaiting(const records::RunDescription& run, const records::Event* timer)
     : run_(run), timer_(timer), span_(run) {
   const bool has_target =
-      timer != nullptr && timer->attr.inherit != 0 && timer->attr.sample_freq != 0 &&
-      timer->attr.exclude_user == 0 &&
+      timer != nullptr && !run.is_gated && timer->attr.inherit != 0 &&
+      timer->attr.sample_freq != 0 && timer->attr.exclude_user == 0 &&
       (timer->attr.enable_on_exec != 0 || run.purpose == records::Purpose::profile);
   if (!has_target) timer_ = nullptr;
 }

@@ -8,13 +8,15 @@
 namespace hotline::session {
 namespace {
 
-binary::SampledMachine machine_of(const records::RunDescription& run) {
+binary::SampledMachine machine_of(const records::RunDescription& run,
+                                  std::shared_ptr<const archive::Reader> archive) {
   const perf_event_attr& attr = run.events.front().attr;
   binary::SampledMachine machine{
       .live = run.live,
       .architecture = run.architecture(),
       .os_release = run.os_release,
-      .monotonic_clock = attr.use_clockid != 0 && attr.clockid == CLOCK_MONOTONIC};
+      .monotonic_clock = attr.use_clockid != 0 && attr.clockid == CLOCK_MONOTONIC,
+      .archive = std::move(archive)};
   for (const records::RecordedBuildId& entry : run.build_ids) {
     machine.build_ids[entry.path] = entry.id;
   }
@@ -51,12 +53,13 @@ Pipeline::Pipeline(records::RecordSource& source, const binary::SymbolOptions& s
     : Pipeline(source, make_module_table(symbols, notices), notices, merge_core_types) {}
 
 Pipeline::Pipeline(records::RecordSource& source, std::shared_ptr<binary::ModuleTable> modules,
-                   std::shared_ptr<Notices> notices, bool merge_core_types, bool derive_wall_clock)
+                   std::shared_ptr<Notices> notices, bool merge_core_types, bool derive_wall_clock,
+                   std::shared_ptr<const archive::Reader> archive)
     : source_(source),
       notices_(std::move(notices)),
       run_(description_for_views(source.description(), merge_core_types, derive_wall_clock)),
       modules_(std::move(modules)),
-      machine_(modules_->add_machine(machine_of(*run_))) {}
+      machine_(modules_->add_machine(machine_of(*run_, std::move(archive)))) {}
 
 void Pipeline::run(std::vector<profile::SampleSink*> sinks, ingest::IngestOptions options) {
   modules_->select_machine(machine_);

@@ -23,7 +23,8 @@ class Pipeline {
            const std::shared_ptr<Notices>& notices, bool merge_core_types = true);
   // For one of several runs that share `modules`, and are run one at a time.
   Pipeline(records::RecordSource& source, std::shared_ptr<binary::ModuleTable> modules,
-           std::shared_ptr<Notices> notices, bool merge_core_types, bool derive_wall_clock = false);
+           std::shared_ptr<Notices> notices, bool merge_core_types, bool derive_wall_clock = false,
+           std::shared_ptr<const archive::Reader> archive = nullptr);
 
   const std::shared_ptr<const records::RunDescription>& description() const { return run_; }
   const std::shared_ptr<binary::ModuleTable>& modules() const { return modules_; }

@@ -25,6 +25,9 @@ class SinkList : public profile::SampleSink {
   void on_batch_end() override {
     for (profile::SampleSink* sink : sinks_) sink->on_batch_end();
   }
+  void mark_modules(binary::ModuleSet& in_use) override {
+    for (profile::SampleSink* sink : sinks_) sink->mark_modules(in_use);
+  }
 
  private:
   std::vector<profile::SampleSink*> sinks_;

@@ -17,7 +17,8 @@ CallEvidence CallChecker::check(const CodePoint& caller, const CodePoint& callee
   const binary::Symbol* function =
       module.function_at_offset(callee.offset - (callee.is_return ? 1 : 0));
   if (known_.size() == most_known_calls) known_.clear();
-  const auto [entry, is_new] = known_.try_emplace({caller, function});
+  const auto [entry, is_new] = known_.try_emplace(
+      {caller, {callee.module, function != nullptr ? function->start.value : UINT64_MAX}});
   if (is_new) entry->second = examine(caller, function);
   return entry->second;
 }

@@ -26,7 +26,8 @@ class CallChecker {
                             const binary::Symbol* callee);
 
   const binary::ModuleTable& modules_;
-  FlatMap<std::pair<CodePoint, const binary::Symbol*>, CallEvidence> known_;
+  // By the caller, and the start of the callee.
+  FlatMap<std::pair<CodePoint, std::pair<binary::ModuleId, u64>>, CallEvidence> known_;
 };
 
 }  // namespace hotline::unwind

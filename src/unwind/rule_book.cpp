@@ -141,6 +141,12 @@ void RuleBook::share(const Sites& sites) {
   shared_sites_.insert(sites.begin(), sites.end());
 }
 
+void RuleBook::forget(const binary::ModuleSet& retired) {
+  for (const binary::ModuleId module : retired) chapters_.erase(module);
+  erase_if(shared_sites_, [&](const auto& site) { return retired.contains(site.first.module); });
+  ++edition_;
+}
+
 Site RuleBook::find(const CodePoint& point) { return chapter_of(point.module).find(point); }
 
 std::vector<FileOffset> RuleBook::tail_callers(binary::ModuleId caller_module, const Site& caller,

@@ -47,6 +47,11 @@ class RuleBook {
   const Sites& shared_sites() const { return shared_sites_; }
   void share(const Sites& sites);
 
+  // While no thread is unwinding. It raises the edition, by which unwinders know to drop what they
+  // have cached.
+  void forget(const binary::ModuleSet& retired);
+  u64 edition() const { return edition_; }
+
   // Both give return addresses for the frames that are missing between a caller and a callee that
   // it did not call, innermost first. They are in the caller's module.
   std::vector<FileOffset> tail_callers(binary::ModuleId caller_module, const Site& caller,
@@ -74,6 +79,7 @@ class RuleBook {
   FlatMap<binary::ModuleId, std::unique_ptr<Chapter>> chapters_;
   std::set<Rule> rules_;  // Most are used by many modules, and so stay in the cache.
   Sites shared_sites_;
+  u64 edition_ = 0;
 };
 
 }  // namespace hotline::unwind

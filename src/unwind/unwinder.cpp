@@ -155,6 +155,7 @@ std::optional<ProcessAddress> Unwinder::unsaved_return_address(
 
 Ending Unwinder::walk(FrameCursor& cursor, const process::AddressSpace& memory,
                       std::vector<UnwoundFrame>& frames, const WalkOptions& options) {
+  drop_caches_if_outdated();
   const size_t first = frames.size();
   Callee callee;
   bool has_switched_stacks = false;
@@ -326,7 +327,17 @@ const Rule* Unwinder::rule_in_place_of(const Rule& usual, const CodePoint& point
   return caller != nullptr && caller->executable ? entry->second : &usual;
 }
 
+void Unwinder::drop_caches_if_outdated() {
+  if (std::exchange(edition_, rules_.edition()) == rules_.edition()) return;
+  cache_.clear();
+  frame_depths_.clear();
+  unset_frames_.clear();
+  evaluates_python_.clear();
+  missing_frames_.clear();
+}
+
 void Unwinder::share_sites() {
+  drop_caches_if_outdated();
   if (!cache_.empty()) rules_.share(std::exchange(cache_, {}));
 }
 

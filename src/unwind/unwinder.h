@@ -123,6 +123,7 @@ class Unwinder {
                               std::vector<UnwoundFrame>& frames);
   const Site& cached_site(const CodePoint& point);
   void switch_to(const Abi& abi);
+  void drop_caches_if_outdated();
 
   RuleBook& rules_;
   Architecture machine_;
@@ -131,6 +132,7 @@ class Unwinder {
   Rule signal_rule_;
   Rule python_trampoline_rule_;
   Rule generated_rule_;  // It is never applied, and says only that the step was inferred.
+  u64 edition_ = 0;
   RuleBook::Sites cache_;
   FlatMap<CodePoint, std::optional<u64>> frame_depths_;
   std::set<Rule> unset_frame_rules_;

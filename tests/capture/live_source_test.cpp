@@ -186,7 +186,7 @@ TEST(LiveSource, NeverRunsACommandThatWasNotStartedAndEndsOneThatWas) {
   ASSERT_TRUE(test::eventually([&] { return std::filesystem::exists(folder / "pid"); }));
   source.stop();
   read_to_the_end(source);
-  source.end_command();
+  source.end_command({});
   EXPECT_EQ(source.command_status(), std::nullopt);
   const std::string grandchild = fmt::format("/proc/{}/cmdline", trim(folder.read("pid")));
   EXPECT_TRUE(test::eventually([&] { return read_value(grandchild).empty(); }));

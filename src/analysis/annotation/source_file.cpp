@@ -20,14 +20,13 @@ namespace {
 constexpr size_t largest_source_file = size_t{64} << 20;
 
 // A checksum that matches settles the question, whatever the dates say.
-std::string_view why_stale(const Descriptor& file, std::string_view content,
-                           const SourceStamp& stamp) {
+std::string_view why_stale(i64 modified_ns, std::string_view content, const SourceStamp& stamp) {
   if (!stamp.md5.empty()) {
     if (std::ranges::equal(binary::md5_of(content), stamp.md5)) return "";
     return stamp.is_interpreted ? "has been written since the program started"
                                 : "fails its DWARF checksum";
   }
-  const bool newer = stamp.built_ns && binary::FileStamp::of(file).modified_ns > *stamp.built_ns;
+  const bool newer = stamp.built_ns && modified_ns > *stamp.built_ns;
   return newer ? "is newer than the binary" : "";
 }
 
@@ -45,7 +44,7 @@ bool is_named_like_source(std::string_view path) {
 Lookup<Descriptor> open_named_source(const binary::Place& place) {
   Lookup<Descriptor> file = place.open();
   struct stat status{};
-  if (!file || is_named_like_source(place.path)) return file;
+  if (!file || place.root.archive || is_named_like_source(place.path)) return file;
   if (fstat(file->get(), &status) == 0 && (status.st_mode & S_IROTH) != 0) return file;
   return Miss{"It is private, and not named like source code"};
 }
@@ -122,8 +121,9 @@ SourceFile::SourceFile(std::string_view compiled_path, const SourcePaths& paths,
     return;
   }
   found_ = true;
+  modified_ns_ = binary::FileStamp::of(*file).modified_ns;
   content_ = std::move(*content);
-  if (const std::string_view why = why_stale(*file, content_, stamp); !why.empty()) {
+  if (const std::string_view why = why_stale(modified_ns_, content_, stamp); !why.empty()) {
     problem_ = fmt::format("{} {}, so its lines may not match; {}, or restore the file", located,
                            why, stamp.is_interpreted ? "run it again" : "rebuild");
   }

@@ -28,7 +28,7 @@ struct SourcePaths {
 struct SourceStamp {
   Bytes md5;                    // Empty if the compiler recorded none.
   std::optional<i64> built_ns;  // When the binary was written.
-  binary::Root container;       // If it ran in one, its paths lead there.
+  binary::Root container;       // The one that it ran in, or an archive: its paths lead there.
   bool is_interpreted = false;
 };
 
@@ -44,6 +44,9 @@ class SourceFile {
   // Why it is missing, or may not be what was compiled. Empty if all is well.
   const std::string& problem() const { return problem_; }
 
+  const std::string& content() const { return content_; }  // Raw.
+  i64 modified_ns() const { return modified_ns_; }
+
   u32 line_count() const { return static_cast<u32>(lines_.size()); }
   // Printable, with everything in the column that an editor gives it. Lines count from 1, and one
   // that the file lacks is empty.
@@ -58,6 +61,7 @@ class SourceFile {
   std::string path_;
   bool found_ = false;
   std::string problem_;
+  i64 modified_ns_ = 0;
   std::string content_;
   std::vector<Extent> lines_;
 };

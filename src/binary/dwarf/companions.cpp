@@ -131,6 +131,10 @@ CommonFile find_common_file(const ElfFile& file, const Place& origin, const Cont
   return common;
 }
 
+BuildId id_of_common_file(const ElfFile& file) {
+  return common_link_of(file).value_or(CommonLink()).id;
+}
+
 std::unique_ptr<ElfFile> find_package(const Place& origin) {
   return FileSearch().try_place({origin.root, origin.path + ".dwp"},
                                 [](const ElfFile& file) -> std::optional<std::string> {

@@ -23,6 +23,8 @@ struct CommonFile {
   FileSearch search;
 };
 CommonFile find_common_file(const ElfFile& file, const Place& origin, const Context& context);
+// What `file` knows its common file by. Empty if it needs none.
+BuildId id_of_common_file(const ElfFile& file);
 
 // The real unit behind a skeleton.
 struct SplitUnit {

@@ -95,6 +95,16 @@ std::vector<const Unit*> DwarfFile::units_with_code() const {
   return list;
 }
 
+std::vector<const ElfFile*> DwarfFile::split_files() const {
+  std::vector<const ElfFile*> files;
+  for (const auto& [program, code] : units().by_line_program) {
+    if (!code.unit->root().split_file.empty()) files.push_back(index_of(code).split.file.get());
+  }
+  if (const auto* package = package_.peek()) files.push_back(package->get());
+  std::erase(files, nullptr);
+  return files;
+}
+
 const ElfFile* DwarfFile::split_file_of(const Unit& skeleton) const {
   const auto found = units().by_line_program.find(*skeleton.root().line_program);
   return index_of(found->second).split.file.get();

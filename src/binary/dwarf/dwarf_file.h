@@ -43,6 +43,8 @@ class DwarfFile {
   std::vector<const Unit*> units_with_code() const;
   // The file that holds a skeleton's unit. Null for a package, and if there is none.
   const ElfFile* split_file_of(const Unit& skeleton) const;
+  // The .dwo and .dwp files that have been found, after a search for all.
+  std::vector<const ElfFile*> split_files() const;
   const ElfFile& file() const { return file_; }
   const ElfFile* common_file() const { return common().file.get(); }
 

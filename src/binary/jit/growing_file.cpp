@@ -52,6 +52,7 @@ void GrowingFile::reopen() {
       search_.refuse(place.describe(), *objection);
     } else {
       file_ = std::move(*file);
+      place_ = place;
       return;
     }
   }

@@ -34,6 +34,8 @@ class GrowingFile {
   void close() { file_ = {}; }
 
   bool was_found() const { return stamp_ != FileStamp(); }
+  // Where it was last opened.
+  const std::optional<Place>& place() const { return place_; }
   // Of the last attempt to open it.
   const FileSearch& search() const { return search_; }
 
@@ -45,6 +47,7 @@ class GrowingFile {
   std::vector<Place> places_;
   Authorship authorship_;
   FileSearch search_;
+  std::optional<Place> place_;
   Descriptor file_;
   FileStamp stamp_;
   u64 consumed_ = 0;

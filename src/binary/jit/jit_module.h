@@ -25,6 +25,7 @@ class JitModule : public Module {
   }
   std::vector<SourceFrame> source_at(ElfAddress address) const override;
   std::optional<SourceLine> line_at(ElfAddress address) const override;
+  Root source_root(std::string_view file) const override { return process_->source_root(file); }
   Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const override;
   std::optional<Diagnosis> why_no_names() const override { return process_->why_no_names(); }
   std::optional<Diagnosis> why_no_lines() const override;

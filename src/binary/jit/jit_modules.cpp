@@ -58,6 +58,23 @@ void JitModules::end_process(i32 pid) {
   running_.erase(found);
 }
 
+void JitModules::mark_running(ModuleSet& in_use) const {
+  FlatSet<const JitProcess*> processes;
+  for (const auto& [pid, running] : running_) {
+    in_use.insert(running.module);
+    processes.insert(running.process.get());
+  }
+  for (const auto& [piece, home] : pieces_) {
+    const auto& module = static_cast<const JitModule&>(modules_[home.first]);
+    if (processes.contains(module.process().get())) in_use.insert(module.id());
+  }
+}
+
+void JitModules::forget(const ModuleSet& retired) {
+  erase_if(pieces_, [&](const auto& piece) { return retired.contains(piece.second.first); });
+  erase_if(scripts_, [&](const auto& scripts) { return retired.contains(scripts.second->id()); });
+}
+
 void JitModules::catch_up() const {
   if (!context_.machine.live) return;
   const std::lock_guard lock(mutex_);

@@ -25,6 +25,8 @@ class JitModules {
   void note_file(const MappedFile& mapping);
   Location locate(Location location, u64 time);
   void end_process(i32 pid);
+  void mark_running(ModuleSet& in_use) const;
+  void forget(const ModuleSet& retired);
 
   // Any thread. Reads what running processes have announced since the last time.
   void catch_up() const;

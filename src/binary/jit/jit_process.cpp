@@ -55,11 +55,12 @@ JitProcess::JitProcess(JitOrigin origin, const Module& java, const Context& cont
 std::vector<Place> JitProcess::places_of(std::string_view entry, const std::string& path) const {
   std::vector<Place> places;
   if (!context_.machine.live && !cache_id_.empty()) {
-    places.push_back(cached_file(context_.options, cache_id_, entry));
+    places.push_back(context_.cached_file(cache_id_, entry));
   }
   places.push_back({origin_.root, path});
   // An agent outside the container may have written the map, under the pid that it sees.
-  const bool is_elsewhere = !origin_.root.is_ours() || path != map_path_;
+  // An archive is of another machine, whose pids mean nothing here.
+  const bool is_elsewhere = !origin_.root.archive && (!origin_.root.is_ours() || path != map_path_);
   if (entry == cache_entry::jit_map && is_elsewhere) places.push_back({.path = map_path_});
   return places;
 }
@@ -283,6 +284,16 @@ JitProcess::Files JitProcess::sampled_files() {
   read_news();
   return {format_perf_map(sampled_part_of(map_)),
           format_jitdump(sampled_part_of(dump_), has_cpu_timestamps_)};
+}
+
+std::optional<Place> JitProcess::map_place() const {
+  const std::lock_guard lock(mutex_);
+  return map_file_.place();
+}
+
+std::optional<Place> JitProcess::dump_place() const {
+  const std::lock_guard lock(mutex_);
+  return dump_file_ ? dump_file_->place() : std::nullopt;
 }
 
 std::vector<SharedJitCode> JitProcess::sampled_part_of(const CodeHistory& history) const {

@@ -68,6 +68,10 @@ class JitProcess {
   };
   // The parts of its files that name its samples.
   Files sampled_files();
+  // Where its files were last read. Nothing for one that was never found.
+  std::optional<Place> map_place() const;
+  std::optional<Place> dump_place() const;
+  Root source_root(std::string_view file) const { return context_.source_root(file); }
 
  private:
   std::vector<Place> places_of(std::string_view entry, const std::string& path) const;

@@ -19,6 +19,8 @@ class KernelCode : public ElfModule {
   Lookup<ByteBuffer> read_code(ElfAddress start, u64 size) const override;
   std::optional<Diagnosis> why_no_names() const override;
 
+  const SampledKernel& kernel() const { return *kernel_; }
+
  protected:
   // `shift` is what to take from a sampled address to get one of the source.
   struct FileSource {
@@ -38,8 +40,6 @@ class KernelCode : public ElfModule {
   virtual ListSource find_in_kallsyms() const = 0;
   // The sampled boot is still running, and has this code where it was.
   virtual bool is_unchanged_in_memory() const = 0;
-
-  const SampledKernel& kernel() const { return *kernel_; }
 
  private:
   const FoundObject& found() const override { return file_source().found; }

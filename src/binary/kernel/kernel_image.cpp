@@ -34,7 +34,7 @@ std::vector<Place> usual_vmlinux_places(const BuildId& id, const Context& contex
   const Root root = context.files_root();
   const std::string& release = context.machine.os_release;
   std::vector<Place> places = places_by_build_id(id, root, context);
-  places.push_back(cached_file(context.options, id, cache_entry::elf));
+  places.push_back(context.cached_file(id, cache_entry::elf));
   places.push_back({root, "vmlinux"});
   for (const std::string& path : {std::string("/boot/vmlinux"), "/boot/vmlinux-" + release,
                                   "/usr/lib/debug/boot/vmlinux-" + release,

@@ -50,7 +50,7 @@ KernelCode::FileSource LoadableModule::find_file() const {
   const Place origin{context().files_root(), without_compression_suffix(path())};
   std::unique_ptr<ElfFile> file;
   if (!build_id_.empty() && start_.value != 0) {
-    std::vector<Place> places{cached_file(context().options, build_id_, cache_entry::elf)};
+    std::vector<Place> places{context().cached_file(build_id_, cache_entry::elf)};
     if (path().starts_with('/')) places.push_back(origin);
     std::ranges::copy(places_by_build_id(build_id_, origin.root, context()),
                       std::back_inserter(places));

@@ -13,10 +13,10 @@ namespace {
 constexpr std::string_view addresses_hidden = "Its addresses are hidden from this user";
 
 // A short report of user code must not wait at its end for a list that it never used.
-Lookup<std::shared_ptr<const Kallsyms>> read_unless_stopped(const std::string& path,
+Lookup<std::shared_ptr<const Kallsyms>> read_unless_stopped(const Place& place,
                                                             const std::stop_token& stop) {
   constexpr size_t largest_size = 1 << 30;
-  const Lookup<Descriptor> file = open_regular_file(path);
+  const Lookup<Descriptor> file = open_kallsyms(place);
   if (!file) return file.miss();
   // The kernel is slow to print it, and so goes on with one block while the other is parsed.
   constexpr size_t block_size = 256 << 10;
@@ -41,6 +41,10 @@ Lookup<std::shared_ptr<const Kallsyms>> read_unless_stopped(const std::string& p
 }
 
 }  // namespace
+
+Lookup<Descriptor> open_kallsyms(const Place& place) {
+  return place.root.is_ours() ? open_regular_file(place.path) : place.open();
+}
 
 SampledKernel::SampledKernel(KernelIdentity identity, std::shared_ptr<const Kallsyms> chosen,
                              const Context& context)
@@ -71,7 +75,7 @@ FoundKallsyms SampledKernel::read_index() const {
   if (chosen_ || identity_.is_guest || identity_.build_id.empty() || context_.machine.live)
     return {};
   const Lookup<Descriptor> file =
-      cached_file(context_.options, identity_.build_id, cache_entry::kallsyms_index).open();
+      context_.cached_file(identity_.build_id, cache_entry::kallsyms_index).open();
   if (!file) return {};
   Blob index(std::min(FileStamp::of(*file).size, largest_index));
   if (read_at(*file, 0, index.writable()) != index.size()) return {};
@@ -81,7 +85,11 @@ FoundKallsyms SampledKernel::read_index() const {
 }
 
 FoundKallsyms SampledKernel::find_kallsyms() const {
-  if (chosen_) return {.list = chosen_, .shift = shift_from(*chosen_).value_or(0)};
+  if (chosen_) {
+    return {.list = chosen_,
+            .shift = shift_from(*chosen_).value_or(0),
+            .place = {.path = context_.options.kallsyms}};
+  }
   if (identity_.is_guest) {
     return {.failure = {.reason = "the guest's symbols were not given",
                         .remedy = "copy /proc/kallsyms from the guest, and name it with "
@@ -90,7 +98,7 @@ FoundKallsyms SampledKernel::find_kallsyms() const {
   FileSearch search;
   FoundKallsyms running;
   if (may_be_running()) {
-    running = try_kallsyms(running_kallsyms, search);
+    running = try_kallsyms({.path = running_kallsyms}, search);
     running.is_running_kernel = true;
     // With no build id to compare, only a kernel that has not moved is surely the same.
     if (running.shift != 0 && identity_.build_id.empty()) running.list = nullptr;
@@ -98,8 +106,8 @@ FoundKallsyms SampledKernel::find_kallsyms() const {
   }
   if (search.searched().empty()) search.note(running_kallsyms, "Another kernel is running");
   if (!identity_.build_id.empty()) {
-    const Place copy = cached_file(context_.options, identity_.build_id, cache_entry::kallsyms);
-    FoundKallsyms cached = try_kallsyms(copy.path, search);
+    const Place copy = context_.cached_file(identity_.build_id, cache_entry::kallsyms);
+    FoundKallsyms cached = try_kallsyms(copy, search);
     // The list of the sampled boot also knows where its modules were.
     if (cached.list && (cached.shift == 0 || !running.list)) return cached;
   }
@@ -123,8 +131,9 @@ FoundKallsyms SampledKernel::explain_missing_kallsyms(const FileSearch& search) 
                       "name its vmlinux with -k, or a copy of its /proc/kallsyms with --kallsyms"}};
 }
 
-FoundKallsyms SampledKernel::try_kallsyms(const std::string& path, FileSearch& search) const {
-  const auto read = read_unless_stopped(path, no_longer_needed_.get_token());
+FoundKallsyms SampledKernel::try_kallsyms(const Place& place, FileSearch& search) const {
+  const std::string path = place.describe();
+  const auto read = read_unless_stopped(place, no_longer_needed_.get_token());
   if (!read) {
     search.note(path, read.miss().reason);
     return {};
@@ -137,7 +146,7 @@ FoundKallsyms SampledKernel::try_kallsyms(const std::string& path, FileSearch& s
   } else if (!shift) {
     search.note(path, "The recording does not say where the kernel was");
   } else {
-    return {.list = std::move(list), .shift = *shift};
+    return {.list = std::move(list), .shift = *shift, .place = place};
   }
   return {};
 }

@@ -26,7 +26,11 @@ struct FoundKallsyms {
   bool is_hidden = false;
   u64 shift = 0;  // A sampled address, less this, is an address of the list.
   Diagnosis failure;
+  Place place;  // Where the list was read, if it was text.
 };
+
+// Unlike Place::open(), it also opens /proc/kallsyms.
+Lookup<Descriptor> open_kallsyms(const Place& place);
 
 // The kernel that was sampled, as its image and its modules need to know it. Any thread may call.
 class SampledKernel {
@@ -51,7 +55,7 @@ class SampledKernel {
  private:
   FoundKallsyms find_kallsyms() const;
   FoundKallsyms read_index() const;
-  FoundKallsyms try_kallsyms(const std::string& path, FileSearch& search) const;
+  FoundKallsyms try_kallsyms(const Place& place, FileSearch& search) const;
   FoundKallsyms explain_missing_kallsyms(const FileSearch& search) const;
   std::optional<u64> shift_from(const Kallsyms& list) const;
   bool may_be_running() const;

@@ -99,17 +99,20 @@ std::vector<Place> FileModule::places() const {
   const Root root = context().files_root();
   if (!root.is_ours()) places.push_back({root, identity_.path});
   if (!identity_.fingerprint().empty()) {
-    places.push_back(cached_file(context().options, identity_.fingerprint(), cache_entry::elf));
+    places.push_back(context().cached_file(identity_.fingerprint(), cache_entry::elf));
   }
   if (root.is_ours()) places.push_back({root, identity_.path});
-  if (!root.is_ours()) places.push_back({root, "/" + std::string(base_name(identity_.path))});
+  if (!root.is_ours() && !root.archive) {
+    places.push_back({root, "/" + std::string(base_name(identity_.path))});
+  }
   return places;
 }
 
 Objection FileModule::objection() const {
   if (!identity_.fingerprint().empty()) return identity_.objection(region_.mapped_ns);
-  // The user vouches for --symfs, where every file is a copy with an inode of its own.
-  if (!context().options.symfs.empty()) return FileIdentity().objection(0);
+  // The user vouches for --symfs, where every file is a copy with an inode of its own. An
+  // archive has the file that passed this check when it was made.
+  if (!context().files_root().is_ours()) return FileIdentity().objection(0);
   const bool is_foreign = !context().machine.os_release.empty() && !context().has_local_release();
   if (!identity_.is_unverifiable() || !is_foreign) return identity_.objection(region_.mapped_ns);
   return [](const ElfFile& /*file*/) {

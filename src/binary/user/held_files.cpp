@@ -47,6 +47,13 @@ void HeldFiles::end_process(i32 pid) {
   release_beyond(most_unused_files);
 }
 
+void HeldFiles::forget(const ModuleSet& retired) {
+  const auto is_retired = [&](ModuleId module) { return retired.contains(module); };
+  for (const ModuleId module : retired) held_.erase(module);
+  for (auto& [pid, modules] : mapped_by_) std::erase_if(modules, is_retired);
+  unused_.remove_if(is_retired);
+}
+
 void HeldFiles::release_beyond(size_t most_unused) {
   for (; unused_.size() > most_unused; unused_.pop_front()) held_.erase(unused_.front());
 }

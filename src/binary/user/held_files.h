@@ -21,6 +21,7 @@ class HeldFiles {
   // Notes that a process has mapped the module. Descriptors that are null leave those held.
   void hold(ModuleId module, i32 pid, SharedDescriptor file = {}, SharedDescriptor root = {});
   void end_process(i32 pid);
+  void forget(const ModuleSet& retired);
 
  private:
   struct Held {

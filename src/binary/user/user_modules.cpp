@@ -49,6 +49,12 @@ void UserModules::end_process(i32 pid) {
   jit_.end_process(pid);
 }
 
+void UserModules::forget(const ModuleSet& retired) {
+  erase_if(files_, [&](const auto& file) { return retired.contains(file.second->id()); });
+  held_files_.forget(retired);
+  jit_.forget(retired);
+}
+
 const FileModule& UserModules::add_file(const MappedFile& mapping) {
   const FileIdentity identity = FileIdentity::of(mapping);
   const FileModule*& module = files_[identity];

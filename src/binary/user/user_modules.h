@@ -17,6 +17,8 @@ class UserModules {
 
   Placement add(const MappedFile& mapping);
   void end_process(i32 pid);
+  // They are about to be removed from the list.
+  void forget(const ModuleSet& retired);
 
   JitModules& jit() { return jit_; }
 

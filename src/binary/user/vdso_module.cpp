@@ -70,8 +70,7 @@ FoundObject VdsoModule::search_for_image() const {
   FileSearch search;
   std::unique_ptr<ElfFile> file = search.try_input(our_own_vdso(), objection);
   if (!file && !recorded_id_.empty()) {
-    file = search.try_place(cached_file(context().options, recorded_id_, cache_entry::vdso),
-                            objection);
+    file = search.try_place(context().cached_file(recorded_id_, cache_entry::vdso), objection);
   }
   if (file) return adopt(std::move(file));
   return {.failure = {"the sampled kernel's vdso is not at hand", search.searched(),

@@ -34,6 +34,9 @@ EventSpec EventNames::on_pmu(const Pmu& pmu, std::string_view terms) const {
 }
 
 std::vector<EventSpec> EventNames::resolve(const std::string& name) const {
+  if (const auto figure = std::ranges::find(figures, name); figure != figures.end()) {
+    return {event_spec(name, figure_type, figure - figures.begin())};
+  }
   if (const std::optional<EventSpec> builtin = find_builtin_event(name)) {
     return on_each_core_type(*builtin);
   }

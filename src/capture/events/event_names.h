@@ -14,6 +14,10 @@ namespace hotline::capture {
 struct EventNames {
   std::vector<Pmu> pmus = find_pmus();
   Tracepoints tracepoints{};
+  // Figures that the caller works out itself. Each becomes an event of `figure_type`, whose config
+  // is its index here.
+  std::vector<std::string> figures;
+  static constexpr u32 figure_type = UINT32_MAX;
 
   const Pmu* pmu_named(std::string_view name) const;
   bool has_core_pmu() const;

@@ -16,6 +16,7 @@ struct EventSpec {
   std::vector<u32> cpus;
   std::string core_type;   // That PMU's name, on a machine with several types.
   std::string tracepoint;  // "sched/sched_switch"
+  std::string filter;      // In ftrace's syntax.
 
   // What modifiers and terms have settled, and no fallback may change.
   bool chose_privilege = false;

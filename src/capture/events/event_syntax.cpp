@@ -153,17 +153,22 @@ void parse_list(std::string_view list, const EventNames& names, Specs& output) {
 
 }  // namespace
 
-Specs parse_events(std::span<const std::string> lists, const EventNames& names, bool one_group) {
+Specs parse_events(std::span<const std::string> lists, const EventNames& names, bool one_group,
+                   const std::map<size_t, std::string>& filters) {
   Specs specs;
   for (const std::string& list : lists) {
     if (list.size() > longest_event_list) {
       throw Error(fmt::format("a list of events is longer than {} bytes", longest_event_list));
     }
+    const size_t first = specs.size();
     try {
       parse_list(list, names, specs);
     } catch (const Error& error) {
       if (std::string_view(error.what()).find(fmt::format("'{}'", list)) != absent) throw;
       throw Error(fmt::format("{}, in -e '{}'", error.what(), list), error.remedy());
+    }
+    if (const auto filter = filters.find(&list - lists.data()); filter != filters.end()) {
+      for (EventSpec& spec : std::span(specs).subspan(first)) spec.filter = filter->second;
     }
   }
   if (!one_group || specs.empty()) return specs;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -16,9 +17,11 @@ namespace hotline::capture {
 //          | (PMU | NAME) "/" terms "/" [modifiers]    cpu/event=0x3c/u, cycles/period=1000/
 //          | "mem:" ADDRESS ["/" LENGTH] [":" ACCESS] [":" modifiers]
 //
-// With `one_group`, all the events form a single group. Throws Error.
+// With `one_group`, all the events form a single group. `filters` are by the index of their
+// list. Throws Error.
 std::vector<EventSpec> parse_events(std::span<const std::string> lists, const EventNames& names,
-                                    bool one_group = false);
+                                    bool one_group = false,
+                                    const std::map<size_t, std::string>& filters = {});
 
 // An event's name with more modifiers: "cycles" to "cycles:u", "cpu/x/p" to "cpu/x/pu".
 std::string with_modifiers(const std::string& name, std::string_view modifiers);

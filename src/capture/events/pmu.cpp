@@ -51,6 +51,14 @@ std::optional<std::string> Pmu::terms_of(std::string_view event_name) const {
   return std::nullopt;
 }
 
+std::optional<Pmu::Unit> Pmu::unit_of(std::string_view event_name) const {
+  const auto read = [&](std::string_view fact) {
+    return read_value(fmt::format("{}/events/{}.{}", folder, event_name, fact));
+  };
+  const std::optional<double> scale = parse_number<double>(read("scale"));
+  return scale ? std::optional(Unit{*scale, read("unit")}) : std::nullopt;
+}
+
 std::vector<std::string> Pmu::term_names() const { return names_in(folder + "/format"); }
 
 // A format such as "config:0-7,32-35" lists the bits that take the value's, from its lowest up.

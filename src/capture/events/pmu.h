@@ -27,6 +27,13 @@ struct Pmu {
   // The terms that an event's name stands for, in any letter case.
   std::optional<std::string> terms_of(std::string_view event_name) const;
 
+  // What one count of an event is, such as 2.3e-10 Joules. Nothing for a plain count.
+  struct Unit {
+    double scale = 1;
+    std::string name;
+  };
+  std::optional<Unit> unit_of(std::string_view event_name) const;
+
   std::vector<std::string> term_names() const;
   // False if it has no such term. Throws Error if the value does not fit.
   bool set_term(std::string_view term, u64 value, records::Event& event) const;

@@ -64,25 +64,6 @@ void set_rate(EventSpec& spec, const Request& request, u64 usual, Notices& notic
   if (attr.freq || attr.sample_period == 1) attr.sample_type |= PERF_SAMPLE_PERIOD;
 }
 
-void set_privilege(EventSpec& spec, const Request& request, const Permissions& permissions,
-                   Notices& notices) {
-  perf_event_attr& attr = spec.event.attr;
-  if (!spec.chose_privilege && (request.only_user || request.only_kernel)) {
-    attr.exclude_kernel = request.only_user;
-    attr.exclude_user = !request.only_user;
-    spec.chose_privilege = true;
-  }
-  if (permissions.kernel || attr.exclude_kernel) return;
-  if (spec.chose_privilege) {
-    throw Error(paranoid_level_text() + ", which forbids sampling the kernel",
-                remedy_for_paranoid_level(1));
-  }
-  attr.exclude_kernel = attr.exclude_hv = 1;
-  spec.event.name = with_modifiers(spec.event.name, "u");
-  notices.add(Severity::note, fmt::format("kernel time is not seen, as {}; to see it, {}",
-                                          paranoid_level_text(), remedy_for_paranoid_level(1)));
-}
-
 void set_fields(perf_event_attr& attr, const SampleFields& fields, const Permissions& permissions) {
   attr.sample_type |= PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME;
   if (fields.room_for_address) attr.sample_type |= PERF_SAMPLE_ADDR;
@@ -96,10 +77,20 @@ void set_fields(perf_event_attr& attr, const SampleFields& fields, const Permiss
   attr.branch_sample_type = fields.branches;
 }
 
+u16 checked_depth(u16 frames) {
+  const i64 limit = frames == 0 ? 0 : kernel_setting("perf_event_max_stack").value_or(frames);
+  if (frames <= limit) return frames;
+  throw Error(
+      fmt::format("a depth of {} is above this kernel's limit of {}", frames, limit),
+      fmt::format("use fp,{}, or --call-graph dwarf, or raise kernel.perf_event_max_stack", limit));
+}
+
 void set_call_graph(perf_event_attr& attr, const CallGraph& graph, const Permissions& permissions) {
   if (graph.mode == CallGraphMode::none) return;
   attr.sample_type |= PERF_SAMPLE_CALLCHAIN;
   attr.exclude_callchain_kernel = !permissions.kernel;
+  if (graph.mode == CallGraphMode::frame_pointers)
+    attr.sample_max_stack = checked_depth(graph.most_frames);
   if (graph.mode == CallGraphMode::dwarf) {
     attr.sample_type |= PERF_SAMPLE_STACK_USER;
     attr.sample_regs_user = general_registers();
@@ -152,6 +143,25 @@ u64 sample_bytes(const records::Event& event) {
 }
 
 }  // namespace
+
+void set_privilege(EventSpec& spec, const Request& request, const Permissions& permissions,
+                   Notices& notices) {
+  perf_event_attr& attr = spec.event.attr;
+  if (!spec.chose_privilege && (request.only_user || request.only_kernel)) {
+    attr.exclude_kernel = request.only_user;
+    attr.exclude_user = !request.only_user;
+    spec.chose_privilege = true;
+  }
+  if (permissions.kernel || attr.exclude_kernel) return;
+  if (spec.chose_privilege) {
+    throw Error(paranoid_level_text() + ", which forbids sampling the kernel",
+                remedy_for_paranoid_level(1));
+  }
+  attr.exclude_kernel = attr.exclude_hv = 1;
+  spec.event.name = with_modifiers(spec.event.name, "u");
+  notices.add(Severity::note, fmt::format("kernel time is not seen, as {}; to see it, {}",
+                                          paranoid_level_text(), remedy_for_paranoid_level(1)));
+}
 
 void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope::Kind scope,
                     const Permissions& permissions, Notices& notices) {

@@ -14,6 +14,10 @@ namespace hotline::capture {
 void set_attributes(std::vector<EventSpec>& specs, const Request& request, Scope::Kind scope,
                     const Permissions& permissions, Notices& notices);
 
+// The part of that which confines an event to the modes that were asked for, and are allowed.
+void set_privilege(EventSpec& spec, const Request& request, const Permissions& permissions,
+                   Notices& notices);
+
 // Gives `to` the bits of `from` that ask for records of threads and mappings.
 void copy_tracking(const perf_event_attr& from, perf_event_attr& to);
 

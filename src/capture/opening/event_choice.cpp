@@ -40,24 +40,6 @@ std::vector<perf_event_attr> variants_of(const EventSpec& spec) {
   return variants;
 }
 
-// `spec` keeps the first variant that opens.
-Opened open_best_variant(EventSpec& spec, Place place, const Descriptor& leader) {
-  const perf_event_attr asked = spec.event.attr;
-  for (const perf_event_attr& variant : variants_of(spec)) {
-    spec.event.attr = variant;
-    if (Opened opened = open_event(spec.event, place, leader); opened.descriptor) return opened;
-  }
-  spec.event.attr = asked;
-  return open_event(spec.event, place, leader);
-}
-
-Place trial_place(const EventSpec& spec, const Scope& scope) {
-  // Arm's PMUs list their offline CPUs too.
-  const auto cpu = std::ranges::find_if(scope.cpus, [&](u32 one) { return spec.counts_on(one); });
-  return {.tid = scope.kind == Scope::Kind::cpus ? Place::any : Place::self,
-          .cpu = static_cast<i32>(cpu != scope.cpus.end() ? *cpu : spec.cpus.front())};
-}
-
 // Returns why the first event that does not open does not.
 std::optional<Error> try_events(std::vector<EventSpec>& specs, const Scope& scope) {
   std::vector<Descriptor> group;
@@ -73,12 +55,15 @@ std::optional<Error> try_events(std::vector<EventSpec>& specs, const Scope& scop
   return std::nullopt;
 }
 
+bool is_lone_cycles(const EventSpec& spec) {
+  return spec.event.is_cycles() && !spec.event.group_leader;
+}
+
 // The timer that stands in for `cycles`, in the same modes.
 EventSpec timer_for(const EventSpec& cycles) {
   EventSpec timer = cycles;
   timer.cpus.clear();
   timer.best_precision = false;
-  timer.event.group_leader.reset();
   perf_event_attr& attr = timer.event.attr;
   attr.type = PERF_TYPE_SOFTWARE;
   attr.config = PERF_COUNT_SW_CPU_CLOCK;
@@ -124,12 +109,30 @@ void drop_precision(std::vector<EventSpec>& specs, Notices& notices) {
 
 }  // namespace
 
+Opened open_best_variant(EventSpec& spec, Place place, const Descriptor& leader) {
+  const perf_event_attr asked = spec.event.attr;
+  for (const perf_event_attr& variant : variants_of(spec)) {
+    spec.event.attr = variant;
+    if (Opened opened = open_event(spec.event, place, leader); opened.descriptor) return opened;
+  }
+  spec.event.attr = asked;
+  return open_event(spec.event, place, leader);
+}
+
+Place trial_place(const EventSpec& spec, const Scope& scope) {
+  // Arm's PMUs list their offline CPUs too.
+  const auto cpu = std::ranges::find_if(scope.cpus, [&](u32 one) { return spec.counts_on(one); });
+  return {.tid = scope.kind == Scope::Kind::cpus ? Place::any : Place::self,
+          .cpu = static_cast<i32>(cpu != scope.cpus.end() ? *cpu : spec.cpus.front())};
+}
+
 std::vector<EventSpec> choose_events(const Request& request, const EventNames& names,
                                      const Scope& scope, const Permissions& permissions,
                                      Notices& notices) {
   const bool by_default = request.events.empty();
-  std::vector<EventSpec> asked = by_default ? default_events(request, names)
-                                            : parse_events(request.events, names, request.group);
+  std::vector<EventSpec> asked =
+      by_default ? default_events(request, names)
+                 : parse_events(request.events, names, request.group, request.filters);
   if (names.has_arm_cores()) drop_precision(asked, notices);
   std::vector<EventSpec> specs = asked;
   set_attributes(specs, request, scope.kind, permissions, notices);
@@ -143,11 +146,13 @@ std::vector<EventSpec> choose_events(const Request& request, const EventNames& n
   }
 
   if (refusal && request.fields.branches == 0 && request.call_graph.mode != CallGraphMode::lbr &&
-      std::ranges::all_of(specs, &records::Event::is_cycles, &EventSpec::event) &&
-      (by_default || !names.has_core_pmu())) {
+      std::ranges::any_of(specs, is_lone_cycles) && (by_default || !names.has_core_pmu())) {
     notices.add(by_default ? Severity::detail : Severity::warning,
                 fmt::format("sampling cpu-clock instead: {}", refusal->what()));
-    specs = {timer_for(specs.front())};
+    if (by_default) specs.resize(1);
+    for (EventSpec& spec : specs) {
+      if (is_lone_cycles(spec)) spec = timer_for(spec);
+    }
     refusal = try_events(specs, scope);
   }
   if (refusal) throw Error(*refusal);

@@ -9,6 +9,7 @@
 #include <sys/ioctl.h>
 
 #include "capture/opening/attributes.h"
+#include "capture/opening/event_filter.h"
 #include "capture/opening/open_errors.h"
 #include "capture/opening/perf_event.h"
 #include "capture/system/system_files.h"
@@ -26,14 +27,15 @@ bool is_dense(const records::Event& event) {
 
 // Nullopt if the first event can do the tracking itself.
 std::optional<records::Event> tracker_for(const EventSpec& first, const Scope& scope,
-                                          const CpuRings& rings) {
+                                          const CpuRings& rings, bool can_pause) {
   const perf_event_attr& attr = first.event.attr;
   const bool on_all_cpus = std::ranges::all_of(rings, [&](const auto& ring) {
     return !ring.second.copies && first.counts_on(ring.first) &&
            std::ranges::binary_search(scope.cpus, ring.first);
   });
   const bool on_cpus = scope.kind == Scope::Kind::cpus;
-  if (on_all_cpus && !scope.cgroup && scope.tids.empty() && (on_cpus || attr.inherit)) return {};
+  if (!can_pause && on_all_cpus && !scope.cgroup && scope.tids.empty() && (on_cpus || attr.inherit))
+    return {};
 
   records::Event tracker = dummy_event();
   copy_tracking(attr, tracker.attr);
@@ -55,7 +57,7 @@ class EventSet::Opener {
         specs_(specs),
         scope_(scope),
         rings_(rings),
-        tracker_(tracker_for(specs.front(), scope, rings)) {}
+        tracker_(tracker_for(specs.front(), scope, rings, set.can_pause_)) {}
 
   void open_on_cpus() {
     open_tracker(Place::any);
@@ -110,6 +112,7 @@ class EventSet::Opener {
         if (leads) leader = set_.events_.size();
         records::Event opened{event.name, event.attr, event.config3};
         if (tracker_) copy_tracking({}, opened.attr);
+        if (set_.is_paused_) opened.attr.enable_on_exec = 0;
         if (!open(opened, place, leads ? no_leader : set_.events_[leader].descriptor, index)) {
           return false;
         }
@@ -138,6 +141,7 @@ class EventSet::Opener {
       accept_or_throw(event, place, opened.failure);
       return false;
     }
+    if (sampler) apply_filter(specs_[*sampler], opened.descriptor);
     const CpuRing& rings = rings_.at(place.cpu);
     const bool copies = rings.copies && sampler && !is_backstop(specs_[*sampler].event);
     if (!(copies ? *rings.copies : rings.main).receive_from(opened.descriptor)) {
@@ -150,14 +154,14 @@ class EventSet::Opener {
     const auto timer_role = has_backstop && event.is_clock()
                                 ? std::optional(specs_[*sampler].event.stream->role)
                                 : std::nullopt;
-    const bool needs_enabling = event.attr.disabled && !event.attr.enable_on_exec &&
-                                !(sampler && is_dense(specs_[*sampler].event));
+    const bool runs = event.attr.disabled && !(sampler && is_dense(specs_[*sampler].event));
+    const bool needs_enabling = runs && !event.attr.enable_on_exec && !(sampler && set_.is_paused_);
     if (sampler && specs_[*sampler].event.is_evidence) {
       set_.evidence_.push_back(opened.descriptor.get());
     }
     if (event.attr.pinned) set_.pinned_.emplace_back(opened.descriptor.get(), event.name);
     set_.events_.push_back({std::move(opened.descriptor), sampler, place, event.attr.read_format,
-                            needs_enabling, has_backstop, timer_role});
+                            needs_enabling, has_backstop, timer_role, runs && sampler});
     return true;
   }
 
@@ -197,7 +201,8 @@ class EventSet::Opener {
 };
 
 EventSet::EventSet(std::vector<EventSpec>& specs, const Scope& scope, const CpuRings& rings,
-                   Notices& notices) {
+                   Notices& notices, Pausing pausing)
+    : can_pause_(pausing.is_possible), is_paused_(pausing.from_start) {
   Opener opener(*this, specs, scope, rings);
   if (scope.kind == Scope::Kind::cpus) {
     opener.open_on_cpus();
@@ -208,12 +213,20 @@ EventSet::EventSet(std::vector<EventSpec>& specs, const Scope& scope, const CpuR
 
 void EventSet::enable() const {
   for (const OpenEvent& event : events_) {
-    if (event.needs_enabling) ioctl(event.descriptor.get(), PERF_EVENT_IOC_ENABLE, 0);
+    if (event.needs_enabling) switch_event(event.descriptor, true);
   }
 }
 
 void EventSet::disable() const {
-  for (const OpenEvent& event : events_) ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+  for (const OpenEvent& event : events_) switch_event(event.descriptor, false);
+}
+
+void EventSet::set_paused(bool is_paused) {
+  if (!can_pause_) return;
+  is_paused_ = is_paused;
+  for (const OpenEvent& event : events_) {
+    if (event.runs_unless_paused) switch_event(event.descriptor, !is_paused);
+  }
 }
 
 void EventSet::disable_evidence() const {
@@ -223,22 +236,23 @@ void EventSet::disable_evidence() const {
 void EventSet::disable_on(u32 cpu) {
   for (OpenEvent& event : events_) {
     if (std::cmp_not_equal(event.place.cpu, cpu)) continue;
-    ioctl(event.descriptor.get(), PERF_EVENT_IOC_DISABLE, 0);
+    switch_event(event.descriptor, false);
     event.timer_role.reset();
+    event.runs_unless_paused = false;
   }
 }
 
-bool EventSet::choose_streams(records::StackDepth depth) const {
+bool EventSet::choose_streams(records::StackDepth depth) {
   using enum records::StackStream::Role;
   const auto has = [&](records::StackStream::Role role) {
     return std::ranges::count(events_, role, &OpenEvent::timer_role) != 0;
   };
   const auto large = depth == records::StackDepth::beyond_copies && has(dense) ? dense : deep;
-  for (const OpenEvent& event : events_) {
+  for (OpenEvent& event : events_) {
     if (!event.timer_role) continue;
-    const bool runs = event.timer_role == shallow ? depth == records::StackDepth::mixed
-                                                  : event.timer_role == large;
-    ioctl(event.descriptor.get(), runs ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+    event.runs_unless_paused = event.timer_role == shallow ? depth == records::StackDepth::mixed
+                                                           : event.timer_role == large;
+    switch_event(event.descriptor, event.runs_unless_paused && !is_paused_);
   }
   return has(shallow);
 }

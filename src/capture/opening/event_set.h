@@ -17,23 +17,30 @@ namespace hotline::capture {
 // The open descriptors of a run: one for each event, thread and CPU, all writing to the CPU's ring.
 //
 // Names depend on hearing of every mapping that a sampled thread can see, including those made on
-// a CPU or by a thread that is not sampled. Where the first event does not cover all that, or
-// writes to the ring of copies, a dummy event does the tracking instead. Its records go under the
-// first event's name.
+// a CPU or by a thread that is not sampled. Where the first event does not cover all that, writes
+// to the ring of copies or may be paused, a dummy event does the tracking instead. Its records go
+// under the first event's name.
 class EventSet {
  public:
+  struct Pausing {
+    bool is_possible;
+    bool from_start;
+  };
+
   // Opens them, disabled, and adds their ids to `specs`. Throws Error.
   EventSet(std::vector<EventSpec>& specs, const Scope& scope, const CpuRings& rings,
-           Notices& notices);
+           Notices& notices, Pausing pausing = {});
 
   // Events on a launched command wait for its exec instead.
   void enable() const;
   void disable() const;
+  // Only the sampling, and only if pausing is possible. Threads and mappings are still heard of.
+  void set_paused(bool is_paused);
   // For good.
   void disable_on(u32 cpu);
   void disable_evidence() const;
   // Runs only the timers that suit such stacks. False if there is no choice of streams.
-  bool choose_streams(records::StackDepth depth) const;
+  bool choose_streams(records::StackDepth depth);
 
   // The kernel switches a pinned event off for good, and in silence, once the PMU has no room.
   void report_evicted(Notices& notices) const;
@@ -70,8 +77,11 @@ class EventSet {
     bool needs_enabling = false;
     bool has_backstop = false;                             // What it cannot write is no loss.
     std::optional<records::StackStream::Role> timer_role;  // If choose_streams() may switch it.
+    bool runs_unless_paused = false;
   };
 
+  bool can_pause_;
+  bool is_paused_;
   std::vector<OpenEvent> events_;
   std::vector<int> running_;
   FlatSet<i32> sampled_threads_;

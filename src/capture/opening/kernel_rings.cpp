@@ -10,22 +10,23 @@ namespace hotline::capture {
 namespace {
 
 // Places in `polled_`. The rings follow.
-enum PolledSlot { stop_slot, command_slot, target_slot };
+enum PolledSlot { stop_slot, command_slot, target_slot, control_slot };
 
 }  // namespace
 
 KernelRings::KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes,
                          Multiplexing& multiplexing, int command_exit, Watchpoints* watchpoints,
-                         WaitWatcher* waits, Notices& notices)
+                         WaitWatcher* waits, Gate* gate, Notices& notices)
     : events_(events),
       cpu_changes_(cpu_changes),
       multiplexing_(multiplexing),
       watchpoints_(watchpoints),
       waits_(waits),
+      gate_(gate),
       notices_(notices),
       stop_request_(eventfd(0, EFD_CLOEXEC)) {
   if (!stop_request_) throw too_few_descriptors(events.size() + rings.size());
-  for (const int number : {stop_request_.get(), command_exit, events.running_target()}) {
+  for (const int number : {stop_request_.get(), command_exit, events.running_target(), -1}) {
     polled_.push_back({.fd = number, .events = POLLIN});
   }
   for (const auto& [cpu, mapped] : rings) {
@@ -41,9 +42,16 @@ void KernelRings::stop() { eventfd_write(stop_request_.get(), 1); }
 
 bool KernelRings::wait(std::chrono::milliseconds longest) {
   if (watchpoints_ != nullptr) longest = std::min(longest, watchpoints_->burst_interval());
+  if (gate_ != nullptr) {
+    longest = std::min(longest, gate_->time_to_next_change());
+    polled_[control_slot].fd = gate_->descriptor();
+  }
   const bool over = poll(polled_.data(), polled_.size(), static_cast<int>(longest.count())) > 0 &&
                     (polled_[stop_slot].revents != 0 || polled_[command_slot].revents != 0 ||
                      targets_have_exited());
+  if (gate_ != nullptr && !over) {
+    gate_->update({[this](bool is_open) { events_.set_paused(!is_open); }, [this] { stop(); }});
+  }
   if (const auto now = std::chrono::steady_clock::now(); over || now >= next_eviction_check_) {
     events_.report_evicted(notices_);
     next_eviction_check_ = now + std::chrono::seconds(1);

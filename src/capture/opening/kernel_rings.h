@@ -4,6 +4,7 @@
 
 #include <poll.h>
 
+#include "capture/gate.h"
 #include "capture/opening/cpu_changes.h"
 #include "capture/opening/cpu_rings.h"
 #include "capture/opening/event_set.h"
@@ -16,11 +17,11 @@ namespace hotline::capture {
 // The rings of a live run, which ends on stop(), or when the targets or the command have exited.
 class KernelRings : public RingSet {
  public:
-  // `command_exit` is a descriptor that becomes readable, or -1. `watchpoints` and `waits` may be
-  // null. The arguments must outlive it.
+  // `command_exit` is a descriptor that becomes readable, or -1. Any pointer may be null.
+  // The arguments must outlive it.
   KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes,
               Multiplexing& multiplexing, int command_exit, Watchpoints* watchpoints,
-              WaitWatcher* waits, Notices& notices);
+              WaitWatcher* waits, Gate* gate, Notices& notices);
 
   void stop() override;
   std::span<Ring> rings() override { return rings_; }
@@ -38,6 +39,7 @@ class KernelRings : public RingSet {
   Multiplexing& multiplexing_;
   Watchpoints* watchpoints_;
   WaitWatcher* waits_;
+  Gate* gate_;
   Notices& notices_;
   std::chrono::steady_clock::time_point next_eviction_check_;
   bool is_over_ = false;

@@ -46,6 +46,10 @@ void use_monotonic_clock(perf_event_attr& attr) {
   attr.clockid = CLOCK_MONOTONIC;
 }
 
+void switch_event(const Descriptor& event, bool on) {
+  ioctl(event.get(), on ? PERF_EVENT_IOC_ENABLE : PERF_EVENT_IOC_DISABLE, 0);
+}
+
 u64 id_of(const Descriptor& event) {
   u64 id = 0;
   ioctl(event.get(), PERF_EVENT_IOC_ID, &id);

@@ -30,6 +30,9 @@ records::Event dummy_event();
 // All of a run's events use the clock that JIT runtimes stamp their code with.
 void use_monotonic_clock(perf_event_attr& attr);
 
+// Its copies in child threads follow.
+void switch_event(const Descriptor& event, bool on);
+
 // The id that the event's records carry.
 u64 id_of(const Descriptor& event);
 

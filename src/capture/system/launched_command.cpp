@@ -213,7 +213,7 @@ void LaunchedCommand::send_signal(int number) const {
 
 int LaunchedCommand::reap() {
   int status = 0;
-  TEMP_FAILURE_RETRY(waitpid(pid_, &status, 0));
+  TEMP_FAILURE_RETRY(wait4(pid_, &status, 0, &usage_));
   reaped_ = true;
   return WIFSIGNALED(status) ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }

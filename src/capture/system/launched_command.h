@@ -33,9 +33,11 @@ class LaunchedCommand {
   // Lets it run, the first time. Throws Error if exec fails.
   void release();
 
-  // See LiveSource::command_status() and end_command().
+  // See LiveSource::command_status() and TargetRun::end_command().
   std::optional<int> status();
   void end(const ShutdownWait& wait);
+  // Once it has a status: of itself and the children that it waited for.
+  const rusage& usage() const { return usage_; }
 
  private:
   bool has_been_told_to_end() const;
@@ -52,6 +54,7 @@ class LaunchedCommand {
   Descriptor exit_notifier_;
   bool reaped_ = false;
   std::optional<int> status_;
+  rusage usage_{};
 };
 
 }  // namespace hotline::capture

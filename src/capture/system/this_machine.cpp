@@ -59,8 +59,8 @@ std::vector<std::string> own_command_line() {
 }
 
 records::ClockReference read_both_clocks() {
-  const std::chrono::nanoseconds time_of_day = std::chrono::system_clock::now().time_since_epoch();
-  return {CLOCK_MONOTONIC, static_cast<u64>(time_of_day.count()), monotonic_time()};
+  const u64 now = monotonic_time();
+  return {CLOCK_MONOTONIC, time_of_day_at(now), now};
 }
 
 }  // namespace

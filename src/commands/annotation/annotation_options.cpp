@@ -36,7 +36,6 @@ std::pair<std::string, std::string> parse_moved_folder(std::string_view text) {
 }  // namespace
 
 void AnnotationOptions::declare(Options& options) {
-  analysis::SourcePaths& sources = annotator.sources;
   options.section("Annotation");
   options.flag("--as-sampled", as_sampled,
                "Count timer samples where they landed, as perf does, and not at their causes");
@@ -53,6 +52,10 @@ void AnnotationOptions::declare(Options& options) {
       "--percent-type", "TYPE",
       [this](std::string_view name) { style.percent_type = parse_percent_type(name); },
       "local-period (the default), local-hits, global-period or global-hits");
+  declare_source_path_options(options, annotator.sources);
+}
+
+void declare_source_path_options(Options& options, analysis::SourcePaths& sources) {
   options.value(
       "--source-map", "OLD=NEW",
       [&sources](std::string_view text) { sources.moved.push_back(parse_moved_folder(text)); },

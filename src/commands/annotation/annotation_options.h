@@ -8,6 +8,9 @@
 
 namespace hotline::commands {
 
+// --source-map, --prefix and --prefix-strip.
+void declare_source_path_options(Options& options, analysis::SourcePaths& sources);
+
 // The options of every command that can annotate.
 struct AnnotationOptions {
   analysis::AnnotatorOptions annotator;

@@ -44,9 +44,7 @@ class RecordSubcommand final : public Command {
     std::vector<profile::SampleSink*> sinks;
     if (recorder.source().watchpoints() != nullptr) sinks.push_back(&collector);
     const int status = recorder.run(sinks);
-    for (const Notice& notice : notices->list(setup_.verbose)) {
-      if (!setup_.quiet || notice.severity == Severity::warning) tell(notice);
-    }
+    tell_unless_quiet(*notices, setup_.quiet, setup_.verbose);
     return status;
   }
 

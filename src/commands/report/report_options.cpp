@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/units.h"
 #include "commands/console.h"
 #include "commands/session_options.h"
 #include "commands/symbol_options.h"
@@ -24,18 +25,6 @@ std::vector<size_t> parse_column_widths(std::string_view list) {
 }
 
 // As in perf, a bare number is in nanoseconds.
-u64 parse_time_quantum(std::string_view text) {
-  constexpr std::pair<std::string_view, double> units[] = {
-      {"ns", 1}, {"us", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"", 1}};
-  const auto& [unit, scale] =
-      *std::ranges::find_if(units, [&](const auto& one) { return text.ends_with(one.first); });
-  const double quantum =
-      parse_number<double>(trim(text.substr(0, text.size() - unit.size()))).value_or(0) * scale;
-  if (!(quantum >= 1 && quantum < 1e18))
-    throw Error("that is no length of time", "give one such as 10ms or 1s");
-  return static_cast<u64>(std::llround(quantum));
-}
-
 }  // namespace
 
 void ReportOptions::declare(Options& options) {
@@ -50,7 +39,7 @@ void ReportOptions::declare(Options& options) {
       "List sampled addresses, not branches, as hotline always does");
   options.value(
       "--time-quantum", "TIME",
-      [this](std::string_view text) { time_quantum = parse_time_quantum(text); },
+      [this](std::string_view text) { time_quantum = parse_duration(text, 1); },
       "The width of each step of -s time (default 100ms)");
   options.flag("--latency", latency, "Weigh each sample by how few threads were running");
   declare_filter_options(options, samples);

@@ -75,6 +75,7 @@ void WallOutput::make(records::ThreadId thread, const Whereabouts& where, record
                          machine_.thread(thread.pid, thread.tid), machine_.kernel(), stack};
   label(sample, note);
   sample.truncation = where.truncation;
+  sample.wait_length = note.wait_length;
   next_.take(sample);
 }
 

@@ -237,7 +237,12 @@ void WallStage::open_account(records::ThreadId thread, u64 start,
                              std::optional<ThreadState> state) {
   const auto bill = [this, thread](const Whereabouts& where, u64 nanoseconds, u64 end) {
     end = std::min(end, now_);
-    output_.make(thread, where, {.wait = where.wait, .lag = now_ - end}, nanoseconds, end);
+    // Short waits are billed together, once they are over.
+    const Accounted* known = accounted(thread.tid);
+    const bool is_present = known != nullptr && known->account.state() == where.state;
+    const u64 length = is_present ? end - std::min(end, known->account.since()) : 0;
+    output_.make(thread, where, {.wait = where.wait, .lag = now_ - end, .wait_length = length},
+                 nanoseconds, end);
   };
   accounts_.insert_or_assign(thread.tid, Accounted{thread, {start, state, bill}});
 }

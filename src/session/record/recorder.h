@@ -7,8 +7,11 @@
 #include "capture/live_source.h"
 #include "session/node_launch.h"
 #include "session/pipeline.h"
+#include "session/record/flight_recorder.h"
 #include "session/record/recording_sink.h"
+#include "session/record/save_requests.h"
 #include "session/record/stop_on_signal.h"
+#include "session/record/triggers.h"
 
 namespace hotline::session {
 
@@ -17,6 +20,8 @@ struct RecorderSetup {
   RecordingOptions recording;
   binary::SymbolOptions symbols;
   ingest::IngestOptions ingest;
+  TriggerLevels triggers;     // For a flight recorder.
+  bool is_always_on = false;  // It may run for weeks, so nothing may grow.
   bool quiet = false;
   bool verbose = false;
 };
@@ -35,13 +40,18 @@ class Recorder {
   int run(std::vector<profile::SampleSink*> sinks = {});
 
  private:
+  RecordingOptions controlled_options();
+  std::string sample(std::vector<profile::SampleSink*> sinks);
+
   RecorderSetup setup_;
   std::shared_ptr<Notices> notices_;
+  std::optional<SaveRequests> save_requests_;
   NodeLaunch node_;
   capture::LiveSource source_;
   std::optional<StopOnSignal> interruption_;
   Pipeline pipeline_;
   std::optional<RecordingSink> file_;
+  std::optional<FlightRecorder> flight_;
 };
 
 }  // namespace hotline::session

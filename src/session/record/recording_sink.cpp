@@ -1,41 +1,20 @@
 #include "session/record/recording_sink.h"
 
-#include <algorithm>
+#include <cerrno>
 #include <csignal>
-#include <functional>
+#include <cstdio>
 
 #include <fmt/format.h>
 
-#include "ingest/stored_chains.h"
-#include "ingest/woven_records.h"
+#include "base/units.h"
 #include "perfdata/writer.h"
-#include "records/side_band.h"
-#include "session/messages.h"
+#include "session/record/dated_files.h"
+#include "session/record/loss_notices.h"
+#include "session/record/preamble.h"
 #include "session/record/sampled_binaries.h"
+#include "session/record/stored_form.h"
 
 namespace hotline::session {
-namespace {
-
-records::RunDescription run_as_stored(records::RunDescription run,
-                                      const RecordingOptions& options) {
-  if (options.keep_stacks) return run;
-  for (records::Event& event : run.events) {
-    event = ingest::stored_event(event, options.keep_registers);
-    if (event.is_helper())
-      std::ranges::copy(event.ids, std::back_inserter(run.events[event.stream->main].ids));
-    if (event.is_evidence) std::ranges::copy(event.ids, std::back_inserter(run.events[0].ids));
-  }
-  std::erase_if(run.events,
-                [](const records::Event& event) { return event.is_helper() || event.is_evidence; });
-  return run;
-}
-
-std::string recording_size_text(u64 bytes) {
-  return bytes < 1'000'000 ? fmt::format("{:.0f} KB", bytes / 1e3)
-                           : fmt::format("{:.1f} MB", bytes / 1e6);
-}
-
-}  // namespace
 
 // A hang-up arrives several times: from the kernel, the shell and sudo. The view takes the first,
 // and the others must not kill the program while it finishes the file.
@@ -59,88 +38,136 @@ struct RecordingSink::State {
   HangUpShield shield;
   RecordingOptions options;
   std::shared_ptr<Notices> notices;
-  perfdata::Writer writer;
-  ingest::ChainWriter chains;
-  ingest::WovenWriter woven;
+  StoredForm form;
   SampledBinaries binaries;
-  u64 samples = 0;
-  profile::Losses losses;
-  bool finished = false;
+  DatedFiles dated_files{options.path, options.most_files};
+  LossNotices losses;
+  std::optional<Preamble> preamble;  // Only with rotation.
 
-  void report_gaps() const;
+  std::optional<perfdata::Writer> writer;
+  bool is_open = false;
+  u64 opened = 0;
+  u64 samples = 0;  // In the open file.
+  u64 bytes_before = 0;
+  bool is_full = false;
+
+  void open(const records::RunDescription& run);
+  std::string close();
+  bool has_room();
+  bool is_time_to_rotate() const;
+  void rotate();
 };
+
+void RecordingSink::State::open(const records::RunDescription& run) {
+  writer.emplace(options.path, run, perfdata::WriterOptions{options.compression_level, true});
+  is_open = true;
+  opened = options.controls.now();
+  samples = 0;
+}
+
+std::string RecordingSink::State::close() {
+  is_open = false;
+  perfdata::OutputFile& output = writer->output();
+  if (output.is_abandoned()) return output.name() + " is left as it was";
+  writer->finish(binaries.end_file());
+  if (const std::string moved = output.finish(); !moved.empty()) tell(moved);
+  std::string path = output.name();
+  if (options.is_dated || options.rotation) {
+    path = dated_files.next_path();
+    if (std::rename(output.name().c_str(), path.c_str()) != 0) {
+      throw Error(fmt::format("cannot rename {} to {}: {}", output.name(), path, errno_text(errno)),
+                  "the file is complete; choose a shorter name or another folder with -o");
+    }
+    dated_files.keep(path);
+  }
+  bytes_before += writer->bytes_written();
+  return fmt::format("wrote {} to {} ({})", counted(samples, "sample"), path,
+                     byte_size_text(writer->bytes_written()));
+}
+
+bool RecordingSink::State::has_room() {
+  if (options.most_bytes && !is_full &&
+      bytes_before + writer->expected_size() >= *options.most_bytes) {
+    is_full = true;
+    notices->add(Severity::note, "the recording reached --max-size, which ended the run");
+    options.controls.stop();
+  }
+  return !is_full;
+}
+
+bool RecordingSink::State::is_time_to_rotate() const {
+  const auto [period, size] = *options.rotation;
+  return options.controls.take_request() ||
+         (period && options.controls.now() - opened >= *period) ||
+         (size && samples != 0 && writer->bytes_written() >= *size);
+}
+
+void RecordingSink::State::rotate() {
+  const u64 now = options.controls.now();
+  writer->write(preamble->end_mark(now));
+  options.controls.announce(close());
+  open(form.run_from(now));
+  writer->output().begin({});
+  form.start_afresh();
+  writer->write(preamble->records());
+  writer->end_round();
+}
 
 RecordingSink::RecordingSink(const RecordingOptions& options, const Pipeline& pipeline,
                              std::shared_ptr<Notices> notices, const binary::SymbolOptions& symbols)
-    : state_(new State{
-          .options = options,
-          .notices = notices,
-          .writer = perfdata::Writer(options.path, run_as_stored(*pipeline.description(), options),
-                                     {options.compression_level, true}),
-          .chains = ingest::ChainWriter(pipeline.description()->events, options.keep_registers),
-          .woven = ingest::WovenWriter(pipeline.description()->events, *pipeline.modules()),
-          .binaries = SampledBinaries(pipeline.modules(),
-                                      options.skip_cache ? std::nullopt : std::optional(symbols),
-                                      notices)}) {}
+    : state_(new State{.options = options,
+                       .notices = notices,
+                       .form = StoredForm(options, pipeline),
+                       .binaries = SampledBinaries(options, pipeline, symbols, notices)}) {
+  state_->open(state_->form.run());
+  if (options.rotation) state_->preamble.emplace(state_->form.run().events.front());
+}
 
 // A view that fails, as on a closed pipe, still leaves a whole file.
 RecordingSink::~RecordingSink() {
   try {
-    if (!state_->finished) finish();
+    if (state_->is_open) finish();
   } catch (const std::exception& failure) {
     state_->notices->add(Severity::warning, failure.what());
   }
 }
 
 void RecordingSink::on_sample(const profile::Sample& sample) {
-  if (!sample.first_of_record) return;
   State& state = *state_;
+  if (!sample.first_of_record || !state.has_room()) return;
   ++state.samples;
+  state.losses.on_sample(sample);
   for (const profile::SampledFrame& caller : sample.stack) {
     state.binaries.add(caller.frame.module);
   }
-  const Bytes record =
-      state.options.keep_stacks ? state.chains.as_sampled(sample) : state.chains.record_of(sample);
-  state.writer.write(state.woven.records_for(sample, record));
+  state.writer->write(state.form.records_for(sample));
 }
 
 void RecordingSink::on_record(const records::SideBand& record) {
-  state_->writer.write(record.record);
+  if (!state_->has_room()) return;
+  state_->writer->write(record.record);
+  if (state_->preamble) state_->preamble->apply(record);
 }
 
-void RecordingSink::on_losses(const profile::Losses& losses) { state_->losses = losses; }
+void RecordingSink::on_losses(const profile::Losses& losses) { state_->losses.on_losses(losses); }
 
 void RecordingSink::on_batch_end() {
-  state_->binaries.copy_in_background();
-  state_->writer.end_round();
+  State& state = *state_;
+  state.binaries.copy_in_background();
+  state.writer->end_round();
+  if (state.options.rotation && !state.is_full && state.is_time_to_rotate()) state.rotate();
 }
 
-perfdata::OutputFile& RecordingSink::output() { return state_->writer.output(); }
+void RecordingSink::mark_modules(binary::ModuleSet& in_use) {
+  state_->binaries.mark_modules(in_use);
+}
+
+perfdata::OutputFile& RecordingSink::output() { return state_->writer->output(); }
 
 std::string RecordingSink::finish() {
-  State& state = *state_;
-  state.finished = true;
-  if (output().is_abandoned()) return output().name() + " is left as it was";
-  state.writer.finish(state.binaries.build_ids());
-  if (const std::string moved = output().finish(); !moved.empty()) tell(moved);
-  state.report_gaps();
-  return fmt::format("wrote {} sample{} to {} ({})", state.samples, state.samples == 1 ? "" : "s",
-                     output().name(), recording_size_text(state.writer.bytes_written()));
-}
-
-void RecordingSink::State::report_gaps() const {
-  const auto [lost, throttles] = losses;
-  if (lost != 0) {
-    notices->add(
-        Severity::warning,
-        fmt::format("lost {} records ({:.1f}%); use larger rings (-m) or a lower rate (-F)", lost,
-                    100.0 * lost / (lost + samples)));
-  }
-  if (throttles != 0) {
-    notices->add(Severity::warning,
-                 fmt::format("the kernel throttled sampling {} time{}; use a lower rate (-F)",
-                             throttles, throttles == 1 ? "" : "s"));
-  }
+  std::string summary = state_->close();
+  if (!output().is_abandoned()) state_->losses.report(*state_->notices);
+  return summary;
 }
 
 }  // namespace hotline::session

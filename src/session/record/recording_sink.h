@@ -8,19 +8,12 @@
 #include "perfdata/output_file.h"
 #include "profile/sample.h"
 #include "session/pipeline.h"
+#include "session/record/recording_options.h"
 
 namespace hotline::session {
 
-struct RecordingOptions {
-  std::string path;  // "-" is standard output. Empty is no recording.
-  int compression_level = 0;
-  bool skip_cache = false;  // Keep no copies of the sampled binaries.
-  // What becomes of a stack copy, and of the registers beside it, once it has been unwound.
-  bool keep_stacks = false;
-  bool keep_registers = false;
-};
-
-// Saves a live run as perf.data, and its sampled binaries in the build-id cache.
+// Saves a live run as perf.data, in one file or in pieces that each stand alone, and its sampled
+// binaries in the build-id cache.
 class RecordingSink : public profile::SampleSink {
  public:
   // Creates the file, which takes its path once output() is told that the run has begun. Throws
@@ -33,7 +26,9 @@ class RecordingSink : public profile::SampleSink {
   void on_record(const records::SideBand& record) override;
   void on_losses(const profile::Losses& losses) override;
   void on_batch_end() override;
+  void mark_modules(binary::ModuleSet& in_use) override;
 
+  // With rotation, the same object stands for each piece in turn.
   perfdata::OutputFile& output();
 
   // Call it once, after the last record. Returns a line for the user on what was written.

@@ -11,7 +11,7 @@ namespace hotline::session {
 namespace {
 
 // A signal handler can reach nothing but globals.
-std::atomic<capture::LiveSource*> source_to_stop = nullptr;
+std::atomic<capture::TargetRun*> source_to_stop = nullptr;
 std::atomic<int> stop_requests = 0;
 std::atomic<std::chrono::steady_clock::time_point> last_stop_request;
 
@@ -26,7 +26,7 @@ void count_stop_request() {
 }
 
 void stop_sampling(int number) {
-  if (capture::LiveSource* source = source_to_stop) source->stop();
+  if (capture::TargetRun* source = source_to_stop) source->stop();
   // A hang-up is nobody's wish to kill anything.
   if (number == SIGHUP) return;
   count_stop_request();
@@ -37,7 +37,7 @@ void stop_sampling(int number) {
 
 }  // namespace
 
-StopOnSignal::StopOnSignal(capture::LiveSource& source) : source_(source) {
+StopOnSignal::StopOnSignal(capture::TargetRun& source) : source_(source) {
   source_to_stop = &source;
   stop_requests = 0;
   struct sigaction action{};

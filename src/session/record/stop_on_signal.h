@@ -4,7 +4,7 @@
 #include <utility>
 #include <vector>
 
-#include "capture/live_source.h"
+#include "capture/target_run.h"
 
 namespace hotline::session {
 
@@ -13,7 +13,7 @@ namespace hotline::session {
 // case it is stuck on a write. There can be only one at a time.
 class StopOnSignal {
  public:
-  explicit StopOnSignal(capture::LiveSource& source);
+  explicit StopOnSignal(capture::TargetRun& source);
   StopOnSignal(const StopOnSignal&) = delete;
   StopOnSignal& operator=(const StopOnSignal&) = delete;
   // Calls end_command(), for a run that has failed.
@@ -26,7 +26,7 @@ class StopOnSignal {
   void end_command();
 
  private:
-  capture::LiveSource& source_;
+  capture::TargetRun& source_;
   std::vector<std::pair<int, struct sigaction>> replaced_;
 };
 

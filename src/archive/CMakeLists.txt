@@ -1,0 +1,1 @@
+hotline_library(archive COLD USES base LINKS PkgConfig::libzstd)

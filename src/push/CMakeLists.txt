@@ -1,0 +1,1 @@
+hotline_library(push COLD USES export)
