@@ -1,6 +1,9 @@
 #include <fmt/format.h>
 
 #include "base/printable.h"
+#include "base/units.h"
+#include "binary/cache_contents.h"
+#include "binary/cache_layout.h"
 #include "capture/abilities.h"
 #include "commands/command.h"
 #include "commands/console.h"
@@ -15,6 +18,21 @@ std::string ability_rows(const capture::Ability& ability, bool colour) {
       fmt::format("{:<17} {}  {}\n", ability.name, verdict, printable(ability.detail));
   if (!ability.remedy.empty()) rows += fmt::format("{:23}-> {}\n", "", printable(ability.remedy));
   return rows;
+}
+
+capture::Ability state_of_cache() {
+  constexpr const char* name = "Cache of binaries";
+  const std::string folder = binary::cache_folder({});
+  if (folder.empty())
+    return {name, false, "there is no home folder", "set HOME, or give --buildid-dir"};
+  try {
+    const std::vector<binary::CachedEntry> entries = binary::list_cache(folder);
+    return {name, true,
+            fmt::format("{} in {}; `hotline cache` lists and prunes it",
+                        byte_size_text(total_bytes_of(entries)), folder)};
+  } catch (const Error& error) {
+    return {name, false, error.what(), error.remedy()};
+  }
 }
 
 class DoctorCommand final : public Command {
@@ -34,7 +52,7 @@ class DoctorCommand final : public Command {
     for (const capture::Ability& ability : capture::find_abilities()) {
       text += ability_rows(ability, wants_colour());
     }
-    print(text);
+    print(text + ability_rows(state_of_cache(), wants_colour()));
     return 0;
   }
 };
