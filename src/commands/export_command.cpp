@@ -18,6 +18,7 @@
 #include "export/folded.h"
 #include "export/html/profile_page.h"
 #include "export/pprof.h"
+#include "export/svg.h"
 #include "records/core_types.h"
 #include "session/merge/merged_input.h"
 #include "session/messages.h"
@@ -27,14 +28,15 @@
 namespace hotline::commands {
 namespace {
 
-enum class ExportFormat { html, pprof, firefox, folded };
+enum class ExportFormat { html, pprof, firefox, folded, svg };
 
 ExportFormat parse_export_format(std::string_view name) {
   if (name == "html") return ExportFormat::html;
   if (name == "pprof") return ExportFormat::pprof;
   if (name == "firefox") return ExportFormat::firefox;
   if (name == "folded") return ExportFormat::folded;
-  throw Error(fmt::format("unknown format '{}'", name), "use html, pprof, firefox or folded");
+  if (name == "svg") return ExportFormat::svg;
+  throw Error(fmt::format("unknown format '{}'", name), "use html, svg, pprof, firefox or folded");
 }
 
 ExportFormat format_for_file(std::string_view path) {
@@ -42,7 +44,8 @@ ExportFormat format_for_file(std::string_view path) {
   if (path.ends_with(".pb.gz") || path.ends_with(".pprof")) return ExportFormat::pprof;
   if (path.ends_with(".json")) return ExportFormat::firefox;
   if (path.ends_with(".folded")) return ExportFormat::folded;
-  throw UsageError("no format is named", "add --format html, pprof, firefox or folded");
+  if (path.ends_with(".svg")) return ExportFormat::svg;
+  throw UsageError("no format is named", "add --format html, svg, pprof, firefox or folded");
 }
 
 // Those called `name`, with or without their modifiers, or all if it is empty.
@@ -80,6 +83,7 @@ class ExportCommand final : public Command {
             "Write a recording as a web page, or for another tool",
             "",
             {{"hotline export --format html -o profile.html", "One page to send to a colleague"},
+             {"hotline export -o flame.svg", "A picture to paste into a ticket"},
              {"hotline export --format pprof -o cpu.pb.gz", "For pprof, Pyroscope and Parca"},
              {"hotline export --format folded | flamegraph.pl", "For FlameGraph and speedscope"}}};
   }
@@ -90,7 +94,7 @@ class ExportCommand final : public Command {
     options.value(
         "--format", "FORMAT",
         [this](std::string_view name) { format_ = parse_export_format(name); },
-        "html, pprof, firefox or folded (default: as the name after -o ends)");
+        "html, svg, pprof, firefox or folded (default: as the name after -o ends)");
     options.text("-o,--output", "FILE", output_, "Where to write (default: standard output)");
     options.text("-e,--event", "NAME", event_, "Only this event");
     options.flag("--no-redact", no_redact_,
@@ -156,7 +160,7 @@ class ExportCommand final : public Command {
                                            : subject.name + " has no samples");
     }
     drop_unsampled_events(subject);
-    if (format_ == ExportFormat::folded) keep_first_event(subject);
+    if (has_only_names()) keep_first_event(subject);
     return subject;
   }
 
@@ -172,12 +176,18 @@ class ExportCommand final : public Command {
     }
   }
 
+  // Its stacks have no lines, and one weight.
+  bool has_only_names() const {
+    return format_ == ExportFormat::folded || format_ == ExportFormat::svg;
+  }
+
   void keep_first_event(exports::Subject& subject) const {
     if (subject.metrics.size() == 1) return;
     subject.metrics.resize(1);
-    notices_->add(Severity::note,
-                  fmt::format("folded stacks hold one event, here {}; choose another with -e",
-                              subject.metric(subject.metrics.front()).name));
+    notices_->add(Severity::note, fmt::format("{} one event, here {}; choose another with -e",
+                                              format_ == ExportFormat::svg ? "a flame graph shows"
+                                                                           : "folded stacks hold",
+                                              subject.metric(subject.metrics.front()).name));
   }
 
   std::string convert(exports::Subject subject) {
@@ -186,10 +196,9 @@ class ExportCommand final : public Command {
         analysis::find_missing_names(*subject.snapshot, {.metrics = subject.metrics}), {},
         *notices_);
     if (format_ != ExportFormat::html) {
-      subject.snapshot =
-          analysis::Attributor().attribute(subject.snapshot, subject.attribution.as_sampled,
-                                           subject.naming(format_ != ExportFormat::folded),
-                                           analysis::Reach::across_calls, subject.waits());
+      subject.snapshot = analysis::Attributor().attribute(
+          subject.snapshot, subject.attribution.as_sampled, subject.naming(!has_only_names()),
+          analysis::Reach::across_calls, subject.waits());
     }
     switch (*format_) {
       case ExportFormat::pprof:
@@ -198,6 +207,8 @@ class ExportCommand final : public Command {
         return exports::firefox_profile(subject);
       case ExportFormat::folded:
         return exports::folded_stacks(subject);
+      case ExportFormat::svg:
+        return exports::flame_graph_svg(subject);
       default:
         return exports::profile_page(subject, {annotation_.annotator, annotation_.style,
                                                analyse_cache_lines(), notices_->list(verbose_)});
