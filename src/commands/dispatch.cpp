@@ -7,6 +7,7 @@
 #include "base/version.h"
 #include "commands/console.h"
 #include "commands/help.h"
+#include "commands/perf_commands.h"
 
 namespace hotline::commands {
 namespace {
@@ -33,8 +34,10 @@ class RootCommand final : public Command {
   int run(const std::vector<std::string>& operands) override {
     if (show_version_ || (!operands.empty() && operands.front() == "version")) {
       print(fmt::format("hotline {}\n", version()));
+      if (std::ranges::count(operands, "--build-options") != 0) print(build_options_text());
       return 0;
     }
+    refuse_perf_command(operands.at(0));
     std::vector<std::string> names;
     for (const auto& command : subcommands()) names.push_back(command->help().name);
     const std::vector<std::string> nearest = nearest_names(operands.at(0), names, 1);
@@ -86,6 +89,8 @@ std::unique_ptr<Command> make_root_command() { return std::make_unique<RootComma
 
 int run_command_line(std::span<const std::string> arguments) {
   std::string path = "hotline";
+  // hotline starts no pager.
+  if (!arguments.empty() && arguments.front() == "--no-pager") arguments = arguments.subspan(1);
   try {
     return run_command(*make_root_command(), with_help_spelled_out(arguments), path);
   } catch (const OutputClosed&) {

@@ -1,5 +1,6 @@
 #include <memory>
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include "base/printable.h"
@@ -16,7 +17,7 @@ class ReportCommand final : public Command {
   CommandHelp help() const override {
     return {"report",
             "Browse a recording, or print its hot spots",
-            "",
+            "[FILE...]",
             {{"hotline report", "Browse perf.data"},
              {"hotline report -i old.data --stdio -s srcline", "The hottest source lines"},
              {"hotline report -i web1.data -i web2.data", "Several recordings as one"},
@@ -26,9 +27,13 @@ class ReportCommand final : public Command {
   void declare(Options& options) override { options_.declare(options); }
 
   int run(const std::vector<std::string>& operands) override {
-    if (!operands.empty()) {
-      throw UsageError("unexpected argument '" + operands.front() + "'",
-                       "name a recording with -i, or part of a function with --symbol-filter");
+    for (const std::string& path : operands) {
+      // perf takes the word for a part of a function's name.
+      if (path != "-" && access(path.c_str(), F_OK) != 0) {
+        throw UsageError(fmt::format("there is no recording '{}'", path),
+                         "to look for a function, use --symbol-filter");
+      }
+      options_.input.paths.push_back(path);
     }
     using Output = ReportOptions::Output;
     options_.symbols.force = options_.input.force;
