@@ -7,4 +7,10 @@ target_link_libraries(large_machine PRIVATE hotline_commands)
 set(object ${PROJECT_BINARY_DIR}/large_machine_object.so)
 add_custom_command(OUTPUT ${object} DEPENDS large_machine/object.s
   COMMAND ${CMAKE_CXX_COMPILER} -shared -nostdlib ${CMAKE_CURRENT_SOURCE_DIR}/large_machine/object.s -o ${object})
-target_sources(large_machine PRIVATE ${object})
+add_custom_target(large_machine_object DEPENDS ${object})
+add_dependencies(large_machine large_machine_object)
+
+# The sinks of an always-on `record` through made-up days, for bench/cases/always_on.py and the tests.
+add_executable(simulated_week simulated_week.cpp)
+target_link_libraries(simulated_week PRIVATE hotline_commands)
+add_dependencies(simulated_week large_machine_object)

@@ -6,6 +6,9 @@ install(FILES LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR} RENAME copyright)
 install(FILES README.md CHANGELOG.md TYPE DOC OPTIONAL)
 install(DIRECTORY docs TYPE DOC)
 
+# systemd finds the program in /usr/local/bin or /usr/bin. Nothing enables the unit.
+install(FILES cmake/hotline.service DESTINATION lib/systemd/system)
+
 # The program writes these when it is linked: see src/commands/CMakeLists.txt.
 if(NOT CMAKE_CROSSCOMPILING)
   set(generated ${PROJECT_BINARY_DIR}/generated)
@@ -32,9 +35,9 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 
 # dpkg-shlibdeps finds the libraries that are linked, and not those that are loaded on demand.
-# Annotation needs LLVM. The other two only add vendor events, and downloads.
+# Annotation needs LLVM. The others only add vendor events, downloads and --push.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm19)
-set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libpfm4, libdebuginfod1")
+set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libpfm4, libdebuginfod1, libcurl4")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libc6-dbg)
 include(CPack)

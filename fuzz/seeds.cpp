@@ -6,6 +6,7 @@
 #include <dwarf.h>
 #include <fmt/format.h>
 
+#include "archive/writer.h"
 #include "base/file.h"
 #include "binary/jit/jitdump.h"
 #include "capture/events/tracepoints.h"
@@ -139,6 +140,14 @@ void add_recordings(Seeds& seeds) {
   for (const fs::path& fixture : fs::directory_iterator(source_path("tests/perfdata/fixtures"))) {
     seeds.add_file("recording", fixture);
   }
+  std::string archived;
+  archive::Writer archive([&](Bytes bytes) { archived += text_of(bytes); });
+  const TempDir folder;
+  const std::string recording = *read_file(call_chains().write(folder / "perf.data"));
+  archive.add(archive::recording_part(0), 0,
+              [&](const auto& output) { output(bytes_of(recording)); });
+  archive.finish();
+  seeds.add("recording", archived);
   // A big-endian pipe: its header, an event that samples addresses, and one sample.
   std::string pipe("2ELIFREP\0\0\0\0\0\0\0\x10\0\0\0\x40\0\0\0\x48\0\0\0\1\0\0\0\x40"sv);
   pipe.resize(88);

@@ -39,7 +39,7 @@ function(link_what_is_used program)
     target_link_libraries(${program} PRIVATE $<TARGET_NAME_IF_EXISTS:hotline_${folder}>
                                              $<$<BOOL:$<FILTER:${folder},INCLUDE,^test_>>:${folder}>)
   endforeach()
-  if(text MATCHES "hotline_program|run_hotline|build_path|support/(guest|sample_counts)")
+  if(text MATCHES "hotline_program|run_hotline|build_path|support/(guest|sample_counts|work_folder)")
     add_dependencies(${program} hotline examples)
   endif()
 endfunction()
@@ -52,7 +52,7 @@ function(discover_tests program filter)
 endfunction()
 
 # These read foreign bytes or test one layer, and are quick enough for CI to run under sanitizers.
-set(core_folders analysis base binary capture fuzz ingest isa merge perfdata process profile records
+set(core_folders analysis archive base binary capture fuzz ingest isa merge perfdata process profile records
                  report safety session sharing text tracepoint tui unwind)
 add_custom_target(core_tests)
 

@@ -30,7 +30,7 @@ struct SvgBox {
   double period = 0;
 };
 
-// Of printable text. XML also has no way to write U+FFFE and U+FFFF.
+// Printable text has nothing else that XML forbids.
 std::string xml_text(std::string_view text) {
   std::string escaped;
   for (const char letter : text) {
@@ -38,8 +38,6 @@ std::string xml_text(std::string_view text) {
                : letter == '<' ? "&lt;"
                : letter == '>' ? "&gt;"
                                : std::string_view(&letter, 1);
-    if (escaped.ends_with("\xef\xbf\xbe") || escaped.ends_with("\xef\xbf\xbf"))
-      escaped.back() = '\xbd';
   }
   return escaped;
 }

@@ -18,6 +18,10 @@ record copies -g --keep-stacks -- burn 30
 record frame_pointers --call-graph fp -- burn_fp 60
 record idle -e cycles:I -- true
 record pinned -a -e "$(seq 9 | sed 's/.*/instructions:D/' | tr '\n' , | sed 's/,$//')" -- true
+for tool in hotline perf; do
+  step "${tool}_stat" "$tool" stat -x, -e cycles:u,instructions:u -- burn 100
+  step "${tool}_crowded" "$tool" stat -x, -e "$(seq 12 | sed 's/.*/instructions:u/' | tr '\n' , | sed 's/,$//')" -- burn 300
+done
 step top hotline top --stdio -c 100003 -- burn 100
 
 record kernel -g -- dd if=/dev/urandom of=/dev/null bs=64k count=100

@@ -27,6 +27,7 @@ class Results {
       : guest_({Architecture::arm64, hotline, sysroot}) {
     guest_.add_program(signed_burn_);
     guest_.add_file(build_program("capture/burn.c", {compiler}), "/bin/burn_fp");
+    guest_.add_program(sysroot + "/usr/bin/perf");
     guest_.add_library("libLLVM.so.19.1");
     const Outcome script = guest_.boot(*read_file(source_path("tests/faults/arm64.sh")));
     EXPECT_EQ(script.status, 0) << script;
@@ -44,6 +45,24 @@ class Results {
                       ContainsRegex(fmt::format(" {} +burn +\\[.\\] heavy", ours["[.] heavy"]))));
     EXPECT_NEAR(rows("frequency")["[.] heavy"], 150, 25);
     EXPECT_THAT(guest_.step("top").out, ContainsRegex("7[0-9]\\.[0-9]+% +burn +\\[.\\] heavy"));
+  }
+
+  // Twelve events take turns on six counters.
+  void check_counts() const {
+    for (const auto& [step, milliseconds] : {std::pair{"_stat", 100}, {"_crowded", 300}}) {
+      const std::string ours = guest_.step(std::string("hotline") + step).err;
+      const std::string perfs = guest_.step(std::string("perf") + step).err;
+      ASSERT_EQ(split(ours, '\n').size(), split(perfs, '\n').size()) << ours << perfs;
+      for (size_t line = 0; line < split(ours, '\n').size(); ++line) {
+        const auto field = [&](const std::string& text, size_t index) {
+          return parse_number<double>(split(split(text, '\n')[line], ',').at(index)).value();
+        };
+        EXPECT_NEAR(field(ours, 0), milliseconds * 1e6, milliseconds * 5e4) << ours;
+        EXPECT_NEAR(field(ours, 0) / field(perfs, 0), 1, 0.02) << ours << perfs;
+        EXPECT_NEAR(field(ours, 3), field(perfs, 3), 10) << ours << perfs;
+      }
+    }
+    EXPECT_THAT(guest_.step("hotline_crowded").err, Not(HasSubstr(",100.00,")));
   }
 
   void check_groups() const {
@@ -151,6 +170,7 @@ TEST(SlowArm64, SamplesRealEventsThatThisMachineReports) {
   }
   const Results results(hotline, sysroot);
   results.check_cycles();
+  results.check_counts();
   results.check_groups();
   results.check_stacks();
   results.check_annotation();

@@ -49,7 +49,7 @@ TEST_F(SlowPackage, InstallsAndWorks) {
   const std::string wanted = depends + output_of({"dpkg-deb", "--field", package, "Recommends"});
   EXPECT_THAT(depends, HasSubstr("libdw1"));
   EXPECT_THAT(depends, HasSubstr(owner_of("libLLVM.so.19.1")));
-  for (const char* library : {"libpfm.so.4", "libdebuginfod.so.1"})
+  for (const char* library : {"libpfm.so.4", "libdebuginfod.so.1", "libcurl.so.4"})
     EXPECT_THAT(wanted, HasSubstr(owner_of(library)));
 
   const std::string files = output_of({"dpkg-deb", "--contents", package});
@@ -59,6 +59,8 @@ TEST_F(SlowPackage, InstallsAndWorks) {
     EXPECT_THAT(files, HasSubstr(std::string("./usr/share/") + file));
   }
   output_of({"dpkg", "--install", package}, as_administrator);
+  EXPECT_THAT(files, HasSubstr("./usr/lib/systemd/system/hotline.service"));
+  EXPECT_EQ(output_of({"find", "/etc", "-name", "hotline.service"}), "");
   expect_top_annotate_and_c2c("/usr/bin/hotline");
 }
 

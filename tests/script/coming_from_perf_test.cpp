@@ -65,7 +65,7 @@ class ComingFromPerf : public testing::TestWithParam<Names> {};
 
 INSTANTIATE_TEST_SUITE_P(Command, ComingFromPerf,
                          testing::Values(Names{"top"}, Names{"record"}, Names{"report"},
-                                         Names{"script"}, Names{"annotate"},
+                                         Names{"script"}, Names{"annotate"}, Names{"stat"},
                                          Names{"c2c", "report"}),
                          [](const auto& test) { return test.param.front(); });
 

@@ -64,8 +64,13 @@ WaitCauses::Function WaitCauses::function_at(const profile::Frame& frame) {
   return function;
 }
 
-Wait WaitCauses::kept(Wait wait, std::string text) const {
-  wait.text = text.empty() ? std::string_view() : modules_.keep(std::move(text));
+Wait WaitCauses::kept(Wait wait, std::string text) {
+  // A server that runs for weeks meets no end of files and peers. Past this, only the verb is kept.
+  constexpr size_t most_texts = 100'000;
+  if (texts_.size() >= most_texts && !texts_.contains(text))
+    text.resize(std::min(text.size(), text.find(' ')));
+  wait.text =
+      text.empty() ? std::string_view() : *texts_.insert(modules_.keep(std::move(text))).first;
   return wait;
 }
 

@@ -35,9 +35,10 @@ class WaitCauses {
   records::Wait refined(records::Wait wait, Stack stack);
   void refine_futex(records::Wait& wait, Stack stack);
   std::optional<std::string_view> lock_taken_in(Stack stack, bool is_futex);
-  records::Wait kept(records::Wait wait, std::string text) const;
+  records::Wait kept(records::Wait wait, std::string text);
 
   const binary::ModuleTable& modules_;
+  FlatSet<std::string_view> texts_;
   FlatMap<profile::Frame, Function> functions_;
   FlatMap<u64, records::Wait> seen_calls_;  // By a digest of the process, argument and stack.
 };
