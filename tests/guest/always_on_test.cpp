@@ -26,7 +26,7 @@ class AlwaysOnResults {
     output_of(
         {"sh", "-ec", "truncate -s 96M $0; /sbin/mkfs.btrfs --mixed $0", folder / "btrfs.img"});
     guest_.add_file(folder / "btrfs.img", "/btrfs.img");
-    for (const char* module : {"crc32c_generic", "loop", "btrfs"}) guest_.add_module(module);
+    for (const char* module : {"loop", "btrfs"}) guest_.add_module(module);
     guest_.add_file(source_path("cmake/hotline.service"), "/hotline.service");
     guest_.add_program(build_program("capture/burn.c"));
     guest_.add_program(build_program("capture/touch_pages.c"));
