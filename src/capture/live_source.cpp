@@ -112,6 +112,7 @@ LiveSource::LiveSource(const Request& asked, Notices& notices)
 
   state.run = describe_this_machine();
   state.run.purpose = request.purpose;
+  state.run.look_pause = request.look_pause;
   state.run.is_gated = request.gating.is_used();
   if (permissions.kernel) state.module_watch.emplace();
   const std::vector<KernelPart> kernel =
@@ -232,7 +233,7 @@ void LiveSource::State::start_reading(const Request& request) {
                 gate ? &*gate : nullptr, notices);
   ReaderOptions reading{.realtime_priority = request.realtime_priority};
   // A new thread's waits go unseen until its records have been read.
-  if (waits) reading.pause = std::chrono::milliseconds(10);
+  if (waits) reading.pause = std::min(reading.pause, 10 * request.look_pause);
   source.emplace(run, *rings, reading);
 }
 

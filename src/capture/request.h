@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <map>
 #include <optional>
@@ -114,6 +115,10 @@ struct Request {
   bool switch_records = false;
   // The one event is `wall-clock`. That takes stack copies, and no other events.
   bool wall = false;
+
+  // See RunDescription. Each look wakes a thread of hotline's, which is most of its cost at a low
+  // rate.
+  std::chrono::milliseconds look_pause{1};
 
   std::optional<size_t> ring_bytes;      // For each CPU. By default it suits the rate.
   std::optional<int> realtime_priority;  // SCHED_FIFO, for the thread that reads the rings.

@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 
 #include "base/error.h"
+#include "base/heap.h"
 #include "base/integers.h"
 #include "base/string_tools.h"
 #include "capture/registers.h"
@@ -98,6 +99,7 @@ class RecordCommand final : public Command {
     setup_.recording.keep_registers = setup_.request.fields.user_registers != 0;
     setup_.ingest.report_truncation = !calls_.keep_stacks();
 
+    if (setup_.is_always_on) return_large_blocks_when_freed();
     std::optional<push::Server> server;
     if (always_on_.pushes()) server.emplace(always_on_.server);
     const auto notices = std::make_shared<Notices>();

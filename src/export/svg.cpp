@@ -67,6 +67,16 @@ std::vector<SvgBox> boxes_of(const NamedStacks& named, double least_period) {
   return boxes;
 }
 
+// A few thin towers must not push all else off the reader's screen.
+void cut_thin_towers(std::vector<SvgBox>& boxes, double least_period) {
+  constexpr size_t rows_always_kept = 40;
+  size_t rows = rows_always_kept;
+  for (const SvgBox& box : boxes) {
+    if (box.period >= least_period) rows = std::max(rows, box.depth + 1);
+  }
+  std::erase_if(boxes, [rows](const SvgBox& box) { return box.depth >= rows; });
+}
+
 // The hue tells the kind of code, as on the page. The shade tells neighbours apart.
 std::string svg_colour(CodeKind kind, std::string_view name) {
   // In the order of CodeKind.
@@ -95,7 +105,8 @@ std::string flame_graph_svg(const Subject& subject) {
   profile::Weight total;
   for (const NamedStacks::Stack& stack : named.stacks) total += stack.weight;
   const double scale = (svg_width - 2 * svg_margin) / std::max(total.period, 1.0);
-  const std::vector<SvgBox> boxes = boxes_of(named, narrowest_svg_box / scale);
+  std::vector<SvgBox> boxes = boxes_of(named, narrowest_svg_box / scale);
+  cut_thin_towers(boxes, total.period / 50);
   const size_t rows = boxes.empty() ? 0 : std::ranges::max(boxes, {}, &SvgBox::depth).depth + 1;
   const double bottom = svg_heading_height + static_cast<double>(rows) * svg_row_height;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -66,6 +67,8 @@ struct RunDescription {
   // Live only: stacks that outgrow their copies may be completed from what else is seen of the
   // thread.
   bool completes_stacks = false;
+  // Live only: the mean time between looks at threads that wait, and at those that run Python.
+  std::chrono::milliseconds look_pause{1};
   // Live wall-clock runs only: the threads that were there when sampling began, and when that was.
   std::vector<ThreadId> attached_threads;
   u64 attached_time = 0;

@@ -40,4 +40,21 @@ TEST(Svg, BoxesAreAsWideAsTheirSharesAndStandOnTheirCallers) {
             "<a>&\\xef\\xbf\\xbf\\x01 (100.00%) 10 66 1180\n");
 }
 
+TEST(Svg, AThinTowerDoesNotMakeThePictureTall) {
+  const TempDir folder;
+  RecordingBuilder recording;
+  recording.add_event("cpu-clock", PERF_SAMPLE_CALLCHAIN);
+  recording.add_thread(100, 100, "burn");
+  const MappedBinary burn =
+      recording.map_binary(100, build_program("capture/burn.c", {.flags = {"-O2"}}));
+  const auto below = [&](size_t frames) {
+    return std::vector(frames, burn.address_of("work") + 4);
+  };
+  recording.add({.ip = burn.address_of("heavy"), .callers = below(50), .count = 99});
+  recording.add({.ip = burn.address_of("light"), .callers = below(100)});
+  output_of({hotline_program(), "export", "-i", recording.write(folder / "perf.data"), "-o",
+             folder / "flame.svg"});
+  EXPECT_THAT(boxes_in(folder / "flame.svg"), testing::HasSubstr("\nheavy (99.00%) 10 32 "));
+}
+
 }  // namespace hotline::test::svg_test

@@ -27,8 +27,7 @@ namespace {
 using records::ThreadState;
 
 constexpr u32 blocked_stack_size = 32 << 10;
-constexpr std::chrono::microseconds mean_pause{1000};
-constexpr int pauses_with_all_parked = 50;
+constexpr std::chrono::milliseconds pause_with_all_parked{50};
 // A wait that lasts this many looks has its exact length, and more would add nothing.
 constexpr u32 looks_told_of_one_wait = 8;
 // With all threads parked there would be no records, and so no sign that time passes.
@@ -56,6 +55,7 @@ records::Event WaitWatcher::event(const records::Event& timer) {
 
 WaitWatcher::WaitWatcher(const records::RunDescription& run, Notices& notices)
     : event_(run.events.back()),
+      mean_pause_(run.look_pause),
       decoder_(run.events),
       notices_(notices),
       stack_(blocked_stack_size),
@@ -105,8 +105,8 @@ void WaitWatcher::run(const std::stop_token& stop) {
     for (const records::ThreadId thread : turns) look_at(thread);
     lock.lock();
     const bool all_are_parked = !schedule_.has_active_threads();
-    const int pauses = all_are_parked ? pauses_with_all_parked : 1;
-    sleeper_.wait_for(lock, stop, mean_pause * pauses * jitter(random),
+    sleeper_.wait_for(lock, stop,
+                      (all_are_parked ? pause_with_all_parked : mean_pause_) * jitter(random),
                       [&] { return all_are_parked && schedule_.has_active_threads(); });
   }
 }
@@ -149,7 +149,7 @@ void WaitWatcher::look_at(records::ThreadId thread) {
   if (line.empty()) note_refusal(tid);
   const u64 previous = std::exchange(watched.last_look, look.start);
   look.interval =
-      previous != 0 ? look.start - previous : std::chrono::nanoseconds(mean_pause).count();
+      previous != 0 ? look.start - previous : std::chrono::nanoseconds(mean_pause_).count();
   look.call = parse_system_call(line);
   look.is_blocked = line.empty() ? letter != 'R' : look.call.has_value();
 

@@ -65,6 +65,7 @@ class WaitWatcher {
   void note_refusal(i32 tid);
 
   const records::Event& event_;
+  std::chrono::milliseconds mean_pause_;
   records::Decoder decoder_;
   Notices& notices_;
 

@@ -11,6 +11,7 @@ namespace hotline::commands {
 namespace {
 
 constexpr u64 always_on_frequency = 99;
+constexpr std::chrono::milliseconds always_on_look_pause{10};
 
 // As in perf, a capital letter is a size, and a small one a time: 10M and 10m.
 void parse_rotation(std::string_view text, session::Rotation& rotation) {
@@ -137,6 +138,8 @@ void AlwaysOnOptions::settle(session::RecorderSetup& setup, CallGraphRecording& 
   settle_call_graph(request, calls, setup.symbols);
   setup.is_always_on = recording.makes_many_files() || pushes();
   if (setup.is_always_on) request.usual_frequency = always_on_frequency;
+  if (setup.is_always_on && !request.frequency && !request.period)
+    request.look_pause = always_on_look_pause;
   // A timer gives CPU time, and leaves the PMU's counters to others. An idle CPU needs no samples.
   const bool samples_cpus = request.target.whole_system || !request.target.cpus.empty() ||
                             (!request.target.is_named() && request.target.command.empty());

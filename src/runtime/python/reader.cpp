@@ -15,7 +15,6 @@
 namespace hotline::runtime::python {
 namespace {
 
-constexpr std::chrono::microseconds mean_pause_between_looks{1000};
 // With many threads to look at, looks come less often.
 constexpr int pause_for_each_unit_of_work = 10;
 
@@ -62,7 +61,7 @@ class PythonReader final : public Reader {
 
  private:
   void wake();
-  void look_until(const std::stop_token& stop);
+  void look_until(const std::stop_token& stop, std::chrono::milliseconds mean_pause);
 
   std::map<binary::ModuleId, Lookup<Build>> builds_;
   Tally tally_;
@@ -105,7 +104,9 @@ Lookup<std::shared_ptr<Runtime>> PythonReader::attach(const Host& host) {
   wake();
   if (!thread_.joinable()) {
     thread_ = thread_without_signals<std::jthread>(
-        [this](const std::stop_token& stop) { look_until(stop); });
+        [this, pause = host.run.look_pause](const std::stop_token& stop) {
+          look_until(stop, pause);
+        });
   }
   return std::shared_ptr<Runtime>(process);
 }
@@ -117,7 +118,7 @@ void PythonReader::wake() {
 }
 
 // Looks at fixed times would keep meeting a periodic program in one place.
-void PythonReader::look_until(const std::stop_token& stop) {
+void PythonReader::look_until(const std::stop_token& stop, std::chrono::milliseconds mean_pause) {
   pthread_setname_np(pthread_self(), "hotline-python");
   // With slack, the kernel would wake this thread along with the target's own timers.
   prctl(PR_SET_TIMERSLACK, 1);
@@ -141,8 +142,8 @@ void PythonReader::look_until(const std::stop_token& stop) {
     }
     // The pause must not depend on what this look saw.
     usual_work += (cpu_time() - start - usual_work) / 64;
-    const std::chrono::nanoseconds pause = std::max<std::chrono::nanoseconds>(
-        mean_pause_between_looks, usual_work * pause_for_each_unit_of_work);
+    const std::chrono::nanoseconds pause =
+        std::max<std::chrono::nanoseconds>(mean_pause, usual_work * pause_for_each_unit_of_work);
     lock.lock();
     has_work_ |= is_any_busy;
     sleeper_.wait_for(lock, stop, pause * jitter(random), [] { return false; });
