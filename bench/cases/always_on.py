@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from harness import ROOT, Bench, BenchError, Command, Row, bare_environment, output_of
-from recordings import PYTHON
+from recordings import PYTHON, PYTHON_WORK
 from terminal import on_terminal
 
 SETTLING_SECONDS = 5
@@ -31,26 +31,30 @@ def watch(command: Command) -> tuple[float, float]:
         return 100 * (recorder.cpu_seconds() - before) / WATCHED_SECONDS, recorder.peak_megabytes()
 
 
-def on_a_busy_target(bench: Bench) -> None:
-    stand_in = [PYTHON, ROOT / "tests" / "programs" / "pyroscope.py", bench.scratch]
+def on_a_busy_target(bench: Bench, name: str, command: Command, *options: str) -> None:
+    stand_in: Command = [PYTHON, ROOT / "tests" / "programs" / "pyroscope.py", bench.scratch]
     with (running(stand_in, subprocess.PIPE) as server,
-          running(["xz", "-T2", "-c", "/dev/urandom"], subprocess.DEVNULL) as target):
+          running(command, subprocess.DEVNULL) as target):
         assert server.stdout
         url = f"http://127.0.0.1:{int(server.stdout.readline())}"
         attach = ["-p", str(target.pid)]
-        ours = watch([bench.hotline, "record", "--last", "60s", "--push", url, *attach])
+        ours = watch([bench.hotline, "record", "--last", "60s", "--push", url, *options, *attach])
         perf = bench.installed_perf
         theirs = watch([perf.path, "record", "-e", "cpu-clock", "-F", "99", "--call-graph", "dwarf",
                         "--switch-output=10s", "--switch-max-files", "6", *attach])
-    if not any(bench.scratch.glob("*.pb.gz")):
+    pushed = list(bench.scratch.glob("*.pb.gz"))
+    if not pushed:
         raise BenchError("no profile was pushed")
-    bench.rows.append(Row("Always on: CPU", "% of a core", ours[0], perf.name, theirs[0]))
-    bench.rows.append(Row("Always on: memory", "MB", ours[1], perf.name, theirs[1]))
+    for profile in pushed:
+        profile.unlink()
+    bench.rows.append(Row(f"Always on, {name}: CPU", "% of a core", ours[0], perf.name, theirs[0]))
+    bench.rows.append(Row(f"Always on, {name}: memory", "MB", ours[1], perf.name, theirs[1]))
 
 
 def through_a_week(bench: Bench) -> None:
     program = bench.hotline.with_name("simulated_week")
-    week, kept = (json.loads(output_of([program, option])) for option in ("--retire", "--no-retire"))
+    week = json.loads(output_of([program]))
+    kept = json.loads(output_of([program, "--no-retire"]))
     if week["wrong_stacks"] or week["samples_pushed"] != week["samples"]:
         raise BenchError(f"samples were lost or wrong: {week}")
     print("  peak MB on each day:", *(f"{peak:.1f}" for peak in week["megabytes"]))
@@ -62,5 +66,8 @@ def through_a_week(bench: Bench) -> None:
 
 
 def run(bench: Bench) -> None:
-    on_a_busy_target(bench)
+    xz = ["xz", "-T2", "-c", "/dev/urandom"]
+    on_a_busy_target(bench, "xz", xz)
+    on_a_busy_target(bench, "xz with a stall trigger", xz, "--trigger", "stall=1s")
+    on_a_busy_target(bench, "Python", [PYTHON, PYTHON_WORK, "600"])
     through_a_week(bench)

@@ -103,6 +103,13 @@ TEST_F(Rotation, ASignalSwitchesAndOnlyTheLatestStay) {
   EXPECT_TRUE(fs::exists(foreign));
 }
 
+TEST_F(Rotation, MaxSizeLeavesNoEmptyPieceInPlaceOfTheLast) {
+  output({"record", "-F", "4000", "--switch-output=10K", "--switch-max-files", "1", "--max-size",
+          "60K", burn(), "100000"});
+  ASSERT_EQ(dated_files().size(), 1);
+  EXPECT_GT(rows(dated_files().front())["[.] heavy"], 50);
+}
+
 TEST_F(Rotation, AKilledRecorderLeavesItsOpenPieceReadable) {
   NEEDS(program("perf"));
   Subprocess recorder(

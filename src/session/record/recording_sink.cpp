@@ -96,6 +96,11 @@ bool RecordingSink::State::has_room() {
 }
 
 bool RecordingSink::State::is_time_to_rotate() const {
+  // A last piece with room for nothing but its header would displace a useful one.
+  constexpr u64 least_room = 16 << 10;
+  if (options.most_bytes &&
+      bytes_before + writer->bytes_written() + least_room >= *options.most_bytes)
+    return false;
   const auto [period, size] = *options.rotation;
   return options.controls.take_request() ||
          (period && options.controls.now() - opened >= *period) ||
@@ -155,7 +160,7 @@ void RecordingSink::on_batch_end() {
   State& state = *state_;
   state.binaries.copy_in_background();
   state.writer->end_round();
-  if (state.options.rotation && !state.is_full && state.is_time_to_rotate()) state.rotate();
+  if (state.options.rotation && state.is_time_to_rotate()) state.rotate();
 }
 
 void RecordingSink::mark_modules(binary::ModuleSet& in_use) {
