@@ -1,5 +1,5 @@
-// night_shift STEP...: a server with one quiet worker, whose main thread takes these steps. Each is a
-// letter and a number of milliseconds, and is printed as it begins.
+// night_shift STEP...: a server with one quiet worker, whose main thread takes these steps. Each is
+// a letter and a number of milliseconds, and is printed as it begins.
 //
 //   e, l   spin in early() or late()
 //   w      work in short turns, mostly asleep
