@@ -77,6 +77,7 @@ struct Server::Curl {
     if (const auto function = library.find<Function>(name)) return function;
     throw Error("this libcurl is too old for --push", "install version 7.62 or later");
   }
+// NOLINTNEXTLINE(bugprone-macro-parentheses): the argument is the name of a member.
 #define HOTLINE_CURL(name) decltype(&curl_##name) name = need<decltype(&curl_##name)>("curl_" #name)
   HOTLINE_CURL(easy_init);
   HOTLINE_CURL(easy_cleanup);

@@ -40,13 +40,17 @@ class NeededModules final : public profile::SampleSink {
 
 void archive_recording(const Input& input, archive::Writer& archive) {
   for (size_t number = 0; const perfdata::InputFile& file : input.files()) {
-    archive.add(
-        archive::recording_part(number++), file.modified().count(), [&](const auto& output) {
-          ByteBuffer block(1 << 20);
-          for (u64 offset = 0; const size_t size = file.read_some(offset, block); offset += size) {
-            output(Bytes(block).first(size));
-          }
-        });
+    archive.add(archive::recording_part(number++), file.modified().count(),
+                [&](const auto& output) {
+                  ByteBuffer block(1 << 20);
+                  u64 offset = 0;
+                  while (true) {
+                    const size_t size = file.read_some(offset, block);
+                    if (size == 0) break;
+                    output(Bytes(block).first(size));
+                    offset += size;
+                  }
+                });
   }
 }
 

@@ -26,8 +26,9 @@ Reader reader_of(const std::string& bytes) {
 }
 
 TEST(ArchiveFormat, MembersComeBackWhateverTheirNamesAndContent) {
-  const Members members{
-      {"file:/../../escape", "text"}, {"empty", ""}, {"zeros", std::string(30'000'000, '\0')}};
+  std::string zeros;
+  zeros.resize(30'000'000);
+  const Members members{{"file:/../../escape", "text"}, {"empty", ""}, {"zeros", zeros}};
   const Reader reader = reader_of(packed(members));
   for (const auto& [name, content] : members)
     EXPECT_TRUE(*read_file(*reader.open(name)) == content) << name;
