@@ -64,13 +64,13 @@ enum class CallGraphMode { none, frame_pointers, dwarf, lbr };
 
 struct CallGraph {
   CallGraphMode mode = CallGraphMode::none;
-  u16 most_frames = 0;  // For frame pointers. Zero is the kernel's limit.
-  // The rest is for dwarf: the bytes of stack to copy, and whether the kernel walks the user's
+  // For dwarf: the bytes of stack to copy, and whether the kernel walks the user's
   // frame pointers as well.
   u32 stack_size = 8192;
   bool walk_frame_pointers = true;
   // The size is only the usual one, and deeper stacks are to be whole too.
   bool reaches_deeper = false;
+  u16 most_frames = 0;  // For frame pointers. Zero is the kernel's limit.
 };
 
 // What samples carry beside their address, thread, time and period.

@@ -31,7 +31,7 @@ class ReportCommand final : public Command {
       // perf takes the word for a part of a function's name.
       if (path != "-" && access(path.c_str(), F_OK) != 0) {
         throw UsageError(fmt::format("there is no recording '{}'", path),
-                         "to look for a function, use --symbol-filter");
+                         "give the path of one, or use --symbol-filter to look for a function");
       }
       options_.input.paths.push_back(path);
     }

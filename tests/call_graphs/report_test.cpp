@@ -108,7 +108,7 @@ TEST_F(CallGraphReport, RefusesOptionsThatMeanNothing) {
       {{"report", "-g", "sideways"}, "'sideways' is not a call graph option"},
       {{"report", "-g", "graph,101"}, "'101' is not a call graph option"},
       {{"report", "-g", "1,2,3"}, "'3' is not a call graph option"},
-      {{"record", "--call-graph", "guess", "true"}, "use dwarf, dwarf,SIZE, fp or lbr"},
+      {{"record", "--call-graph", "guess", "true"}, "use dwarf, dwarf,SIZE, fp, fp,DEPTH or lbr"},
       {{"record", "--call-graph", "dwarf,65529", "true"}, "give a size from 8 to 65528"},
       {{"record", "--keep-stacks", "true"}, "add -g or --call-graph dwarf"},
   };

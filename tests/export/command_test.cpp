@@ -159,8 +159,8 @@ TEST(ExportCommand, ExplainsMistakes) {
     EXPECT_THAT(outcome.err, HasSubstr(message));
     EXPECT_EQ(outcome.out, "");
   };
-  expect_failure({}, 2, "add --format html, pprof, firefox or folded");
-  expect_failure({"--format", "svg"}, 2, "unknown format 'svg'");
+  expect_failure({}, 2, "add --format html, svg, pprof, firefox or folded");
+  expect_failure({"--format", "png"}, 2, "unknown format 'png'");
   expect_failure({"--format", "html", "out.html"}, 2, "the output with -o");
   expect_failure({"--format", "html", "-e", "cycles"}, 1, "choose from cpu-clock");
   expect_failure({"--format", "html", "-o", folder.path()}, 1, "it is a folder");

@@ -119,7 +119,7 @@ TEST(Report, RefusesWhatItCannotDo) {
       {{"-t", "."}, "separator"},
       {{"--percentage", "some"}, "relative or absolute"},
       {{"-S", "file:///no/such/list"}, "/no/such/list"},
-      {{"perf.data"}, "with -i"}};
+      {{"no_such_file"}, "--symbol-filter"}};
   for (const auto& [arguments, message] : refusals) {
     const Outcome outcome = run_hotline(Arguments{"report"} + arguments);
     EXPECT_EQ(outcome.status, 2) << outcome;

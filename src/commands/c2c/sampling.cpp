@@ -69,7 +69,9 @@ void Sampling::ask_for_timer(capture::Request& request) const {
   request.fields.user_registers = capture::general_registers();
   request.watchpoints = !without_watchpoints_;
   if (!wants_callers()) {
-    request.call_graph = {capture::CallGraphMode::dwarf, short_stack_bytes, false};
+    request.call_graph = {.mode = capture::CallGraphMode::dwarf,
+                          .stack_size = short_stack_bytes,
+                          .walk_frame_pointers = false};
   }
 }
 
