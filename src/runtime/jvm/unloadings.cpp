@@ -6,6 +6,8 @@ namespace hotline::runtime::jvm {
 namespace {
 
 constexpr u32 most_jstat_counters = 1024;
+// A JVM that unloaded classes so shortly before it was last read may have done so again, unseen.
+constexpr u64 ns_for_unloading_to_recur = 1'000'000'000;
 
 // The format of hsperfdata files, which is the same in all versions.
 struct JstatHeader {
@@ -38,13 +40,18 @@ Unloadings::Unloadings(const RemoteMemory& memory, const Layout& layout)
     : memory_(memory),
       counter_(find_jstat_counter(memory, memory.read<u64>(layout.statics.counters).value_or(0),
                                   "java.cls.unloadedClasses")),
-      count_(memory.read<u64>(counter_).value_or(0)) {}
+      count_(memory.read<u64>(counter_).value_or(0)),
+      // Those that came before this may have come after the first samples.
+      latest_(count_ != 0 ? monotonic_time() : 0) {}
 
 u64 Unloadings::latest(u64 until) {
   if (counter_ == 0 || until < counted_time_) return latest_;
-  counted_time_ = monotonic_time();
-  const u64 count = memory_.read<u64>(counter_).value_or(count_);
-  if (std::exchange(count_, count) != count) latest_ = monotonic_time();
+  const u64 last_counted = std::exchange(counted_time_, monotonic_time());
+  const std::optional<u64> count = memory_.read<u64>(counter_);
+  const bool may_have_unloaded =
+      count ? std::exchange(count_, *count) != *count
+            : latest_ + ns_for_unloading_to_recur > last_counted && count_ != 0;
+  if (may_have_unloaded) latest_ = monotonic_time();
   return latest_;
 }
 
