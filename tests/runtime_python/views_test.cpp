@@ -66,7 +66,9 @@ TEST_F(PythonViews, NoRuntimeGivesTheInterpreterAsPerfDoes) {
   record(command("launched"));
   const Arguments fields{"-F", "ip,dso", "--no-inline"};
   const std::string ours = shown_by(Arguments{"script", "--no-runtime"} + fields);
-  const Outcome perfs = run(Arguments{"perf", "script", "-i", recording_} + fields);
+  // By default perf shows 127 frames, and Python's imports can go deeper.
+  const Outcome perfs =
+      run(Arguments{"perf", "script", "--max-stack", "1024", "-i", recording_} + fields);
   EXPECT_THAT(ours, HasSubstr("python3.11"));
   EXPECT_THAT(ours + perfs.out, Not(HasSubstr("[Python]")));
   EXPECT_EQ(perfs.err, "");
