@@ -10,6 +10,8 @@ Lookup<SharedLibrary> SharedLibrary::load(const std::string& file_name) {
   return SharedLibrary(handle);
 }
 
+SharedLibrary SharedLibrary::this_program() { return SharedLibrary(dlopen(nullptr, RTLD_LAZY)); }
+
 void* SharedLibrary::find_address(const char* name) const { return dlsym(handle_, name); }
 
 }  // namespace hotline

@@ -11,6 +11,8 @@ namespace hotline {
 class SharedLibrary {
  public:
   static Lookup<SharedLibrary> load(const std::string& file_name);
+  // What the program itself exports.
+  static SharedLibrary this_program();
 
   // Null if the library lacks it. Use as `library.find<decltype(&f)>("f")`.
   template <typename FunctionPointer>

@@ -73,11 +73,17 @@ void interpret_arm64(std::span<Instruction> instructions) {
   join_split_addresses(instructions, {arm64_page, arm64_page_offset, arm64_mentions});
 }
 
+std::string arm64_features(int llvm_release) {
+  if (llvm_release >= 15) return "+all";
+  return "+v9.3a,+aes,+sha2,+sha3,+sm4,+fp16fml,+f32mm,+f64mm,+ls64,+mte,+rand,+sme,+spe,+sve2-aes,"
+         "+sve2-bitperm,+sve2-sha3,+sve2-sm4,+tme";
+}
+
 }  // namespace
 
 Dialect arm64_dialect() {
   return {.triple = "aarch64-linux-gnu",
-          .features = "+all",
+          .features = arm64_features,
           .backend = "AArch64",
           .smallest_instruction = 4,
           .is_prefix = [](const Instruction&) { return false; },

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "base/architecture.h"
@@ -12,7 +13,8 @@ namespace hotline::isa {
 // text, so control flow and addresses are read back from the text.
 struct Dialect {
   const char* triple;
-  const char* features;
+  // The extensions to decode. LLVM complains on the terminal of one that it does not know.
+  std::string (*features)(int llvm_release);
   const char* backend;  // As in LLVMInitializeX86Disassembler.
   u32 smallest_instruction;
   // The instruction is only the start of the next one.

@@ -6,13 +6,10 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "base/shared_library.h"
+#include "isa/llvm_library.h"
 
 namespace hotline::isa {
 namespace {
-
-constexpr const char* llvm_file = "libLLVM.so.19.1";
-constexpr const char* llvm_remedy = "install LLVM 19's library (Debian: apt install libllvm19)";
 
 // LLVM keeps its C interface stable. These few parts of it save installing 400 MB for the header.
 using CreateDisassembler = void* (*)(const char* triple, const char* cpu, const char* features,
@@ -23,17 +20,18 @@ using SetDisassemblerOptions = int (*)(void* context, u64 options);
 constexpr u64 hex_immediates_option = 2;
 constexpr u64 other_syntax_option = 4;
 
-SharedLibrary load_llvm() {
-  const Lookup<SharedLibrary> library = SharedLibrary::load(llvm_file);
-  if (!library) throw Error("cannot disassemble: " + library.miss().reason, llvm_remedy);
-  return *library;
+const LlvmLibrary& loaded_llvm() {
+  static const Lookup<LlvmLibrary> llvm = LlvmLibrary::load();
+  if (!llvm) throw Error("cannot disassemble: " + llvm.miss().reason, LlvmLibrary::remedy);
+  return *llvm;
 }
 
 template <typename FunctionPointer>
-FunctionPointer llvm_function(const SharedLibrary& llvm, const std::string& name) {
-  const auto function = llvm.find<FunctionPointer>(name.c_str());
+FunctionPointer llvm_function(const LlvmLibrary& llvm, const std::string& name) {
+  const auto function = llvm.functions.find<FunctionPointer>(name.c_str());
   if (!function) {
-    throw Error(fmt::format("cannot disassemble: {} has no {}", llvm_file, name), llvm_remedy);
+    throw Error(fmt::format("cannot disassemble: {} has no {}", llvm.origin, name),
+                LlvmLibrary::remedy);
   }
   return function;
 }
@@ -45,7 +43,7 @@ LlvmDecoder::LlvmDecoder(const Dialect& dialect, Syntax syntax) {
   static std::mutex backends_mutex;
   const std::lock_guard lock(backends_mutex);
 
-  const SharedLibrary llvm = load_llvm();
+  const LlvmLibrary& llvm = loaded_llvm();
   for (const char* part : {"TargetInfo", "TargetMC", "Disassembler"}) {
     llvm_function<void (*)()>(llvm, fmt::format("LLVMInitialize{}{}", dialect.backend, part))();
   }
@@ -54,9 +52,11 @@ LlvmDecoder::LlvmDecoder(const Dialect& dialect, Syntax syntax) {
   const auto set = llvm_function<SetDisassemblerOptions>(llvm, "LLVMSetDisasmOptions");
   decode_ = llvm_function<Decode>(llvm, "LLVMDisasmInstruction");
 
-  void* context = create(dialect.triple, "", dialect.features, nullptr, 0, nullptr, nullptr);
+  const std::string features = dialect.features(llvm.release);
+  void* context = create(dialect.triple, "", features.c_str(), nullptr, 0, nullptr, nullptr);
   if (context == nullptr) {
-    throw Error(fmt::format("{} cannot disassemble {}", llvm_file, dialect.triple), llvm_remedy);
+    throw Error(fmt::format("{} cannot disassemble {}", llvm.origin, dialect.triple),
+                LlvmLibrary::remedy);
   }
   context_.reset(context, dispose);
   // Changing the syntax resets the other options, so it comes first.

@@ -10,8 +10,7 @@
 
 namespace hotline::isa {
 
-// LLVM's disassembler for one architecture, for use by one thread. LLVM is loaded on demand,
-// because linking it would add 25 ms and 47 MB to every run.
+// LLVM's disassembler for one architecture, for use by one thread.
 class LlvmDecoder {
  public:
   struct Decoded {

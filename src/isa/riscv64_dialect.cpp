@@ -52,14 +52,20 @@ void interpret_riscv(std::span<Instruction> instructions) {
   join_split_addresses(instructions, {riscv_upper_part, riscv_lower_part, riscv_mentions});
 }
 
+// The RVA23 profile, which distributions build for, includes the older RV64GC.
+std::string riscv_features(int llvm_release) {
+  std::string features = "+m,+a,+f,+d,+c,+v,+zba,+zbb,+zbc,+zbs,+zfh";
+  if (llvm_release >= 15) features += ",+zicbom,+zicbop,+zicboz,+zihintpause";
+  if (llvm_release >= 17) features += ",+h,+zawrs,+zcb";
+  if (llvm_release >= 18) features += ",+zfa,+zicond,+zvbb";
+  return features;
+}
+
 }  // namespace
 
 Dialect riscv64_dialect() {
-  // The RVA23 profile, which distributions build for, includes the older RV64GC.
   return {.triple = "riscv64-linux-gnu",
-          .features =
-              "+m,+a,+f,+d,+c,+v,+h,+zba,+zbb,+zbc,+zbs,+zcb,+zfa,+zfh,+zicond,+zicbom,"
-              "+zicbop,+zicboz,+zawrs,+zvbb,+zihintpause",
+          .features = riscv_features,
           .backend = "RISCV",
           .smallest_instruction = 2,
           .is_prefix = [](const Instruction&) { return false; },

@@ -94,7 +94,7 @@ void interpret_x86_32(std::span<Instruction> instructions) {
 Dialect x86_dialect(Architecture architecture) {
   const bool wide = architecture == Architecture::x86_64;
   return {.triple = wide ? "x86_64-linux-gnu" : "i386-linux-gnu",
-          .features = "",
+          .features = [](int) { return std::string(); },
           .backend = "X86",
           .smallest_instruction = 1,
           .is_prefix = is_x86_prefix,
