@@ -20,6 +20,9 @@
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
 
+// It adds a terminfo database. The public way is $TERMINFO, which a profiled command would inherit.
+extern "C" const char* _nc_tic_dir(const char* database);  // NOLINT: The name is ncurses's.
+
 namespace hotline::tui {
 namespace {
 
@@ -39,6 +42,15 @@ constexpr const char* mouse_off = "\x1b[?1006l\x1b[?1002l";
 std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
+}
+
+// A server often lacks the entry for a new emulator, and a container any entry at all.
+SCREEN* open_screen(FILE* device) {
+  _nc_tic_dir(FALLBACK_TERMINFO);
+  if (SCREEN* screen = newterm(nullptr, device, device)) return screen;
+  const std::string type = environment_value("TERM");
+  if (type.empty() || type == "dumb" || type == "unknown") return nullptr;
+  return newterm("hotline-fallback", device, device);
 }
 
 // Without its delays, such as "$<2>", which are meant for ncurses and not for the terminal.
@@ -121,7 +133,7 @@ Terminal::Terminal() : device_(std::fopen("/dev/tty", "r+e"), std::fclose) {
 
   use_env(false);
   use_tioctl(true);
-  screen_ = newterm(nullptr, device_.get(), device_.get());
+  screen_ = open_screen(device_.get());
   if (!screen_ || capability("cup").empty()) {
     if (screen_) endwin();
     throw Error("cannot draw on a terminal of type '" + environment_value("TERM") + "'",

@@ -6,6 +6,7 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <unistd.h>
 
@@ -146,11 +147,29 @@ TEST_F(TerminalCare, ShowsControlCharactersAsTextAndReadsKeysBesideAPipe) {
 }
 
 TEST_F(TerminalCare, ATerminalThatCannotDrawIsToldWhatToDo) {
-  for (const std::string type : {"dumb", "no-such-terminal"}) {
+  for (const std::string type : {"dumb", ""}) {
     const Terminal terminal(Arguments{"env", "TERM=" + type} + browse());
     EXPECT_TRUE(terminal.shows("terminal of type '" + type + "'"));
     EXPECT_TRUE(terminal.shows("\\[exit 1\\]"));
   }
+}
+
+TEST_F(TerminalCare, ATypeWithNoEntryLooksAsAKnownOneDoes) {
+  const Terminal known(browse());
+  const Terminal unknown(Arguments{"env", "TERM=xterm-of-next-year"} + browse());
+  for (const Terminal* terminal : {&known, &unknown}) {
+    ASSERT_TRUE(terminal->shows("Overhead"));
+    terminal->press({"Down", "F1"});
+    ASSERT_TRUE(terminal->shows("Keys: hot spots"));
+    terminal->press({"Escape"});
+    ASSERT_TRUE(terminal->stops_showing("Keys: hot spots"));
+  }
+  EXPECT_TRUE(eventually([&] { return unknown.screen() == known.screen(); })) << unknown.screen();
+  EXPECT_THAT(unknown.styled_screen(), testing::ContainsRegex("\\[3[1-8][;m]"));
+  EXPECT_EQ(unknown.query("#{alternate_on}"), "1");
+  unknown.press({"q"});
+  EXPECT_TRUE(unknown.shows("\\[exit 0\\]"));
+  EXPECT_EQ(unknown.query("#{alternate_on}"), "0");
 }
 
 }  // namespace hotline::test::terminal_care
