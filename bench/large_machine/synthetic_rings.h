@@ -28,7 +28,7 @@ class SyntheticRings final : public capture::RingSet {
   std::span<capture::Ring> rings() override { return std::span(rings_).first(cpus_); }
   std::span<capture::Ring> copy_rings() override { return std::span(rings_).subspan(cpus_); }
   bool wait(std::chrono::milliseconds longest) override;
-  u64 lost_in_all() const override { return lost_; }
+  u64 lost_in_all(u64 /*told*/) override { return lost_; }
 
  private:
   struct Buffer {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/names/command_lines.h"
 #include "analysis/waits/wait_frames.h"

@@ -8,14 +8,14 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <linux/magic.h>
-#include <linux/openat2.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 #include "base/error.h"
 #include "base/foreign_file.h"
+#include "base/path_in_root.h"
+#include "base/thread_id.h"
 
 namespace hotline {
 namespace {
@@ -29,7 +29,7 @@ Lookup<Descriptor> open_if_regular(const Descriptor& handle) {
   if (!S_ISREG(status.st_mode)) return Miss{"Not a regular file"};
   const std::string same_file = fmt::format("/proc/self/fd/{}", handle.get());
   Descriptor file(open(same_file.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!file) return Miss{errno_text(errno)};
+  if (!file) return Miss{errno == ENOENT ? "/proc is not mounted; mount it" : errno_text(errno)};
   return file;
 }
 
@@ -64,9 +64,7 @@ bool needs_root_to_read(const std::string& path) {
 }
 
 Lookup<Descriptor> open_regular_file_in(const Descriptor& root, const std::string& path) {
-  const open_how how{.flags = O_PATH | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT};
-  const long handle = syscall(SYS_openat2, root.get(), path.c_str(), &how, sizeof how);
-  return open_if_stored(Descriptor(static_cast<int>(handle)));
+  return open_if_stored(reach_in_root(root, path));
 }
 
 Lookup<std::string> read_file(const std::string& path, size_t limit) {
@@ -116,7 +114,7 @@ int write_all(int descriptor, Bytes bytes) {
 void replace_file(const std::string& path, std::string_view content) {
   // Not derived from the file's own name, which may be as long as a name can be.
   const std::string folder = path.substr(0, path.size() - base_name(path).size());
-  const std::string draft = fmt::format("{}.hotline-{}.tmp", folder, gettid());
+  const std::string draft = fmt::format("{}.hotline-{}.tmp", folder, this_thread_id());
   unlink(draft.c_str());
   const Descriptor file(open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666));
   int failure = file ? write_all(file.get(), bytes_of(content)) : errno;

@@ -119,4 +119,15 @@ std::string lower_case(std::string_view text) {
   return lower;
 }
 
+std::string_view field_of(std::string_view text, std::string_view key) {
+  while (!text.empty()) {
+    const std::string_view line = take_line(text);
+    const size_t colon = line.find(':');
+    if (colon != std::string_view::npos && trim(line.substr(0, colon)) == key) {
+      return trim(line.substr(colon + 1));
+    }
+  }
+  return {};
+}
+
 }  // namespace hotline

@@ -47,4 +47,7 @@ std::vector<std::string> nearest_names(std::string_view name,
 // Only ASCII letters change.
 std::string lower_case(std::string_view text);
 
+// The value in the first "key: value" line, as /proc/PID/status and /proc/cpuinfo have them.
+std::string_view field_of(std::string_view text, std::string_view key);
+
 }  // namespace hotline

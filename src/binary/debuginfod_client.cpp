@@ -69,7 +69,8 @@ int report_transfer(debuginfod_client* /*client*/, long received, long total) {
 
 Lookup<std::string> DebuginfodClient::download(bool executable, const BuildId& id,
                                                const OnProgress& on_progress) {
-  if (!library_) given_up_ = Miss{library_.miss().reason + "; install libdebuginfod1"};
+  if (!library_)
+    given_up_ = Miss{library_.miss().reason + "; install " + libdebuginfod.debian_package};
   if (given_up_) return *given_up_;
   const std::unique_ptr<debuginfod_client, decltype(&debuginfod_end)> client(
       library_->find<decltype(&debuginfod_begin)>("debuginfod_begin")(),

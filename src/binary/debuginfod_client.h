@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/build_id.h"
+#include "base/optional_libraries.h"
 #include "base/shared_library.h"
 
 namespace hotline::binary {
@@ -22,7 +23,7 @@ class DebuginfodClient {
   bool has_given_up() const { return given_up_.has_value(); }
 
  private:
-  Lookup<SharedLibrary> library_ = SharedLibrary::load("libdebuginfod.so.1");
+  Lookup<SharedLibrary> library_ = SharedLibrary::load(libdebuginfod.file_name);
   std::optional<Miss> given_up_;
 };
 

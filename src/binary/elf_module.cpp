@@ -1,6 +1,7 @@
 #include "binary/elf_module.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace hotline::binary {
 

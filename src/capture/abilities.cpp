@@ -1,10 +1,15 @@
 #include "capture/abilities.h"
 
+#include <algorithm>
+#include <iterator>
+
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include "base/architecture.h"
 #include "base/error.h"
+#include "capture/kernel_features.h"
 #include "capture/memory_events.h"
 #include "capture/opening/event_choice.h"
 #include "capture/system/kernel_snapshot.h"
@@ -158,6 +163,7 @@ std::vector<Ability> find_abilities() {
                  rate_ability()};
     HardwareTrials(names, permissions).add_to(abilities);
     abilities.push_back(watchpoint_ability());
+    std::ranges::move(kernel_features(permissions), std::back_inserter(abilities));
   } catch (const Error& error) {
     abilities = {lacking("Sampling", error)};
   }

@@ -244,7 +244,8 @@ void LiveSource::State::describe_what_runs(const std::vector<KernelPart>& kernel
   ByteBuffer bytes;
   records::Encoder output(tracking, bytes);
   for (const KernelPart& part : kernel) describe_kernel_part(part, output, id);
-  if (!kernel.empty()) describe_bpf_programs(output, id);
+  // Were its unloading not reported, a program would lend its name to the next in its place.
+  if (!kernel.empty() && tracking.attr.ksymbol) describe_bpf_programs(output, id);
 
   if (scope.kind == Scope::Kind::command) {
     const std::string_view name = base_name(request.target.command.front()).substr(0, 15);

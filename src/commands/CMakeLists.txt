@@ -11,7 +11,7 @@ add_executable(hotline main.cpp)
 target_link_libraries(hotline PRIVATE hotline_commands)
 
 # The man page and the completion scripts are made from the commands' own options.
-if(NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/generated)
   foreach(kind man bash zsh fish)
     add_custom_command(TARGET hotline POST_BUILD

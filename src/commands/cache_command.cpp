@@ -3,6 +3,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "base/local_time.h"
 #include "base/printable.h"
 #include "base/units.h"
 #include "binary/cache_contents.h"
@@ -21,9 +22,8 @@ std::string cache_rows(const std::vector<CachedEntry>& entries) {
   std::string text =
       fmt::format("{:>10}  {:<16}  {:<40}  {}\n", "Size", "Last recorded", "Build id", "File");
   for (const CachedEntry& entry : entries) {
-    text +=
-        fmt::format("{:>10}  {:%F %R}  {:<40}  {}\n", byte_size_text(entry.bytes),
-                    fmt::localtime(entry.last_used), printable(entry.id), printable(entry.path));
+    text += fmt::format("{:>10}  {:%F %R}  {:<40}  {}\n", byte_size_text(entry.bytes),
+                        local_time(entry.last_used), printable(entry.id), printable(entry.path));
   }
   return text;
 }

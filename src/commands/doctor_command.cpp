@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "base/optional_libraries.h"
 #include "base/printable.h"
 #include "base/units.h"
 #include "binary/cache_contents.h"
@@ -7,6 +8,7 @@
 #include "capture/abilities.h"
 #include "commands/command.h"
 #include "commands/console.h"
+#include "isa/llvm_library.h"
 
 namespace hotline::commands {
 namespace {
@@ -35,6 +37,20 @@ capture::Ability state_of_cache() {
   }
 }
 
+capture::Ability state_of_disassembler() {
+  constexpr const char* name = "Annotation";
+  const Lookup<isa::LlvmLibrary> llvm = isa::LlvmLibrary::load();
+  if (!llvm) return {name, false, llvm.miss().reason, isa::LlvmLibrary::remedy};
+  return {name, true, fmt::format("LLVM {} ({})", llvm->release, llvm->origin)};
+}
+
+capture::Ability state_of(const OptionalLibrary& library, std::string name, std::string_view use) {
+  const Lookup<SharedLibrary> loaded = SharedLibrary::load(library.file_name);
+  if (loaded) return {std::move(name), true, fmt::format("{}, with {}", use, library.file_name)};
+  return {std::move(name), false, fmt::format("{} needs {}", use, library.file_name),
+          fmt::format("install it; Debian's package is {}", library.debian_package)};
+}
+
 class DoctorCommand final : public Command {
  public:
   CommandHelp help() const override {
@@ -49,10 +65,14 @@ class DoctorCommand final : public Command {
   int run(const std::vector<std::string>& operands) override {
     if (!operands.empty()) throw UsageError("doctor takes no arguments");
     std::string text = printable(capture::machine_and_user()) + "\n\n";
-    for (const capture::Ability& ability : capture::find_abilities()) {
-      text += ability_rows(ability, wants_colour());
-    }
-    print(text + ability_rows(state_of_cache(), wants_colour()));
+    std::vector<capture::Ability> abilities = capture::find_abilities();
+    abilities.insert(
+        abilities.end(),
+        {state_of_disassembler(), state_of(libpfm, "Vendor events", "-e by a vendor's name"),
+         state_of(libdebuginfod, "Debug downloads", "DEBUGINFOD_URLS"),
+         state_of(libcurl, "Pushing", "record --push"), state_of_cache()});
+    for (const capture::Ability& ability : abilities) text += ability_rows(ability, wants_colour());
+    print(text);
     return 0;
   }
 };

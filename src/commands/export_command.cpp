@@ -2,6 +2,7 @@
 #include <memory>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/c2c/analyser.h"
 #include "analysis/calls/name_preloader.h"

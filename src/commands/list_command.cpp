@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include "base/printable.h"
@@ -57,7 +58,7 @@ class ListCommand final : public Command {
   CommandHelp help() const override {
     return {"list",
             "Show the events that this machine can sample",
-            "[hw|sw|cache|pmu|vendor|tracepoint|PATTERN]...",
+            "[hw|sw|cache|pmu|raw|vendor|tracepoint|PATTERN]...",
             {{"hotline list", "Every event"},
              {"hotline list hw sw", "The hardware and software events"},
              {"hotline list 'sched:*'", "The scheduler's tracepoints"}}};

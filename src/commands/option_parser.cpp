@@ -85,7 +85,7 @@ void OptionParser::reject(std::string_view name) const {
     return refused == name || (name.starts_with("--no-") && refused.substr(1) == name.substr(4));
   };
   if (std::ranges::any_of(refused_, is_refused)) {
-    throw UsageError(fmt::format("hotline does not have perf's option {}", name),
+    throw UsageError(fmt::format("this command does not have perf's option {}", name),
                      "leave it out, or use perf for this: it reads the same files");
   }
   std::vector<std::string> known;

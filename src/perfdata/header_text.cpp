@@ -5,8 +5,10 @@
 
 #include <fmt/chrono.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/error.h"
+#include "base/local_time.h"
 #include "base/printable.h"
 #include "perfdata/attribute_text.h"
 #include "perfdata/features.h"
@@ -55,7 +57,7 @@ class HeaderPrinter {
   }
 
   void print_layout() {
-    line("captured on    : {:%a %b %e %T %Y}", fmt::localtime(header_.modified));
+    line("captured on    : {:%a %b %e %T %Y}", local_time(header_.modified));
     line("header version : 1");
     line("data offset    : {}", header_.data.offset);
     line("data size      : {}", header_.data.size);
@@ -167,7 +169,7 @@ class HeaderPrinter {
     const auto [id, time_of_day, clock_time] = *run_.clock_reference;
     line("clockid: {} ({})", clock_name(id), id);
     line("reference time: {:%F %T}.{:06} = {} (TOD) = {}.{:09} ({})",
-         fmt::localtime(static_cast<std::time_t>(time_of_day / second_in_nanoseconds)),
+         local_time(static_cast<std::time_t>(time_of_day / second_in_nanoseconds)),
          time_of_day % second_in_nanoseconds / 1000, seconds_to_microsecond(time_of_day),
          clock_time / second_in_nanoseconds, clock_time % second_in_nanoseconds, clock_name(id));
   }

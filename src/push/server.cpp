@@ -11,6 +11,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/optional_libraries.h"
 #include "base/shared_library.h"
 #include "base/string_tools.h"
 #include "base/version.h"
@@ -24,10 +25,10 @@ constexpr size_t longest_quoted_answer = 200;
 constexpr size_t longest_credentials = 64 << 10;
 
 SharedLibrary load_curl() {
-  const Lookup<SharedLibrary> library = SharedLibrary::load("libcurl.so.4");
+  const Lookup<SharedLibrary> library = SharedLibrary::load(libcurl.file_name);
   if (!library)
     throw Error("--push needs libcurl: " + library.miss().reason,
-                "install it; Debian's package is libcurl4");
+                fmt::format("install it; Debian's package is {}", libcurl.debian_package));
   return *library;
 }
 

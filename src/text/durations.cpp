@@ -1,6 +1,7 @@
 #include "text/durations.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace hotline::text {
 

@@ -1,6 +1,7 @@
 #include "text/styled_text.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace hotline::text {
 namespace {

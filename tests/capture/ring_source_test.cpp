@@ -57,7 +57,7 @@ class ScriptedRings : public RingSet {
 
   void stop() override { stopped_ = true; }
   std::span<Ring> rings() override { return rings_; }
-  u64 lost_in_all() const override { return lost_; }
+  u64 lost_in_all(u64 /*told*/) override { return lost_; }
   bool wait(std::chrono::milliseconds /*longest*/) override {
     if (!stopped_ && fill_(*this, passes_++)) return true;
     done_.set_value();

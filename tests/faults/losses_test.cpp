@@ -9,6 +9,7 @@
 #include "faults/emulator.h"
 #include "faults/record_census.h"
 #include "faults/targets.h"
+#include "support/programs.h"
 #include "support/requirements.h"
 
 namespace hotline::test::faults::losses {
@@ -30,15 +31,17 @@ class Losses : public testing::Test {
     return eventually([&] { return std::filesystem::exists(folder / name); });
   }
 
+  void expect_exact_count(const Arguments& kernel) const;
+
   TempDir folder;
 };
 
-TEST_F(Losses, AreExactlyWhatASecondRecorderGot) {
+void Losses::expect_exact_count(const Arguments& kernel) const {
   Subprocess target(with_plugins("churn.c"));
   ASSERT_TRUE(comes_to_say(target, "ready"));
   const Arguments each_fault{"-e", "faults:u", "-c", "1"};
-  Subprocess whole(recorder("whole", target) + each_fault + Arguments{"-m", "4M"});
-  Subprocess lossy(recorder("lossy", target) + each_fault + Arguments{"-m", "1"});
+  Subprocess whole(kernel + recorder("whole", target) + each_fault + Arguments{"-m", "4M"});
+  Subprocess lossy(kernel + recorder("lossy", target) + each_fault + Arguments{"-m", "1"});
   ASSERT_TRUE(has_begun("whole") && has_begun("lossy"));
   target.signal(SIGUSR1);
   // It ends while stopped, so that the last losses are in no record of the kernel's.
@@ -59,6 +62,10 @@ TEST_F(Losses, AreExactlyWhatASecondRecorderGot) {
   EXPECT_EQ(some.from_kernel + some.lost, all.from_kernel + all.lost);
   EXPECT_EQ(losses_told(outcome.err), some.lost);
 }
+
+TEST_F(Losses, AreExactlyWhatASecondRecorderGot) { expect_exact_count({}); }
+
+TEST_F(Losses, AreExactOnAKernelThatDoesNotCountThem) { expect_exact_count(as_on_linux_4_18()); }
 
 TEST_F(Losses, OfAMappingAndANameAreMadeGood) {
   Subprocess target(Arguments{"taskset", "-c", std::to_string(sched_getcpu())} +

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/file.h"
 #include "base/string_tools.h"
@@ -16,7 +17,7 @@ namespace fs = std::filesystem;
 
 std::string default_compiler(const fs::path& source) {
   if (source.extension() == ".rs") return "rustc";
-  return source.extension() == ".cpp" ? "g++-12" : "gcc-12";
+  return source.extension() == ".cpp" ? "g++" : "gcc";
 }
 
 // The source, and the headers beside it.
@@ -32,7 +33,8 @@ std::string text_compiled(const fs::path& source) {
 
 RunOptions as_the_user() {
   RunOptions options{.timeout = std::chrono::minutes(25)};
-  for (const char* name : {"PATH", "HOME", "XDG_CACHE_HOME", "RUSTUP_HOME"}) {
+  for (const char* name : {"PATH", "HOME", "XDG_CACHE_HOME", "RUSTUP_HOME", "http_proxy",
+                           "https_proxy", "SSL_CERT_FILE"}) {
     if (const char* value = std::getenv(name)) {
       options.environment.push_back(fmt::format("{}={}", name, value));
     }
@@ -65,8 +67,15 @@ std::string build_program(const std::string& source, const BuildOptions& options
   return program;
 }
 
-std::string newer_perf() {
-  return std::string(trim(output_of({source_path("scripts/build-newer-perf")}, as_the_user())));
+Arguments as_on_linux_4_18(const std::string& refusal) {
+  return {build_program("capture/linux_4_18.c"), refusal};
 }
+
+std::string path_from_script(const std::string& script, const Arguments& arguments) {
+  const Arguments command = Arguments{source_path("scripts/" + script)} + arguments;
+  return std::string(trim(output_of(command, as_the_user())));
+}
+
+std::string newer_perf() { return path_from_script("build-newer-perf"); }
 
 }  // namespace hotline::test

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/annotation/copies.h"
 #include "analysis/attribution/own_code.h"

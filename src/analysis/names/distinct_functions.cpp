@@ -5,6 +5,7 @@
 #include <set>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "analysis/names/distinct_files.h"
 #include "analysis/names/parameter_lists.h"

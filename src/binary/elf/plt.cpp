@@ -106,10 +106,11 @@ std::string_view name_of_resolver(const ElfFile& file, const Relocation& relocat
 }
 
 bool is_irelative(u16 machine, u32 type) {
+  constexpr u32 riscv_irelative = 58;  // glibc 2.28 has no name for it.
   return (machine == EM_X86_64 && type == R_X86_64_IRELATIVE) ||
          (machine == EM_386 && type == R_386_IRELATIVE) ||
          (machine == EM_AARCH64 && type == R_AARCH64_IRELATIVE) ||
-         (machine == EM_RISCV && type == R_RISCV_IRELATIVE);
+         (machine == EM_RISCV && type == riscv_irelative);
 }
 
 // %ebx points to the start of .got.plt, except with mold, which is known by how its PLT begins.

@@ -4,6 +4,8 @@
 #include <fmt/format.h>
 #include <sys/stat.h>
 
+#include "base/string_tools.h"
+
 namespace hotline::binary {
 
 ProcessRoots::ProcessRoots() : ours_(key_of("/")) {}
@@ -22,10 +24,15 @@ HeldRoot ProcessRoots::of(i32 pid) {
   return {root, folder};
 }
 
+// The roots of different containers often have one inode number. Only from Linux 5.8 on would statx
+// give the mount.
 ProcessRoots::Key ProcessRoots::key_of(const std::string& folder) {
-  struct statx status{};
-  if (statx(AT_FDCWD, folder.c_str(), 0, STATX_INO | STATX_MNT_ID, &status) != 0) return {};
-  return {status.stx_mnt_id, status.stx_ino};
+  const Descriptor handle(open(folder.c_str(), O_PATH | O_CLOEXEC));
+  struct stat status{};
+  if (!handle || fstat(handle.get(), &status) != 0) return {};
+  const Lookup<std::string> facts = read_file(fmt::format("/proc/self/fdinfo/{}", handle.get()));
+  if (!facts) return {};
+  return {parse_number<u64>(field_of(*facts, "mnt_id")).value_or(0), status.st_ino};
 }
 
 }  // namespace hotline::binary

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <linux/hw_breakpoint.h>
 
 #include "base/error.h"
@@ -70,6 +71,9 @@ void apply_plain_term(std::string_view term, const Pmu* pmu, EventSpec& spec) {
   if (key == "name") {
     if (value.size() > 2 && value.starts_with('\'')) value = value.substr(1, value.size() - 2);
     spec.event.name = value;
+  } else if (key == "call-graph") {
+    throw Error("one event cannot have a call graph of its own",
+                "use --call-graph, for all events");
   } else if (const std::optional<u64> number = parse_term_number(value)) {
     apply_number_term(key, *number, pmu, spec);
   } else {

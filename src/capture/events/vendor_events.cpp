@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <perfmon/pfmlib.h>
 
+#include "base/optional_libraries.h"
 #include "base/string_tools.h"
 
 #define PFM(function) library_.find<decltype(&(function))>(#function)
@@ -24,7 +25,7 @@ struct PfmEncoding {
 }  // namespace
 
 Lookup<VendorEvents> VendorEvents::load() {
-  const Lookup<SharedLibrary> library = SharedLibrary::load("libpfm.so.4");
+  const Lookup<SharedLibrary> library = SharedLibrary::load(libpfm.file_name);
   if (!library) return library.miss();
   if (library->find<decltype(&pfm_initialize)>("pfm_initialize")() != PFM_SUCCESS) {
     return Miss{"libpfm4 does not know this machine"};

@@ -129,7 +129,7 @@ void set_tracking(perf_event_attr& attr, const SampleFields& fields,
   attr.mmap = attr.mmap2 = attr.comm = attr.comm_exec = attr.task = 1;
   attr.mmap_data = fields.data_mappings || fields.data_address;
   attr.build_id = permissions.reports_build_ids;
-  attr.ksymbol = permissions.kernel;
+  attr.ksymbol = permissions.kernel && permissions.reports_bpf_programs;
 }
 
 u64 sample_bytes(const records::Event& event) {

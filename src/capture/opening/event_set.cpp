@@ -285,6 +285,15 @@ std::vector<EventSet::Reading> EventSet::read_samplers() const {
   return readings;
 }
 
+bool EventSet::counts_losses() const {
+  return std::ranges::any_of(
+      events_, [](const OpenEvent& event) { return (event.read_format & PERF_FORMAT_LOST) != 0; });
+}
+
+bool EventSet::has_backstop() const {
+  return std::ranges::any_of(events_, &OpenEvent::has_backstop);
+}
+
 u64 EventSet::lost_records() const {
   u64 lost = 0;
   for (const OpenEvent& event : events_) {

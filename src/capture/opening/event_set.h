@@ -53,7 +53,11 @@ class EventSet {
 
   bool samples(i32 tid) const { return sampled_threads_.contains(tid); }
   size_t size() const { return events_.size(); }
+  // Whether the kernel keeps the count that lost_records() gives.
+  bool counts_losses() const;
   u64 lost_records() const;
+  // Whether another stream makes up for what the rings of copies lose.
+  bool has_backstop() const;
 
   struct Reading {
     records::EventIndex event = 0;

@@ -4,6 +4,7 @@
 
 #include <sys/eventfd.h>
 
+#include "capture/opening/hidden_losses.h"
 #include "capture/opening/open_errors.h"
 
 namespace hotline::capture {
@@ -17,7 +18,8 @@ enum PolledSlot { stop_slot, command_slot, target_slot, control_slot };
 KernelRings::KernelRings(const CpuRings& rings, EventSet& events, CpuChanges& cpu_changes,
                          Multiplexing& multiplexing, int command_exit, Watchpoints* watchpoints,
                          WaitWatcher* waits, Gate* gate, Notices& notices)
-    : events_(events),
+    : mapped_(rings),
+      events_(events),
       cpu_changes_(cpu_changes),
       multiplexing_(multiplexing),
       watchpoints_(watchpoints),
@@ -69,6 +71,18 @@ Bytes KernelRings::other_records() {
   if (watchpoints_ != nullptr) append_bytes(other_records_, watchpoints_->collect());
   if (waits_ != nullptr) waits_->collect(other_records_);
   return other_records_;
+}
+
+u64 KernelRings::lost_in_all(u64 told) {
+  if (events_.counts_losses()) return events_.lost_records() + cpu_changes_.lost_records();
+  for (size_t index = 0; const auto& [cpu, mapped] : mapped_) {
+    told += fetch_hidden_losses(cpu, mapped.main, rings_[index], notices_);
+    if (mapped.copies && !events_.has_backstop()) {
+      told += fetch_hidden_losses(cpu, *mapped.copies, copy_rings_[index], notices_);
+    }
+    ++index;
+  }
+  return told;
 }
 
 // One target is polled at a time, so that ten thousand threads cost no more than one.

@@ -29,11 +29,12 @@ class KernelRings : public RingSet {
   bool choose_streams(records::StackDepth depth) override { return events_.choose_streams(depth); }
   bool wait(std::chrono::milliseconds longest) override;
   Bytes other_records() override;
-  u64 lost_in_all() const override { return events_.lost_records() + cpu_changes_.lost_records(); }
+  u64 lost_in_all(u64 told) override;
 
  private:
   bool targets_have_exited();
 
+  const CpuRings& mapped_;
   EventSet& events_;
   CpuChanges& cpu_changes_;
   Multiplexing& multiplexing_;

@@ -3,6 +3,7 @@
 #include <cerrno>
 
 #include <fmt/format.h>
+#include <linux/capability.h>
 #include <linux/seccomp.h>
 #include <unistd.h>
 
@@ -25,8 +26,11 @@ Error why_sampling_is_forbidden(int failure) {
   }
   const bool refused = failure == EACCES || failure == EPERM || failure == ENOSYS;
   if (refused && status_number(getpid(), "Seccomp") == u32{SECCOMP_MODE_FILTER}) {
+    // Linux 5.8 took CAP_PERFMON out of CAP_SYS_ADMIN.
+    const bool has_perfmon = kernel_setting("cap_last_cap").value_or(CAP_PERFMON) >= CAP_PERFMON;
     return Error("a seccomp profile blocks perf_event_open",
-                 "allow that call; for Docker, run the container with --cap-add PERFMON");
+                 fmt::format("allow that call; for Docker, run the container with --cap-add {}",
+                             has_perfmon ? "PERFMON" : "SYS_ADMIN"));
   }
   return Error("the kernel refuses perf_event_open: " + errno_text(failure),
                failure == EMFILE ? "raise the limit with `ulimit -n`"
@@ -52,6 +56,7 @@ Permissions Permissions::probe() {
       .whole_system = accepts_dummy(cpu, [](auto&) {}),
       .counts_losses = accepts_dummy(self, [](auto& attr) { attr.read_format = PERF_FORMAT_LOST; }),
       .reports_build_ids = accepts_dummy(self, [](auto& attr) { attr.build_id = 1; }),
+      .reports_bpf_programs = accepts_dummy(self, [](auto& attr) { attr.ksymbol = 1; }),
       .packs_weights =
           accepts_dummy(self, [](auto& attr) { attr.sample_type = PERF_SAMPLE_WEIGHT_STRUCT; })};
 }

@@ -11,6 +11,7 @@ struct Permissions {
   bool whole_system = false;  // Sample CPUs, whoever runs on them.
   bool counts_losses = false;
   bool reports_build_ids = false;
+  bool reports_bpf_programs = false;
   bool packs_weights = false;
 
   // Throws Error, with the cause and the remedy, if nothing at all may be sampled.

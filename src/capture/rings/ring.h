@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <optional>
 #include <span>
 
 #include <linux/perf_event.h>
@@ -24,10 +25,7 @@ class Ring {
   size_t size() const { return data_.size(); }
 
   // How many bytes of whole records there are to take.
-  size_t waiting() const {
-    return std::atomic_ref(control_->data_head).load(std::memory_order_acquire) -
-           control_->data_tail;
-  }
+  size_t waiting() const { return head() - control_->data_tail; }
 
   // Copies the waiting bytes from `offset` on to `output`, where no record wraps.
   void peek(size_t offset, std::span<u8> output) const {
@@ -42,9 +40,14 @@ class Ring {
   }
   // Gives the room of whole records back to the writer.
   void release(size_t size) {
-    std::atomic_ref(control_->data_tail)
-        .store(control_->data_tail + size, std::memory_order_release);
+    const u64 old_tail = control_->data_tail;
+    std::atomic_ref(control_->data_tail).store(old_tail + size, std::memory_order_release);
+    if (const u64 now = head(); now - old_tail + largest_record > data_.size())
+      head_when_full_ = now;
   }
+  // Whether a record may have found no room, and none has been written since. The kernel tells of a
+  // loss only in front of the next record that fits.
+  bool may_hide_losses() const { return head_when_full_ == head(); }
 
   // Moves as many bytes as waiting() last gave to `output`.
   void take(std::span<u8> output) {
@@ -53,8 +56,13 @@ class Ring {
   }
 
  private:
+  static constexpr size_t largest_record = 1 << 16;
+
+  u64 head() const { return std::atomic_ref(control_->data_head).load(std::memory_order_acquire); }
+
   perf_event_mmap_page* control_;
   Bytes data_;
+  std::optional<u64> head_when_full_;
 };
 
 // Rings, and whatever fills them: the kernel, or a benchmark.
@@ -75,8 +83,9 @@ class RingSet {
   virtual bool wait(std::chrono::milliseconds longest) = 0;
   // Once a pass: records that come by another way than the rings.
   virtual Bytes other_records() { return {}; }
-  // After the end: how many records ever found a ring full. Zero if that is not known.
-  virtual u64 lost_in_all() const { return 0; }
+  // Once, after the last pass: how many records ever found a ring full. `told` is the sum of the
+  // LOST records that were read.
+  virtual u64 lost_in_all(u64 told) { return told; }
 };
 
 }  // namespace hotline::capture

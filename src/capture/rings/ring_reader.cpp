@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/thread_id.h"
 #include "base/unsignalled_thread.h"
 #include "capture/rings/stream_choice.h"
 #include "records/record.h"
@@ -92,7 +93,7 @@ std::optional<Pass> RingReader::take(std::chrono::milliseconds longest) {
 void RingReader::run() {
   pthread_setname_np(pthread_self(), "hotline-rings");
   // Copies fill their rings within milliseconds. Only a privileged user is granted this.
-  if (copies_) setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
+  if (copies_) setpriority(PRIO_PROCESS, this_thread_id(), PRIO_MIN);
   const size_t limit = options_.backlog_limit.value_or(default_backlog_limit(rings_));
   std::optional<StreamChoice> streams;
   if (copies_ && copies_->has_backstop()) streams.emplace(rings_, *copies_);

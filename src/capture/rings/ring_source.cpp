@@ -32,7 +32,8 @@ void RingSource::add_pass(const Pass& pass) {
     add_records(chunk.bytes, chunk.owner);
   }
   // The kernel writes LOST only in front of the next record that fits, so it may still owe some.
-  const u64 owed = pass.last ? std::max(rings_.lost_in_all(), lost_so_far_) - lost_so_far_ : 0;
+  const u64 owed =
+      pass.last ? std::max(rings_.lost_in_all(lost_so_far_), lost_so_far_) - lost_so_far_ : 0;
   add_loss(pass.shed_samples + owed);
   ended_ = pass.last;
   if (ended_) {

@@ -5,6 +5,9 @@
 #include <csignal>
 #include <utility>
 
+#include <sys/syscall.h>
+#include <unistd.h>
+
 #include "base/monotonic_time.h"
 #include "capture/system/process_snapshot.h"
 
@@ -17,7 +20,9 @@ using records::RecordType;
 // thread is remembered after its end, for the samples that are taken as the kernel tears it down.
 constexpr u64 repair_nanoseconds = 1'000'000'000;
 
-bool thread_has_gone(i32 pid, i32 tid) { return tgkill(pid, tid, 0) != 0 && errno == ESRCH; }
+bool thread_has_gone(i32 pid, i32 tid) {
+  return syscall(SYS_tgkill, pid, tid, 0) != 0 && errno == ESRCH;
+}
 
 }  // namespace
 

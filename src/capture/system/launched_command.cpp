@@ -15,16 +15,13 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "capture/system/exit_notifier.h"
 #include "capture/system/system_files.h"
 
 namespace hotline::capture {
 namespace {
 
 using std::chrono::milliseconds;
-
-Descriptor exit_notifier_of(i32 pid) {
-  return Descriptor(static_cast<int>(syscall(SYS_pidfd_open, pid, 0)));
-}
 
 bool exits_within(const Descriptor& exit_notifier, milliseconds time) {
   pollfd exit{.fd = exit_notifier.get(), .events = POLLIN};
@@ -33,7 +30,7 @@ bool exits_within(const Descriptor& exit_notifier, milliseconds time) {
   return TEMP_FAILURE_RETRY(syscall(SYS_ppoll, &exit, 1, &left, nullptr, 0)) > 0;
 }
 
-// A process that is on its way out. The descriptor goes on meaning it when its number is reused.
+// A process that is on its way out.
 struct Leaver {
   i32 pid;
   Descriptor exit_notifier;
@@ -134,7 +131,10 @@ LaunchedCommand::LaunchedCommand(std::vector<std::string> command,
                    streams, descriptor_limit, far_end.get());
   }
   exit_notifier_ = exit_notifier_of(pid_);
-  if (!exit_notifier_) throw cannot_launch();
+  if (!exit_notifier_) {
+    throw Error("hotline cannot watch for the command's exit: " + errno_text(errno),
+                "raise `ulimit -n` or `ulimit -u`");
+  }
 }
 
 void LaunchedCommand::release() {

@@ -1,6 +1,6 @@
 #include "capture/system/switch_rate.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "base/file.h"
 #include "base/string_tools.h"

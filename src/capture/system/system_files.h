@@ -15,9 +15,6 @@ namespace hotline::capture {
 // A short file's text, without the blanks around it.
 std::string read_value(const std::string& path);
 
-// The value in the first "key: value" line, as /proc/PID/status and /proc/cpuinfo have them.
-std::string_view field_of(std::string_view text, std::string_view key);
-
 // The names in a folder, sorted.
 std::vector<std::string> names_in(const std::string& folder);
 

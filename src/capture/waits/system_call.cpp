@@ -26,7 +26,7 @@ struct NumberedCall {
   Subject subject = Subject::nothing;
 };
 
-#define CALL(name, subject) {SYS_##name, #name, Subject::subject}
+#define CALL(name, subject) {__NR_##name, #name, Subject::subject}
 constexpr auto numbered_calls = std::to_array<NumberedCall>({
     // clang-format off
     CALL(read, descriptor), CALL(readv, descriptor), CALL(pread64, descriptor),

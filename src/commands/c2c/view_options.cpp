@@ -1,6 +1,7 @@
 #include "commands/c2c/view_options.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "commands/call_graph_options.h"
 

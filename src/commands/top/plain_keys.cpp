@@ -1,6 +1,7 @@
 #include "commands/top/plain_keys.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/error.h"
 #include "base/printable.h"

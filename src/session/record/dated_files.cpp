@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/local_time.h"
 #include "base/monotonic_time.h"
 #include "base/units.h"
 
@@ -16,7 +17,7 @@ std::string DatedFiles::next_path() {
   for (;;) {
     last_hundredth_ = std::max(last_hundredth_ + 1, now);
     std::string path = fmt::format("{}.{:%Y%m%d%H%M%S}{:02}", stem_,
-                                   fmt::localtime(static_cast<std::time_t>(last_hundredth_ / 100)),
+                                   local_time(static_cast<std::time_t>(last_hundredth_ / 100)),
                                    last_hundredth_ % 100);
     if (struct stat status{}; lstat(path.c_str(), &status) != 0) return path;
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/printable.h"
 #include "text/c2c/layout.h"
@@ -118,7 +119,7 @@ std::vector<StyledLine> ChangeTable::totals() const {
   if (const auto [old_time, new_time] = diff_.elapsed_seconds; old_time > 0 && new_time > 0) {
     lines.push_back({{fmt::format("Elapsed: {}, then ", duration_text(old_time))},
                      {duration_text(new_time), style::strong},
-                     {fmt::format("  {:+.0f}%", 100 * (new_time / old_time - 1))}});
+                     {fmt::format("  {:+}%", std::lround(100 * (new_time / old_time - 1)))}});
   }
   return lines;
 }

@@ -4,6 +4,7 @@
 #include <string>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/error.h"
 #include "base/string_tools.h"
@@ -50,7 +51,7 @@ constexpr std::array script_field_table{
     ScriptFieldInfo{"brstackoff", ScriptField::brstackoff, PERF_SAMPLE_BRANCH_STACK,
                     "record with -b"},
     ScriptFieldInfo{"phys_addr", ScriptField::phys_addr, PERF_SAMPLE_PHYS_ADDR,
-                    "record with `perf record --phys-data`"},
+                    "record with --phys-data"},
     ScriptFieldInfo{"data_page_size", ScriptField::data_page_size, PERF_SAMPLE_DATA_PAGE_SIZE,
                     "record with `perf record --data-page-size`"},
     ScriptFieldInfo{"code_page_size", ScriptField::code_page_size, PERF_SAMPLE_CODE_PAGE_SIZE,

@@ -5,6 +5,7 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include "base/local_time.h"
 #include "base/printable.h"
 
 namespace hotline::text {
@@ -54,7 +55,7 @@ std::string ScriptLineStart::thread_text(const records::SampleRecord& sample,
 void ScriptLineStart::print_time_of_day(u64 time, ScriptOutput& output) const {
   const u64 time_of_day = clock_->time_of_day + (time - clock_->clock_time);
   const auto seconds = static_cast<std::time_t>(time_of_day / script_second);
-  output.put(fmt::format("{:%F %T}", fmt::localtime(seconds)));
+  output.put(fmt::format("{:%F %T}", local_time(seconds)));
   print_fraction(time_of_day, output);
   output.put(' ');
 }

@@ -1,6 +1,7 @@
 #include "text/top/live_header.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "text/durations.h"
 

@@ -1,6 +1,7 @@
 #include "tui/browser/zoom.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace hotline::tui {
 
