@@ -2,10 +2,11 @@
 
 import os
 from dataclasses import dataclass
+from glob import glob
 
 from harness import Command
 
-POSTGRES = "/usr/lib/postgresql/15/bin"
+POSTGRES = max(glob("/usr/lib/postgresql/*/bin"), default="/usr/lib/postgresql")
 
 
 @dataclass(frozen=True)

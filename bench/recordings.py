@@ -7,14 +7,14 @@ from harness import ROOT, Bench, output_of
 from memory_recording import write_memory_recording
 from repetition import repeat_samples
 
-PYTHON = Path("/usr/bin/python3.11")
+PYTHON = Path("/usr/bin/python3")
 PYTHON_WORK = ROOT / "bench" / "workloads" / "python_work.py"
 COMPILER_SAMPLES = 570_000
 COMPILER_HERTZ = 20_000
 
 
 def python_recording(bench: Bench, name: str, samples: int, hertz: int, *options: str) -> Path:
-    """About so many samples of Debian's python3.11 at work."""
+    """About so many samples of Debian's python3 at work."""
     def record(path: Path) -> None:
         output_of([bench.installed_perf.path, "record", "-q", "-N", "-m", "2048", "-e", "cpu-clock",
                    "-F", str(hertz), *options, "-o", path, "--",
@@ -51,7 +51,7 @@ def python_dwarf(bench: Bench) -> Path:
 
 def compiler_recording(bench: Bench) -> Path:
     def record(path: Path) -> None:
-        compile_once = f"g++-12 -O2 -c {ROOT / 'bench' / 'workloads' / 'templates.cpp'}"
+        compile_once = f"g++ -O2 -c {ROOT / 'bench' / 'workloads' / 'templates.cpp'}"
         seconds = bench.measure("g++", compile_once.split()).cpu_seconds
         times = max(1, round(COMPILER_SAMPLES / COMPILER_HERTZ / seconds / 1.1))
         output_of([bench.installed_perf.path, "record", "-q", "-N", "-m", "2048", "-g",

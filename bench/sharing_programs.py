@@ -11,7 +11,7 @@ from typing import Any
 from harness import ROOT, Bench, BenchError, Command, output_of
 
 FOLDER = ROOT / "tests" / "programs" / "sharing"
-COMPILERS = {".c": ["gcc-12", "clang-19"], ".cpp": ["g++-12", "clang++-19"], ".rs": ["rustc"],
+COMPILERS = {".c": ["gcc", "clang-19"], ".cpp": ["g++", "clang++-19"], ".rs": ["rustc"],
              ".go": ["go"]}
 
 Report = dict[str, Any]

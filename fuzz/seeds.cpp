@@ -182,10 +182,10 @@ ByteBuffer go_function_table() {
 }
 
 void add_elf_files(Seeds& seeds) {
-  const std::string plain = small_library("g++-12", {});
+  const std::string plain = small_library("g++", {});
   seeds.add_file("elf", plain);
-  seeds.add_file("elf", small_library("g++-12", {"-m32", "-s", "-fcf-protection"}));
-  seeds.add_file("elf", small_library("g++-12", {"-g1", "-gz"}));
+  seeds.add_file("elf", small_library("g++", {"-m32", "-s", "-fcf-protection"}));
+  seeds.add_file("elf", small_library("g++", {"-g1", "-gz"}));
   seeds.add_file("elf", small_library("clang-19", {"-g1", "-gz=zstd", "-fuse-ld=lld-19"}));
   for (const char* target : {"--target=aarch64-linux-gnu", "--target=riscv64-linux-gnu"}) {
     seeds.add_file("elf", small_library("clang-19", {target, "-fuse-ld=lld-19"}));
@@ -199,14 +199,14 @@ void add_elf_files(Seeds& seeds) {
   seeds.add_file("elf", relocatable);
   seeds.add_file("dwarf", relocatable);
 
-  for (const char* compiler : {"g++-12", "clang-19"}) {
+  for (const char* compiler : {"g++", "clang-19"}) {
     for (const char* version : {"-gdwarf-4", "-gdwarf-5"}) {
       seeds.add_file("dwarf", small_library(compiler, {version, "-ffunction-sections"}));
     }
   }
-  seeds.add_file("dwarf", small_library("g++-12", {"-gdwarf-4", "-fdebug-types-section"}));
+  seeds.add_file("dwarf", small_library("g++", {"-gdwarf-4", "-fdebug-types-section"}));
   // The target takes the input for its own .dwp package.
-  add_changed_file(seeds, "dwarf", small_library("g++-12", {"-g", "-gsplit-dwarf"}), R"(
+  add_changed_file(seeds, "dwarf", small_library("g++", {"-g", "-gsplit-dwarf"}), R"(
     llvm-dwp-19 -e seed -o package
     for name in $(readelf -SW package | grep -o '\.debug_[a-z_.]*'); do
       objcopy --dump-section $name=part package unused
@@ -223,7 +223,7 @@ void add_frame_tables(Seeds& seeds) {
   seeds.add_file("cfi", FramePrograms::frames_program("x86_64", {"-Wl,--no-eh-frame-hdr"}));
   seeds.add_file("cfi", FramePrograms::frames_program("x86_64", {"-DONLY_DEBUG_FRAME"}));
   seeds.add_file("cfi", FramePrograms::frames_program("arm64"));
-  seeds.add_file("cfi", small_library("g++-12", {"-m32"}));
+  seeds.add_file("cfi", small_library("g++", {"-m32"}));
   const ByteBuffer expression{DW_OP_breg7, 8, 0, DW_OP_deref, 0, 0, DW_OP_lit3, 0, 0,
                               DW_OP_div,   0, 0, DW_OP_dup,   0, 0, DW_OP_bra,  3, 0};
   seeds.add("cfi", text_of(expression));

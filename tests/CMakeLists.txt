@@ -1,5 +1,9 @@
 # Optimising the tests would only lengthen the build.
 add_compile_options(-O0)
+# g++ 13 and 14 take a reference that a function returns for one into its temporary arguments.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+  add_compile_options(-Wno-dangling-reference)
+endif()
 
 # The shared tools, by how much of the product they need.
 function(support_library name)

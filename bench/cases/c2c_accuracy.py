@@ -20,7 +20,7 @@ from sharing_programs import Program, examine, programs
 ROUNDS = int(os.environ.get("C2C_ROUNDS", "10"))
 PLANTED_MILLISECONDS = "800"
 CLEAN_MILLISECONDS = "400"
-PYTHON_AT_WORK = ["python3.11", "-c", "sorted(str(n * n) for n in range(600_000))"]
+PYTHON_AT_WORK = ["/usr/bin/python3", "-c", "sorted(str(n * n) for n in range(600_000))"]
 
 
 @dataclass
@@ -109,9 +109,9 @@ def run(bench: Bench) -> None:
         else:
             cells = tally.run_planted(bench, program)
         print_row(program.name, program.compiler, program.verdict, *cells)
-    if wanted.search("python3.11"):
+    if wanted.search("python3"):
         alarms, _ = tally.run_clean(bench, PYTHON_AT_WORK, may_pin=False)
-        print_row("python3.11", "", "none", "", "", "", "", alarms, "")
+        print_row("python3", "", "none", "", "", "", "", alarms, "")
     print_real_findings(bench, wanted)
 
     print(f"\nRight in {tally.right} of {tally.planted} planted runs; "

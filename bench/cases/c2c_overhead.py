@@ -11,7 +11,7 @@ MILLISECONDS = "2000"
 def run(bench: Bench) -> None:
     # Padded twins: their lines are hot, so watchpoints fire on them, and their speed is steady.
     for name in ("atomics.cpp", "heap_array.cpp"):
-        target: Command = [Program(FOLDER / name, "g++-12").build(bench, padded=True), MILLISECONDS]
+        target: Command = [Program(FOLDER / name, "g++").build(bench, padded=True), MILLISECONDS]
         recording = bench.scratch / "overhead.data"
         recorders: dict[str, Command] = {
             "no profiler": ["env"],

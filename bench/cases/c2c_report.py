@@ -1,4 +1,4 @@
-"""`c2c report` with source lines, on a million made-up hardware samples of python3.11."""
+"""`c2c report` with source lines, on a million made-up hardware samples of python3."""
 
 import re
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from harness import ROOT, Bench, BenchError, Command, output_of
 
 PROGRAMS = ROOT / "bench" / "workloads" / "costly_lines"
-COMPILERS = ["gcc-12", "clang-19"]
+COMPILERS = ["gcc", "clang-19"]
 LEAST_FIRSTS = 0.9
 
 

@@ -31,7 +31,7 @@ def agree(ours: Measurement, theirs: Measurement) -> bool:
 
 def compare_with_floor(bench: Bench, recording: Path) -> None:
     floor = bench.scratch / "floor"
-    output_of(["g++-12", "-std=c++20", "-O2", ROOT / "bench" / "floor.cpp", "-o", floor])
+    output_of(["g++", "-std=c++20", "-O2", ROOT / "bench" / "floor.cpp", "-o", floor])
     bare, usual = bench.medians({"floor": [floor, recording],
                                  "usual": [bench.hotline, *report_of(recording)]}).values()
     if int(bare.text().split()[0]) != samples_by_function(usual).total():

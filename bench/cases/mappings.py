@@ -9,7 +9,7 @@ from harness import ROOT, Bench, output_of
 
 def record(bench: Bench, count: int, path: Path) -> None:
     source = ROOT / "bench" / "workloads" / "mappings.c"
-    program = bench.input("mappings", lambda to: output_of(["gcc-12", "-O2", source, "-o", to]))
+    program = bench.input("mappings", lambda to: output_of(["gcc", "-O2", source, "-o", to]))
     output_of([bench.installed_perf.path, "record", "-q", "-N", "-m", "2048", "-e", "cpu-clock:u",
                "-o", path, "--", program, str(count)])
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from harness import Bench, BenchError, Command, Row, output_of
 
-PYTHON = "/usr/bin/python3.11"
+PYTHON = "/usr/bin/python3"
 # One process for each CPU, so that the recorder's work cannot hide on an idle one. It times itself,
 # which leaves out the recorder's start and end.
 WORKLOAD = """

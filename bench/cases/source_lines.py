@@ -1,4 +1,4 @@
-"""`report -s srcline` on python3.11, and names, lines and keys with 250 MB of DWARF."""
+"""`report -s srcline` on python3, and names, lines and keys with 250 MB of DWARF."""
 
 import statistics
 from collections import Counter

@@ -84,7 +84,7 @@ def parked(bench: Bench, program: Path) -> None:
 
 def run(bench: Bench) -> None:
     program = bench.input("switching", lambda path: output_of(
-        ["gcc-12", "-O2", "-g", "-pthread", ROOT / "bench/workloads/switching.c", "-o", path]))
+        ["gcc", "-O2", "-g", "-pthread", ROOT / "bench/workloads/switching.c", "-o", path]))
     redis(bench)
     pair(bench, program)
     parked(bench, program)

@@ -27,9 +27,9 @@ def programs(bench: Bench) -> list[Program]:
     return [
         Program("clang++", f"clang++-19 -std=c++20 -O2 -c {WORKLOADS}/templates.cpp"),
         Program("rustc", f"rustc -O {WORKLOADS}/collections.rs"),
-        Program("g++", f"g++-12 -std=c++20 -O1 -c {WORKLOADS}/templates.cpp"),
+        Program("g++", f"g++ -std=c++20 -O1 -c {WORKLOADS}/templates.cpp"),
         Program("Python's imports",
-                f"for _ in $(seq 20); do python3.11 -c 'import {modules}'; done"),
+                f"for _ in $(seq 20); do /usr/bin/python3 -c 'import {modules}'; done"),
         Program("git log -p", f"for _ in $(seq 10); do git -C {ROOT} log -p -n 400; done"),
         Program("gofmt, stripped", f"{gofmt} -l /usr/share/go-*/src/{{net,crypto,encoding,math}}"),
         Program("Chromium", f"{browser} {'--no-sandbox' if is_root else ''} "

@@ -69,10 +69,10 @@ TEST_F(Rotation, EachPieceStandsAloneInHotlineAndInPerf) {
 
 TEST_F(Rotation, LaterPiecesNamePythonAndJavaScript) {
   NEEDS(no_sanitizer());
-  NEEDS(file("/usr/bin/python3.11"));
+  NEEDS(file(debian_python()));
   NEEDS(program("node"));
   for (const auto& [command, function] : std::vector<std::pair<Arguments, std::string>>{
-           {{"/usr/bin/python3.11", source_path("tests/programs/runtimes/two_paths.py"), "2"},
+           {{debian_python(), source_path("tests/programs/runtimes/two_paths.py"), "2"},
             ";main;plain"},
            {{"node", source_path("tests/programs/node/paths.js"), "2"}, "[paths.js];main"}}) {
     output(Arguments{"record", "--switch-output=600ms"} + command);

@@ -9,7 +9,7 @@
 namespace hotline::test::annotate {
 
 std::string control_flow_program() {
-  return build_program("control_flow.s", {"x86_64-linux-gnu-gcc-12", {}});
+  return build_program("control_flow.s", {"x86_64-linux-gnu-gcc", {}});
 }
 
 MappedBinary add_walk_samples(RecordingBuilder& recording, records::EventIndex event) {

@@ -110,9 +110,9 @@ class SlowAnnotateForeign : public testing::TestWithParam<Target> {};
 TEST_P(SlowAnnotateForeign, HasFlowNamesAndSource) {
   constexpr u64 load_address = 0x400000;
   const Target& target = GetParam();
-  NEEDS(program(target.tool_prefix + "gcc-12"));
+  NEEDS(program(target.tool_prefix + "gcc"));
   const std::string program =
-      build_program("tally.c", {target.tool_prefix + "gcc-12",
+      build_program("tally.c", {target.tool_prefix + "gcc",
                                 Arguments{"-O2", "-g", "-fno-pie", "-no-pie",
                                           fmt::format("-Wl,-Ttext-segment={:#x}", load_address)} +
                                     target.flags});

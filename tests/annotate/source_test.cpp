@@ -100,7 +100,7 @@ class AnnotateOwnSource : public testing::Test {
 };
 
 TEST_F(AnnotateOwnSource, IsCheckedByDateAndFoundWhereverItMoved) {
-  build("gcc-12");
+  build("gcc");
   make_source_newer();
   EXPECT_THAT(annotate().err, HasSubstr(source_ + " is newer than the binary"));
 

@@ -15,7 +15,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 MarkedProgram x86_landings(const std::string& event = "cpu-clock", bool with_stacks = false) {
-  const BuildOptions build{"x86_64-linux-gnu-gcc-12", {"-g", "-shared", "-nostdlib"}};
+  const BuildOptions build{"x86_64-linux-gnu-gcc", {"-g", "-shared", "-nostdlib"}};
   return {"landings_x86_64.s", build_program("attribution/landings_x86_64.s", build), event,
           with_stacks};
 }

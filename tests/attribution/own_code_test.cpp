@@ -127,7 +127,7 @@ TEST_P(InlinedWork, TablesFitATerminal) {
   EXPECT_EQ(split(shown, '\n').size(), split(piped, '\n').size() + 1) << shown;
 }
 
-INSTANTIATE_TEST_SUITE_P(Compilers, InlinedWork, testing::Values("g++-12", "clang++-19"));
+INSTANTIATE_TEST_SUITE_P(Compilers, InlinedWork, testing::Values("g++", "clang++-19"));
 
 // Two lambdas and two methods of one name get 1, 2, 4 and 8 samples.
 struct PrivateFunctions : MarkedProgram {
@@ -141,7 +141,7 @@ struct PrivateFunctions : MarkedProgram {
 };
 
 TEST(OwnCode, GccsPrivateFunctionsHaveTheirWholeNames) {
-  PrivateFunctions work("g++-12", "-g");
+  PrivateFunctions work("g++", "-g");
   work.recording.add(
       {.ip = work.addresses_after("_ZNK12_GLOBAL__N_13Box3getEl", "idiv").front(), .count = 16});
   EXPECT_EQ(work.rows("function"), (SampleCounts{{"[.] host::{lambda}::operator() [line 19]", 1},
@@ -153,8 +153,8 @@ TEST(OwnCode, GccsPrivateFunctionsHaveTheirWholeNames) {
 }
 
 TEST(OwnCode, LambdasOfOneLineAreApart) {
-  MarkedProgram work("lambdas_on_one_line.cpp", build_program("attribution/lambdas_on_one_line.cpp",
-                                                              {"g++-12", {"-O2", "-g"}}));
+  MarkedProgram work("lambdas_on_one_line.cpp",
+                     build_program("attribution/lambdas_on_one_line.cpp", {"g++", {"-O2", "-g"}}));
   for (int count = 1; const u64 address : work.addresses_after("host", "idiv")) {
     work.recording.add({.ip = address, .count = count++});
   }
@@ -171,7 +171,7 @@ TEST(OwnCode, FunctionsOfOneNameAreApartWithTheLeastDebugInformation) {
                               {"[.] operator() [line 20]", 2},
                               {"[.] get [line 5]", 4},
                               {"[.] get [line 10]", 8}};
-  EXPECT_EQ(PrivateFunctions("g++-12", "-g1").rows("function"), expected);
+  EXPECT_EQ(PrivateFunctions("g++", "-g1").rows("function"), expected);
   EXPECT_EQ(PrivateFunctions("clang++-19", "-gline-tables-only").rows("function"), expected);
 }
 

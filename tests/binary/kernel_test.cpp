@@ -165,7 +165,7 @@ TEST(KernelNames, ComeFromACachedIndexUnlessItIsDamaged) {
 class KernelFiles : public testing::Test {
  protected:
   std::string build(const std::string& name, const std::string& flags) {
-    shell(folder, fmt::format("mkdir -p boot; gcc-12 -O2 -g -nostdlib -fno-pie -mcmodel=kernel "
+    shell(folder, fmt::format("mkdir -p boot; gcc -O2 -g -nostdlib -fno-pie -mcmodel=kernel "
                               "-Dgetpid=counter_of_main -Wl,--build-id -o {} {} {}",
                               name, program_source("chain.cpp"), flags));
     return folder / name;

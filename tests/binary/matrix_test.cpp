@@ -1,6 +1,7 @@
 // One small program, built in every way, must give the same function, line and inline chain.
 
 #include <dwarf.h>
+#include <fmt/ranges.h>
 
 #include "binary/debug_info.h"
 #include "modules_fixture.h"
@@ -11,7 +12,7 @@ namespace {
 struct Recipe {
   std::string name;
   std::string script;  // Leaves ./chain. $S is the source; $G and $C compile it.
-  std::string tool = "gcc-12";
+  std::string tool = "gcc";
   bool libdw_reads_it = true;
 };
 
@@ -21,8 +22,8 @@ std::ostream& operator<<(std::ostream& stream, const Recipe& recipe) {
 
 std::string build(const TempDir& folder, const std::string& script) {
   const std::string flags = "-O2 -g -fno-exceptions -Wl,--build-id -o chain $S";
-  shell(folder, fmt::format(R"(S={}; G="gcc-12 {}"; C="clang-19 {}"; {})",
-                            program_source("chain.cpp"), flags, flags, script));
+  shell(folder, fmt::format(R"(S={}; G="gcc {}"; C="clang-19 {}"; {})", program_source("chain.cpp"),
+                            flags, flags, script));
   return folder / "chain";
 }
 
@@ -50,7 +51,7 @@ const std::vector<Recipe> recipes{
      "$G '-DPLACEMENT=[[gnu::section(\"far\")]]' -Wl,--section-start=far=0x900000"},
     {"ThirtyTwoBit", "$G -m32"},
     {"ThirtyTwoBitCompressedDwarf4", "$G -m32 -gdwarf-4 -gz" + drop_unused},
-    {"Arm64", "aarch64-linux-gnu-gcc-12 -xc++ -O2 -g -o chain $S", "aarch64-linux-gnu-g++-12"},
+    {"Arm64", "aarch64-linux-gnu-gcc -xc++ -O2 -g -o chain $S", "aarch64-linux-gnu-g++"},
     {"Dwarf2", "$G -gdwarf-2"},
     {"Dwarf4", "$G -gdwarf-4" + drop_unused},
     {"Dwarf64", "$C -gdwarf64", "clang-19"},

@@ -85,9 +85,9 @@ Lack debug_package(const std::string& path, const std::string& package) {
 
 TEST(Symbolizer, AgreesOnPython) {
   NEEDS(program("llvm-symbolizer-19"));
-  if (const Lack lack = debug_package("/usr/bin/python3.11", "python3.11-dbg"))
+  if (const Lack lack = debug_package(debian_python(), "python3-dbg"))
     GTEST_SKIP() << "skipped because " << *lack;
-  expect_agreement("/usr/bin/python3.11");
+  expect_agreement(debian_python());
 }
 
 TEST(Symbolizer, AgreesOnCpp) {

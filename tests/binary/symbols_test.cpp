@@ -13,7 +13,7 @@ namespace hotline::binary::symbols {
 namespace {
 
 std::string build_symbols(const TempDir& folder, const std::string& more = "") {
-  shell(folder, fmt::format("gcc-12 -O1 -fno-toplevel-reorder -shared -fPIC -o lib.so {} {}",
+  shell(folder, fmt::format("gcc -O1 -fno-toplevel-reorder -shared -fPIC -o lib.so {} {}",
                             program_source("symbols.c"), more));
   return folder / "lib.so";
 }
@@ -36,7 +36,7 @@ std::vector<ElfAddress> call_targets(const std::string& objdump, const std::stri
 void expect_stubs_named(const std::string& prefix, const std::string& flags) {
   SCOPED_TRACE(prefix + flags);
   const TempDir folder;
-  shell(folder, fmt::format("{}gcc-12 -O1 -shared -fPIC {} -o lib.so {}; {}strip -o bare.so lib.so",
+  shell(folder, fmt::format("{}gcc -O1 -shared -fPIC {} -o lib.so {}; {}strip -o bare.so lib.so",
                             prefix, flags, program_source("stubs.c"), prefix));
   TestModules modules;
   for (const std::string& path : {folder / "lib.so", folder / "bare.so"}) {
@@ -62,8 +62,8 @@ TEST(PltStubs, AreNamedForEveryLinker) {
 }
 
 TEST(PltStubs, AreNamedOnOtherArchitectures) {
-  NEEDS(program("aarch64-linux-gnu-gcc-12"));
-  NEEDS(program("riscv64-linux-gnu-gcc-12"));
+  NEEDS(program("aarch64-linux-gnu-gcc"));
+  NEEDS(program("riscv64-linux-gnu-gcc"));
   expect_stubs_named("aarch64-linux-gnu-", "");
   expect_stubs_named("aarch64-linux-gnu-",
                      "-mbranch-protection=standard -Wl,-z,force-bti,-z,pac-plt");
@@ -161,7 +161,7 @@ TEST(Demangling, DoesNotTakeAnIdentifierForAHugeBinder) {
 TEST(DamagedFiles, CostOnlyTheirOwnNames) {
   const TempDir folder;
   const std::string original = build_program(
-      "names/chain.cpp", {"gcc-12", {"-O2", "-g", "-Wl,--gc-sections", "-ffunction-sections"}});
+      "names/chain.cpp", {"gcc", {"-O2", "-g", "-Wl,--gc-sections", "-ffunction-sections"}});
   const std::string whole = *read_file(original);
   const FileOffset mark = offset_of_mark(original);
   std::mt19937 random(1);

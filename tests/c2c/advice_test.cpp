@@ -49,13 +49,13 @@ INSTANTIATE_TEST_SUITE_P(
     SoloLanguages, Advice,
     testing::Values(
         Case{"members.c",
-             {"gcc-12", "-O2", "-g", "-pthread"},
+             {"gcc", "-O2", "-g", "-pthread"},
              "Stats::hits and Stats::misses .* with (\\S+) on each"},
-        Case{"elements.cpp", {"g++-12", "-O2", "-g"}, "Align Slot .* with (\\S+), so"},
+        Case{"elements.cpp", {"g++", "-O2", "-g"}, "Align Slot .* with (\\S+), so"},
         Case{"elements.rs", {"rustc", "-O", "-g"}, "Align Slot .* with (\\S+), so"},
         Case{"members.go", {"go", "build"}, "main.Stats::misses .* a field `(.*)` between"},
         Case{"schedule.c",
-             {"gcc-12", "-O2", "-g", "-fopenmp"},
+             {"gcc", "-O2", "-g", "-fopenmp"},
              "Deal cells out in blocks.* use (\\S+), with"}));
 
 }  // namespace hotline::test::c2c::advice

@@ -1,6 +1,7 @@
 #include <regex>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gtest/gtest.h>
 
 #include "base/file.h"
@@ -99,7 +100,7 @@ void expect_right_names(const Arguments& compiler, unsigned first_seed, unsigned
 }
 
 const auto compilers = testing::Values(
-    Arguments{"g++-12", "-O0"}, Arguments{"g++-12", "-O2"}, Arguments{"g++-12", "-O3"},
+    Arguments{"g++", "-O0"}, Arguments{"g++", "-O2"}, Arguments{"g++", "-O3"},
     Arguments{"clang++-19", "-O0"}, Arguments{"clang++-19", "-O2"}, Arguments{"clang++-19", "-O3"});
 
 class GeneratedFields : public testing::TestWithParam<Arguments> {};

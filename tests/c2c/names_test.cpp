@@ -48,14 +48,13 @@ TEST_P(C2cNames, GlobalsHeapAndStackHaveTheirFieldsAndTheUsersLines) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Compilers, C2cNames,
-                         testing::Values(Arguments{"g++-12", "-O0"}, Arguments{"g++-12", "-O2"},
+                         testing::Values(Arguments{"g++", "-O0"}, Arguments{"g++", "-O2"},
                                          Arguments{"clang++-19", "-O0"},
                                          Arguments{"clang++-19", "-O2"}));
 INSTANTIATE_TEST_SUITE_P(
     SlowFormats, C2cNames,
-    testing::Values(Arguments{"g++-12", "-O2", "-gdwarf-4", "-fdebug-types-section"},
-                    Arguments{"g++-12", "-O2", "-flto"},
-                    Arguments{"g++-12", "-O2", "-gsplit-dwarf"},
+    testing::Values(Arguments{"g++", "-O2", "-gdwarf-4", "-fdebug-types-section"},
+                    Arguments{"g++", "-O2", "-flto"}, Arguments{"g++", "-O2", "-gsplit-dwarf"},
                     Arguments{"clang++-19", "-O2", "-gsplit-dwarf", "-fuse-ld=lld"}));
 
 }  // namespace hotline::test::c2c::names

@@ -159,7 +159,7 @@ class KnownStacks : public testing::Test {
   TempDir folder_;
 };
 
-TEST_F(KnownStacks, OfGccUnwoundLive) { expect_scenes(build("gcc-12"), all_scenes()); }
+TEST_F(KnownStacks, OfGccUnwoundLive) { expect_scenes(build("gcc"), all_scenes()); }
 
 TEST_F(KnownStacks, OfClangUnwoundLive) {
   NEEDS(program("clang-19"));
@@ -167,7 +167,7 @@ TEST_F(KnownStacks, OfClangUnwoundLive) {
 }
 
 TEST_F(KnownStacks, FromKeptCopies) {
-  expect_scenes(build("gcc-12"), all_scenes(), {"-g", "--keep-stacks"});
+  expect_scenes(build("gcc"), all_scenes(), {"-g", "--keep-stacks"});
 }
 
 TEST_F(KnownStacks, FromPerfsRecording) {
@@ -192,18 +192,18 @@ TEST_F(KnownStacks, OfRust) {
 TEST_F(KnownStacks, AsAnUnprivilegedUser) {
   NEEDS(unprivileged_sampling());
   const std::string program = folder_ / "known_stacks";
-  std::filesystem::copy_file(build("gcc-12"), program);
+  std::filesystem::copy_file(build("gcc"), program);
   expect_stacks(record({hotline_program(), "record", "-g"}, {program, "150", "plain"}, true),
                 only({"plain"}));
 }
 
 TEST_F(KnownStacks, OfAStaticProgram) {
-  expect_scenes(build("gcc-12", {"-static", "-Wl,--no-eh-frame-hdr"}),
+  expect_scenes(build("gcc", {"-static", "-Wl,--no-eh-frame-hdr"}),
                 {"plain", "callback", "signalled", "thread"});
 }
 
 TEST_F(KnownStacks, FromDebugFrameAlone) {
-  expect_scenes(build("gcc-12", {"-fno-asynchronous-unwind-tables"}),
+  expect_scenes(build("gcc", {"-fno-asynchronous-unwind-tables"}),
                 {"plain", "callback", "prologues"});
 }
 
@@ -214,7 +214,7 @@ TEST_F(KnownStacks, OfA32BitProgram) {
   // qsort calls memcpy, which in this C library pushes a register that its unwind table leaves out.
   // No caller can be found there, and the stack must say so.
   patterns["callback"] += "|\\[truncated\\];0x[0-9a-f]+";
-  const Arguments program{build("gcc-12", {"-m32"}), "80"};
+  const Arguments program{build("gcc", {"-m32"}), "80"};
   expect_stacks(record({hotline_program(), "record", "-g"}, program + scenes), patterns);
 }
 
@@ -223,10 +223,10 @@ TEST_F(KnownStacks, BeyondTheCopyWithMoreOfItOrWithFramePointers) {
     return record({hotline_program(), "record", "--call-graph", mode}, {program, "80", "deep"});
   };
   const std::string own_frames = "main;play;deep;(bulky;){5}spin";
-  expect_stacks(record_deep("dwarf,20000", build("gcc-12")),
+  expect_stacks(record_deep("dwarf,20000", build("gcc")),
                 {{"deep", "_start;[^;]+;[^;]+;" + own_frames}});
   // The C library may keep none.
-  const std::string framed = build("gcc-12", {"-O0", "-fno-omit-frame-pointer"});
+  const std::string framed = build("gcc", {"-O0", "-fno-omit-frame-pointer"});
   expect_stacks(record_deep("dwarf,8192", framed),
                 {{"deep", "(\\[truncated\\]|_start;[^;]+);[^;]+;" + own_frames}});
   // The kernel's walk skips the caller of a function that is in its prologue or at its return.
@@ -236,7 +236,7 @@ TEST_F(KnownStacks, BeyondTheCopyWithMoreOfItOrWithFramePointers) {
 TEST_F(KnownStacks, AreStoredSmallAndReadByPerf) {
   NEEDS(program("perf"));
   const std::string path = record({hotline_program(), "record", "--call-graph", "dwarf,8192"},
-                                  {build("gcc-12"), "200", "recursion", "signalled", "deep"});
+                                  {build("gcc"), "200", "recursion", "signalled", "deep"});
   const size_t samples = read_stacks(path).stacks.size();
   EXPECT_LT(std::filesystem::file_size(path) / samples, 8400 / 20);
   const std::string script =

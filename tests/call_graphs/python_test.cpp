@@ -62,11 +62,11 @@ bool agree(const Arguments& ours, const Arguments& theirs) {
 TEST(PythonStacks, AgreeWithPerfWhereverItReachesTheRoot) {
   NEEDS(sampling());
   NEEDS(program("perf"));
-  NEEDS(file("/usr/bin/python3.11"));
+  NEEDS(file(debian_python()));
   const TempDir folder;
   const std::string recording = folder / "perf.data";
   output_of({"perf", "record", "-N", "-m", "1024", "-e", "cpu-clock:u", "-F", "1000",
-             "--call-graph", "dwarf", "-o", recording, "--", "/usr/bin/python3.11",
+             "--call-graph", "dwarf", "-o", recording, "--", debian_python(),
              source_path("bench/workloads/python_work.py"), "1.5"});
 
   const std::vector<Arguments> ours = user_stacks(hotline_program(), recording);

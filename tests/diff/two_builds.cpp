@@ -59,7 +59,7 @@ ElfAddress address_of_line(const std::string& line_table, int line) {
 
 std::string record_build(const TempDir& folder, const std::string& name, const char* source,
                          const std::vector<LineSamples>& samples) {
-  output_of({"gcc-12", "-g", folder.write(name + ".c", source), "-o", folder / name});
+  output_of({"gcc", "-g", folder.write(name + ".c", source), "-o", folder / name});
   const std::string line_table = output_of({"objdump", "--dwarf=decodedline", folder / name});
   RecordingBuilder recording;
   recording.add_event("cpu-clock", PERF_SAMPLE_CALLCHAIN);

@@ -104,8 +104,7 @@ class DeepRecordings : public PageInBrowser {
                             "\n",
                             fmt::format("walk{:x<{}}", function, padding));
     }
-    output_of(
-        {"gcc-12", "-O1", "-g", "-o", folder_ / "deep", folder_.write("deep.c", source + ");")});
+    output_of({"gcc", "-O1", "-g", "-o", folder_ / "deep", folder_.write("deep.c", source + ");")});
     functions_ = functions;
   }
 
@@ -162,7 +161,7 @@ TEST_F(PageInBrowser, GivesMissingSourceLittleRoom) {
   std::string source = fmt::format("volatile int n;\n#line 1 \"/gone/{:x<200}/lost.c\"\n", "");
   source += "int main(void) {\n";
   for (int line = 0; line < 40; ++line) source += "n = 1;\n";
-  output_of({"gcc-12", "-O1", "-g", "-o", folder_ / "lost", folder_.write("lost.c", source + "}")});
+  output_of({"gcc", "-O1", "-g", "-o", folder_ / "lost", folder_.write("lost.c", source + "}")});
   RecordingBuilder recording;
   const MappedBinary binary = recording.map_binary(100, folder_ / "lost");
   for (const ObjdumpLine& line : objdump_of(folder_ / "lost", "main")) {
@@ -205,7 +204,7 @@ TEST(PageExport, ALongFunctionKeepsItsHotInstructionsAndItsTotal) {
   const TempDir folder;
   const std::string source =
       folder.write("long.c", R"(int main(void) { asm(".fill 9000, 1, 0x90"); })");
-  output_of({"gcc-12", "-O2", "-o", folder / "long", source});
+  output_of({"gcc", "-O2", "-o", folder / "long", source});
   RecordingBuilder recording;
   const u64 main = recording.map_binary(100, folder / "long").address_of("main");
   recording.add({.ip = main + 8000, .count = 500});

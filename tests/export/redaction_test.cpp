@@ -76,7 +76,7 @@ class PrivateRecording : public testing::Test {
       std::filesystem::create_directories(folder_ / folder);
     }
     const std::string gone = folder_.write("ann/acme/gone.c", "void gone(void) {}\n");
-    output_of({"gcc-12", "-g", "-o", folder_ / "ann/acme/shop", gone,
+    output_of({"gcc", "-g", "-o", folder_ / "ann/acme/shop", gone,
                folder_.write("ann/acme/shop.c", "int main(void) {} /* See /a/comment. */\n")});
     std::filesystem::remove(gone);
 

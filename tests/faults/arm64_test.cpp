@@ -28,7 +28,6 @@ class Results {
     guest_.add_program(signed_burn_);
     guest_.add_file(build_program("capture/burn.c", {compiler}), "/bin/burn_fp");
     guest_.add_program(sysroot + "/usr/bin/perf");
-    guest_.add_library("libLLVM.so.19.1");
     const Outcome script = guest_.boot(*read_file(source_path("tests/faults/arm64.sh")));
     EXPECT_EQ(script.status, 0) << script;
   }
@@ -137,7 +136,7 @@ class Results {
   }
 
  private:
-  static constexpr const char* compiler = "aarch64-linux-gnu-gcc-12";
+  static constexpr const char* compiler = "aarch64-linux-gnu-gcc";
 
   static nlohmann::json function_in(const std::string& annotation) {
     return nlohmann::json::parse(annotation)["functions"][0];

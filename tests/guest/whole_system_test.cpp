@@ -139,7 +139,7 @@ TEST(SlowWholeSystem, TargetsPermissionsKernelNamesAndFaults) {
 
 TEST(SlowGuest, BootsArm64WithAPmu) {
   NEEDS(guest(Architecture::arm64));
-  const std::string compiler = "aarch64-linux-gnu-gcc-12";
+  const std::string compiler = "aarch64-linux-gnu-gcc";
   NEEDS(program(compiler));
   Guest guest({Architecture::arm64, build_program("capture/burn.c", {compiler})});
   const Outcome outcome = guest.boot("uname -m; ls /sys/bus/event_source/devices; burn 1 7");

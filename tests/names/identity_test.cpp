@@ -76,7 +76,7 @@ TEST_F(Identity, InPerfsRecordingAFileThatWasRewrittenSinceHasNoNames) {
 
 TEST_F(Identity, ASourceEditedBetweenTheBuildAndTheRecordingGetsAWarning) {
   shell(
-      fmt::format("cp {} work.c; gcc-12 -O1 -g work.c -o program; touch -d '-2 min' work.c; touch "
+      fmt::format("cp {} work.c; gcc -O1 -g work.c -o program; touch -d '-2 min' work.c; touch "
                   "-d '-1 min' program",
                   source_path("tests/programs/names/work.c")));
   const auto messages = [&] {

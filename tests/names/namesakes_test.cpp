@@ -27,8 +27,8 @@ class Namesakes : public NamesTest {
   std::string utilities(const std::string& flags, const std::string& name = "build") const {
     shell(
         fmt::format("mkdir {0}; cd {0}; cp -r {1}/net {1}/disk .; for part in net disk; do (cd "
-                    "$part; gcc-12 -c util.c {2}); done; "
-                    "echo 'int main(void) {{}}' | gcc-12 net/util.o disk/util.o -xc - -o program",
+                    "$part; gcc -c util.c {2}); done; "
+                    "echo 'int main(void) {{}}' | gcc net/util.o disk/util.o -xc - -o program",
                     name, source_path("tests/programs/names"), flags));
     return folder / (name + "/program");
   }

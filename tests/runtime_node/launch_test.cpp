@@ -126,7 +126,7 @@ TEST_P(LaunchedNode, TakesNoArgumentOfTheScriptForNodesOwn) {
 TEST_P(LaunchedNode, StillStartsAChildThatLinksAddressSanitizer) {
   const std::string source =
       home.write("child.c", "int puts(const char*); int main() { puts(\"ran\"); }");
-  output_of({"gcc-12", "-fsanitize=address", source, "-o", home / "child"});
+  output_of({"gcc", "-fsanitize=address", source, "-o", home / "child"});
   here.environment.push_back("ASAN_OPTIONS=detect_leaks=0");
   EXPECT_EQ(
       output_of(

@@ -19,7 +19,7 @@ class KnownPython : public testing::TestWithParam<std::string> {
   }
 
   static std::string python() {
-    return GetParam() == "3.11" ? debian_python : conda_python(GetParam());
+    return GetParam() == "3.11" ? debian_python() : conda_python(GetParam());
   }
 
   PythonProfile profile(const std::string& script, const std::string& argument,

@@ -1,6 +1,7 @@
 // The readers of CPython's structures, on memory that is made up.
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "runtime/python/stack_reader.h"

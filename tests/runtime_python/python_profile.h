@@ -11,7 +11,6 @@
 
 namespace hotline::test {
 
-constexpr const char* debian_python = "/usr/bin/python3.11";
 // As scripts/install-runtimes names it: "3.14t".
 std::string conda_python(const std::string& version);
 std::string python_script(const std::string& name);

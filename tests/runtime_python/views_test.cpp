@@ -20,7 +20,7 @@ class PythonViews : public testing::Test {
 
   // Any user can read this copy, and a test may change it.
   std::string script_ = "workers.py";
-  Arguments command(const std::string& work, const std::string& python = debian_python) {
+  Arguments command(const std::string& work, const std::string& python = debian_python()) {
     script_ = folder_.write("workers.py", *read_file(python_script("workers")));
     std::filesystem::permissions(script_, std::filesystem::perms(0644));
     std::filesystem::last_write_time(script_,
@@ -69,7 +69,7 @@ TEST_F(PythonViews, NoRuntimeGivesTheInterpreterAsPerfDoes) {
   // By default perf shows 127 frames, and Python's imports can go deeper.
   const Outcome perfs =
       run(Arguments{"perf", "script", "--max-stack", "1024", "-i", recording_} + fields);
-  EXPECT_THAT(ours, HasSubstr("python3.11"));
+  EXPECT_THAT(ours, HasSubstr(base_name(debian_python())));
   EXPECT_THAT(ours + perfs.out, Not(HasSubstr("[Python]")));
   EXPECT_EQ(perfs.err, "");
   EXPECT_EQ(std::ranges::count(ours, '\t'), std::ranges::count(perfs.out, '\t'));
@@ -101,7 +101,7 @@ TEST_F(PythonViews, EveryWayOfSamplingNamesTheFunction) {
 
 TEST_F(PythonViews, AnyUserReadsAVirtualEnvironment) {
   NEEDS(unprivileged_sampling());
-  output_of({debian_python, "-m", "venv", "--without-pip", "--copies", folder_ / "venv"});
+  output_of({debian_python(), "-m", "venv", "--without-pip", "--copies", folder_ / "venv"});
   record(command("launched", folder_ / "venv/bin/python"), {}, true);
   EXPECT_GT(spinning(), 60);
 }
@@ -119,7 +119,7 @@ TEST_F(PythonViews, ABuildThatIsNotKnownKeepsItsNativeNames) {
                     "__attribute__((section(\".PyRuntime\"))) long _PyRuntime = 1;\n"
                     "long PyCode_Type;\n"
                     "int main() { for (volatile int i = 0; i < 200000000; ++i); }");
-  output_of({"gcc-12", source, "-o", folder_ / "python3"});
+  output_of({"gcc", source, "-o", folder_ / "python3"});
   EXPECT_THAT(record_python(folder_, {}, {folder_ / "python3"}).err,
               HasSubstr("have no names: it is Python 3.16, and hotline reads 3.11 to 3.15"));
   EXPECT_GT(PythonProfile(recording_).share(";main"), 60);
@@ -142,7 +142,7 @@ TEST_F(PythonViews, TopAttachesAndShowsSourceOrTheInterpreter) {
   top.press({"q", "g"});
   ASSERT_TRUE(top.shows("^ *forever"));
   top.press({"q", "R"});
-  ASSERT_TRUE(top.shows("python3.11 .* _PyEval_EvalFrameDefault"));
+  ASSERT_TRUE(top.shows("python3.[0-9]+ .* _PyEval_EvalFrameDefault"));
   ASSERT_TRUE(top.shows("The runtime's own code"));
   // The other view starts at its top, wherever the cursor was.
   top.press({"End", "R"});

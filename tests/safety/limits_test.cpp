@@ -62,7 +62,7 @@ class Limits : public testing::Test {
     }
     const std::string path = folder / "library";
     output_of(
-        {"gcc-12", "-shared", "-nostdlib", "-o", path, folder.write("library.s", source + "\n")});
+        {"gcc", "-shared", "-nostdlib", "-o", path, folder.write("library.s", source + "\n")});
     folder.write(path.substr(1), *read_file(path));
     library.emplace(recording.map_binary(100, path));
     recording.add({.ip = library->address_of("work")});

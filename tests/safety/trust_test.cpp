@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 #include <sys/stat.h>
 
@@ -32,7 +33,7 @@ class HostileRecording : public testing::Test {
     const std::string source =
         folder.write(hostile + ".c", "int work(void) { return 1; }  /* \x1b[2J */\n");
     const std::string library = folder / (hostile + ".so");
-    output_of({"gcc-12", "-g", "-shared", "-nostdlib", source, "-o", library});
+    output_of({"gcc", "-g", "-shared", "-nostdlib", source, "-o", library});
     output_of({"objcopy", "--redefine-sym", "work=work" + hostile.substr(0, 6), library});
 
     RecordingBuilder recording;

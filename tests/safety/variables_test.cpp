@@ -18,7 +18,7 @@ namespace {
 class ForeignVariables : public testing::Test {
  protected:
   const Module& build(const std::string& source, const test::Arguments& flags) {
-    test::output_of(test::Arguments{"gcc-12", "-g", "-shared", "-nostdlib", "-o", "library",
+    test::output_of(test::Arguments{"gcc", "-g", "-shared", "-nostdlib", "-o", "library",
                                     folder.write("a.c", source)} +
                         flags,
                     {.folder = folder.path()});

@@ -36,12 +36,12 @@ void expect_same_on_one_cpu(const Arguments& arguments) {
 TEST(Threads, ChangeNoByteOfAnyViewOfCompressedStackCopies) {
   NEEDS(sampling());
   NEEDS(two_cpus());
-  NEEDS(file("/usr/bin/python3.11"));
+  NEEDS(file(debian_python()));
   const TempDir folder;
   const std::string recording = folder / "perf.data";
   output_of({hotline_program(), "record", "-N", "-z", "-e", "cpu-clock:u", "-g", "--keep-stacks",
-             "-o", recording, "--", "/usr/bin/python3.11",
-             source_path("bench/workloads/python_work.py"), "0.5"});
+             "-o", recording, "--", debian_python(), source_path("bench/workloads/python_work.py"),
+             "0.5"});
   const Arguments input{"-i", recording};
   expect_same_on_one_cpu(Arguments{"report", "--stdio"} + input);
   expect_same_on_one_cpu(Arguments{"report", "--format", "json", "-s", "srcline"} + input);
@@ -52,14 +52,13 @@ TEST(Threads, ChangeNoByteOfAnyViewOfCompressedStackCopies) {
 TEST(Threads, ChangeNoByteOfFlatReportsOrChains) {
   NEEDS(sampling());
   NEEDS(two_cpus());
-  NEEDS(file("/usr/bin/python3.11"));
+  NEEDS(file(debian_python()));
   const TempDir folder;
   const std::string recording = folder / "perf.data";
   for (const Arguments& stacks : {Arguments{}, Arguments{"--call-graph", "fp"}}) {
-    output_of(Arguments{hotline_program(), "record", "-N", "--no-runtime", "-o", recording} +
-              stacks +
-              Arguments{"--", "/usr/bin/python3.11", source_path("bench/workloads/python_work.py"),
-                        "0.5"});
+    output_of(
+        Arguments{hotline_program(), "record", "-N", "--no-runtime", "-o", recording} + stacks +
+        Arguments{"--", debian_python(), source_path("bench/workloads/python_work.py"), "0.5"});
     expect_same_on_one_cpu({"report", "--stdio", "-v", "-i", recording});
   }
 }

@@ -4,6 +4,7 @@
 #include <regex>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <gmock/gmock.h>
 
 #include "base/file.h"
@@ -56,7 +57,7 @@ bool is_refused_by_name(const Options& options, const std::string& name) {
   try {
     options.parse(Names{name});
   } catch (const UsageError& error) {
-    return error.what() == "hotline does not have perf's option " + name;
+    return error.what() == "this command does not have perf's option " + name;
   }
   return false;
 }

@@ -1,7 +1,6 @@
 #include "support/guest.h"
 
 #include <algorithm>
-#include <cstdlib>
 #include <filesystem>
 #include <stdexcept>
 
@@ -9,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/string_tools.h"
+#include "support/programs.h"
 
 namespace hotline::test {
 namespace {
@@ -63,16 +63,6 @@ sync
 poweroff -f
 )sh";
 
-std::string fetch_guest_packages(const std::string& architecture) {
-  RunOptions options{.timeout = std::chrono::minutes(15)};
-  for (const char* name : {"HOME", "XDG_CACHE_HOME", "http_proxy", "https_proxy"}) {
-    if (const char* value = std::getenv(name)) {
-      options.environment.push_back(fmt::format("{}={}", name, value));
-    }
-  }
-  return std::string(trim(output_of({source_path("scripts/fetch-guest"), architecture}, options)));
-}
-
 // What follows each `before` in `text`, up to `after`.
 Arguments texts_between(std::string_view text, std::string_view before, char after) {
   Arguments found;
@@ -97,7 +87,8 @@ Lack guest(Architecture architecture) {
 
 Guest::Guest(GuestOptions options)
     : options_(std::move(options)),
-      packages_(fetch_guest_packages(guest_machine(options_.architecture).debian_name)) {
+      packages_(path_from_script(
+          "fetch-guest", {guest_machine(options_.architecture).debian_name, options_.suite})) {
   add_file(packages_ + "/bin/busybox", "/bin/busybox");
   add_program(options_.hotline);
   add_module("virtio_pci");

@@ -15,6 +15,7 @@ struct GuestOptions {
   Architecture architecture = Architecture::x86_64;
   std::string hotline = hotline_program();  // For arm64, a cross build.
   std::string sysroot;                      // Searched for libraries before this machine's folders.
+  std::string suite = "bookworm";           // The release of Debian whose kernel it boots.
   std::chrono::seconds timeout{900};
 };
 

@@ -10,6 +10,8 @@ namespace hotline::test {
 
 std::string hotline_program() { return build_path("hotline"); }
 
+std::string debian_python() { return std::filesystem::weakly_canonical("/usr/bin/python3"); }
+
 std::string source_path(std::string_view relative) {
   return SOURCE_DIR "/" + std::string(relative);
 }

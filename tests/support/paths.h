@@ -7,6 +7,8 @@
 namespace hotline::test {
 
 std::string hotline_program();
+// The interpreter that /usr/bin/python3 leads to, with its version in its name.
+std::string debian_python();
 std::string source_path(std::string_view relative);
 std::string build_path(std::string_view relative);
 

@@ -1,6 +1,7 @@
 #include "support/sample_counts.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "base/string_tools.h"
 

@@ -37,11 +37,11 @@ class Archive : public InWorkFolder {
 
 TEST_F(Archive, ShowsWhatTheRecordingDidWithNoneOfTheFiles) {
   for (const char* script :
-       {"gcc-12 -O2 -g burn.c -o burn", "gcc-12 -O2 -g -Wl,--build-id=none burn.c -o burn",
-        "gcc-12 -O2 -g -gsplit-dwarf burn.c -o burn",
+       {"gcc -O2 -g burn.c -o burn", "gcc -O2 -g -Wl,--build-id=none burn.c -o burn",
+        "gcc -O2 -g -gsplit-dwarf burn.c -o burn",
         "clang-19 -O2 -g -gsplit-dwarf -c burn.c; clang-19 burn.o -o burn; llvm-dwp-19 -e burn -o "
         "burn.dwp; rm burn.dwo",
-        "gcc-12 -O2 -g burn.c -o burn; cp burn twin; dwz -m common burn twin; objcopy "
+        "gcc -O2 -g burn.c -o burn; cp burn twin; dwz -m common burn twin; objcopy "
         "--only-keep-debug burn burn.dbg;"
         "objcopy -S --add-gnu-debuglink=burn.dbg burn"}) {
     SCOPED_TRACE(script);
@@ -60,7 +60,7 @@ TEST_F(Archive, ShowsWhatTheRecordingDidWithNoneOfTheFiles) {
 
 TEST_F(Archive, PerfsRecordingsTravelAndEveryReaderOpensThem) {
   NEEDS(program("perf"));
-  build("gcc-12 -O2 -g -Wl,--build-id=none burn.c -o burn");
+  build("gcc -O2 -g -Wl,--build-id=none burn.c -o burn");
   output_of(
       {"perf", "record", "-N", "-e", "cpu-clock:u", "--call-graph", "dwarf", "app/burn", "100"},
       here);
@@ -84,13 +84,13 @@ TEST_F(Archive, PerfsRecordingsTravelAndEveryReaderOpensThem) {
 TEST_F(Archive, JavaScriptNamesAndPythonSourcesTravel) {
   NEEDS(no_sanitizer());
   NEEDS(program("node"));
-  NEEDS(file("/usr/bin/python3.11"));
+  NEEDS(file(debian_python()));
   output({"record", "node", source_path("tests/programs/node/paths.js"), "0.5"});
   output({"archive", "-o", "node.hotline"});
   folder.write("app/job.py",
                "def crunch():\n    for turn in range(15_000_000):\n        turn * turn  # the hot "
                "line\ncrunch()\n");
-  output({"record", "/usr/bin/python3.11", "app/job.py"});
+  output({"record", debian_python(), "app/job.py"});
   output({"archive", "-o", "python.hotline", "--source"});
   leave_the_machine();
   EXPECT_THAT(output({"export", "--format", "folded", "-i", "node.hotline"}),
@@ -100,9 +100,9 @@ TEST_F(Archive, JavaScriptNamesAndPythonSourcesTravel) {
 }
 
 TEST_F(Archive, SaysWhatItLacksAndNeverTakesAnotherBuild) {
-  build("gcc-12 -O2 -g burn.c -o burn");
+  build("gcc -O2 -g burn.c -o burn");
   output({"record", "-N", "--all-user", "app/burn", "50"});
-  build("gcc-12 -O0 -g burn.c -o burn");
+  build("gcc -O0 -g burn.c -o burn");
   EXPECT_THAT(hotline({"archive", "-o", "out"}).err,
               HasSubstr("the archive lacks 1 object, not found here: burn"));
   EXPECT_THAT(output({"report", "out"}), Not(HasSubstr("heavy")));

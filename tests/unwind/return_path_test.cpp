@@ -59,7 +59,7 @@ TEST(ReturnPaths, AgreeWithTheCfiOfClangsCode) {
 // It lays the cold parts of all functions end to end, and most end in a call that never returns.
 TEST(ReturnPaths, AgreeWithTheCfiOfGccsCode) {
   expect_rules_to_match_cfi(build_program("../../bench/workloads/templates.cpp",
-                                          {"g++-12", {"-std=c++20", "-O2", "-shared", "-fPIC"}}));
+                                          {"g++", {"-std=c++20", "-O2", "-shared", "-fPIC"}}));
 }
 
 TEST(ReturnPaths, AgreeWithTheCfiOfZlib) {

@@ -52,7 +52,7 @@ class SoloLocks : public testing::Test {
 
 TEST_F(SoloLocks, AMemberOnTheHeapHasItsNameTimeWaiterAndHolder) {
   for (const auto& [level, compiler] :
-       {std::pair("-O2", "g++-12"), {"-O0", "g++-12"}, {"-O2", "clang++-19"}}) {
+       {std::pair("-O2", "g++"), {"-O0", "g++"}, {"-O2", "clang++-19"}}) {
     SCOPED_TRACE(std::string(compiler) + level);
     const Json document = locks_of({locking_program(level, compiler), "heap"});
     expect_first(document, "Ledger::guard", "post", "rebalance");

@@ -10,9 +10,9 @@ namespace hotline::test::postgres_test {
 // commit. The server is attached to as an ordinary user would.
 TEST(SlowPostgres, ShowsItsRowLocksFirst) {
   NEEDS(unprivileged_sampling());
-  NEEDS(file("/usr/lib/postgresql/15/bin/postgres"));
+  NEEDS(file("/usr/lib/postgresql"));
   const std::string script = R"sh(
-    hotline=$1 PATH=/usr/lib/postgresql/15/bin:$PATH
+    hotline=$1 PATH=$(ls -d /usr/lib/postgresql/*/bin | tail -n 1):$PATH
     export PGHOST=$PWD PGDATABASE=postgres
     echo 'BEGIN; UPDATE pgbench_branches SET bbalance = bbalance + 1;
           SELECT count(*) FROM pgbench_accounts WHERE aid < 20000; END;' >work.sql
