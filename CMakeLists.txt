@@ -32,6 +32,9 @@ foreach(folder base archive records capture perfdata isa binary process unwind p
                ingest analysis session text tui export push commands)
   add_subdirectory(src/${folder})
 endforeach()
+if(PORTABLE_LIBRARIES)
+  include(cmake/portable.cmake)
+endif()
 add_subdirectory(examples)
 include(cmake/install.cmake)
 

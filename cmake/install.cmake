@@ -10,7 +10,7 @@ install(DIRECTORY docs TYPE DOC)
 install(FILES cmake/hotline.service DESTINATION lib/systemd/system)
 
 # The program writes these when it is linked: see src/commands/CMakeLists.txt.
-if(NOT CMAKE_CROSSCOMPILING)
+if(NOT CMAKE_CROSSCOMPILING OR CMAKE_CROSSCOMPILING_EMULATOR)
   set(generated ${PROJECT_BINARY_DIR}/generated)
   set(share ${CMAKE_INSTALL_DATADIR})
   install(FILES ${generated}/man DESTINATION ${CMAKE_INSTALL_MANDIR}/man1 RENAME hotline.1)
@@ -37,7 +37,10 @@ set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 # dpkg-shlibdeps finds the libraries that are linked, and not those that are loaded on demand.
 # Annotation needs LLVM. The others only add vendor events, downloads and --push.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS libllvm19)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libllvm19")
+foreach(release 14 15 16 17 18 20 21 22 23 24 25)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS " | libllvm${release}")
+endforeach()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libpfm4, libdebuginfod1, libcurl4")
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libc6-dbg)
 include(CPack)

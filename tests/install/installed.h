@@ -17,7 +17,8 @@ class Installed {
   TempDir prefix_;
 };
 
-// Expects `hotline` to find a hot function live, annotate it, and name falsely shared fields.
-void expect_top_annotate_and_c2c(const std::string& hotline);
+// Expects `hotline` to find a hot function live, annotate it, record whole stacks, and name falsely
+// shared fields. The programs that it is given are static, and so run in any root.
+void expect_main_commands_work(const std::string& hotline);
 
 }  // namespace hotline::test::install

@@ -61,7 +61,7 @@ TEST_F(SlowPackage, InstallsAndWorks) {
   output_of({"dpkg", "--install", package}, as_administrator);
   EXPECT_THAT(files, HasSubstr("./usr/lib/systemd/system/hotline.service"));
   EXPECT_EQ(output_of({"find", "/etc", "-name", "hotline.service"}), "");
-  expect_top_annotate_and_c2c("/usr/bin/hotline");
+  expect_main_commands_work("/usr/bin/hotline");
 }
 
 // It builds the last commit, and not what has been edited since.
@@ -83,7 +83,7 @@ TEST(SlowClone, BuildsInstallsAndWorksOutsideTheCheckout) {
   output_of({"scripts/build"}, building);
   output_of({"cmake", "--install", "build/release", "--prefix", folder / "prefix"}, building);
   std::filesystem::remove_all(clone);
-  expect_top_annotate_and_c2c(folder / "prefix/bin/hotline");
+  expect_main_commands_work(folder / "prefix/bin/hotline");
 }
 
 }  // namespace hotline::test::install
