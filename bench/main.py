@@ -39,8 +39,9 @@ def parse_arguments(cases: dict[str, ModuleType]) -> argparse.Namespace:
 
 
 def usual_perfs() -> list[Tool]:
-    paths = [subprocess.check_output([ROOT / "scripts" / script], text=True)
-             for script in ("build-newer-perf", "fetch-unstable-perf")]
+    scripts = ROOT / "scripts"
+    paths = [subprocess.check_output([scripts / "build-newer-perf"], text=True),
+             subprocess.check_output([scripts / "fetch-perf", "unstable"], text=True)]
     return [perf_tool(Path(path.strip())) for path in paths]
 
 

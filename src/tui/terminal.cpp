@@ -44,6 +44,13 @@ std::string environment_value(const char* name) {
   return value ? value : "";
 }
 
+std::optional<winsize> size_of(FILE* device) {
+  winsize size{};
+  if (ioctl(fileno(device), TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0)
+    return {};
+  return size;
+}
+
 // A server often lacks the entry for a new emulator, and a container any entry at all.
 SCREEN* open_screen(FILE* device) {
   _nc_tic_dir(FALLBACK_TERMINFO);
@@ -132,7 +139,8 @@ Terminal::Terminal() : device_(std::fopen("/dev/tty", "r+e"), std::fclose) {
   utf8_ = std::string_view(nl_langinfo(CODESET)) == "UTF-8";
 
   use_env(false);
-  use_tioctl(true);
+  // A serial line does not know its size, and ncurses 6.5 would refuse a size of zero.
+  use_tioctl(size_of(device_.get()).has_value());
   screen_ = open_screen(device_.get());
   if (!screen_ || capability("cup").empty()) {
     if (screen_) endwin();
@@ -297,9 +305,8 @@ void Terminal::resume() const {
 }
 
 void Terminal::follow_size() const {
-  winsize size{};
-  if (ioctl(fileno(device_.get()), TIOCGWINSZ, &size) == 0 && size.ws_row > 0 && size.ws_col > 0) {
-    resize_term(std::min<int>(size.ws_row, most_rows), std::min<int>(size.ws_col, most_columns));
+  if (const std::optional<winsize> size = size_of(device_.get())) {
+    resize_term(std::min<int>(size->ws_row, most_rows), std::min<int>(size->ws_col, most_columns));
   }
   clearok(curscr, true);
 }

@@ -100,7 +100,11 @@ TEST(SoloC2cLive, NamesRustFields) {
   NEEDS(sampling());
   NEEDS(two_cpus());
   NEEDS(program("rustc"));
-  expect_live_finding("rust_counters.rs");
+  // rustc 1.85 would make one instruction of the two additions, and give it no line.
+  const std::string binary =
+      build_program("sharing/rust_counters.rs",
+                    {.flags = {"-O", "-g", "-Cllvm-args=-simplifycfg-sink-common=false"}});
+  EXPECT_TRUE(is_as_planted(examine({binary, "2000", "pinned"}), "rust_counters.rs"));
 }
 
 TEST(SoloC2cLive, NamesAnArrayInsideAStructureAndARustVectorsElements) {

@@ -111,7 +111,9 @@ TEST_F(GoStacks, AreWholeAcrossSwitchesWithInlinedFunctionsStrippedOrNot) {
     const std::string main = "^runtime.goexit[^;]*;runtime.main;main.main;";
     EXPECT_GT(weight_of(main + "main.pure;main.mix$"), 10);
     EXPECT_GT(
-        weight_of(main + "main.throughC;[^;]+;runtime.cgocall;runtime.asmcgocall[^;]*;[^;]+$"), 50);
+        weight_of(main +
+                  "main.throughC;[^;]+;runtime.cgocall;(runtime.asmcgocall[^;]*;){1,2}[^;]+$"),
+        50);
     EXPECT_GT(weight_of(main + ".*runtime.mallocgc;.*runtime.systemstack"), 0);
     EXPECT_EQ(weight_of("runtime.newproc[^;]*;runtime.systemstack[^;]*;runtime.gc"), 0);
     EXPECT_LT(weight_of("truncated"), 0.03 * weight_of("."));

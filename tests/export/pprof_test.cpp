@@ -40,9 +40,9 @@ TEST_F(PprofExport, HasSamplesAndThenPeriods) {
 
 TEST_F(PprofExport, HasLinesAndInlining) {
   const std::string raw = read(KnownProfile(), {"-raw"});
-  EXPECT_THAT(raw, ContainsRegex("M=1 bump [^\n]*known_profile.cpp:10 [^\n]*\n"
-                                 " +light [^\n]*known_profile.cpp:13 "));
-  EXPECT_THAT(raw, ContainsRegex("restock [^\n]*known_profile.cpp:21 s=0\\(_ZN9warehouse"));
+  EXPECT_THAT(raw, ContainsRegex("M=1 bump [^\n]*known_profile.cpp:10(:0)? [^\n]*\n"
+                                 " +light [^\n]*known_profile.cpp:13(:0)? "));
+  EXPECT_THAT(raw, ContainsRegex("restock [^\n]*known_profile.cpp:21(:0)? s=0\\(_ZN9warehouse"));
 }
 
 TEST_F(PprofExport, HasMappingsWithBuildIdsAndTheProgramFirst) {

@@ -42,7 +42,7 @@ class RandomRecording {
   records::Event random_event(u64 id) {
     records::Event event{.name = "event-" + std::to_string(id), .ids = {id, id + 100}};
     perf_event_attr& attr = event.attr;
-    attr.size = sizeof attr;
+    attr.size = PERF_ATTR_SIZE_VER7;
     attr.config = random_();
     attr.sample_type = below(PERF_SAMPLE_MAX) | PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TIME;
     if (event.has(PERF_SAMPLE_WEIGHT_STRUCT)) attr.sample_type &= ~u64{PERF_SAMPLE_WEIGHT};

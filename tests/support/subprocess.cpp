@@ -36,6 +36,12 @@ std::string copy_for_any_user(const std::string& argument, const TempDir& home) 
   return copy;
 }
 
+// See scripts/test for the oracles.
+std::string search_path() {
+  const std::string oracles = build_path("oracles");
+  return (std::filesystem::exists(oracles) ? oracles + ":" : "") + "/usr/sbin:/usr/bin:/sbin:/bin";
+}
+
 }  // namespace
 
 std::ostream& operator<<(std::ostream& stream, const Outcome& outcome) {
@@ -49,7 +55,7 @@ Arguments confined(const Arguments& command, const RunOptions& options, const Te
                              "-i",
                              "-C",
                              folder,
-                             "PATH=/usr/sbin:/usr/bin:/sbin:/bin",
+                             "PATH=" + search_path(),
                              "LANG=C.UTF-8",
                              "HOME=" + home.path()} +
                    options.environment;

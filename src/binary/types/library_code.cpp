@@ -7,9 +7,9 @@ namespace hotline::binary {
 
 bool is_toolchain_source(std::string_view path) {
   using namespace std::string_view_literals;
-  constexpr std::array folders{"/usr/include/"sv, "/include/c++/"sv, "/lib/gcc/"sv,
-                               "/lib/clang/"sv,   "/rustc/"sv,       "/rustlib/src/"sv,
-                               "/asm/atomic"sv,   "/linux/atomic/"sv};
+  constexpr std::array folders{"/usr/include/"sv,   "/include/c++/"sv, "/lib/gcc/"sv,
+                               "/lib/clang/"sv,     "/rustc/"sv,       "/rustlib/src/"sv,
+                               "/usr/src/rustc-"sv, "/asm/atomic"sv,   "/linux/atomic/"sv};
   // Go's own packages may be anywhere, and with -trimpath have no folder before them.
   constexpr std::array go_packages{"sync/"sv, "runtime/"sv, "internal/sync/"sv};
   const auto is_in_go_package = [path](std::string_view package) {
