@@ -1,11 +1,12 @@
 #include "base/printable.h"
 
 #include <algorithm>
-#include <clocale>
-#include <cwchar>
 #include <iterator>
 
 #include <fmt/format.h>
+#include <utf8proc.h>
+
+#include "base/bytes.h"
 
 namespace hotline {
 namespace {
@@ -18,22 +19,28 @@ struct Character {
 bool is_plain(char byte) { return byte >= ' ' && byte <= '~'; }
 
 // They make a terminal show text in another order than it has.
-bool overrides_direction(wchar_t code) {
+bool overrides_direction(i32 code) {
   return (code >= 0x202a && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
 }
 
-// Output is UTF-8 whatever the user's locale, so that a report is the same everywhere.
+// Output is UTF-8 whatever the user's locale, so that a report is the same everywhere. A container
+// may have no locale at all.
 Character first_character(std::string_view text) {
   if (is_plain(text.front())) return {1, 1};
-  static auto* const utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
-  auto* const previous = uselocale(utf8);
-  wchar_t code = 0;
-  std::mbstate_t state{};
-  const size_t bytes = std::mbrtowc(&code, text.data(), text.size(), &state);
-  const bool valid = bytes > 0 && bytes <= text.size() && !overrides_direction(code);
-  const Character character = valid ? Character{bytes, wcwidth(code)} : Character{};
-  uselocale(previous);
-  return character;
+  i32 code = 0;
+  const ssize_t bytes = utf8proc_iterate(bytes_of(text).data(), std::ssize(text), &code);
+  if (bytes <= 0 || overrides_direction(code)) return {};
+  switch (utf8proc_category(code)) {
+    case UTF8PROC_CATEGORY_CC:  // Controls, unassigned codes, and separators of lines.
+    case UTF8PROC_CATEGORY_CN:
+    case UTF8PROC_CATEGORY_ZL:
+    case UTF8PROC_CATEGORY_ZP:
+      return {};
+    case UTF8PROC_CATEGORY_MC:  // Terminals give a spacing mark a column.
+      return {static_cast<size_t>(bytes), 1};
+    default:
+      return {static_cast<size_t>(bytes), utf8proc_charwidth(code)};
+  }
 }
 
 }  // namespace
