@@ -46,13 +46,13 @@ void OtherRoot::add_file(const std::string& path, const std::string& path_inside
   output_of({"install", "-D", path, root_ + path_inside});
 }
 
-std::string OtherRoot::entrance_to(const std::string& path_inside,
-                                   const Arguments& launcher) const {
-  const std::string entrance =
-      folder_.write(base_name(path_inside),
-                    fmt::format("#!/bin/sh\nexec {} unshare --mount sh {} {} '{}' {} \"$@\"\n",
-                                fmt::join(launcher, " "), folder_ / "enter", root_, source_path(""),
-                                path_inside));
+std::string OtherRoot::entrance_to(const std::string& path_inside, const Arguments& launcher,
+                                   int uid) const {
+  const std::string entrance = folder_.write(
+      base_name(path_inside),
+      fmt::format("#!/bin/sh\nexec {} unshare --mount sh {} {} '{}' --setuid {} {} \"$@\"\n",
+                  fmt::join(launcher, " "), folder_ / "enter", root_, source_path(""), uid,
+                  path_inside));
   std::filesystem::permissions(entrance, std::filesystem::perms::owner_all);
   return entrance;
 }

@@ -23,7 +23,8 @@ class OtherRoot {
 
   // A program on this machine that runs the one at `path_inside`, in the same working folder.
   // `launcher` is put before all of it.
-  std::string entrance_to(const std::string& path_inside, const Arguments& launcher = {}) const;
+  std::string entrance_to(const std::string& path_inside, const Arguments& launcher = {},
+                          int uid = 0) const;
   // In /root, with time enough for a build.
   Outcome shell(const std::string& script) const;
 

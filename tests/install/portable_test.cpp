@@ -113,6 +113,42 @@ TEST_F(SlowPortable, WorksThereWithTheCallsOfLinux418) {
   expect_main_commands_work(hotline);
 }
 
+// As docs/permissions.md has it for Docker and Kubernetes.
+TEST_F(SlowPortable, NamesAContainersProgramFromTheHostAndFromBesideIt) {
+  NEEDS(other_roots());
+  const OtherRoot container;
+  const std::string burn = build_program("capture/burn.c", {.flags = {"-O2", "-g", "-static"}});
+  container.add_file(burn, "/web");
+  const Subprocess runtime(
+      {container.entrance_to("/web", {"unshare", "--pid", "--fork", "--mount-proc"}, 65534),
+       "60000"});
+  std::string pid;
+  ASSERT_TRUE(eventually([&] {
+    pid = trim(run({"pgrep", "-x", "-P", std::to_string(runtime.pid()), "web"}).out);
+    return !pid.empty();
+  }));
+
+  const OtherRoot beside;
+  make_bare(beside);
+  const Arguments joining{
+      "nsenter",  "--pid",
+      "--target", pid,
+      "unshare",  "--mount-proc",
+      "setpriv",  "--bounding-set=-all,+dac_override,+setuid,+sys_chroot,+sys_admin,+sys_ptrace"};
+  const Arguments record{"record", "-g", "--tree", "-p"};
+  for (const Arguments& command :
+       {Arguments{portable} + record + Arguments{pid},
+        as_on_linux_4_18() + Arguments{portable} + record + Arguments{pid},
+        Arguments{beside.entrance_to("/hotline", joining)} + record + Arguments{"1"}}) {
+    const TempDir home;
+    const RunOptions there{.folder = home.path(), .environment = {"HOME=" + home.path()}};
+    output_of(command + Arguments{"--", burn, "1000"}, there);
+    EXPECT_THAT(output_of({portable, "export", "--format", "folded", "-o", "-"}, there),
+                ContainsRegex("web;_start;.*main;(.*;)?heavy"))
+        << command.front();
+  }
+}
+
 TEST_F(SlowPortable, WorksOnDebian11And13) {
   NEEDS(other_roots());
   for (const char* suite : {"bullseye", "trixie"}) {

@@ -11,7 +11,7 @@ namespace fs = std::filesystem;
 using testing::HasSubstr;
 
 // Each line that starts with a prompt, in order and in one folder.
-TEST(SoloReadme, ItsSessionFindsFixesComparesAndShares) {
+TEST(SoloReadme, ItsCommandsGiveTheAnswersThatItShows) {
   NEEDS(sampling());
   NEEDS(two_cpus());
   const std::string readme = *read_file(test::source_path("README.md"));
@@ -24,6 +24,12 @@ TEST(SoloReadme, ItsSessionFindsFixesComparesAndShares) {
 
   const std::string out =
       test::output_of({"sh", "-c", script, "sh", test::build_path("")}, {.folder = folder.path()});
+  EXPECT_THAT(out,
+              testing::ContainsRegex("Function\n +[0-9.]+% +word_count.cpp:29 +\\[.\\] checksum"));
+  EXPECT_THAT(out,
+              testing::ContainsRegex("1. Ledger::mutex [^\n]*\n +Waiting[^\n]* take_order [^\n]*\n"
+                                     " +Holding[^\n]* median_balance +shop.cpp:29"));
+  EXPECT_THAT(out, HasSubstr("median_balance: 5 bursts"));
   EXPECT_THAT(out, HasSubstr("Put Cache::lookups and Cache::checks on separate lines"));
   EXPECT_THAT(out, testing::ContainsRegex("gone +[0-9.]+% +- +-[0-9.]+ +false"));
   EXPECT_THAT(folder.read("before.html"), HasSubstr("Cache::lookups"));

@@ -26,8 +26,9 @@ Error why_sampling_is_forbidden(int failure) {
   }
   const bool refused = failure == EACCES || failure == EPERM || failure == ENOSYS;
   if (refused && status_number(getpid(), "Seccomp") == u32{SECCOMP_MODE_FILTER}) {
-    // Linux 5.8 took CAP_PERFMON out of CAP_SYS_ADMIN.
-    const bool has_perfmon = kernel_setting("cap_last_cap").value_or(CAP_PERFMON) >= CAP_PERFMON;
+    // Linux 5.8 took CAP_PERFMON out of CAP_SYS_ADMIN. The levels above 2 are distributions' own.
+    const bool has_perfmon =
+        *level <= 2 && kernel_setting("cap_last_cap").value_or(CAP_PERFMON) >= CAP_PERFMON;
     return Error("a seccomp profile blocks perf_event_open",
                  fmt::format("allow that call; for Docker, run the container with --cap-add {}",
                              has_perfmon ? "PERFMON" : "SYS_ADMIN"));
