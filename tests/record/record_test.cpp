@@ -258,6 +258,18 @@ TEST(Seccomp, IsNamedAsTheCause) {
   EXPECT_THAT(run(denied + Arguments{"doctor"}).out, ContainsRegex("Sampling +no +a seccomp"));
 }
 
+TEST(BareRoot, NeedsProcAndNotSys) {
+  NEEDS(sampling());
+  NEEDS(root());
+  NEEDS(no_sanitizer());
+  const auto top_without = [](const std::string& folder) {
+    return run({"unshare", "--mount", "sh", "-ec", R"(mount -t tmpfs none "$0"; exec "$@")", folder,
+                hotline_program(), "top", "--stdio", build_program("capture/burn.c"), "200"});
+  };
+  EXPECT_THAT(top_without("/sys").out, HasSubstr("heavy"));
+  EXPECT_THAT(top_without("/proc").err, HasSubstr("/proc is not mounted; run `mount -t proc"));
+}
+
 TEST(Doctor, AgreesWithWhatRecordCanDo) {
   NEEDS(sampling());
   const std::string findings = output_of({hotline_program(), "doctor"});

@@ -67,8 +67,8 @@ std::string remedy_for_paranoid_level(int level) {
 }
 
 std::string paranoid_level_text() {
-  return fmt::format("kernel.perf_event_paranoid is {}",
-                     kernel_setting("perf_event_paranoid").value_or(0));
+  const std::optional<i64> level = kernel_setting("perf_event_paranoid");
+  return "kernel.perf_event_paranoid is " + (level ? std::to_string(*level) : "unknown");
 }
 
 }  // namespace hotline::capture

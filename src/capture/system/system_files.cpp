@@ -64,10 +64,18 @@ std::optional<i64> kernel_setting(std::string_view name) {
 }
 
 std::vector<u32> online_cpus() {
-  const std::string path = "/sys/devices/system/cpu/online";
-  const std::optional<std::vector<u32>> cpus = parse_cpu_list(read_value(path));
-  if (!cpus || cpus->empty()) throw Error("cannot read " + path, "mount sysfs at /sys");
-  return *cpus;
+  std::vector<u32> cpus =
+      parse_cpu_list(read_value("/sys/devices/system/cpu/online")).value_or(std::vector<u32>());
+  if (!cpus.empty()) return cpus;
+  // A chroot or a sandbox often has no /sys.
+  const std::string statistics = read_value("/proc/stat");
+  for (std::string_view line : split(statistics, '\n')) {
+    if (!line.starts_with("cpu")) continue;
+    if (const std::optional<u32> cpu = parse_number<u32>(take_word(line).substr(3)))
+      cpus.push_back(*cpu);
+  }
+  if (cpus.empty()) throw Error("/proc is not mounted", "run `mount -t proc proc /proc`");
+  return cpus;
 }
 
 std::string mount_point_of(std::string_view type, std::string_view option) {
