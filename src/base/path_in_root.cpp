@@ -1,6 +1,6 @@
 #include "base/path_in_root.h"
 
-#include <array>
+#include <algorithm>
 #include <cerrno>
 #include <climits>
 #include <vector>
@@ -24,6 +24,13 @@ Descriptor open_with_openat2(int root, const char* path) {
 Descriptor failing_with(int cause) {
   errno = cause;
   return {};
+}
+
+// Empty if it cannot be read, as the target of no symlink is.
+std::string target_of(const Descriptor& symlink) {
+  std::string target(PATH_MAX, '\0');
+  target.resize(std::max<ssize_t>(readlinkat(symlink.get(), "", target.data(), target.size()), 0));
+  return target;
 }
 
 }  // namespace
@@ -52,7 +59,7 @@ Descriptor walk_in_root(const Descriptor& root, const std::string& path) {
   std::string rest = path;
   for (int symlinks = 0; !rest.empty();) {
     const std::string name = rest.substr(0, rest.find('/'));
-    rest.erase(0, name.empty() ? 1 : name.size());
+    rest.erase(0, std::max<size_t>(name.size(), 1));
     if (name == ".." && !trail.empty()) trail.pop_back();
     if (name.empty() || name == "." || name == "..") continue;
 
@@ -65,11 +72,10 @@ Descriptor walk_in_root(const Descriptor& root, const std::string& path) {
       continue;
     }
     if (++symlinks > most_symlinks) return failing_with(ELOOP);
-    std::array<char, PATH_MAX> target;
-    const ssize_t size = readlinkat(next.get(), "", target.data(), target.size());
-    if (size <= 0) return failing_with(size == 0 ? ENOENT : errno);
+    const std::string target = target_of(next);
+    if (target.empty()) return failing_with(ENOENT);
     if (target.front() == '/') trail.clear();
-    rest.insert(0, target.data(), size);
+    rest.insert(0, target);
   }
   return Descriptor(fcntl(here(), F_DUPFD_CLOEXEC, 0));
 }
