@@ -13,7 +13,7 @@ namespace {
 using testing::ElementsAre;
 using testing::HasSubstr;
 
-constexpr Permissions all_allowed{true, true, true, true, true};
+constexpr Permissions all_allowed{true, true, true, true, true, true};
 
 class Attributes : public testing::Test {
  protected:
