@@ -96,7 +96,7 @@ TEST_P(LaunchedNode, RunsUnchangedInAFolderThatItCannotWrite) {
       run({hotline_program(), "top", "--stdio", "-s", "function", "--", node, script("family.js")},
           here);
   EXPECT_THAT(outcome.out + outcome.err, HasSubstr("files: []"));
-  EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr("MemoryChunk")));
+  EXPECT_THAT(outcome.out + outcome.err, Not(HasSubstr(",MemoryChunk,")));  // From V8's log.
   EXPECT_THAT(outcome.out, HasSubstr("inWorker")) << outcome;
   expect_nothing_left();
 }

@@ -100,7 +100,7 @@ TEST(ScriptCommand, InlinedFramesOfFramePointerStacksAreOptional) {
   RecordingBuilder recording;
   recording.add_event("cycles", PERF_SAMPLE_CALLCHAIN);
   const MappedBinary binary =
-      recording.map_binary(100, build_program("script_subject.c", {.flags = {"-O1", "-g"}}));
+      recording.map_binary(100, build_program("script_subject.c", {.flags = {"-Os", "-g"}}));
   for (u64 offset = 0; offset < 40; ++offset) {
     recording.add(
         {.ip = binary.address_of("heavy") + offset, .callers = {binary.address_of("main") + 9}});
