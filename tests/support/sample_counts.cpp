@@ -9,10 +9,11 @@ namespace hotline::test {
 
 SampleCounts count_samples(const Arguments& report, const std::string& sort_keys,
                            const RunOptions& options) {
-  const std::string table =
-      output_of(report + Arguments{"-f", "--stdio", "--no-children", "--no-group", "-g", "none",
-                                   "-t", "|", "-n", "-s", sort_keys},
-                options);
+  Arguments flat{"-f", "--stdio", "--no-children", "-g", "none", "-t", "|", "-n", "-s", sort_keys};
+  // With this flag and a pipe, perf 6.1 corrupts its table of event ids, and crashes on one id in
+  // 256. It does so on its own recordings too.
+  if (report.back() != "-") flat.emplace_back("--no-group");
+  const std::string table = output_of(report + flat, options);
   SampleCounts counts;
   for (const std::string_view line : split(table, '\n')) {
     const std::vector<std::string_view> cells = split(line, '|');

@@ -11,7 +11,7 @@ namespace hotline::test {
 using SampleCounts = std::map<std::string, long>;
 
 // `report` is hotline's or perf's command up to its input: {"perf", "report", "-i", FILE}. The
-// rows of several events are added up.
+// rows of several events are added up. A pipe must have no group of events.
 SampleCounts count_samples(const Arguments& report, const std::string& sort_keys,
                            const RunOptions& options = {});
 
