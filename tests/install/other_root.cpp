@@ -25,8 +25,7 @@ exec unshare --root "$root" --wd "$PWD" "$@"
 }  // namespace
 
 Lack other_roots() {
-  if (Lack lack = root()) return lack;
-  if (run({"unshare", "--mount", "true"}).status != 0) return "there are no mount namespaces here";
+  if (Lack lack = namespaces()) return lack;
   return program("debootstrap");
 }
 

@@ -47,7 +47,7 @@ class Debuginfod : public NamesTest {
 // debuginfod listens on every interface that it has, so it gets a network of its own.
 TEST_F(Debuginfod, SuppliesNamesLinesAndMissingFiles) {
   NEEDS(program("ip"));
-  NEEDS(names::namespaces());
+  NEEDS(namespaces());
   const Subprocess server({"unshare", "--net", "sh", "-ec",
                            "ip link set lo up; exec debuginfod -v -p 8002 -d :memory: -F served"},
                           here);

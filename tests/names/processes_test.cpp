@@ -134,7 +134,7 @@ TEST_F(RealProcesses, ADeletedLibraryIsReachedByRootAndExplainedToOthers) {
 }
 
 TEST_F(RealProcesses, AContainersProgramIsNamedAfterItHasEnded) {
-  NEEDS(names::namespaces());
+  NEEDS(namespaces());
   shell(fmt::format("mkdir app; cp {} app/program", work("never_called")));
   const std::string inside =
       fmt::format("mount -t tmpfs none app; cp {} app/program; app/program 1", work("inner_work"));
@@ -149,7 +149,7 @@ TEST_F(RealProcesses, AContainersProgramIsNamedAfterItHasEnded) {
 }
 
 TEST_F(RealProcesses, AFullDiskUnderTheCacheIsAWarningAndLeavesNoPart) {
-  NEEDS(names::namespaces());
+  NEEDS(namespaces());
   const std::string script = fmt::format(
       "mkdir .debug; mount -t tmpfs -o size=4k none .debug; {} record -- {} 0.1; echo left; find "
       ".debug -type f",
@@ -199,7 +199,7 @@ TEST_F(NodeJs, AJitdumpServesPerfsRecordingToo) {
 
 TEST_F(NodeJs, AContainersMapIsReadUnderItsInnerPidLiveAndLater) {
   NEEDS(no_sanitizer());
-  NEEDS(names::namespaces());
+  NEEDS(namespaces());
   const Arguments container =
       Arguments{"--",     "unshare", "--mount", "--pid",
                 "--fork", "sh",      "-ec",     "mount -t tmpfs none /tmp; cd /tmp; exec \"$@\"",

@@ -4,11 +4,6 @@
 
 namespace hotline::test::names {
 
-Lack namespaces() {
-  const Outcome outcome = run({"unshare", "--mount", "--pid", "--net", "--fork", "true"});
-  return outcome.status == 0 ? Lack() : "this user cannot make namespaces";
-}
-
 double share_of(const std::string& report, const std::string& pattern) {
   const testing::Matcher<std::string> matcher = ContainsRegex(pattern);
   double share = 0;

@@ -14,9 +14,6 @@ using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
-// For NEEDS: this user may make mount, pid and network namespaces.
-Lack namespaces();
-
 // The percentages of the rows of a report that match a regular expression, added up.
 double share_of(const std::string& report, const std::string& pattern);
 

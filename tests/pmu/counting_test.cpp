@@ -18,7 +18,7 @@ std::string counted_on(const std::string& machine, const Arguments& options) {
 }
 
 TEST(CountingOnAPmu, MultiplexedCountsAreScaledAndMarked) {
-  NEEDS(pmu::private_mounts());
+  NEEDS(namespaces());
   NEEDS(sampling());
   EXPECT_THAT(counted_on("few_counters", {}),
               testing::AllOf(ContainsRegex("cycles +# +2\\.(49|50)[0-9] GHz +\\(40\\.00%\\)"),
@@ -28,7 +28,7 @@ TEST(CountingOnAPmu, MultiplexedCountsAreScaledAndMarked) {
 }
 
 TEST(CountingOnAPmu, TheTypesOfCoreAreOneRow) {
-  NEEDS(pmu::private_mounts());
+  NEEDS(namespaces());
   NEEDS(sampling());
   EXPECT_THAT(counted_on("hybrid", {}),
               testing::AllOf(ContainsRegex("[0-9] +cycles +#[^(\n]*\n +[0-9]+ +branches"),

@@ -31,7 +31,7 @@ std::ostream& operator<<(std::ostream& stream, const Machine& machine) {
 class OnEachMachine : public testing::TestWithParam<std::tuple<Machine, bool>> {
  protected:
   void SetUp() override {
-    NEEDS(pmu::private_mounts());
+    NEEDS(namespaces());
     NEEDS(two_cpus());
     NEEDS(unprivileged_sampling());
   }
@@ -91,7 +91,7 @@ INSTANTIATE_TEST_SUITE_P(
 class Pmu : public testing::Test {
  protected:
   void SetUp() override {
-    NEEDS(pmu::private_mounts());
+    NEEDS(namespaces());
     NEEDS(two_cpus());
   }
 };

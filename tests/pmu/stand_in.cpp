@@ -7,11 +7,6 @@
 
 namespace hotline::test::pmu {
 
-Lack private_mounts() {
-  if (Lack lack = root()) return lack;
-  return run({"unshare", "--mount", "true"}).status == 0 ? Lack() : "it needs a mount namespace";
-}
-
 StandIn::StandIn(std::string machine, bool unprivileged)
     : machine_(std::move(machine)), unprivileged_(unprivileged) {
   const std::string all = "0-" + std::to_string(std::thread::hardware_concurrency() - 1);

@@ -7,9 +7,6 @@
 
 namespace hotline::test::pmu {
 
-// For NEEDS.
-Lack private_mounts();
-
 // Runs hotline on a machine that tests/programs/capture/pmu_stand_in.c plays, with a made-up sysfs
 // in a private mount namespace. It shows how hotline reacts, and not what a kernel does.
 class StandIn {

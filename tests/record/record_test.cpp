@@ -260,7 +260,7 @@ TEST(Seccomp, IsNamedAsTheCause) {
 
 TEST(BareRoot, NeedsProcAndNotSys) {
   NEEDS(sampling());
-  NEEDS(root());
+  NEEDS(namespaces());
   NEEDS(no_sanitizer());
   const auto top_without = [](const std::string& folder) {
     return run({"unshare", "--mount", "sh", "-ec", R"(mount -t tmpfs none "$0"; exec "$@")", folder,

@@ -107,7 +107,7 @@ TEST_F(PythonViews, AnyUserReadsAVirtualEnvironment) {
 }
 
 TEST_F(PythonViews, ThreadsInAContainerAreRead) {
-  NEEDS(root());
+  NEEDS(namespaces());
   record(Arguments{"unshare", "--pid", "--fork", "--mount-proc"} + command("threads"), {"-g"});
   EXPECT_GT(PythonProfile(recording_).share(R"(;(heavy|light):\d+;spin:)"), 60);
 }

@@ -13,6 +13,7 @@
 #include "base/parallel.h"
 #include "base/string_tools.h"
 #include "support/paths.h"
+#include "support/subprocess.h"
 
 namespace hotline::test {
 namespace {
@@ -46,6 +47,11 @@ Lack unprivileged_sampling() {
 }
 
 Lack root() { return unless(geteuid() == 0, "it needs root"); }
+
+Lack namespaces() {
+  return unless(run({"unshare", "--mount", "--pid", "--net", "--fork", "true"}).status == 0,
+                "this user cannot make namespaces");
+}
 
 Lack two_cpus() { return unless(usable_cpus() >= 2, "it needs two CPUs"); }
 

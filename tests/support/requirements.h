@@ -15,6 +15,8 @@ Lack sampling();
 Lack unprivileged_sampling();
 Lack kernel_sampling();
 Lack root();
+// Of mounts, pids and networks.
+Lack namespaces();
 Lack two_cpus();
 Lack program(const std::string& name);
 Lack file(const std::string& path);

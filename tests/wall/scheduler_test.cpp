@@ -12,7 +12,7 @@ using Json = nlohmann::json;
 
 class SlowScheduler : public testing::Test {
  protected:
-  void SetUp() override { NEEDS(root()); }
+  void SetUp() override { NEEDS(namespaces()); }
 
   std::string with_tracepoints(const Arguments& command) const {
     return output_of(Arguments{"unshare", "--mount", "sh", "-ec",
