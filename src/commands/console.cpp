@@ -20,7 +20,7 @@ void print(std::string_view text) {
 bool is_interactive() { return isatty(STDIN_FILENO) != 0 && isatty(STDOUT_FILENO) != 0; }
 
 std::optional<size_t> output_width() {
-  const std::optional<PlainTerminal::Size> size = PlainTerminal::size();
+  const std::optional<WindowSize> size = PlainTerminal::size();
   return size ? std::optional(size->columns) : std::nullopt;
 }
 

@@ -4,7 +4,6 @@
 #include <string>
 
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/string_tools.h"
@@ -48,15 +47,13 @@ void PlainTerminal::release_keyboard() const {
   if (saved_modes_) tcsetattr(STDIN_FILENO, TCSANOW, &*saved_modes_);
 }
 
-std::optional<PlainTerminal::Size> PlainTerminal::size() {
-  winsize window{};
-  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0) return std::nullopt;
-  // A serial line does not know its size.
-  return window.ws_row == 0 ? Size{80, 24} : Size{window.ws_col, window.ws_row};
+std::optional<WindowSize> PlainTerminal::size() {
+  if (isatty(STDOUT_FILENO) == 0) return std::nullopt;
+  return window_size_of(STDOUT_FILENO).value_or(WindowSize());
 }
 
 void PlainTerminal::show_page(std::string_view page) {
-  const std::optional<Size> window = size();
+  const std::optional<WindowSize> window = size();
   std::string text;
   if (window) {
     std::string_view rest = page;

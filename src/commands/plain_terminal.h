@@ -6,6 +6,7 @@
 
 #include <termios.h>
 
+#include "base/window_size.h"
 #include "tui/background.h"
 #include "tui/signal_watch.h"
 
@@ -15,18 +16,13 @@ namespace hotline::commands {
 // Either may be a pipe or a file, which gets no control codes.
 class PlainTerminal final : public tui::EventLoop {
  public:
-  struct Size {
-    size_t columns;
-    size_t rows;
-  };
-
   explicit PlainTerminal(bool read_keys);
   PlainTerminal(const PlainTerminal&) = delete;
   PlainTerminal& operator=(const PlainTerminal&) = delete;
   ~PlainTerminal() override;
 
   // Nullopt unless standard output is a terminal.
-  static std::optional<Size> size();
+  static std::optional<WindowSize> size();
   // On a terminal it replaces the last page, cut to fit. Elsewhere it follows a blank line.
   void show_page(std::string_view page);
 

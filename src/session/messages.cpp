@@ -7,11 +7,11 @@
 #include <utility>
 
 #include <fmt/format.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/printable.h"
+#include "base/window_size.h"
 
 namespace hotline::session {
 namespace {
@@ -21,11 +21,9 @@ constexpr std::chrono::milliseconds progress_interval{100};
 
 // Replaces the line that the cursor is on. One that wrapped could not be erased.
 void draw_progress_line(const std::string& text) {
-  winsize window{};
-  const bool sized = ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0 && window.ws_col > 0;
+  const WindowSize window = window_size_of(STDERR_FILENO).value_or(WindowSize());
   const std::string line = printable(text);
-  const std::string output =
-      fmt::format("\r{}\033[K", clip_to_width(line, (sized ? window.ws_col : 80) - 1));
+  const std::string output = fmt::format("\r{}\033[K", clip_to_width(line, window.columns - 1));
   std::ignore = write_all(STDERR_FILENO, bytes_of(output));
 }
 

@@ -8,7 +8,6 @@
 
 #include <langinfo.h>
 #include <poll.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/error.h"
@@ -19,6 +18,8 @@
 #define NCURSES_NOMACROS
 #define NCURSES_WIDECHAR 1
 #include <curses.h>
+
+#include "base/window_size.h"
 
 // It adds a terminfo database. The public way is $TERMINFO, which a profiled command would inherit.
 extern "C" const char* _nc_tic_dir(const char* database);  // NOLINT: The name is ncurses's.
@@ -42,13 +43,6 @@ constexpr const char* mouse_off = "\x1b[?1006l\x1b[?1002l";
 std::string environment_value(const char* name) {
   const char* value = std::getenv(name);
   return value ? value : "";
-}
-
-std::optional<winsize> size_of(FILE* device) {
-  winsize size{};
-  if (ioctl(fileno(device), TIOCGWINSZ, &size) != 0 || size.ws_row == 0 || size.ws_col == 0)
-    return {};
-  return size;
 }
 
 // A server often lacks the entry for a new emulator, and a container any entry at all.
@@ -140,7 +134,7 @@ Terminal::Terminal() : device_(std::fopen("/dev/tty", "r+e"), std::fclose) {
 
   use_env(false);
   // A serial line does not know its size, and ncurses 6.5 would refuse a size of zero.
-  use_tioctl(size_of(device_.get()).has_value());
+  use_tioctl(window_size_of(fileno(device_.get())).has_value());
   screen_ = open_screen(device_.get());
   if (!screen_ || capability("cup").empty()) {
     if (screen_) endwin();
@@ -305,8 +299,9 @@ void Terminal::resume() const {
 }
 
 void Terminal::follow_size() const {
-  if (const std::optional<winsize> size = size_of(device_.get())) {
-    resize_term(std::min<int>(size->ws_row, most_rows), std::min<int>(size->ws_col, most_columns));
+  if (const std::optional<WindowSize> size = window_size_of(fileno(device_.get()))) {
+    resize_term(std::min(static_cast<int>(size->rows), most_rows),
+                std::min(static_cast<int>(size->columns), most_columns));
   }
   clearok(curscr, true);
 }

@@ -21,7 +21,7 @@ constexpr size_t rows_above_annotation = 5;
 
 // The lines that are left of the terminal below `page`, but for the cursor's. Nullopt in a pipe.
 std::optional<size_t> lines_left_below(const std::string& page) {
-  const std::optional<PlainTerminal::Size> size = PlainTerminal::size();
+  const std::optional<WindowSize> size = PlainTerminal::size();
   if (!size) return std::nullopt;
   const size_t taken = std::ranges::count(page, '\n') + 1;
   return size->rows - std::min(size->rows, taken);
@@ -52,7 +52,7 @@ std::string plain_header(const analysis::HotSpots& spots, const TopSetup& setup,
   const text::LiveHeader lines = text::live_header(spots, setup.target);
   std::string page = fmt::format("hotline: {}\n{}\n", lines.rates, printable(lines.sampled));
   if (!lines.warning.empty()) page += fmt::format("warning: {}\n", lines.warning);
-  const size_t width = PlainTerminal::size().value_or(PlainTerminal::Size{80, 0}).columns;
+  const size_t width = PlainTerminal::size().value_or(WindowSize()).columns;
   return page + remarks + std::string(width, '-') + '\n';
 }
 
