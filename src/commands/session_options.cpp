@@ -29,9 +29,16 @@ int parse_compression_level(std::optional<std::string_view> text) {
 }  // namespace
 
 void declare_input_options(Options& options, session::InputOptions& input) {
-  options.text("-i,--input", "FILE", input.path,
-               "The recording (default: a pipe on standard input, else perf.data); - is standard "
-               "input");
+  options.value(
+      "-i,--input", "FILE",
+      [&input](std::string_view path) {
+        if (!input.path.empty() && input.path != path) {
+          throw UsageError("this command reads one recording, and -i names two",
+                           "give one; report, annotate, export and locks merge several");
+        }
+        input.path = path;
+      },
+      "The recording (default: a pipe on standard input, else perf.data); - is standard input");
   options.flag("-f,--force", input.force, "Read a file that belongs to another user");
 }
 

@@ -191,6 +191,22 @@ TEST(MergeWithItself, DoublesEveryCountAndKeepsEveryShare) {
   }
 }
 
+TEST_F(Merge, ACommandThatCannotMergeLeavesNoRecordingOut) {
+  one.add({.ip = one.map_binary(100, program).address_of("heavy")});
+  two.add({.ip = two.map_binary(100, program).address_of("light")});
+  const Arguments both = inputs();
+  for (const Arguments& command :
+       std::vector<Arguments>{{"timeline"}, {"script"}, {"c2c", "report"}, {"archive"}}) {
+    const Outcome outcome =
+        run(Arguments{hotline_program()} + command + both, {.folder = folder.path()});
+    EXPECT_NE(outcome.status, 0) << outcome;
+    EXPECT_THAT(outcome.err, HasSubstr("reads one recording, and -i names two")) << outcome;
+    EXPECT_EQ(outcome.out, "");
+  }
+  EXPECT_THAT(output_of({hotline_program(), "script", "-i", both[1], "-i", both[1]}),
+              HasSubstr("heavy"));
+}
+
 TEST_F(Merge, TheBrowserAnnotatesAndListsTheSamplesOfAll) {
   one.add_thread(100, 100, "web");
   two.add_thread(100, 100, "database");

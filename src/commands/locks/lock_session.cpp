@@ -110,7 +110,7 @@ int read_locks(const LockOptions& options) {
   const auto notices = std::make_shared<Notices>();
   session::MergedInput input(options.input, options.sampling.symbols, notices);
   if (!input.description()->wall_clock()) {
-    throw Error(input.name() + " has only running time",
+    throw Error("there is only running time in " + input.name(),
                 "record with --wall, or give `hotline locks` a command or -p PID");
   }
   const profile::SharedSnapshot snapshot = input.count({}, {options.samples}).snapshot;
