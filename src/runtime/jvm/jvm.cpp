@@ -8,18 +8,18 @@ namespace hotline::runtime::jvm {
 
 FrameWalker* Jvm::walker() {
   if (walker_ || monotonic_time() < next_try_time_) return walker_.get();
-  if (const Lookup<Layout> layout = read_layout(*memory_, symbols_)) {
+  const Lookup<Layout> layout = read_layout(*memory_, symbols_);
+  if (layout) {
     walker_ = std::make_unique<FrameWalker>(*memory_, *layout, shared_->meanings);
     if (walker_->find_code()) return walker_.get();
     walker_.reset();
-    why_unread_ = "its code cache could not be found";
-  } else if (memory_->is_refused()) {
+  }
+  if (memory_->is_refused()) {
     why_unread_ = "this user may not read its memory";
-  } else {
-    const bool has_ended = symbols_.empty() || !memory_->read<u8>(symbols_.begin()->second);
-    if (!has_ended || why_unread_.empty()) {
-      why_unread_ = has_ended ? "it ended before it could be read" : layout.miss().reason;
-    }
+  } else if (!symbols_.empty() && memory_->read<u8>(symbols_.begin()->second)) {
+    why_unread_ = layout ? "its code cache could not be found" : layout.miss().reason;
+  } else if (why_unread_.empty()) {
+    why_unread_ = "it ended before it could be read";
   }
   // Other generated code may run in a process before its JVM has started.
   next_try_time_ = monotonic_time() + pause_ns_;
