@@ -67,6 +67,31 @@ TEST_F(Losses, AreExactlyWhatASecondRecorderGot) { expect_exact_count({}); }
 
 TEST_F(Losses, AreExactOnAKernelThatDoesNotCountThem) { expect_exact_count(as_on_linux_4_18()); }
 
+TEST_F(Losses, ThatCannotBeCountedAreStillMentioned) {
+  NEEDS(program("strace"));
+  NEEDS(no_sanitizer());
+  // A cpuset gives this error for a CPU outside it. With -D, signals reach the recorder itself.
+  const Arguments confined{"strace", "-Df",
+                           "-o",     "/dev/null",
+                           "-e",     "trace=sched_setaffinity",
+                           "-e",     "inject=sched_setaffinity:error=EINVAL"};
+  Subprocess target(with_plugins("churn.c"));
+  ASSERT_TRUE(comes_to_say(target, "ready"));
+  Subprocess lossy(as_on_linux_4_18() + confined + recorder("lossy", target) +
+                   Arguments{"-e", "faults:u", "-c", "1", "-m", "1"});
+  ASSERT_TRUE(has_begun("lossy"));
+  lossy.signal(SIGSTOP);
+  target.signal(SIGUSR1);
+  std::this_thread::sleep_for(400ms);
+  target.signal(SIGTERM);
+  ASSERT_EQ(target.wait().status, 0);
+  lossy.signal(SIGCONT);
+  const Outcome outcome = lossy.wait();
+  EXPECT_EQ(outcome.status, 0) << outcome;
+  EXPECT_THAT(outcome.err, HasSubstr("may be lost and not counted"));
+  EXPECT_GT(take_census(folder / "lossy").from_kernel, 0);
+}
+
 TEST_F(Losses, OfAMappingAndANameAreMadeGood) {
   Subprocess target(Arguments{"taskset", "-c", std::to_string(sched_getcpu())} +
                     with_plugins("reloader.c"));
