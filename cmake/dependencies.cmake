@@ -51,7 +51,7 @@ require_module(libzstd 1.5 libzstd-dev)
 require_module(liblzma 5.4 liblzma-dev)
 require_module(libmd 1.0 libmd-dev)
 require_module(libxxhash 0.8 libxxhash-dev)
-require_module(libutf8proc 2.6 libutf8proc-dev)
+require_module(libutf8proc 2.6 libutf8proc-dev) # That is what utf8proc 2.8 tells pkg-config.
 require_module(ncursesw 6.4 libncurses-dev)
 
 require_header(boost/version.hpp "BOOST_VERSION >= 108100"

@@ -32,6 +32,7 @@ struct Transfer {
   std::atomic<long> received = 0;
   std::atomic<long> total = 0;
   std::atomic<bool> is_called_off = false;
+  std::atomic<bool> has_timed_out = false;  // By the library's own clock.
   std::promise<Lookup<std::string>> path;
 };
 
@@ -84,6 +85,7 @@ Lookup<std::string> fetch(const SharedLibrary& library, bool executable, const B
       find(client.get(), id.bytes().data(), static_cast<int>(id.bytes().size()), &path);
   const std::unique_ptr<char, decltype(&std::free)> owned_path(path, std::free);
   if (const Descriptor file(result); file) return std::string(path);
+  transfer.has_timed_out = result == -ETIME;
   if (transfer.is_called_off) forget_false_miss(id, executable ? "executable" : "debuginfo");
   return Miss{result == -ENOENT ? "The server does not have it" : errno_text(-result)};
 }
@@ -115,7 +117,7 @@ Lookup<std::string> DebuginfodClient::download(bool executable, const BuildId& i
   }
   const bool has_ended = path.wait_for(time_to_clean_up) == std::future_status::ready;
   Lookup<std::string> result = has_ended ? path.get() : Miss{errno_text(ECANCELED)};
-  if (result || (!has_stalled() && result.miss().reason != errno_text(ETIME))) return result;
+  if (result || (!has_stalled() && !transfer->has_timed_out)) return result;
   given_up_ = Miss{
       fmt::format("No answer for {} s (set DEBUGINFOD_TIMEOUT to wait longer)", patience.count())};
   return *given_up_;

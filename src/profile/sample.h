@@ -41,6 +41,10 @@ struct Sample {
   // In a live wall-clock run: how long the one wait that this is a part of has lasted so far.
   u64 wait_length = 0;
 
+  Sample with_fields(const records::SampleRecord& other) const {
+    return {record, other,  thread,     kernel, stack,      first_of_record,
+            metric, labels, truncation, count,  wait_length};
+  }
   // The innermost frame that is shown.
   const Frame& leaf() const { return stack[leaf_index()].frame; }
   size_t leaf_index() const {

@@ -64,7 +64,11 @@ Descriptor notifier_with_thread(i32 pid) {
 
 }  // namespace
 
-bool kernel_has_pidfd_open() { return static_cast<bool>(open_pidfd(getpid())); }
+bool kernel_has_pidfd_open() {
+  static const bool has_it =
+      static_cast<bool>(open_pidfd(getpid())) || (errno != ENOSYS && errno != EPERM);
+  return has_it;
+}
 
 Descriptor exit_notifier_of(i32 pid) {
   return kernel_has_pidfd_open() ? open_pidfd(pid) : notifier_with_thread(pid);

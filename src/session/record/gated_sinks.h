@@ -22,9 +22,7 @@ class GatedSinks final : public SinkList {
     records::SampleRecord fields = sample.fields;
     fields.period = gate_.open_time_between(end - std::min(end, fields.period), end);
     if (fields.period == 0) return;
-    SinkList::on_sample({sample.record, fields, sample.thread, sample.kernel, sample.stack,
-                         sample.first_of_record, sample.metric, sample.labels, sample.truncation,
-                         sample.count, sample.wait_length});
+    SinkList::on_sample(sample.with_fields(fields));
   }
 
  private:
