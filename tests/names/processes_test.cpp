@@ -166,9 +166,10 @@ class NodeJs : public RealProcesses {
     NEEDS(sampling());
     NEEDS(program("node"));
   }
-  static Arguments node(const std::string& option, const std::string& seconds) {
-    return {"node", option, "--no-turbo-inlining", source_path("tests/programs/names/busy.js"),
-            seconds};
+  static std::string busy() { return source_path("tests/programs/names/busy.js"); }
+  static Arguments node(const std::string& option, const std::string& seconds,
+                        const std::string& script = busy()) {
+    return {"node", option, "--no-turbo-inlining", script, seconds};
   }
 };
 
@@ -200,11 +201,12 @@ TEST_F(NodeJs, AJitdumpServesPerfsRecordingToo) {
 TEST_F(NodeJs, AContainersMapIsReadUnderItsInnerPidLiveAndLater) {
   NEEDS(no_sanitizer());
   NEEDS(namespaces());
+  // The checkout may be under the /tmp that the container hides.
+  const std::string inside =
+      R"(exec 3<"$0"; mount -t tmpfs none /tmp; cd /tmp; cat <&3 >busy.js; exec "$@")";
   const Arguments container =
-      Arguments{"--",     "unshare", "--mount", "--pid",
-                "--fork", "sh",      "-ec",     "mount -t tmpfs none /tmp; cd /tmp; exec \"$@\"",
-                "sh"} +
-      node("--perf-basic-prof", "1.5");
+      Arguments{"--", "unshare", "--mount", "--pid", "--fork", "sh", "-ec", inside, busy()} +
+      node("--perf-basic-prof", "1.5", "busy.js");
   const std::string live = output_of(
       Arguments{hotline_program(), "top", "--stdio", "-o", "perf.data"} + container, here);
   EXPECT_THAT(live, HasSubstr("earlyWork"));
