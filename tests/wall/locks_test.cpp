@@ -134,6 +134,9 @@ TEST_F(SoloLocks, ARecordingHasItsLocksInEveryView) {
   EXPECT_THAT(output_of({hotline_program(), "report"}, here),
               ContainsRegex("# +[34][0-9].[0-9]%  blocked: mutex Ledger::guard\n"));
 
+  const Terminal narrow({hotline_program(), "report"}, {.columns = 90, .run = here});
+  EXPECT_TRUE(narrow.shows("mutex Ledger::guard .* post"));
+
   const Terminal terminal({hotline_program(), "report"}, {.run = here});
   ASSERT_TRUE(terminal.shows("[34][0-9]\\.[0-9]+% .*mutex Ledger::guard .* post"));
   terminal.press({"l"});

@@ -102,12 +102,14 @@ int ListPainter::total_width() const {
   return total;
 }
 
-// The widest key gives way first, but a function's name is worth more than twice the others.
+// The widest key gives way first, but the names of a function and of what it waits for are worth
+// more than the others.
 void ListPainter::squeeze() {
   constexpr int narrowest = 4;
   const auto spare = [](const Column& column) {
     if (!is_key(column.field) || column.width <= narrowest) return 0;
-    return column.width * (names_function(column.field) ? 2 : 5);
+    if (names_function(column.field)) return column.width * 2;
+    return column.width * (column.field == Field::wait ? 3 : 5);
   };
   for (Column& column : columns_) column.width = std::min(column.width, width_);
   for (int excess = total_width() - width_; excess > 0; --excess) {
